@@ -1,0 +1,3 @@
+module cogdiag
+
+go 1.26

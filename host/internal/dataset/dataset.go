@@ -1,0 +1,45 @@
+package dataset
+
+import "cogdiag/sdk"
+
+// Dataset is students, exercises, concepts and every attempt. Each of the three lists is sorted by id,
+// so indexes do not depend on the order of the input. Treat it as read-only once built.
+type Dataset struct {
+	Students  []Student
+	Exercises []Exercise
+	Concepts  []Concept
+	Responses Responses
+}
+
+// Responses are columns of indexes, scores and times, sorted by student, then exercise, then attempt.
+type Responses = sdk.Responses
+
+// Student may have no responses.
+type Student struct {
+	ID     string   `json:"id"`
+	Name   string   `json:"name,omitempty"`
+	Groups []string `json:"groups,omitempty"`
+}
+
+// Exercise names its concepts by id, sorted and without repeats. Each is in the dataset's Concepts.
+// With strategies, Concepts is the union of theirs.
+type Exercise struct {
+	ID         string     `json:"id"`
+	Concepts   []string   `json:"concepts,omitempty"`
+	Text       string     `json:"text,omitempty"`
+	Subjective bool       `json:"subjective,omitempty"`
+	Strategies []Strategy `json:"strategies,omitempty"`
+}
+
+// Strategy is one way to solve an exercise.
+type Strategy struct {
+	Name     string   `json:"name"`
+	Concepts []string `json:"concepts"`
+}
+
+// Concept may have no exercises. Parent is an id, or empty.
+type Concept struct {
+	ID     string `json:"id"`
+	Name   string `json:"name,omitempty"`
+	Parent string `json:"parent,omitempty"`
+}

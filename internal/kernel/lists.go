@@ -1,0 +1,59 @@
+package kernel
+
+// Lists holds one list of indexes per row, end to end (compressed sparse rows).
+// An entry is named by its position in Index, so values that go with entries live in parallel slices.
+// The zero Lists has no rows.
+type Lists struct {
+	// Start has one more element than there are rows: row i is Index[Start[i]:Start[i+1]].
+	Start []int32
+	Index []int32
+}
+
+// Len returns the number of rows.
+func (l Lists) Len() int { return max(len(l.Start)-1, 0) }
+
+// Span returns the positions of row i's first entry and of the one after its last.
+func (l Lists) Span(i int) (lo, hi int) { return int(l.Start[i]), int(l.Start[i+1]) }
+
+// Row returns a view of row i.
+func (l Lists) Row(i int) []int32 { return l.Index[l.Start[i]:l.Start[i+1]:l.Start[i+1]] }
+
+// Append adds a row.
+func (l *Lists) Append(row ...int32) {
+	if len(l.Start) == 0 {
+		l.Start = append(l.Start, 0)
+	}
+	l.Index = append(l.Index, row...)
+	l.Start = append(l.Start, int32(len(l.Index)))
+}
+
+// RowRange returns a view of rows lo to hi-1. It keeps the whole of Index, so entries keep their positions.
+func (l Lists) RowRange(lo, hi int) Lists {
+	if lo == hi {
+		return Lists{}
+	}
+	return Lists{Start: l.Start[lo : hi+1 : hi+1], Index: l.Index}
+}
+
+// Transpose returns, for each of cols indexes, the rows that list it in ascending order,
+// and for each entry of the result its position in l.
+func (l Lists) Transpose(cols int) (transposed Lists, origin []int32) {
+	start := make([]int32, cols+2)
+	for i := range l.Len() {
+		for _, col := range l.Row(i) {
+			start[col+2]++
+		}
+	}
+	for col := range cols {
+		start[col+2] += start[col+1]
+	}
+	index, origin := make([]int32, start[cols+1]), make([]int32, start[cols+1])
+	for i := range l.Len() {
+		for entry := l.Start[i]; entry < l.Start[i+1]; entry++ {
+			next := &start[l.Index[entry]+1]
+			index[*next], origin[*next] = int32(i), entry
+			*next++
+		}
+	}
+	return Lists{Start: start[:cols+1], Index: index}, origin
+}

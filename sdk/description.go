@@ -1,0 +1,41 @@
+package sdk
+
+// Describer is what every implementation has in common.
+type Describer interface {
+	Describe() Description
+}
+
+// Description tells the host what a model is called, what it accepts and what it can do.
+type Description struct {
+	// Name is what users pass to --model: lower-case letters, digits and hyphens.
+	Name string `json:"name"`
+	// Summary is one sentence for lists of models.
+	Summary      string       `json:"summary"`
+	Options      []Option     `json:"options,omitempty"`
+	Capabilities Capabilities `json:"capabilities"`
+	Limits       Limits       `json:"limits"`
+	// StateVersion names the layout of the parameters or state. The host refuses a model stored with another.
+	StateVersion int `json:"state_version"`
+	// HostDefaults replaces the defaults of the host's own settings, such as width, for this model.
+	HostDefaults Options `json:"host_defaults,omitempty"`
+}
+
+// Capabilities says which data a model takes. The host refuses the rest before calling it.
+type Capabilities struct {
+	// PartialCredit means that scores between 0 and 1 reach the model.
+	PartialCredit bool `json:"partial_credit"`
+	NewStudents   bool `json:"new_students"`
+	NewExercises  bool `json:"new_exercises"`
+	NewConcepts   bool `json:"new_concepts"`
+	// HoldsStudents means that the state has a row per student. Only such a model is given student keys.
+	HoldsStudents bool `json:"holds_students"`
+}
+
+// Limits lets the host refuse early. Zero means no limit.
+type Limits struct {
+	MaxConcepts int `json:"max_concepts,omitempty"`
+	// MaxTags bounds the concepts of one exercise.
+	MaxTags int `json:"max_tags,omitempty"`
+	// MaxPairs bounds the pairs in one forward pass. The sdk splits larger steps and sums the gradients.
+	MaxPairs int `json:"max_pairs,omitempty"`
+}

@@ -1,0 +1,118 @@
+package sdk
+
+import (
+	"context"
+	"encoding/json"
+
+	"cogdiag/sdk/tensor"
+)
+
+// Estimator is a whole model with its own fitting.
+type Estimator interface {
+	Describer
+	Fit(ctx context.Context, request *FitRequest) (*Fit, error)
+	// Load prepares a fitted model for scoring.
+	Load(ctx context.Context, model *EstimatorModel) (Scorer, error)
+}
+
+// FitRequest is the training data. Every exercise in it has at least one response.
+type FitRequest struct {
+	Options Options
+	Bank    Bank
+	Cohort
+	Seed uint64
+	// Threads is how many cores the fit may use. It must not change the result.
+	Threads int
+	// Progress is never nil. Call it from one goroutine at a time.
+	Progress func(Progress)
+}
+
+// Cohort is some students and their responses. A student may have none.
+type Cohort struct {
+	Students int
+	// StudentKeys identifies each student. It is nil unless the model holds students.
+	StudentKeys []string
+	Responses   Responses
+}
+
+// Progress says how far one stage of a fit has come.
+type Progress struct {
+	Stage       string
+	Done, Total int
+}
+
+// Fit is the outcome of fitting.
+type Fit struct {
+	State  State
+	Report Report
+}
+
+// State is all that a fitted model needs later. It is data only: named arrays and a JSON value.
+type State struct {
+	Arrays map[string]tensor.Matrix
+	JSON   json.RawMessage
+}
+
+// EstimatorModel is a fitted model as the host stored it.
+type EstimatorModel struct {
+	// Digest is the same for two models only if all else is.
+	Digest  string
+	Options Options
+	Bank    Bank
+	State   State
+}
+
+// Scorer is a loaded [Estimator] model. It may also be an [Explainer].
+type Scorer interface {
+	Score(ctx context.Context, query *Query) (*Scores, error)
+}
+
+// Query asks about students, known or new, given all their responses.
+type Query struct {
+	Cohort
+	// Added holds only the exercises and concepts that are new to the model; see [Bank.Extend].
+	Added Bank
+	// Pairs asks for one probability each.
+	Pairs Pairs
+	// Grid asks for every student's probability on each of these exercises.
+	Grid []int32
+	// Concepts asks for every student's mastery of each of these concepts.
+	Concepts []int32
+	// Samples has a row for each of Concepts: the positions in Grid of the exercises that stand for it, at least one.
+	Samples tensor.Lists
+}
+
+// ExpectedScores averages a students x Grid matrix of probabilities over each concept's sample.
+func (q *Query) ExpectedScores(grid tensor.Matrix) tensor.Matrix {
+	expected := tensor.New(grid.Rows, len(q.Concepts))
+	for student := range grid.Rows {
+		probabilities, row := grid.Row(student), expected.Row(student)
+		for concept := range row {
+			sample := q.Samples.Row(concept)
+			var sum float32
+			for _, position := range sample {
+				sum += probabilities[position]
+			}
+			row[concept] = sum / float32(len(sample))
+		}
+	}
+	return expected
+}
+
+// Scores answers a [Query]. Every value lies in [0, 1].
+type Scores struct {
+	Pairs []float32
+	// Grid is students x Query.Grid.
+	Grid tensor.Matrix
+	// Mastery is students x Query.Concepts. If it is empty, the host reports the expected score.
+	Mastery tensor.Matrix
+	// Low and High bound a 90% interval for [Query.ExpectedScores]. Both may be empty.
+	Low, High tensor.Matrix
+}
+
+// Explainer is a [Scorer] that can say how an exercise works.
+type Explainer interface {
+	// Explain reports on one exercise and, if the query has a student, on how that student meets it.
+	// The query has at most one student, and asks for nothing else.
+	Explain(ctx context.Context, exercise int, query *Query) (*Report, error)
+}

@@ -1,0 +1,66 @@
+package sdk
+
+// Pairs lists students with exercises, in parallel slices.
+type Pairs struct {
+	Student, Exercise []int32
+}
+
+// Len returns the number of pairs.
+func (p Pairs) Len() int { return len(p.Student) }
+
+// Range returns a view of pairs lo to hi-1.
+func (p Pairs) Range(lo, hi int) Pairs {
+	return Pairs{Student: p.Student[lo:hi], Exercise: p.Exercise[lo:hi]}
+}
+
+// Responses are scored pairs, sorted by student, then exercise, then attempt. A pair may repeat.
+type Responses struct {
+	Pairs
+	// Score lies in [0, 1].
+	Score []float32
+	// Time is in milliseconds since 1970 UTC, and 0 where unknown. It is nil if no response has one.
+	Time []int64
+}
+
+// Where returns a copy of the responses at the positions that keep accepts.
+func (r Responses) Where(keep func(i int) bool) Responses {
+	positions := make([]int32, 0, r.Len())
+	for i := range r.Len() {
+		if keep(i) {
+			positions = append(positions, int32(i))
+		}
+	}
+	return r.Take(positions)
+}
+
+// Take returns a copy of the responses at the given positions, in that order.
+func (r Responses) Take(positions []int32) Responses {
+	return Responses{
+		Pairs: Pairs{Student: take(r.Student, positions), Exercise: take(r.Exercise, positions)},
+		Score: take(r.Score, positions),
+		Time:  take(r.Time, positions),
+	}
+}
+
+// Starts returns where each student's responses begin, and then their total.
+func (r Responses) Starts(students int) []int32 {
+	starts := make([]int32, students+1)
+	for _, student := range r.Student {
+		starts[student+1]++
+	}
+	for student := range students {
+		starts[student+1] += starts[student]
+	}
+	return starts
+}
+
+func take[T any](values []T, positions []int32) []T {
+	if values == nil {
+		return nil
+	}
+	taken := make([]T, len(positions))
+	for i, position := range positions {
+		taken[i] = values[position]
+	}
+	return taken
+}
