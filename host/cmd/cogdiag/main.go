@@ -1,0 +1,88 @@
+// Command cogdiag trains cognitive diagnosis models, diagnoses students with them, and serves them over HTTP.
+//
+// Each command has a file of its own that holds wiring only. Results go to standard output, and progress and
+// warnings to standard error. Commands return errors, and only main exits.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	exitFailed      = 1
+	exitInterrupted = 130
+)
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	app := &app{}
+	err := newRootCommand(app).ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "cogdiag: interrupted")
+		return exitInterrupted
+	default:
+		fmt.Fprintln(os.Stderr, "cogdiag:", err)
+		return exitFailed
+	}
+}
+
+// app holds what the commands share.
+type app struct {
+	pluginDirs []string
+	threads    int
+}
+
+func newRootCommand(app *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:                "cogdiag",
+		Short:              "Tell what each student has mastered, from their answers",
+		SilenceErrors:      true,
+		SilenceUsage:       true,
+		DisableSuggestions: true, // they would make an error span several lines
+		PersistentPreRunE: func(*cobra.Command, []string) error {
+			if app.threads < 0 {
+				return errors.New("--threads must be 1 or more, or 0 for every core")
+			}
+			runtime.GOMAXPROCS(app.threads)
+			return nil
+		},
+	}
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
+	})
+	flags := root.PersistentFlags()
+	flags.StringArrayVar(&app.pluginDirs, "plugin-dir", nil, "also look for plugins in this `folder` (repeatable)")
+	flags.IntVar(&app.threads, "threads", 0, "cores to use (default all); results do not depend on it")
+	root.AddCommand()
+	return root
+}
+
+// operands requires one argument for each name.
+func operands(names ...string) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		switch {
+		case len(args) < len(names):
+			return fmt.Errorf("%s is missing; usage: %s", names[len(args)], command.UseLine())
+		case len(args) > len(names):
+			return fmt.Errorf("unexpected argument %q; usage: %s", args[len(names)], command.UseLine())
+		default:
+			return nil
+		}
+	}
+}
