@@ -1,0 +1,125 @@
+package kernel
+
+import "math"
+
+// Add sets dst = a + b.
+func Add(dst, a, b []float32) {
+	require(len(a) == len(dst) && len(b) == len(dst), errShape)
+	for i := range dst {
+		dst[i] = a[i] + b[i]
+	}
+}
+
+// Sub sets dst = a - b.
+func Sub(dst, a, b []float32) {
+	require(len(a) == len(dst) && len(b) == len(dst), errShape)
+	for i := range dst {
+		dst[i] = a[i] - b[i]
+	}
+}
+
+// Mul sets dst = a b.
+func Mul(dst, a, b []float32) {
+	require(len(a) == len(dst) && len(b) == len(dst), errShape)
+	for i := range dst {
+		dst[i] = a[i] * b[i]
+	}
+}
+
+// AddProduct adds a b to dst.
+func AddProduct(dst, a, b []float32) {
+	require(len(a) == len(dst) && len(b) == len(dst), errShape)
+	for i := range dst {
+		dst[i] += a[i] * b[i]
+	}
+}
+
+// AddScaled adds scale x to dst.
+func AddScaled(dst []float32, scale float32, x []float32) {
+	require(len(x) == len(dst), errShape)
+	for i, v := range x {
+		dst[i] += scale * v
+	}
+}
+
+// Linear sets dst = scale x + shift.
+func Linear(dst, x []float32, scale, shift float32) {
+	require(len(x) == len(dst), errShape)
+	for i, v := range x {
+		dst[i] = scale*v + shift
+	}
+}
+
+// Clamp sets dst to the value in [lo, hi] that is nearest to x.
+func Clamp(dst, x []float32, lo, hi float32) {
+	require(len(x) == len(dst), errShape)
+	for i, v := range x {
+		dst[i] = clamp(v, lo, hi)
+	}
+}
+
+// Abs sets dst = |x|.
+func Abs(dst, x []float32) {
+	require(len(x) == len(dst), errShape)
+	for i, v := range x {
+		dst[i] = abs(v)
+	}
+}
+
+// Sqrt sets dst = √x.
+func Sqrt(dst, x []float32) {
+	require(len(x) == len(dst), errShape)
+	for i, v := range x {
+		dst[i] = sqrt(v)
+	}
+}
+
+// Rsqrt sets dst = 1/√x.
+func Rsqrt(dst, x []float32) {
+	require(len(x) == len(dst), errShape)
+	for i, v := range x {
+		dst[i] = 1 / sqrt(v)
+	}
+}
+
+// Sum returns Σ x.
+func Sum(x []float32) float32 {
+	var s0, s1, s2, s3 float32
+	for ; len(x) >= 4; x = x[4:] {
+		s0, s1, s2, s3 = s0+x[0], s1+x[1], s2+x[2], s3+x[3]
+	}
+	for _, v := range x {
+		s0 += v
+	}
+	return (s0 + s1) + (s2 + s3)
+}
+
+// Dot returns Σ a b.
+func Dot(a, b []float32) float32 {
+	require(len(b) == len(a), errShape)
+	var s0, s1, s2, s3 float32
+	i := 0
+	for ; i+4 <= len(a); i += 4 {
+		u, v := a[i:i+4:i+4], b[i:i+4:i+4]
+		s0, s1, s2, s3 = s0+u[0]*v[0], s1+u[1]*v[1], s2+u[2]*v[2], s3+u[3]*v[3]
+	}
+	for ; i < len(a); i++ {
+		s0 += a[i] * b[i]
+	}
+	return (s0 + s1) + (s2 + s3)
+}
+
+// clamp keeps a NaN. Its branches are cheaper than min and max, which must order signed zeros.
+func clamp(x, lo, hi float32) float32 {
+	if x < lo {
+		return lo
+	}
+	if x > hi {
+		return hi
+	}
+	return x
+}
+
+func abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^ (1 << 31)) }
+
+func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
