@@ -1,6 +1,11 @@
 package dataset
 
-import "cogdiag/sdk"
+import (
+	"slices"
+	"strings"
+
+	"cogdiag/sdk"
+)
 
 // Dataset is students, exercises, concepts and every attempt. Each of the three lists is sorted by id,
 // so indexes do not depend on the order of the input. Treat it as read-only once built.
@@ -29,6 +34,8 @@ type Exercise struct {
 	Text       string     `json:"text,omitempty"`
 	Subjective bool       `json:"subjective,omitempty"`
 	Strategies []Strategy `json:"strategies,omitempty"`
+	// Undescribed marks an exercise that only responses name. It has its id and nothing else.
+	Undescribed bool `json:"-"`
 }
 
 // Strategy is one way to solve an exercise.
@@ -42,4 +49,24 @@ type Concept struct {
 	ID     string `json:"id"`
 	Name   string `json:"name,omitempty"`
 	Parent string `json:"parent,omitempty"`
+}
+
+// StudentIndex returns the position of a student in Students.
+func (d *Dataset) StudentIndex(id string) (int, bool) { return search(d.Students, id) }
+
+// ExerciseIndex returns the position of an exercise in Exercises.
+func (d *Dataset) ExerciseIndex(id string) (int, bool) { return search(d.Exercises, id) }
+
+// ConceptIndex returns the position of a concept in Concepts.
+func (d *Dataset) ConceptIndex(id string) (int, bool) { return search(d.Concepts, id) }
+
+// identified is a student, an exercise or a concept.
+type identified interface{ id() string }
+
+func (s Student) id() string  { return s.ID }
+func (e Exercise) id() string { return e.ID }
+func (c Concept) id() string  { return c.ID }
+
+func search[T identified](sorted []T, id string) (int, bool) {
+	return slices.BinarySearchFunc(sorted, id, func(item T, id string) int { return strings.Compare(item.id(), id) })
 }

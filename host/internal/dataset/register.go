@@ -1,0 +1,117 @@
+package dataset
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"cogdiag/sdk"
+)
+
+// The limits of one dataset.
+const (
+	MaxStudents  = 10_000_000
+	MaxExercises = 1_000_000
+	MaxConcepts  = 100_000
+	MaxResponses = 100_000_000
+	// MaxIDBytes bounds every id, and the name of a group or strategy.
+	MaxIDBytes = 512
+)
+
+// kind names the students, exercises or concepts in errors, and bounds their number.
+type kind struct {
+	field string
+	limit int
+}
+
+var (
+	studentKind  = kind{"student", MaxStudents}
+	exerciseKind = kind{"exercise", MaxExercises}
+	conceptKind  = kind{"concept", MaxConcepts}
+)
+
+// register numbers the ids of one kind in order of arrival, and keeps the descriptions that some of them get.
+type register[T identified] struct {
+	numbers   map[string]int32
+	ids       []string
+	described map[int32]T
+}
+
+// number returns the number of id, which is the next free one if id is new.
+func (r *register[T]) number(of kind, id string) (int32, error) {
+	if number, ok := r.numbers[id]; ok {
+		return number, nil
+	}
+	if err := checkID(of.field, id); err != nil {
+		return 0, err
+	}
+	if len(r.ids) == of.limit {
+		return 0, sdk.Invalid(of.field, "more than %d %ss; split the data", of.limit, of.field)
+	}
+	if r.numbers == nil {
+		r.numbers = map[string]int32{}
+	}
+	number := int32(len(r.ids))
+	id = strings.Clone(id) // It may be a slice of a far larger buffer.
+	r.numbers[id] = number
+	r.ids = append(r.ids, id)
+	return number, nil
+}
+
+// describe keeps item. Describing an id again is an error unless nothing differs.
+func (r *register[T]) describe(of kind, item T) error {
+	number, err := r.number(of, item.id())
+	if err != nil {
+		return err
+	}
+	if earlier, ok := r.described[number]; ok && !reflect.DeepEqual(earlier, item) {
+		return sdk.Invalid(of.field, "%q is listed twice with different details; list it once", item.id())
+	}
+	if r.described == nil {
+		r.described = map[int32]T{}
+	}
+	r.described[number] = item
+	return nil
+}
+
+// sorted returns the items in order of id, and the index that each number has there.
+// bare makes the item for an id that was never described.
+func (r *register[T]) sorted(bare func(id string) T) (items []T, indexes []int32) {
+	order := make([]int32, len(r.ids))
+	for number := range order {
+		order[number] = int32(number)
+	}
+	slices.SortFunc(order, func(a, b int32) int { return strings.Compare(r.ids[a], r.ids[b]) })
+	items, indexes = make([]T, len(order)), make([]int32, len(order))
+	for index, number := range order {
+		item, ok := r.described[number]
+		if !ok {
+			item = bare(r.ids[number])
+		}
+		items[index], indexes[number] = item, int32(index)
+	}
+	return items, indexes
+}
+
+func checkID(field, id string) error {
+	switch {
+	case id == "":
+		return sdk.Invalid(field, "the id is blank; fill it in")
+	case len(id) > MaxIDBytes:
+		return sdk.Invalid(field, "the id %.20q... is longer than %d bytes; shorten it", id, MaxIDBytes)
+	case !utf8.ValidString(id):
+		return sdk.Invalid(field, "the id %q is not UTF-8 text; encode it as UTF-8", id)
+	}
+	return nil
+}
+
+// idSet returns a sorted copy of ids without repeats, and nil if there are none.
+func idSet(field string, ids []string) ([]string, error) {
+	for _, id := range ids {
+		if err := checkID(field, id); err != nil {
+			return nil, err
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(ids))), nil
+}

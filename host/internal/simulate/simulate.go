@@ -1,0 +1,155 @@
+// Package simulate makes datasets of any size from a known model, for the demo, tests and benchmarks.
+//
+// A student has a general ability, and on each concept a strength that is added to it to give their level.
+// An exercise has a slope, an ease and some concepts, and is answered correctly with probability
+//
+//	sigmoid(slope * mean level over its concepts + ease)
+//
+// The bank depends only on the seed and on the numbers of exercises, concepts and tags. A student depends only
+// on the seed and on their number, so [Config.FirstStudent] gives further students for the same bank.
+package simulate
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+
+	"cogdiag/host/internal/dataset"
+	"cogdiag/sdk"
+)
+
+// Config sizes a simulation. A count of zero takes its value from [Defaults].
+type Config struct {
+	Students, Exercises, Concepts int
+	// Answers is how many different exercises each student answers. More than there are means all.
+	Answers int
+	// MaxTags is the most concepts that an exercise has.
+	MaxTags int
+	// FirstStudent is how many students to pass over.
+	FirstStudent int
+	Seed         uint64
+}
+
+// Defaults is the size of a school's year group.
+var Defaults = Config{Students: 500, Exercises: 240, Concepts: 8, Answers: 80, MaxTags: 2}
+
+// The standard deviations of the model's draws, all normal around zero.
+const (
+	abilitySpread  = 1.0
+	strengthSpread = 0.8
+	logSlopeSpread = 0.25
+	easeSpread     = 0.9
+)
+
+// meanEase makes right answers a little more common than wrong ones, as they are in schools.
+const meanEase = 0.3
+
+func (c Config) resolved() Config {
+	c.Students = cmp.Or(c.Students, Defaults.Students)
+	c.Exercises = cmp.Or(c.Exercises, Defaults.Exercises)
+	c.Concepts = cmp.Or(c.Concepts, Defaults.Concepts)
+	c.Answers = min(cmp.Or(c.Answers, Defaults.Answers), c.Exercises)
+	c.MaxTags = min(cmp.Or(c.MaxTags, Defaults.MaxTags), c.Concepts)
+	return c
+}
+
+// Check refuses a size that no dataset can have.
+func (c Config) Check() error {
+	const maxTags = 100
+	c = c.resolved()
+	for _, count := range []struct {
+		name         string
+		value, limit int
+	}{
+		{"students", c.Students, dataset.MaxStudents},
+		{"exercises", c.Exercises, dataset.MaxExercises},
+		{"concepts", c.Concepts, dataset.MaxConcepts},
+		{"answers", c.Answers, dataset.MaxResponses / max(c.Students, 1)},
+		{"max-tags", c.MaxTags, maxTags},
+	} {
+		if count.value < 1 || count.value > count.limit {
+			return sdk.Invalid(count.name, "%d is out of range; give a number from 1 to %d", count.value, count.limit)
+		}
+	}
+	return nil
+}
+
+// Generate returns a dataset and the model behind it. It panics if [Config.Check] fails.
+func Generate(config Config) (*dataset.Dataset, *Truth) {
+	must(config.Check())
+	config = config.resolved()
+	var builder dataset.Builder
+	truth := addBank(&builder, config)
+	addStudents(&builder, config, truth)
+	data, err := builder.Build()
+	must(err)
+	return data, truth
+}
+
+// addBank draws the concepts and exercises. Exercises take turns over their first concept, so that all are covered.
+func addBank(builder *dataset.Builder, config Config) *Truth {
+	truth := &Truth{seed: config.Seed, firstStudent: config.FirstStudent, exercisesOf: make([][]int, config.Concepts)}
+	for concept := range config.Concepts {
+		must(builder.AddConcept(dataset.Concept{ID: id("c", concept, config.Concepts), Name: conceptName(concept)}))
+	}
+	random := rand.New(rand.NewPCG(mix(config.Seed), 0))
+	for exercise := range config.Exercises {
+		tags := []int{exercise % config.Concepts}
+		for count := 1 + random.IntN(config.MaxTags); len(tags) < count; {
+			if concept := random.IntN(config.Concepts); !slices.Contains(tags, concept) {
+				tags = append(tags, concept)
+			}
+		}
+		ease := meanEase + easeSpread*random.NormFloat64()
+		truth.tags = append(truth.tags, tags)
+		truth.Ease = append(truth.Ease, ease)
+		truth.Slope = append(truth.Slope, math.Exp(logSlopeSpread*random.NormFloat64()))
+
+		described := dataset.Exercise{ID: id("e", exercise, config.Exercises), Text: exerciseText(random, tags, ease)}
+		for _, concept := range tags {
+			described.Concepts = append(described.Concepts, id("c", concept, config.Concepts))
+			truth.exercisesOf[concept] = append(truth.exercisesOf[concept], exercise)
+		}
+		must(builder.AddExercise(described))
+	}
+	return truth
+}
+
+func addStudents(builder *dataset.Builder, config Config, truth *Truth) {
+	builder.Grow(config.Students * config.Answers)
+	// answeredBy holds, for each exercise, the last student who answered it, counting from 1.
+	answeredBy := make([]int, config.Exercises)
+	for student := range config.Students {
+		number := config.FirstStudent + student
+		ref, err := builder.Student(id("s", number, config.FirstStudent+config.Students))
+		must(err)
+		random := rand.New(rand.NewPCG(mix(config.Seed), mix(uint64(number))))
+		// Floyd's algorithm draws a subset in as many steps as it has members.
+		for last := config.Exercises - config.Answers; last < config.Exercises; last++ {
+			exercise := random.IntN(last + 1)
+			if answeredBy[exercise] == student+1 {
+				exercise = last
+			}
+			answeredBy[exercise] = student + 1
+			var score float32
+			if random.Float64() < truth.Probability(student, exercise) {
+				score = 1
+			}
+			must(builder.Add(ref, dataset.ExerciseRef(exercise), score, 0))
+		}
+	}
+}
+
+// id pads numbers to one width, so that sorting by id keeps their order.
+func id(prefix string, index, count int) string {
+	return fmt.Sprintf("%s%0*d", prefix, len(strconv.Itoa(count)), index+1)
+}
+
+func must(err error) {
+	if err != nil {
+		panic("simulate: " + err.Error())
+	}
+}
