@@ -1,0 +1,186 @@
+package ingest
+
+import (
+	"bufio"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"cogdiag/host/internal/dataset"
+	"cogdiag/sdk"
+)
+
+// WriteFolder writes data as a standard folder, making dir if need be. It never replaces a dataset,
+// and leaves no files behind if it fails. Files and columns that would say nothing are left out.
+func WriteFolder(dir string, data *dataset.Dataset) error {
+	if err := checkLists(data); err != nil {
+		return err
+	}
+	hasStrategies := slices.ContainsFunc(data.Exercises, func(e dataset.Exercise) bool { return len(e.Strategies) > 0 })
+	files := []struct {
+		name   string
+		needed bool
+		rows   iter.Seq[[]string]
+	}{
+		{exercisesFile, true, exerciseRows(data)},
+		{conceptsFile, len(data.Concepts) > 0, conceptRows(data)},
+		{studentsFile, needsStudentsFile(data), studentRows(data)},
+		{strategiesFile, hasStrategies, strategyRows(data)},
+		{responsesFile, true, responseRows(data)},
+	}
+	for _, file := range files {
+		if _, err := os.Lstat(filepath.Join(dir, file.name)); err == nil {
+			return sdk.Invalid(dir, "the folder already has a %s; choose another folder, or remove this one", file.name)
+		}
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return fmt.Errorf("making the folder: %w", err)
+	}
+	for i, file := range files {
+		if !file.needed {
+			continue
+		}
+		if err := WriteTable(filepath.Join(dir, file.name), file.rows); err != nil {
+			for _, written := range files[:i] {
+				_ = os.Remove(filepath.Join(dir, written.name))
+			}
+			return err
+		}
+	}
+	return nil
+}
+
+// WriteTable writes rows, the header first, to a new CSV file. Text that a spreadsheet would run as a formula
+// gets an apostrophe before it, which this package's readers remove.
+func WriteTable(path string, rows iter.Seq[[]string]) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return fmt.Errorf("writing a table: %w", err)
+	}
+	writer := csv.NewWriter(bufio.NewWriterSize(file, bufferBytes))
+	var escaped []string
+	for row := range rows {
+		escaped = escaped[:0]
+		for _, cell := range row {
+			escaped = append(escaped, escapeFormula(cell))
+		}
+		if writer.Write(escaped) != nil {
+			break
+		}
+	}
+	writer.Flush()
+	if err := errors.Join(writer.Error(), file.Close()); err != nil {
+		_ = os.Remove(path)
+		return fmt.Errorf("writing a table: %w", err)
+	}
+	return nil
+}
+
+// checkLists refuses ids that would read back as two.
+func checkLists(data *dataset.Dataset) error {
+	var listed []string
+	for _, concept := range data.Concepts {
+		listed = append(listed, concept.ID)
+	}
+	for _, student := range data.Students {
+		listed = append(listed, student.Groups...)
+	}
+	for _, id := range listed {
+		if strings.Contains(id, listSeparator) {
+			return sdk.Invalid("", "the concept or group %q contains %s, which separates them in a file; rename it", id, listSeparator)
+		}
+	}
+	return nil
+}
+
+// needsStudentsFile reports whether the responses alone would lose something about the students.
+func needsStudentsFile(data *dataset.Dataset) bool {
+	starts := data.Responses.Starts(len(data.Students))
+	for i, student := range data.Students {
+		if student.Name != "" || len(student.Groups) > 0 || starts[i] == starts[i+1] {
+			return true
+		}
+	}
+	return false
+}
+
+// rowsOf yields a header and then the rows that each item gives.
+func rowsOf[T any](header []string, items []T, rows func(T) [][]string) iter.Seq[[]string] {
+	return func(yield func([]string) bool) {
+		if !yield(header) {
+			return
+		}
+		for _, item := range items {
+			for _, row := range rows(item) {
+				if !yield(row) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func exerciseRows(data *dataset.Dataset) iter.Seq[[]string] {
+	return rowsOf(exercisesSchema.columns, data.Exercises, func(exercise dataset.Exercise) [][]string {
+		if exercise.Undescribed {
+			return nil
+		}
+		kind := objective
+		if exercise.Subjective {
+			kind = subjective
+		}
+		return [][]string{{exercise.ID, strings.Join(exercise.Concepts, listSeparator), exercise.Text, kind}}
+	})
+}
+
+func conceptRows(data *dataset.Dataset) iter.Seq[[]string] {
+	return rowsOf(conceptsSchema.columns, data.Concepts, func(concept dataset.Concept) [][]string {
+		return [][]string{{concept.ID, concept.Name, concept.Parent}}
+	})
+}
+
+func studentRows(data *dataset.Dataset) iter.Seq[[]string] {
+	return rowsOf(studentsSchema.columns, data.Students, func(student dataset.Student) [][]string {
+		return [][]string{{student.ID, student.Name, strings.Join(student.Groups, listSeparator)}}
+	})
+}
+
+func strategyRows(data *dataset.Dataset) iter.Seq[[]string] {
+	return rowsOf(strategiesSchema.columns, data.Exercises, func(exercise dataset.Exercise) (rows [][]string) {
+		for _, strategy := range exercise.Strategies {
+			rows = append(rows, []string{exercise.ID, strategy.Name, strings.Join(strategy.Concepts, listSeparator)})
+		}
+		return rows
+	})
+}
+
+func responseRows(data *dataset.Dataset) iter.Seq[[]string] {
+	return func(yield func([]string) bool) {
+		r := data.Responses
+		row := slices.Clone(responsesSchema.columns[:responsesSchema.required])
+		if r.Time != nil {
+			row = append(row, "time")
+		}
+		for i := 0; yield(row) && i < r.Len(); i++ {
+			row[0], row[1] = data.Students[r.Student[i]].ID, data.Exercises[r.Exercise[i]].ID
+			row[2] = strconv.FormatFloat(float64(r.Score[i]), 'f', -1, 32)
+			if r.Time != nil {
+				row[3] = formatTime(r.Time[i])
+			}
+		}
+	}
+}
+
+func formatTime(milliseconds int64) string {
+	if milliseconds == 0 {
+		return ""
+	}
+	return time.UnixMilli(milliseconds).UTC().Format(time.RFC3339Nano)
+}
