@@ -5,6 +5,10 @@ import "math"
 // Exp sets dst = eˣ. Results below 2e-38 become zero, because denormal numbers are slow to compute with.
 func Exp(dst, x []float32) {
 	require(len(x) == len(dst), errShape)
+	if useAVX2 {
+		expAVX2(dst, x)
+		return
+	}
 	for i, v := range x {
 		dst[i] = exp(v)
 	}
@@ -13,6 +17,10 @@ func Exp(dst, x []float32) {
 // Log sets dst = ln x.
 func Log(dst, x []float32) {
 	require(len(x) == len(dst), errShape)
+	if useAVX2 {
+		logAVX2(dst, x)
+		return
+	}
 	for i, v := range x {
 		dst[i] = float32(math.Log(float64(v)))
 	}
@@ -21,6 +29,10 @@ func Log(dst, x []float32) {
 // Sigmoid sets dst = 1/(1 + e⁻ˣ).
 func Sigmoid(dst, x []float32) {
 	require(len(x) == len(dst), errShape)
+	if useAVX2 {
+		sigmoidAVX2(dst, x)
+		return
+	}
 	for i, v := range x {
 		dst[i] = 1 / (1 + exp(-v))
 	}
@@ -29,6 +41,10 @@ func Sigmoid(dst, x []float32) {
 // Tanh sets dst = tanh x.
 func Tanh(dst, x []float32) {
 	require(len(x) == len(dst), errShape)
+	if useAVX2 {
+		tanhAVX2(dst, x)
+		return
+	}
 	for i, v := range x {
 		grown := expm1(2 * v)
 		dst[i] = grown / (grown + 2)
@@ -38,6 +54,10 @@ func Tanh(dst, x []float32) {
 // ELU sets dst = x where x is positive, and eˣ - 1 elsewhere.
 func ELU(dst, x []float32) {
 	require(len(x) == len(dst), errShape)
+	if useAVX2 {
+		eluAVX2(dst, x)
+		return
+	}
 	for i, v := range x {
 		dst[i] = max(v, 0) + expm1(min(v, 0))
 	}
@@ -46,6 +66,10 @@ func ELU(dst, x []float32) {
 // Softplus sets dst = ln(1 + eˣ).
 func Softplus(dst, x []float32) {
 	require(len(x) == len(dst), errShape)
+	if useAVX2 {
+		softplusAVX2(dst, x)
+		return
+	}
 	for i, v := range x {
 		dst[i] = max(v, 0) + float32(math.Log1p(float64(exp(-abs(v)))))
 	}
@@ -54,6 +78,10 @@ func Softplus(dst, x []float32) {
 // PReLU sets dst = x where x is positive, and slope x elsewhere.
 func PReLU(dst, x []float32, slope float32) {
 	require(len(x) == len(dst), errShape)
+	if useAVX2 {
+		preluAVX2(dst, x, slope)
+		return
+	}
 	for i, v := range x {
 		dst[i] = max(v, 0) + slope*min(v, 0)
 	}
@@ -62,6 +90,10 @@ func PReLU(dst, x []float32, slope float32) {
 // TanhBackward adds dy times the slope of Tanh to dx, given Tanh's result y.
 func TanhBackward(dx, dy, y []float32) {
 	require(len(dy) == len(dx) && len(y) == len(dx), errShape)
+	if useAVX2 {
+		tanhBackwardAVX2(dx, dy, y)
+		return
+	}
 	for i, v := range y {
 		dx[i] += dy[i] * (1 - v*v)
 	}
@@ -70,6 +102,10 @@ func TanhBackward(dx, dy, y []float32) {
 // SigmoidBackward adds dy times the slope of Sigmoid to dx, given Sigmoid's result y.
 func SigmoidBackward(dx, dy, y []float32) {
 	require(len(dy) == len(dx) && len(y) == len(dx), errShape)
+	if useAVX2 {
+		sigmoidBackwardAVX2(dx, dy, y)
+		return
+	}
 	for i, v := range y {
 		dx[i] += dy[i] * v * (1 - v)
 	}
@@ -78,6 +114,10 @@ func SigmoidBackward(dx, dy, y []float32) {
 // ELUBackward adds dy times the slope of ELU to dx, given ELU's result y.
 func ELUBackward(dx, dy, y []float32) {
 	require(len(dy) == len(dx) && len(y) == len(dx), errShape)
+	if useAVX2 {
+		eluBackwardAVX2(dx, dy, y)
+		return
+	}
 	for i, v := range y {
 		dx[i] += dy[i] * (min(v, 0) + 1)
 	}
@@ -86,6 +126,10 @@ func ELUBackward(dx, dy, y []float32) {
 // AbsBackward adds dy to dx where x is zero or more, and subtracts it elsewhere.
 func AbsBackward(dx, dy, x []float32) {
 	require(len(dy) == len(dx) && len(x) == len(dx), errShape)
+	if useAVX2 {
+		absBackwardAVX2(dx, dy, x)
+		return
+	}
 	for i, v := range x {
 		if v < 0 {
 			dx[i] -= dy[i]
@@ -98,6 +142,9 @@ func AbsBackward(dx, dy, x []float32) {
 // PReLUBackward adds dy times the slope of PReLU at x to dx, and returns the gradient of the slope parameter.
 func PReLUBackward(dx, dy, x []float32, slope float32) (dSlope float32) {
 	require(len(dy) == len(dx) && len(x) == len(dx), errShape)
+	if useAVX2 {
+		return preluBackwardAVX2(dx, dy, x, slope)
+	}
 	for i, v := range x {
 		grad := dy[i]
 		if v > 0 {

@@ -5,6 +5,10 @@ import "math"
 // Add sets dst = a + b.
 func Add(dst, a, b []float32) {
 	require(len(a) == len(dst) && len(b) == len(dst), errShape)
+	if useAVX2 {
+		addAVX2(dst, a, b)
+		return
+	}
 	for i := range dst {
 		dst[i] = a[i] + b[i]
 	}
@@ -13,6 +17,10 @@ func Add(dst, a, b []float32) {
 // Sub sets dst = a - b.
 func Sub(dst, a, b []float32) {
 	require(len(a) == len(dst) && len(b) == len(dst), errShape)
+	if useAVX2 {
+		subAVX2(dst, a, b)
+		return
+	}
 	for i := range dst {
 		dst[i] = a[i] - b[i]
 	}
@@ -21,6 +29,10 @@ func Sub(dst, a, b []float32) {
 // Mul sets dst = a b.
 func Mul(dst, a, b []float32) {
 	require(len(a) == len(dst) && len(b) == len(dst), errShape)
+	if useAVX2 {
+		mulAVX2(dst, a, b)
+		return
+	}
 	for i := range dst {
 		dst[i] = a[i] * b[i]
 	}
@@ -29,6 +41,10 @@ func Mul(dst, a, b []float32) {
 // AddProduct adds a b to dst.
 func AddProduct(dst, a, b []float32) {
 	require(len(a) == len(dst) && len(b) == len(dst), errShape)
+	if useAVX2 {
+		addProductAVX2(dst, a, b)
+		return
+	}
 	for i := range dst {
 		dst[i] += a[i] * b[i]
 	}
@@ -37,6 +53,10 @@ func AddProduct(dst, a, b []float32) {
 // AddScaled adds scale x to dst.
 func AddScaled(dst []float32, scale float32, x []float32) {
 	require(len(x) == len(dst), errShape)
+	if useAVX2 {
+		addScaledAVX2(dst, scale, x)
+		return
+	}
 	for i, v := range x {
 		dst[i] += scale * v
 	}
@@ -45,6 +65,10 @@ func AddScaled(dst []float32, scale float32, x []float32) {
 // Linear sets dst = scale x + shift.
 func Linear(dst, x []float32, scale, shift float32) {
 	require(len(x) == len(dst), errShape)
+	if useAVX2 {
+		linearAVX2(dst, x, scale, shift)
+		return
+	}
 	for i, v := range x {
 		dst[i] = scale*v + shift
 	}
@@ -53,6 +77,10 @@ func Linear(dst, x []float32, scale, shift float32) {
 // Clamp sets dst to the value in [lo, hi] that is nearest to x.
 func Clamp(dst, x []float32, lo, hi float32) {
 	require(len(x) == len(dst), errShape)
+	if useAVX2 {
+		clampAVX2(dst, x, lo, hi)
+		return
+	}
 	for i, v := range x {
 		dst[i] = clamp(v, lo, hi)
 	}
@@ -61,6 +89,10 @@ func Clamp(dst, x []float32, lo, hi float32) {
 // Abs sets dst = |x|.
 func Abs(dst, x []float32) {
 	require(len(x) == len(dst), errShape)
+	if useAVX2 {
+		absAVX2(dst, x)
+		return
+	}
 	for i, v := range x {
 		dst[i] = abs(v)
 	}
@@ -69,6 +101,10 @@ func Abs(dst, x []float32) {
 // Sqrt sets dst = √x.
 func Sqrt(dst, x []float32) {
 	require(len(x) == len(dst), errShape)
+	if useAVX2 {
+		sqrtAVX2(dst, x)
+		return
+	}
 	for i, v := range x {
 		dst[i] = sqrt(v)
 	}
@@ -77,6 +113,10 @@ func Sqrt(dst, x []float32) {
 // Rsqrt sets dst = 1/√x.
 func Rsqrt(dst, x []float32) {
 	require(len(x) == len(dst), errShape)
+	if useAVX2 {
+		rsqrtAVX2(dst, x)
+		return
+	}
 	for i, v := range x {
 		dst[i] = 1 / sqrt(v)
 	}
@@ -84,6 +124,9 @@ func Rsqrt(dst, x []float32) {
 
 // Sum returns Σ x.
 func Sum(x []float32) float32 {
+	if useAVX2 {
+		return sumAVX2(x)
+	}
 	var s0, s1, s2, s3 float32
 	for ; len(x) >= 4; x = x[4:] {
 		s0, s1, s2, s3 = s0+x[0], s1+x[1], s2+x[2], s3+x[3]
@@ -97,6 +140,9 @@ func Sum(x []float32) float32 {
 // Dot returns Σ a b.
 func Dot(a, b []float32) float32 {
 	require(len(b) == len(a), errShape)
+	if useAVX2 {
+		return dotAVX2(a, b)
+	}
 	var s0, s1, s2, s3 float32
 	i := 0
 	for ; i+4 <= len(a); i += 4 {

@@ -1,5 +1,7 @@
 package kernel
 
+import "math"
+
 // The assembly trusts its arguments, so every exported function passes them through here first.
 
 const (
@@ -22,10 +24,58 @@ func (m *Matrix) mustBe(rows, cols int) {
 	require(rows == 0 || cols == 0 || m.Stride >= cols && (rows-1)*m.Stride+cols <= len(m.Data), errData)
 }
 
-// entries returns the part of Index that belongs to the rows of l.
+// mustIndex panics unless every index is in [0, size).
+func mustIndex(indexes []int32, size int) {
+	last := int32(min(size-1, math.MaxInt32))
+	var signs int32
+	if useAVX2 {
+		signs = outsideAVX2(indexes, last)
+	} else {
+		for _, index := range indexes {
+			signs |= index | (last - index)
+		}
+	}
+	require(signs >= 0, errIndex)
+}
+
+// entries returns the part of Index that belongs to the rows of l. It panics unless those rows are in order.
 func (l Lists) entries() []int32 {
 	if l.Len() == 0 {
 		return nil
 	}
-	return l.Index[l.Start[0]:l.Start[l.Len()]:len(l.Index)]
+	starts, ends := l.Start[:l.Len()], l.Start[1:]
+	var signs int32
+	if useAVX2 {
+		signs = outsideEachAVX2(starts, ends)
+	} else {
+		for i, start := range starts {
+			signs |= start | (ends[i] - start)
+		}
+	}
+	first, end := starts[0], ends[len(ends)-1]
+	require(signs >= 0 && end >= 0 && int(end) <= len(l.Index), errIndex)
+	return l.Index[first:end]
+}
+
+// checkEdges checks a matrix with a row for each row of edges, a value for each entry,
+// and the matrix that the entries index. It returns the entries.
+func checkEdges(byRow *Matrix, values []float32, indexed *Matrix, edges Lists) []int32 {
+	entries := edges.entries()
+	require(byRow.Rows == edges.Len() && len(values) >= len(entries), errShape)
+	if len(entries) > 0 {
+		byRow.mustBe(byRow.Rows, indexed.Cols)
+		checkRows(indexed, entries, len(entries), byRow.Cols)
+	}
+	return entries
+}
+
+// checkRows checks one side of count pairs.
+func checkRows(m *Matrix, rows []int32, count, cols int) {
+	m.mustBe(m.Rows, cols)
+	if rows == nil {
+		require(count <= m.Rows, errIndex)
+		return
+	}
+	require(len(rows) == count, errShape)
+	mustIndex(rows, m.Rows)
 }

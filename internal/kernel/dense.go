@@ -1,66 +1,212 @@
 package kernel
 
+// A product is cut so that a panel of b stays in the first-level cache and a block of a in the second.
+const (
+	panelCols  = 16
+	blockDepth = 256
+	blockRows  = 144
+	// An operand of up to cachedFloats is read where it lies.
+	cachedFloats = 4096
+	// packedRows is the number of rows from which a compact copy of a panel pays.
+	packedRows = 24
+)
+
 // Affine sets dst = a b + bias, with bias added to every row. It may be nil.
 // In this and the other products dst must not overlap a or b.
 func Affine(dst, a, b Matrix, bias []float32) {
-	dst.mustBe(a.Rows, b.Cols)
 	require(bias == nil || len(bias) == dst.Cols, errShape)
-	if dst.Empty() {
-		return
+	if bias == nil {
+		s := borrowScratch()
+		defer s.release()
+		bias = sized(&s.floats, dst.Cols)
+		clear(bias)
 	}
-	for i := range dst.Rows {
-		if bias == nil {
-			clear(dst.Row(i))
-		} else {
-			copy(dst.Row(i), bias)
-		}
-	}
-	MulAdd(dst, a, b)
+	multiply(&dst, &Matrix{Rows: dst.Rows, Cols: dst.Cols, Data: bias}, plain(&a), plain(&b))
 }
 
 // MulAdd adds a b to dst.
-func MulAdd(dst, a, b Matrix) {
-	a.mustBe(dst.Rows, b.Rows)
-	for i := range dst.Rows {
-		for k := range a.Cols {
-			AddScaled(dst.Row(i), a.At(i, k), b.Row(k))
-		}
-	}
-}
+func MulAdd(dst, a, b Matrix) { multiply(&dst, &dst, plain(&a), plain(&b)) }
 
 // MulAddTransA adds aᵀ b to dst.
 func MulAddTransA(dst, a, b Matrix) {
-	a.mustBe(b.Rows, dst.Rows)
-	for k := range a.Rows {
+	if dst.Cols == 1 && dst.Stride == 1 {
+		// A column is also a row, and rows fill the vectors: dstᵀ += bᵀ a.
+		dst, a, b = Matrix{Rows: 1, Cols: dst.Rows, Stride: dst.Rows, Data: dst.Data}, b, a
+	}
+	multiply(&dst, &dst, plain(&a).transposed(), plain(&b))
+}
+
+// MulAddTransB adds a bᵀ to dst.
+func MulAddTransB(dst, a, b Matrix) { multiply(&dst, &dst, plain(&a), plain(&b).transposed()) }
+
+// ColumnSums adds every row of x to dst.
+func ColumnSums(dst []float32, x Matrix) {
+	x.mustBe(x.Rows, len(dst))
+	if !x.Empty() {
+		mulPanel(dst, 0, dst, 0, ones[:], 0, 0, x.Data, x.Stride, 1, x.Rows, x.Cols)
+	}
+}
+
+// An operand is a matrix or its transpose: element (i, j) is data[i*stride+j*step], and stride or step is one.
+type operand struct {
+	data                     []float32
+	rows, cols, stride, step int
+}
+
+func plain(m *Matrix) *operand {
+	m.mustBe(m.Rows, m.Cols)
+	return &operand{m.Data, m.Rows, m.Cols, m.Stride, 1}
+}
+
+// transposed turns o into its transpose.
+func (o *operand) transposed() *operand {
+	o.rows, o.cols, o.stride, o.step = o.cols, o.rows, o.step, o.stride
+	return o
+}
+
+// block returns the data from element (i, j) on, with its stride and step.
+// Given a buffer, it returns a compact row-major copy of rows by cols elements instead.
+func (o *operand) block(i, j, rows, cols int, buffer *[]float32) (data []float32, stride, step int) {
+	data = o.data[i*o.stride+j*o.step:]
+	if buffer == nil {
+		return data, o.stride, o.step
+	}
+	packed := sized(buffer, rows*cols)
+	switch {
+	case o.step != 1:
+		transpose(packed, cols, data, o.step, cols, rows)
+	case cols == panelCols:
+		for row := range rows {
+			// Going through a value makes this a few moves and not a call.
+			values := [panelCols]float32(data[row*o.stride:])
+			*(*[panelCols]float32)(packed[row*panelCols:]) = values
+		}
+	default:
+		for row := range rows {
+			copy(packed[row*cols:][:cols], data[row*o.stride:])
+		}
+	}
+	return packed, cols, 1
+}
+
+// multiply sets dst = start + a b. Start is dst itself, or one row with a stride of zero.
+func multiply(dst, start *Matrix, a, b *operand) {
+	dst.mustBe(a.rows, b.cols)
+	require(a.cols == b.rows, errShape)
+	switch {
+	case dst.Empty():
+	case a.cols == 0:
 		for i := range dst.Rows {
-			AddScaled(dst.Row(i), a.At(k, i), b.Row(k))
+			copy(dst.Row(i), start.Row(i))
+		}
+	case dst.Cols == 1 && a.step == 1:
+		multiplyColumn(dst, start, a, b)
+	case dst.Rows == 1 && b.step == 1:
+		mulPanel(dst.Data, 0, start.Data, 0, a.data, 0, a.step, b.data, b.stride, 1, a.cols, dst.Cols)
+	default:
+		multiplyBlocks(dst, start, a, b)
+	}
+}
+
+// multiplyColumn takes the dot product of each row of a with the one column of b.
+func multiplyColumn(dst, start *Matrix, a, b *operand) {
+	s := borrowScratch()
+	defer s.release()
+	column := b.data
+	if b.stride != 1 {
+		column, _, _ = b.block(0, 0, b.rows, 1, &s.panel)
+	}
+	dots := sized(&s.floats, dst.Rows)
+	pairDots(dots, &Matrix{Cols: a.cols, Stride: a.stride, Data: a.data}, nil, &Matrix{Cols: a.cols, Data: column}, nil)
+	for i, dot := range dots {
+		dst.Data[i*dst.Stride] = start.Data[i*start.Stride] + dot
+	}
+}
+
+func multiplyBlocks(dst, start *Matrix, a, b *operand) {
+	s := borrowScratch()
+	defer s.release()
+	var aBuffer, bBuffer *[]float32
+	if a.step*a.cols > 4*cachedFloats && a.step > 1 && dst.Cols > 4*panelCols {
+		aBuffer = &s.floats
+	}
+	if b.step != 1 || b.stride*b.rows > cachedFloats && b.stride > 2*panelCols && dst.Rows >= packedRows {
+		bBuffer = &s.panel
+	}
+	for k := 0; k < a.cols; k += blockDepth {
+		depth := min(blockDepth, a.cols-k)
+		for i := 0; i < dst.Rows; i += blockRows {
+			rows := min(blockRows, dst.Rows-i)
+			aData, aStride, aStep := a.block(i, k, rows, depth, aBuffer)
+			for j := 0; j < dst.Cols; j += panelCols {
+				cols := min(panelCols, dst.Cols-j)
+				bData, bStride, _ := b.block(k, j, depth, cols, bBuffer)
+				mulPanel(dst.Data[i*dst.Stride+j:], dst.Stride, start.Data[i*start.Stride+j:], start.Stride,
+					aData, aStride, aStep, bData, bStride, rows, depth, cols)
+			}
+		}
+		start = dst
+	}
+}
+
+// mulPanel sets dst = start + a b, for one row or for up to panelCols columns.
+func mulPanel(dst []float32, dstStride int, start []float32, startStride int,
+	a []float32, aStride, aStep int, b []float32, bStride, rows, depth, cols int,
+) {
+	switch {
+	case useAVX2 && rows == 1:
+		mulRowAVX2(dst, dstStride, start, startStride, a, aStride, aStep, b, bStride, rows, depth, cols)
+	case useAVX2:
+		mulPanelAVX2(dst, dstStride, start, startStride, a, aStride, aStep, b, bStride, rows, depth, cols)
+	default:
+		for i := range rows {
+			row := dst[i*dstStride:][:cols]
+			copy(row, start[i*startStride:])
+			mulAddRow(row, a[i*aStride:], aStep, b, bStride, depth)
 		}
 	}
 }
 
-// MulAddTransB adds a bᵀ to dst.
-func MulAddTransB(dst, a, b Matrix) {
-	dst.mustBe(a.Rows, b.Rows)
-	for i := range dst.Rows {
-		for j := range dst.Cols {
-			dst.Row(i)[j] += Dot(a.Row(i), b.Row(j))
+// mulAddRow adds a b to the one row dst, with eight sums in registers.
+func mulAddRow(dst, a []float32, aStep int, b []float32, bStride, depth int) {
+	j := 0
+	for ; j+8 <= len(dst); j += 8 {
+		d := (*[8]float32)(dst[j:])
+		s0, s1, s2, s3, s4, s5, s6, s7 := d[0], d[1], d[2], d[3], d[4], d[5], d[6], d[7]
+		for k, inA, inB := 0, 0, j; k < depth; k, inA, inB = k+1, inA+aStep, inB+bStride {
+			w, v := a[inA], b[inB:inB+8:inB+8]
+			s0, s1, s2, s3 = s0+w*v[0], s1+w*v[1], s2+w*v[2], s3+w*v[3]
+			s4, s5, s6, s7 = s4+w*v[4], s5+w*v[5], s6+w*v[6], s7+w*v[7]
+		}
+		d[0], d[1], d[2], d[3], d[4], d[5], d[6], d[7] = s0, s1, s2, s3, s4, s5, s6, s7
+	}
+	if rest := dst[j:]; len(rest) > 0 {
+		for k := range depth {
+			AddScaled(rest, a[k*aStep], b[k*bStride+j:][:len(rest)])
 		}
 	}
 }
 
 // Transpose sets dst = srcᵀ. The two must not overlap.
 func Transpose(dst, src Matrix) {
+	src.mustBe(dst.Cols, dst.Rows)
 	dst.mustBe(src.Cols, src.Rows)
-	for i := range src.Rows {
-		for j := range src.Cols {
-			dst.Data[j*dst.Stride+i] = src.Data[i*src.Stride+j]
-		}
+	// Strips keep the lines of src in cache until all of their columns are used.
+	const strip = 64
+	for i := 0; i < src.Rows && src.Cols > 0; i += strip {
+		transpose(dst.Data[i:], dst.Stride, src.Data[i*src.Stride:], src.Stride, min(strip, src.Rows-i), src.Cols)
 	}
 }
 
-// ColumnSums adds every row of x to dst.
-func ColumnSums(dst []float32, x Matrix) {
-	for i := range x.Rows {
-		Add(dst, dst, x.Row(i))
+// transpose takes the shape of src.
+func transpose(dst []float32, dstStride int, src []float32, srcStride, rows, cols int) {
+	if useAVX2 && rows >= 4 && cols >= 4 {
+		transposeAVX2(dst, dstStride, src, srcStride, rows, cols)
+		return
+	}
+	for i := range rows {
+		for j, v := range src[i*srcStride:][:cols] {
+			dst[j*dstStride+i] = v
+		}
 	}
 }

@@ -1,49 +1,79 @@
 package kernel
 
-import "math"
-
 // MaxGaussian is the largest dimension that GaussianMoments takes.
 const MaxGaussian = 33
 
 // GaussianMoments turns Gaussians, one a row, from natural parameters into moments:
 // mean = P⁻¹ pull and moment = P⁻¹ + mean meanᵀ, where the precision P is positive definite.
 // Symmetric matrices are packed lower triangles, with (i, j) at i(i+1)/2 + j. A row costs about n³/2 multiplications.
+// The results may take the place of the inputs.
 func GaussianMoments(mean, moment, precision, pull Matrix) {
-	n := mean.Cols
-	for row := range mean.Rows {
-		var p [MaxGaussian][MaxGaussian]float64
-		for i := range n {
-			for j := range i + 1 {
-				p[i][j] = float64(precision.At(row, i*(i+1)/2+j))
-				p[j][i] = p[i][j]
+	rows, n := mean.Rows, mean.Cols
+	require(n >= 1 && n <= MaxGaussian, errShape)
+	packed := n * (n + 1) / 2
+	mean.mustBe(rows, n)
+	pull.mustBe(rows, n)
+	moment.mustBe(rows, packed)
+	precision.mustBe(rows, packed)
+
+	// The assembly solves a system in each lane, so that an element of the triangle is a vector.
+	width := 1
+	if useAVX2 {
+		width = lanes
+	}
+	s := borrowScratch()
+	defer s.release()
+	triangle := sized(&s.floats, (packed+n+1)*width)
+	spare := sized(&s.panel, (2*(MaxGaussian+1)+1)*width)
+	lastRow := triangle[packed*width:]
+	for i := 0; i < rows; i += width {
+		count := min(width, rows-i)
+		if count < width {
+			clear(triangle)
+		}
+		transpose(triangle, width, precision.Data[i*precision.Stride:], precision.Stride, count, packed)
+		transpose(lastRow, width, pull.Data[i*pull.Stride:], pull.Stride, count, n)
+		clear(lastRow[n*width:])
+		moments(triangle, spare, n)
+		transpose(moment.Data[i*moment.Stride:], moment.Stride, triangle, width, packed, count)
+		transpose(mean.Data[i*mean.Stride:], mean.Stride, lastRow, width, n, count)
+	}
+}
+
+// moments takes the triangle of P with pull as one more row, and leaves the moment and the mean in their places.
+// Sweeping on each of the n pivots (Goodnight, 1979) turns them into -P⁻¹ and P⁻¹ pull.
+func moments(triangle, spare []float32, n int) {
+	if useAVX2 {
+		momentsAVX2(triangle, spare, n)
+		return
+	}
+	column := spare[:n+1]
+	for k := range n {
+		// With the column zeroed and -1 for the pivot, one update serves every element.
+		at := k * (k + 1) / 2
+		inverse := 1 / triangle[at+k]
+		triangle[at+k] = -1
+		for j := range column {
+			column[j], triangle[at] = triangle[at], 0
+			at++
+			if j >= k {
+				at += j
 			}
 		}
-		for k := range n {
-			d := 1 / math.Abs(p[k][k])
-			p[k][k] = 1
-			for j := range n {
-				p[k][j] *= d
-			}
-			for i := range n {
-				if f := p[i][k]; i != k {
-					p[i][k] = 0
-					for j := range n {
-						p[i][j] -= f * p[k][j]
-					}
-				}
-			}
+		addOuter(triangle, -inverse, column)
+	}
+	packed := triangle[:n*(n+1)/2]
+	Linear(packed, packed, -1, 0)
+	addOuter(packed, 1, triangle[len(packed):][:n])
+}
+
+// addOuter adds scale v vᵀ to a packed triangle.
+func addOuter(triangle []float32, scale float32, v []float32) {
+	for i, left := range v {
+		row, weight := triangle[:i+1], scale*left
+		for j, right := range v[:i+1] {
+			row[j] += weight * right
 		}
-		var m [MaxGaussian]float64
-		for i := range n {
-			for j, h := range pull.Row(row) {
-				m[i] += p[i][j] * float64(h)
-			}
-		}
-		for i := range n {
-			mean.Row(row)[i] = float32(m[i])
-			for j := range i + 1 {
-				moment.Row(row)[i*(i+1)/2+j] = float32(p[i][j] + m[i]*m[j])
-			}
-		}
+		triangle = triangle[i+1:]
 	}
 }

@@ -5,23 +5,50 @@ const softmaxLimit = 15
 
 // EdgeSoftmax replaces the values of each row of edges by their softmax, after clamping them to [-15, 15].
 func EdgeSoftmax(values []float32, edges Lists) {
-	values = values[:len(edges.entries())]
+	values = ofEntries(values, edges)
 	Clamp(values, values, -softmaxLimit, softmaxLimit)
 	Exp(values, values)
+	if useAVX2 && len(values) > 0 {
+		s := borrowScratch()
+		defer s.release()
+		sums := sized(&s.floats, len(values))
+		spreadSumsAVX2(sums, values, edges.Start)
+		divAVX2(values, values, sums)
+		return
+	}
 	for i := range edges.Len() {
-		row := values[edges.Start[i]-edges.Start[0] : edges.Start[i+1]-edges.Start[0]]
-		Linear(row, row, 1/Sum(row), 0)
+		row := ofRow(values, edges, i)
+		sum := Sum(row)
+		for e := range row {
+			row[e] /= sum
+		}
 	}
 }
 
 // EdgeSoftmaxBackward turns the gradient of EdgeSoftmax's result into that of its clamped input:
 // grad = softmax (grad - Σ softmax grad), with the sum over each row.
 func EdgeSoftmaxBackward(grad, softmax []float32, edges Lists) {
+	grad, softmax = ofEntries(grad, edges), ofEntries(softmax, edges)
+	if useAVX2 && len(grad) > 0 {
+		s := borrowScratch()
+		defer s.release()
+		means := sized(&s.floats, len(grad))
+		spreadDotsAVX2(means, grad, softmax, edges.Start)
+		mulDifferenceAVX2(grad, softmax, means)
+		return
+	}
 	for i := range edges.Len() {
-		lo, hi := edges.Start[i]-edges.Start[0], edges.Start[i+1]-edges.Start[0]
-		mean := Dot(grad[lo:hi], softmax[lo:hi])
-		for e := lo; e < hi; e++ {
-			grad[e] = softmax[e] * (grad[e] - mean)
+		row, weights := ofRow(grad, edges, i), ofRow(softmax, edges, i)
+		mean := Dot(row, weights)
+		for e, weight := range weights {
+			row[e] = weight * (row[e] - mean)
 		}
 	}
+}
+
+// ofEntries returns the values that go with the entries of edges.
+func ofEntries(values []float32, edges Lists) []float32 {
+	count := len(edges.entries())
+	require(len(values) >= count, errShape)
+	return values[:count]
 }

@@ -1,32 +1,108 @@
 package kernel
 
+// pairBatch is the number of pairs handled at once, with these tables standing in for nil rows and weights.
+const pairBatch = 1024
+
+var counting, ones = func() (counting [pairBatch]int32, ones [pairBatch]float32) {
+	for i := range pairBatch {
+		counting[i], ones[i] = int32(i), 1
+	}
+	return counting, ones
+}()
+
 // EdgeDots sets dots[e] = a[i] · x[Index[e]] for each entry e of each row i of edges.
-// Here and below, edges may be a RowRange view, and e counts from the view's first entry.
+// In all the edge functions, edges may be a RowRange view, and e counts from the view's first entry.
 func EdgeDots(dots []float32, a, x Matrix, edges Lists) {
-	e := 0
-	for i := range edges.Len() {
-		for _, j := range edges.Row(i) {
-			dots[e] = Dot(a.Row(i), x.Row(int(j)))
-			e++
+	entries := checkEdges(&a, dots, &x, edges)
+	if len(entries) == 0 {
+		return
+	}
+	// As pairs, the edges of short rows cost no more than those of long ones.
+	s := borrowScratch()
+	defer s.release()
+	rows := sized(&s.rows, len(entries))
+	if useAVX2 {
+		spreadRowsAVX2(rows, edges.Start)
+	} else {
+		for i := range edges.Len() {
+			fill(ofRow(rows, edges, i), int32(i))
 		}
+	}
+	pairDots(dots[:len(entries)], &a, rows, &x, entries)
+}
+
+// EdgeSum adds weights[e] x[Index[e]] to dst[i] for each entry e of each row i of edges, in order.
+func EdgeSum(dst Matrix, weights []float32, x Matrix, edges Lists) {
+	if len(checkEdges(&dst, weights, &x, edges)) == 0 || dst.Empty() {
+		return
+	}
+	if useAVX2 {
+		edgeSumAVX2(dst.Data, dst.Stride, weights, x.Data, x.Stride, edges.Start, edges.Index, x.Cols)
+		return
+	}
+	for i := range edges.Len() {
+		addRows(dst.Row(i), ofRow(weights, edges, i), &x, edges.Row(i))
 	}
 }
 
-// EdgeSum adds weights[e] x[Index[e]] to dst[i] for each entry e of each row i of edges.
-func EdgeSum(dst Matrix, weights []float32, x Matrix, edges Lists) {
-	e := 0
-	for i := range edges.Len() {
-		for _, j := range edges.Row(i) {
-			AddScaled(dst.Row(i), weightAt(weights, e), x.Row(int(j)))
-			e++
+// addRows adds weighted rows of x to dst, four to a pass over it.
+func addRows(dst, weights []float32, x *Matrix, rows []int32) {
+	row := func(k int) []float32 { return x.Data[int(rows[k])*x.Stride:][:len(dst)] }
+	k := 0
+	for ; k+4 <= len(rows); k += 4 {
+		x0, x1, x2, x3 := row(k), row(k+1), row(k+2), row(k+3)
+		w0, w1, w2, w3 := weights[k], weights[k+1], weights[k+2], weights[k+3]
+		for j, sum := range dst {
+			dst[j] = sum + w0*x0[j] + w1*x1[j] + w2*x2[j] + w3*x3[j]
 		}
+	}
+	for ; k < len(rows); k++ {
+		AddScaled(dst, weights[k], row(k))
 	}
 }
 
 // PairDots sets dots[k] = a[aRows[k]] · b[bRows[k]]. Nil rows mean 0, 1, 2 and so on.
 func PairDots(dots []float32, a Matrix, aRows []int32, b Matrix, bRows []int32) {
-	for k := range dots {
-		dots[k] = Dot(a.Row(rowAt(aRows, k)), b.Row(rowAt(bRows, k)))
+	checkRows(&a, aRows, len(dots), b.Cols)
+	checkRows(&b, bRows, len(dots), a.Cols)
+	pairDots(dots, &a, aRows, &b, bRows)
+}
+
+func pairDots(dots []float32, a *Matrix, aRows []int32, b *Matrix, bRows []int32) {
+	if a.Cols == 0 {
+		clear(dots)
+		return
+	}
+	for lo := 0; lo < len(dots); lo += pairBatch {
+		batch := dots[lo:min(lo+pairBatch, len(dots))]
+		aData, aBatch := batchOf(a, aRows, lo, len(batch))
+		bData, bBatch := batchOf(b, bRows, lo, len(batch))
+		dotBatch(batch, aData, a.Stride, aBatch, bData, b.Stride, bBatch, a.Cols)
+	}
+}
+
+func dotBatch(dots, a []float32, aStride int, aRows []int32, b []float32, bStride int, bRows []int32, cols int) {
+	switch {
+	case cols == 1:
+		for k := range dots {
+			dots[k] = a[int(aRows[k])*aStride] * b[int(bRows[k])*bStride]
+		}
+	case useAVX2:
+		whole := len(dots) &^ 3
+		pairDotsAVX2(dots[:whole], a, aStride, aRows, b, bStride, bRows, cols)
+		if whole < len(dots) {
+			// The last pairs are made up to four with row 0.
+			var last [4]float32
+			var aLast, bLast [4]int32
+			copy(aLast[:], aRows[whole:])
+			copy(bLast[:], bRows[whole:])
+			pairDotsAVX2(last[:], a, aStride, aLast[:], b, bStride, bLast[:], cols)
+			copy(dots[whole:], last[:])
+		}
+	default:
+		for k := range dots {
+			dots[k] = Dot(a[int(aRows[k])*aStride:][:cols], b[int(bRows[k])*bStride:][:cols])
+		}
 	}
 }
 
@@ -37,8 +113,32 @@ func PairSum(dst Matrix, dstRows []int32, weights []float32, x Matrix, xRows []i
 	if dstRows == nil && weights == nil && xRows == nil {
 		count = x.Rows
 	}
-	for k := range count {
-		AddScaled(dst.Row(rowAt(dstRows, k)), weightAt(weights, k), x.Row(rowAt(xRows, k)))
+	require(weights == nil || len(weights) == count, errShape)
+	checkRows(&dst, dstRows, count, x.Cols)
+	checkRows(&x, xRows, count, dst.Cols)
+	for lo := 0; lo < count && x.Cols > 0; lo += pairBatch {
+		batch := ones[:min(pairBatch, count-lo)]
+		if weights != nil {
+			batch = weights[lo:][:len(batch)]
+		}
+		dstData, dstBatch := batchOf(&dst, dstRows, lo, len(batch))
+		xData, xBatch := batchOf(&x, xRows, lo, len(batch))
+		sumBatch(dstData, dst.Stride, dstBatch, batch, xData, x.Stride, xBatch, x.Cols)
+	}
+}
+
+func sumBatch(dst []float32, dstStride int, dstRows []int32, weights, x []float32, xStride int, xRows []int32, cols int) {
+	switch {
+	case cols == 1:
+		for k, weight := range weights {
+			dst[int(dstRows[k])*dstStride] += weight * x[int(xRows[k])*xStride]
+		}
+	case useAVX2:
+		pairSumAVX2(dst, dstStride, dstRows, weights, x, xStride, xRows, cols)
+	default:
+		for k, weight := range weights {
+			AddScaled(dst[int(dstRows[k])*dstStride:][:cols], weight, x[int(xRows[k])*xStride:][:cols])
+		}
 	}
 }
 
@@ -50,16 +150,21 @@ func Take(dst, src []float32, positions []int32) {
 	}
 }
 
-func rowAt(rows []int32, k int) int {
+// batchOf returns the data of m and the rows in it of count pairs from lo on.
+func batchOf(m *Matrix, rows []int32, lo, count int) ([]float32, []int32) {
 	if rows == nil {
-		return k
+		return m.Data[lo*m.Stride:], counting[:count]
 	}
-	return int(rows[k])
+	return m.Data, rows[lo : lo+count]
 }
 
-func weightAt(weights []float32, k int) float32 {
-	if weights == nil {
-		return 1
+// ofRow returns the values that go with row i of edges.
+func ofRow[T any](values []T, edges Lists, i int) []T {
+	return values[edges.Start[i]-edges.Start[0] : edges.Start[i+1]-edges.Start[0]]
+}
+
+func fill[T any](dst []T, value T) {
+	for i := range dst {
+		dst[i] = value
 	}
-	return weights[k]
 }

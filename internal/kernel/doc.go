@@ -1,0 +1,21 @@
+// Package kernel holds the float32 loops that the models spend their time in. It knows no model.
+//
+// Data lives in a [Matrix], a strided view, and in [Lists], the rows of a sparse graph. The functions are
+//
+//   - dense products: [Affine], [MulAdd] and its transposed forms;
+//   - products along edges and between pairs of rows: [EdgeDots], [EdgeSum], [EdgeSoftmax], [PairDots], [PairSum];
+//   - elementwise arithmetic, activations and their gradients, where the destination may be an input;
+//   - many small linear systems at once: [GaussianMoments].
+//
+// The destination comes first. Nothing allocates once warm, and nothing starts a goroutine: callers split
+// the work with [Parallel]. Mismatched shapes and indexes out of range panic. Activations are accurate
+// to about one part in a million, and pass NaN on.
+//
+// The result for a row, edge or element does not depend on its place in the batch,
+// so work can be split anywhere without changing a bit.
+//
+// Each function runs AVX2 assembly where the processor has it, and otherwise, or under the build tag purego,
+// a twin in Go. The two round differently. The program in gen writes the assembly.
+package kernel
+
+//go:generate go run -C gen . -out ../avx2_amd64.s -stubs ../avx2_amd64.go -pkg kernel

@@ -1,0 +1,166 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// panelSizes are the numbers of vectors of a row that are summed at once. Fourteen fill the registers.
+var panelSizes = []int{14, 12, 8, 4, 2, 1}
+
+func sparse() {
+	function("pairDots", "(dots, a []float32, aStride int, aRows []int32, b []float32, bStride int, bRows []int32, cols int)", pairDots)
+	function("pairSum", "(dst []float32, dstStride int, dstRows []int32, weights, x []float32, xStride int, xRows []int32, cols int)", pairSum)
+	function("edgeSum", "(dst []float32, dstStride int, weights, x []float32, xStride int, start, index []int32, cols int)", edgeSum)
+	function("spreadRows", "(out, start []int32)", func() {
+		row, one := zeros(1), inRegisters(bits(1))
+		spread(func(_, _ reg.Register) vec {
+			current := copies(1, row)
+			VPADDD(one[0], row[0], row[0])
+			return current
+		})
+	})
+}
+
+// rowOf returns the address of the row whose number is in memory. The stride is in bytes.
+func rowOf(matrix, stride Op, row Mem) reg.Register {
+	start := index(row)
+	IMULQ(stride, start)
+	ADDQ(matrix, start)
+	return start
+}
+
+// pairDots takes four pairs at a time, so that they share one horizontal sum. Their number is a multiple of four.
+func pairDots() {
+	SHLQ(U8(2), number("aStride"))
+	SHLQ(U8(2), number("bStride"))
+	k, whole := integer(imm(0)), integer(number("cols"))
+	ANDQ(imm(lanes-1), whole)
+	tail := partial(whole)
+	NEGQ(whole)
+	ADDQ(number("cols"), whole)
+
+	rows := func(name string, count int) (starts []reg.Register) {
+		numbers := integer(base(name + "Rows"))
+		for i := range count {
+			starts = append(starts, rowOf(base(name), number(name+"Stride"), at(numbers, k).Offset(4*i)))
+		}
+		return starts
+	}
+	four := func(aCount int) {
+		a, b := rows("a", aCount), rows("b", 4)
+		sums, col := zeros(4), integer(imm(0))
+		step := func(s span) {
+			var left vec
+			for i := range sums {
+				if i < aCount {
+					left = s.load(at(a[i], col))
+				}
+				sums[i:i+1].addProduct(left, s.operand(at(b[i], col)))
+			}
+		}
+		upTo(col, whole, lanes, func() { step(oneVector) })
+		when(col, below, number("cols"), func() { step(tail) })
+		VMOVUPS(foldFour(sums), at(integer(base("dots")), k))
+	}
+	upTo(k, length("dots"), 4, func() {
+		// Edges of one row share their row of a, and can share its loads.
+		numbers, rotated, same := XMM(), XMM(), GP64()
+		VMOVDQU(at(integer(base("aRows")), k), numbers)
+		VPSHUFD(U8(0b00111001), numbers, rotated)
+		VPCMPEQD(numbers, rotated, rotated)
+		VMOVMSKPS(rotated, same.As32())
+		next := newLabel()
+		when(same, equals, imm(0b1111), func() {
+			four(1)
+			JMP(next)
+		})
+		four(4)
+		place(next)
+	})
+}
+
+// foldFour returns the sums of the lanes of four vectors, each added in the same order.
+func foldFour(v vec) Op {
+	var halves [4]Op
+	for i := range halves {
+		halves[i] = foldHalves(VADDPS, v[i])
+	}
+	mixed := interleave(halves)
+	even, odd, first, second := XMM(), XMM(), XMM(), XMM()
+	VADDPS(mixed[0], mixed[1], even)
+	VADDPS(mixed[2], mixed[3], odd)
+	VUNPCKLPS(odd, even, first)
+	VUNPCKHPS(odd, even, second)
+	VADDPS(first, second, first)
+	return first
+}
+
+// eachPanel runs body on ranges of the columns of dst and x, given where their first rows start.
+func eachPanel(body func(s span, dst, x reg.Register)) {
+	dst, x := integer(base("dst")), integer(base("x"))
+	cover(number("cols"), panelSizes, func(s span) {
+		body(s, dst, x)
+		ADDQ(imm(s.vectors*vectorBytes), dst)
+		ADDQ(imm(s.vectors*vectorBytes), x)
+	})
+}
+
+func pairSum() {
+	dstStride, xStride := inBytes("dstStride"), inBytes("xStride")
+	dstRows, xRows, weights := integer(base("dstRows")), integer(base("xRows")), integer(base("weights"))
+	count := integer(length("weights"))
+	eachPanel(func(s span, dst, x reg.Register) {
+		k := integer(imm(0))
+		upTo(k, count, 1, func() {
+			to, from := Mem{Base: rowOf(dst, dstStride, at(dstRows, k))}, Mem{Base: rowOf(x, xStride, at(xRows, k))}
+			s.store(to, s.load(to).addProduct(broadcast(at(weights, k)), s.operand(from)))
+		})
+	})
+}
+
+// edgeSum keeps a row of dst in registers for all of its edges.
+func edgeSum() {
+	dstStride, xStride := inBytes("dstStride"), inBytes("xStride")
+	weights, sources := byEntry("weights"), integer(base("index"))
+	eachPanel(func(s span, dst, x reg.Register) {
+		row := integer(dst)
+		eachRow(func(entry, end reg.Register) {
+			sum := s.load(Mem{Base: row})
+			upTo(entry, end, 1, func() {
+				from := Mem{Base: rowOf(x, xStride, at(sources, entry))}
+				sum.addProduct(broadcast(at(weights, entry)), s.operand(from))
+			})
+			s.store(Mem{Base: row}, sum)
+			ADDQ(dstStride, row)
+		})
+	})
+}
+
+// byEntry returns the base of a slice that begins at entry start[0], moved back so that entries index it.
+func byEntry(name string) reg.Register {
+	first := index(Mem{Base: integer(base("start"))})
+	NEGQ(first)
+	return address(at(integer(base(name)), first))
+}
+
+// eachRow runs body with the bounds of each row's entries, in registers that it may change.
+func eachRow(body func(entry, end reg.Register)) {
+	start := integer(base("start"))
+	last := address(at(start, integer(length("start"))).Offset(-4))
+	upTo(start, last, 4, func() { body(index(Mem{Base: start}), index(Mem{Base: start, Disp: 4})) })
+}
+
+// spread gives every entry of out the value of its row. It stores whole vectors, so that short rows
+// cost no mispredicted branch: the next row overwrites the excess, and out has a vector to spare.
+func spread(value func(entry, end reg.Register) vec) {
+	out := byEntry("out")
+	eachRow(func(entry, end reg.Register) {
+		v := value(entry, end)
+		store := func() { oneVector.store(at(out, entry), v) }
+		store()
+		ADDQ(imm(lanes), entry)
+		upTo(entry, end, lanes, store)
+	})
+}
