@@ -47,13 +47,14 @@ func BenchmarkEdges(b *testing.B) {
 	f := newFixture(b)
 	for _, degree := range []int{3, 200} {
 		edges := f.edges(rows, 1, degree, sources)
-		count := len(edges.entries())
+		count := len(edges.Entries())
 		values, weights := f.floats(count), f.floats(count)
 		name := fmt.Sprintf("degree1-%d/", degree)
 		for _, cols := range []int{8, 32, 112, 512} {
 			a, x, dst := f.compact(rows, cols), f.compact(sources, cols), New(rows, cols)
 			measure(b, fmt.Sprint(name, "Dots", cols), "ns/edge", count, func() { EdgeDots(values, a, x, edges) })
 			measure(b, fmt.Sprint(name, "Sum", cols), "ns/edge", count, func() { EdgeSum(dst, weights, x, edges) })
+			measure(b, fmt.Sprint(name, "Scatter", cols), "ns/edge", count, func() { EdgeScatter(x, weights, a, edges) })
 		}
 		measure(b, name+"Softmax", "ns/edge", count, func() { EdgeSoftmax(values, edges) })
 		measure(b, name+"SoftmaxBackward", "ns/edge", count, func() {

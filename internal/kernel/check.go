@@ -38,29 +38,10 @@ func mustIndex(indexes []int32, size int) {
 	require(signs >= 0, errIndex)
 }
 
-// entries returns the part of Index that belongs to the rows of l. It panics unless those rows are in order.
-func (l Lists) entries() []int32 {
-	if l.Len() == 0 {
-		return nil
-	}
-	starts, ends := l.Start[:l.Len()], l.Start[1:]
-	var signs int32
-	if useAVX2 {
-		signs = outsideEachAVX2(starts, ends)
-	} else {
-		for i, start := range starts {
-			signs |= start | (ends[i] - start)
-		}
-	}
-	first, end := starts[0], ends[len(ends)-1]
-	require(signs >= 0 && end >= 0 && int(end) <= len(l.Index), errIndex)
-	return l.Index[first:end]
-}
-
 // checkEdges checks a matrix with a row for each row of edges, a value for each entry,
 // and the matrix that the entries index. It returns the entries.
 func checkEdges(byRow *Matrix, values []float32, indexed *Matrix, edges Lists) []int32 {
-	entries := edges.entries()
+	entries := edges.Entries()
 	require(byRow.Rows == edges.Len() && len(values) >= len(entries), errShape)
 	if len(entries) > 0 {
 		byRow.mustBe(byRow.Rows, indexed.Cols)

@@ -33,11 +33,11 @@ func MulAddTransA(dst, a, b Matrix) {
 		// A column is also a row, and rows fill the vectors: dstᵀ += bᵀ a.
 		dst, a, b = Matrix{Rows: 1, Cols: dst.Rows, Stride: dst.Rows, Data: dst.Data}, b, a
 	}
-	multiply(&dst, &dst, plain(&a).transposed(), plain(&b))
+	multiply(&dst, &dst, transposed(&a), plain(&b))
 }
 
 // MulAddTransB adds a bᵀ to dst.
-func MulAddTransB(dst, a, b Matrix) { multiply(&dst, &dst, plain(&a), plain(&b).transposed()) }
+func MulAddTransB(dst, a, b Matrix) { multiply(&dst, &dst, plain(&a), transposed(&b)) }
 
 // ColumnSums adds every row of x to dst.
 func ColumnSums(dst []float32, x Matrix) {
@@ -53,15 +53,14 @@ type operand struct {
 	rows, cols, stride, step int
 }
 
-func plain(m *Matrix) *operand {
+func plain(m *Matrix) operand {
 	m.mustBe(m.Rows, m.Cols)
-	return &operand{m.Data, m.Rows, m.Cols, m.Stride, 1}
+	return operand{m.Data, m.Rows, m.Cols, m.Stride, 1}
 }
 
-// transposed turns o into its transpose.
-func (o *operand) transposed() *operand {
-	o.rows, o.cols, o.stride, o.step = o.cols, o.rows, o.step, o.stride
-	return o
+func transposed(m *Matrix) operand {
+	o := plain(m)
+	return operand{o.data, o.cols, o.rows, o.step, o.stride}
 }
 
 // block returns the data from element (i, j) on, with its stride and step.
@@ -90,7 +89,7 @@ func (o *operand) block(i, j, rows, cols int, buffer *[]float32) (data []float32
 }
 
 // multiply sets dst = start + a b. Start is dst itself, or one row with a stride of zero.
-func multiply(dst, start *Matrix, a, b *operand) {
+func multiply(dst, start *Matrix, a, b operand) {
 	dst.mustBe(a.rows, b.cols)
 	require(a.cols == b.rows, errShape)
 	switch {
@@ -100,11 +99,11 @@ func multiply(dst, start *Matrix, a, b *operand) {
 			copy(dst.Row(i), start.Row(i))
 		}
 	case dst.Cols == 1 && a.step == 1:
-		multiplyColumn(dst, start, a, b)
+		multiplyColumn(dst, start, &a, &b)
 	case dst.Rows == 1 && b.step == 1:
 		mulPanel(dst.Data, 0, start.Data, 0, a.data, 0, a.step, b.data, b.stride, 1, a.cols, dst.Cols)
 	default:
-		multiplyBlocks(dst, start, a, b)
+		multiplyBlocks(dst, start, &a, &b)
 	}
 }
 

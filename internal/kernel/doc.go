@@ -3,7 +3,8 @@
 // Data lives in a [Matrix], a strided view, and in [Lists], the rows of a sparse graph. The functions are
 //
 //   - dense products: [Affine], [MulAdd] and its transposed forms;
-//   - products along edges and between pairs of rows: [EdgeDots], [EdgeSum], [EdgeSoftmax], [PairDots], [PairSum];
+//   - products along edges and between pairs of rows: [EdgeDots], [EdgeSum], [EdgeScatter], [EdgeSoftmax],
+//     [PairDots], [PairSum];
 //   - elementwise arithmetic, activations and their gradients, where the destination may be an input;
 //   - many small linear systems at once: [GaussianMoments].
 //

@@ -18,6 +18,25 @@ func (l Lists) Span(i int) (lo, hi int) { return int(l.Start[i]), int(l.Start[i+
 // Row returns a view of row i.
 func (l Lists) Row(i int) []int32 { return l.Index[l.Start[i]:l.Start[i+1]:l.Start[i+1]] }
 
+// Entries returns the part of Index that belongs to the rows of l. It panics unless those rows are in order.
+func (l Lists) Entries() []int32 {
+	if l.Len() == 0 {
+		return nil
+	}
+	starts, ends := l.Start[:l.Len()], l.Start[1:]
+	var signs int32
+	if useAVX2 {
+		signs = outsideEachAVX2(starts, ends)
+	} else {
+		for i, start := range starts {
+			signs |= start | (ends[i] - start)
+		}
+	}
+	first, end := starts[0], ends[len(ends)-1]
+	require(signs >= 0 && end >= 0 && int(end) <= len(l.Index), errIndex)
+	return l.Index[first:end]
+}
+
 // Append adds a row.
 func (l *Lists) Append(row ...int32) {
 	if len(l.Start) == 0 {

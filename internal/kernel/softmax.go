@@ -48,7 +48,7 @@ func EdgeSoftmaxBackward(grad, softmax []float32, edges Lists) {
 
 // ofEntries returns the values that go with the entries of edges.
 func ofEntries(values []float32, edges Lists) []float32 {
-	count := len(edges.entries())
+	count := len(edges.Entries())
 	require(len(values) >= count, errShape)
 	return values[:count]
 }

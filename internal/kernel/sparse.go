@@ -20,15 +20,32 @@ func EdgeDots(dots []float32, a, x Matrix, edges Lists) {
 	// As pairs, the edges of short rows cost no more than those of long ones.
 	s := borrowScratch()
 	defer s.release()
-	rows := sized(&s.rows, len(entries))
+	pairDots(dots[:len(entries)], &a, s.rowsOfEntries(edges, len(entries)), &x, entries)
+}
+
+// EdgeScatter adds weights[e] a[i] to dst[Index[e]] for each entry e of each row i of edges, in order.
+// It is EdgeSum along the transposed edges.
+func EdgeScatter(dst Matrix, weights []float32, a Matrix, edges Lists) {
+	entries := checkEdges(&a, weights, &dst, edges)
+	if len(entries) == 0 || dst.Empty() {
+		return
+	}
+	s := borrowScratch()
+	defer s.release()
+	sumBatch(dst.Data, dst.Stride, entries, weights[:len(entries)], a.Data, a.Stride, s.rowsOfEntries(edges, len(entries)), a.Cols)
+}
+
+// rowsOfEntries returns the row that holds each of the count entries of edges.
+func (s *scratch) rowsOfEntries(edges Lists, count int) []int32 {
+	rows := sized(&s.rows, count)
 	if useAVX2 {
 		spreadRowsAVX2(rows, edges.Start)
-	} else {
-		for i := range edges.Len() {
-			fill(ofRow(rows, edges, i), int32(i))
-		}
+		return rows
 	}
-	pairDots(dots[:len(entries)], &a, rows, &x, entries)
+	for i := range edges.Len() {
+		fill(ofRow(rows, edges, i), int32(i))
+	}
+	return rows
 }
 
 // EdgeSum adds weights[e] x[Index[e]] to dst[i] for each entry e of each row i of edges, in order.
@@ -107,12 +124,9 @@ func dotBatch(dots, a []float32, aStride int, aRows []int32, b []float32, bStrid
 }
 
 // PairSum adds weights[k] x[xRows[k]] to dst[dstRows[k]], in order of k; rows may repeat.
-// Nil rows mean 0, 1, 2 and so on, and nil weights mean ones. If all three are nil, it adds x to dst.
+// Nil rows mean 0, 1, 2 and so on, and nil weights mean ones. If all three are nil there are no pairs.
 func PairSum(dst Matrix, dstRows []int32, weights []float32, x Matrix, xRows []int32) {
 	count := max(len(dstRows), len(weights), len(xRows))
-	if dstRows == nil && weights == nil && xRows == nil {
-		count = x.Rows
-	}
 	require(weights == nil || len(weights) == count, errShape)
 	checkRows(&dst, dstRows, count, x.Cols)
 	checkRows(&x, xRows, count, dst.Cols)

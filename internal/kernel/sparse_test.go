@@ -15,14 +15,17 @@ func TestEdges(t *testing.T) {
 		for _, cols := range widths {
 			for _, degree := range []int{0, 3, 90} {
 				edges := f.edges(29, 0, degree, 50)
-				count := len(edges.entries())
+				count := len(edges.Entries())
 				a, x, dst := f.matrix(29, cols), f.matrix(50, cols), f.matrix(29, cols)
 				dots, weights := f.floats(count), f.floats(count)
+				scattered := f.matrix(50, cols)
+				wantScattered := dense(scattered)
 				exactA, exactX, wantSum := dense(a), dense(x), dense(dst)
 				var wantDots []float64
 				for i := range edges.Len() {
 					for _, j := range edges.Row(i) {
 						floats.AddScaled(wantSum.RawRowView(i), float64(weights[len(wantDots)]), exactX.RawRowView(int(j)))
+						floats.AddScaled(wantScattered.RawRowView(int(j)), float64(weights[len(wantDots)]), exactA.RawRowView(i))
 						wantDots = append(wantDots, floats.Dot(exactA.RawRowView(i), exactX.RawRowView(int(j))))
 					}
 				}
@@ -30,6 +33,8 @@ func TestEdges(t *testing.T) {
 				f.near("EdgeDots", dots, wantDots, 1e-5)
 				EdgeSum(dst, weights, x, edges)
 				f.nearMatrix("EdgeSum", dst, wantSum, 1e-5)
+				EdgeScatter(scattered, weights, a, edges)
+				f.nearMatrix("EdgeScatter", scattered, wantScattered, 1e-5)
 
 				for i := range edges.Len() {
 					for e, j := range edges.Row(i) {
@@ -46,7 +51,7 @@ func TestEdges(t *testing.T) {
 func TestPairs(t *testing.T) {
 	forTwins(t, func(_ *testing.T, f fixture) {
 		for _, cols := range widths {
-			for missing := range 8 {
+			for missing := range 7 {
 				count := 1 + f.IntN(20)
 				if cols <= 16 {
 					count += pairBatch
@@ -81,7 +86,7 @@ func TestEdgeSoftmax(t *testing.T) {
 	forTwins(t, func(_ *testing.T, f fixture) {
 		for _, degree := range []int{0, 3, 9, 70} {
 			edges := f.edges(40, 0, degree, 1)
-			values, grad := f.floats(len(edges.entries())), f.floats(len(edges.entries()))
+			values, grad := f.floats(len(edges.Entries())), f.floats(len(edges.Entries()))
 			Linear(values, values, 20, 0)
 			scores, want, wantGrad := slices.Clone(values), wide(values), wide(grad)
 			EdgeSoftmax(values, edges)
