@@ -76,3 +76,38 @@ func (l Lists) Transpose(cols int) (transposed Lists, origin []int32) {
 	}
 	return Lists{Start: start[:cols+1], Index: index}, origin
 }
+
+// Entries returns a view of the entries of all rows.
+func (l Lists) Entries() []int32 {
+	if l.Len() == 0 {
+		return nil
+	}
+	return l.Index[l.Start[0]:l.Start[l.Len()]]
+}
+
+// Blocks cuts the rows into blocks of at most maxRows rows, ending each once it has maxEntries entries.
+// It returns where each block begins, and then the number of rows.
+func (l Lists) Blocks(maxRows, maxEntries int) []int {
+	bounds := []int{0}
+	for end, first := 1, 0; end <= l.Len(); end++ {
+		if end == l.Len() || end-first == maxRows || int(l.Start[end]-l.Start[first]) >= maxEntries {
+			bounds, first = append(bounds, end), end
+		}
+	}
+	return bounds
+}
+
+// Group lists, for each key in [0, groups), the positions in keys that hold it, in ascending order.
+func Group(keys []int32, groups int) Lists {
+	grouped, _ := Lists{Start: Count(len(keys) + 1), Index: keys}.Transpose(groups)
+	return grouped
+}
+
+// Count returns 0, 1, ..., n-1.
+func Count(n int) []int32 {
+	numbers := make([]int32, n)
+	for i := range numbers {
+		numbers[i] = int32(i)
+	}
+	return numbers
+}
