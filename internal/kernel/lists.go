@@ -77,14 +77,6 @@ func (l Lists) Transpose(cols int) (transposed Lists, origin []int32) {
 	return Lists{Start: start[:cols+1], Index: index}, origin
 }
 
-// Entries returns a view of the entries of all rows.
-func (l Lists) Entries() []int32 {
-	if l.Len() == 0 {
-		return nil
-	}
-	return l.Index[l.Start[0]:l.Start[l.Len()]]
-}
-
 // Blocks cuts the rows into blocks of at most maxRows rows, ending each once it has maxEntries entries.
 // It returns where each block begins, and then the number of rows.
 func (l Lists) Blocks(maxRows, maxEntries int) []int {
