@@ -69,7 +69,7 @@ func newRootCommand(app *app) *cobra.Command {
 	flags := root.PersistentFlags()
 	flags.StringArrayVar(&app.pluginDirs, "plugin-dir", nil, "also look for plugins in this `folder` (repeatable)")
 	flags.IntVar(&app.threads, "threads", 0, "cores to use (default all); results do not depend on it")
-	root.AddCommand()
+	root.AddCommand(newSimulateCommand())
 	return root
 }
 

@@ -1,0 +1,60 @@
+package text
+
+import (
+	"cmp"
+	"strings"
+
+	"cogdiag/host/internal/dataset"
+	"cogdiag/sdk/tensor"
+)
+
+// Items are the exercises and concepts that need features.
+type Items struct {
+	Exercises []dataset.Exercise
+	Concepts  []dataset.Concept
+	// Names maps a concept's id to its name. It covers the exercises' concepts that are not in Concepts.
+	Names map[string]string
+}
+
+// Features has a row for each of the items, in their order.
+type Features struct {
+	Exercises, Concepts tensor.Matrix
+}
+
+// texts returns the text of each exercise and then of each concept. Ids are opaque, so they are no part of it.
+func (items Items) texts() []string {
+	own := make(map[string]string, len(items.Concepts))
+	for _, concept := range items.Concepts {
+		own[concept.ID] = concept.Name
+	}
+	name := func(id string) string { return cmp.Or(items.Names[id], own[id]) }
+
+	texts := make([]string, 0, len(items.Exercises)+len(items.Concepts))
+	for _, exercise := range items.Exercises {
+		parts := []string{exercise.Text}
+		for _, concept := range exercise.Concepts {
+			parts = append(parts, name(concept))
+		}
+		texts = append(texts, strings.TrimSpace(strings.Join(parts, " ")))
+	}
+	for _, concept := range items.Concepts {
+		texts = append(texts, strings.TrimSpace(name(concept.ID)))
+	}
+	return texts
+}
+
+// worded counts the exercises that have text of their own.
+func (items Items) worded() int {
+	count := 0
+	for _, exercise := range items.Exercises {
+		if strings.TrimSpace(exercise.Text) != "" {
+			count++
+		}
+	}
+	return count
+}
+
+// split divides rows that are in the order of texts.
+func (items Items) split(rows tensor.Matrix) Features {
+	return Features{Exercises: rows.RowRange(0, len(items.Exercises)), Concepts: rows.RowRange(len(items.Exercises), rows.Rows)}
+}
