@@ -119,4 +119,7 @@ func divAVX2(dst []float32, a []float32, b []float32)
 func mulDifferenceAVX2(dst []float32, scale []float32, x []float32)
 
 //go:noescape
-func momentsAVX2(triangle []float32, spare []float32, n int)
+func sweepAVX2(triangle []float32, spare []float32, n int)
+
+//go:noescape
+func smallMomentsAVX2(triangle []float32, n int)

@@ -156,6 +156,10 @@ func mulDifferenceAVX2(dst, scale, x []float32) {
 	panic("kernel: no assembly on this platform")
 }
 
-func momentsAVX2(triangle, spare []float32, n int) {
+func sweepAVX2(triangle, spare []float32, n int) {
+	panic("kernel: no assembly on this platform")
+}
+
+func smallMomentsAVX2(triangle []float32, n int) {
 	panic("kernel: no assembly on this platform")
 }

@@ -3,6 +3,9 @@ package kernel
 // MaxGaussian is the largest dimension that GaussianMoments takes.
 const MaxGaussian = 33
 
+// smallGaussian is the largest dimension for which a row of the triangle fits in registers.
+const smallGaussian = 13
+
 // GaussianMoments turns Gaussians, one a row, from natural parameters into moments:
 // mean = P⁻¹ pull and moment = P⁻¹ + mean meanᵀ, where the precision P is positive definite.
 // Symmetric matrices are packed lower triangles, with (i, j) at i(i+1)/2 + j. A row costs about n³/2 multiplications.
@@ -41,12 +44,19 @@ func GaussianMoments(mean, moment, precision, pull Matrix) {
 }
 
 // moments takes the triangle of P with pull as one more row, and leaves the moment and the mean in their places.
-// Sweeping on each of the n pivots (Goodnight, 1979) turns them into -P⁻¹ and P⁻¹ pull.
 func moments(triangle, spare []float32, n int) {
-	if useAVX2 {
-		momentsAVX2(triangle, spare, n)
-		return
+	switch {
+	case !useAVX2:
+		sweep(triangle, spare, n)
+	case n <= smallGaussian:
+		smallMomentsAVX2(triangle, n)
+	default:
+		sweepAVX2(triangle, spare, n)
 	}
+}
+
+// sweep pivots on each of the n rows of P (Goodnight, 1979), which gives -P⁻¹ and P⁻¹ pull, and then adds mean meanᵀ.
+func sweep(triangle, spare []float32, n int) {
 	column := spare[:n+1]
 	for k := range n {
 		// With the column zeroed and -1 for the pivot, one update serves every element.

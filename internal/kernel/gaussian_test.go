@@ -49,3 +49,26 @@ func TestGaussianMoments(t *testing.T) {
 		}
 	})
 }
+
+// A student with very many answers has a precision that is huge along a few directions and the prior's along the rest.
+func TestGaussianMomentsWhenIllConditioned(t *testing.T) {
+	forTwins(t, func(t *testing.T, f fixture) {
+		for _, n := range []int{smallGaussian, smallGaussian + 1} {
+			root, p, precision := f.matrix(3, n), New(n, n), New(1, n*(n+1)/2)
+			MulAddTransA(p, root, root)
+			Linear(p.Data, p.Data, 1000, 0)
+			for i := range n {
+				p.Row(i)[i]++
+				copy(precision.Data[i*(i+1)/2:], p.Row(i)[:i+1])
+			}
+			var want mat.Dense
+			if err := want.Inverse(dense(p)); err != nil {
+				t.Fatal(err)
+			}
+			GaussianMoments(New(1, n), precision, precision, New(1, n))
+			for i := range n {
+				f.near("covariance", precision.Data[i*(i+1)/2:], want.RawRowView(i)[:i+1], 1e-3)
+			}
+		}
+	})
+}

@@ -12,10 +12,10 @@ const (
 	heldRatios = 14
 )
 
-// gaussian emits the twin of moments, with a system in each lane.
+// gaussian emits the twin of sweep, with a system in each lane.
 // Spare has room for the pivot's column, the ratios that registers do not hold, and the pivot's inverse.
 func gaussian() {
-	function("moments", "(triangle, spare []float32, n int)", func() {
+	function("sweep", "(triangle, spare []float32, n int)", func() {
 		triangle, spare, n := integer(base("triangle")), integer(base("spare")), integer(number("n"))
 		column := Mem{Base: spare}
 		ratios := column.Offset((maxGaussian + 1) * vectorBytes)
@@ -64,9 +64,7 @@ func subtractOuter(element, column, spilled, inverse Mem, n reg.Register) {
 		}
 		ratios = append(ratios, ratio...)
 		for _, ratio := range ratios {
-			value := oneVector.load(element)
-			VFNMADD231PS(ratio, c[0], value[0])
-			oneVector.store(element, value)
+			oneVector.store(element, oneVector.load(element).subProduct(c, vec{ratio}))
 			element = element.Offset(vectorBytes)
 		}
 		CMPQ(n, imm(i))

@@ -107,6 +107,21 @@ func eachPanel(body func(s span, dst, x reg.Register)) {
 	})
 }
 
+// prefetch asks for the row of an entry a little after this one.
+// The processor looks far enough ahead by itself only when rows are narrow.
+func prefetch(s span, entry reg.Register, end Op, row func(ahead reg.Register) reg.Register) {
+	if s.vectors < 4 {
+		return
+	}
+	ahead := address(Mem{Base: entry, Disp: 56 / s.vectors})
+	when(ahead, below, end, func() {
+		start := Mem{Base: row(ahead)}
+		for i := 0; i < s.vectors; i += 2 {
+			PREFETCHT0(start.Offset(i * vectorBytes))
+		}
+	})
+}
+
 func pairSum() {
 	dstStride, xStride := inBytes("dstStride"), inBytes("xStride")
 	dstRows, xRows, weights := integer(base("dstRows")), integer(base("xRows")), integer(base("weights"))
@@ -116,6 +131,7 @@ func pairSum() {
 		upTo(k, count, 1, func() {
 			to, from := Mem{Base: rowOf(dst, dstStride, at(dstRows, k))}, Mem{Base: rowOf(x, xStride, at(xRows, k))}
 			s.store(to, s.load(to).addProduct(broadcast(at(weights, k)), s.operand(from)))
+			prefetch(s, k, count, func(ahead reg.Register) reg.Register { return rowOf(dst, dstStride, at(dstRows, ahead)) })
 		})
 	})
 }
@@ -131,6 +147,7 @@ func edgeSum() {
 			upTo(entry, end, 1, func() {
 				from := Mem{Base: rowOf(x, xStride, at(sources, entry))}
 				sum.addProduct(broadcast(at(weights, entry)), s.operand(from))
+				prefetch(s, entry, length("index"), func(ahead reg.Register) reg.Register { return rowOf(x, xStride, at(sources, ahead)) })
 			})
 			s.store(Mem{Base: row}, sum)
 			ADDQ(dstStride, row)

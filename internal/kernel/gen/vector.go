@@ -87,6 +87,14 @@ func (v vec) addProduct(a, b vec) vec {
 	return v
 }
 
+// subProduct overwrites v with v - a b.
+func (v vec) subProduct(a, b vec) vec {
+	for i := range v {
+		VFNMADD231PS(b.part(i), a.part(i), v[i])
+	}
+	return v
+}
+
 // timesPlus overwrites v with v a + b.
 func (v vec) timesPlus(a, b vec) vec {
 	for i := range v {
