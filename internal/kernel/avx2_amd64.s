@@ -1339,19 +1339,9 @@ l19:
 	VMOVUPS      Y1, 32(R11)
 	VMOVUPS      Y2, 64(R11)
 	VMOVUPS      Y3, 96(R11)
-	LEAQ         14(R10), R11
-	CMPQ         R11, DI
-	JGE          l20
-	MOVL         (DX)(R11*4), R11
-	IMULQ        AX, R11
-	ADDQ         R8, R11
-	PREFETCHT0   (R11)
-	PREFETCHT0   64(R11)
-
-l20:
-	ADDQ $+1, R10
-	CMPQ R10, DI
-	JLT  l19
+	ADDQ         $+1, R10
+	CMPQ         R10, DI
+	JLT          l19
 
 l18:
 	ADDQ $+128, R8
@@ -1362,14 +1352,14 @@ l18:
 
 l16:
 	CMPQ cols+136(FP), $+16
-	JLT  l21
+	JLT  l20
 
-l22:
+l21:
 	MOVQ $+0, R10
 	CMPQ R10, DI
-	JGE  l23
+	JGE  l22
 
-l24:
+l23:
 	MOVL         (DX)(R10*4), R11
 	IMULQ        AX, R11
 	ADDQ         R8, R11
@@ -1385,25 +1375,25 @@ l24:
 	VMOVUPS      Y1, 32(R11)
 	ADDQ         $+1, R10
 	CMPQ         R10, DI
-	JLT          l24
+	JLT          l23
 
-l23:
+l22:
 	ADDQ $+64, R8
 	ADDQ $+64, R9
 	SUBQ $+16, cols+136(FP)
 	CMPQ cols+136(FP), $+16
-	JGE  l22
+	JGE  l21
 
-l21:
+l20:
 	CMPQ cols+136(FP), $+8
-	JLT  l25
+	JLT  l24
 
-l26:
+l25:
 	MOVQ $+0, R10
 	CMPQ R10, DI
-	JGE  l27
+	JGE  l26
 
-l28:
+l27:
 	MOVL         (DX)(R10*4), R11
 	IMULQ        AX, R11
 	ADDQ         R8, R11
@@ -1416,27 +1406,27 @@ l28:
 	VMOVUPS      Y0, (R11)
 	ADDQ         $+1, R10
 	CMPQ         R10, DI
-	JLT          l28
+	JLT          l27
 
-l27:
+l26:
 	ADDQ $+32, R8
 	ADDQ $+32, R9
 	SUBQ $+8, cols+136(FP)
 	CMPQ cols+136(FP), $+8
-	JGE  l26
+	JGE  l25
 
-l25:
+l24:
 	CMPQ    cols+136(FP), $+1
-	JLT     l29
+	JLT     l28
 	MOVQ    cols+136(FP), R10
 	NEGQ    R10
 	LEAQ    laneMasks<>+0(SB), R11
 	VMOVUPS 32(R11)(R10*4), Y0
 	MOVQ    $+0, R10
 	CMPQ    R10, DI
-	JGE     l30
+	JGE     l29
 
-l31:
+l30:
 	MOVL         (DX)(R10*4), R11
 	IMULQ        AX, R11
 	ADDQ         R8, R11
@@ -1450,13 +1440,13 @@ l31:
 	VMASKMOVPS   Y1, Y0, (R11)
 	ADDQ         $+1, R10
 	CMPQ         R10, DI
-	JLT          l31
+	JLT          l30
 
-l30:
+l29:
 	ADDQ $+32, R8
 	ADDQ $+32, R9
 
-l29:
+l28:
 	VZEROUPPER
 	RET
 

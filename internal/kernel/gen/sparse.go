@@ -131,7 +131,9 @@ func pairSum() {
 		upTo(k, count, 1, func() {
 			to, from := Mem{Base: rowOf(dst, dstStride, at(dstRows, k))}, Mem{Base: rowOf(x, xStride, at(xRows, k))}
 			s.store(to, s.load(to).addProduct(broadcast(at(weights, k)), s.operand(from)))
-			prefetch(s, k, count, func(ahead reg.Register) reg.Register { return rowOf(dst, dstStride, at(dstRows, ahead)) })
+			if s.vectors >= 8 {
+				prefetch(s, k, count, func(ahead reg.Register) reg.Register { return rowOf(dst, dstStride, at(dstRows, ahead)) })
+			}
 		})
 	})
 }
