@@ -88,8 +88,8 @@ func startsFormula(cell string) bool {
 	return bare != "" && strings.ContainsRune("=+-@\t\r", rune(bare[0]))
 }
 
-// escapeFormula puts an apostrophe before text that a spreadsheet would run.
-func escapeFormula(cell string) string {
+// EscapeFormula puts an apostrophe before text that a spreadsheet would run. This package's readers remove it.
+func EscapeFormula(cell string) string {
 	if !startsFormula(cell) {
 		return cell
 	}
@@ -99,7 +99,7 @@ func escapeFormula(cell string) string {
 	return "'" + cell
 }
 
-// unescapeFormula undoes escapeFormula.
+// unescapeFormula undoes EscapeFormula.
 func unescapeFormula(cell string) string {
 	if cell != "" && cell[0] == '\'' && startsFormula(cell) {
 		return cell[1:]

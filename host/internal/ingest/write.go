@@ -69,7 +69,7 @@ func WriteTable(path string, rows iter.Seq[[]string]) error {
 	for row := range rows {
 		escaped = escaped[:0]
 		for _, cell := range row {
-			escaped = append(escaped, escapeFormula(cell))
+			escaped = append(escaped, EscapeFormula(cell))
 		}
 		if writer.Write(escaped) != nil {
 			break
