@@ -13,11 +13,12 @@ const listSeparator = "|"
 
 // isMissing recognises the ways in which people and programs write "no value" in a column of numbers or times.
 func isMissing(cell string) bool {
-	if cell != "" && cell[0] >= '0' && cell[0] <= '9' {
-		return false
-	}
+	return cell == "" || (cell[0] < '0' || cell[0] > '9') && isMissingMark(cell)
+}
+
+func isMissingMark(cell string) bool {
 	switch strings.ToLower(cell) {
-	case "", ".", "-", "–", "—", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", `\n`:
+	case ".", "-", "–", "—", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", `\n`:
 		return true
 	}
 	return false
@@ -27,9 +28,6 @@ var thousands = regexp.MustCompile(`^[1-9]\d{0,2},\d{3}$`)
 
 // parseNumber reads a finite number with a decimal point or comma.
 func parseNumber(column, cell string, delimiter rune) (float64, error) {
-	if len(cell) == 1 && cell[0] >= '0' && cell[0] <= '9' {
-		return float64(cell[0] - '0'), nil
-	}
 	if delimiter != ';' && strings.Contains(cell, ",") && thousands.MatchString(cell) {
 		return 0, fmt.Errorf("%s: the comma in %q could mark decimals or thousands; write the number without it", column, cell)
 	}
@@ -42,6 +40,9 @@ func parseNumber(column, cell string, delimiter rune) (float64, error) {
 
 // parseScore returns a score as a share of its maximum, which is blank for 1. A percentage is a share already.
 func parseScore(score, maximum string, delimiter rune) (float32, error) {
+	if maximum == "" && len(score) == 1 && score[0]-'0' <= 1 {
+		return float32(score[0] - '0'), nil
+	}
 	outOf := 1.0
 	if percent, ok := strings.CutSuffix(score, "%"); ok {
 		score, outOf = strings.TrimSpace(percent), 100

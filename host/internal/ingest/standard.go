@@ -185,6 +185,8 @@ func (s *standard) readResponses(name string) error {
 		maxima        maxScores
 		scored, blank int
 	)
+	// After this many good rows, the file is worth making room for.
+	const sureRows = 4096
 	// Exercises with a ref below accepted are described, or were found to be known.
 	accepted := dataset.ExerciseRef(s.described)
 	err := s.readTable(name, responsesSchema, func(row *table) error {
@@ -221,7 +223,9 @@ func (s *standard) readResponses(name string) error {
 		if err != nil {
 			return err
 		}
-		scored++
+		if scored++; scored == sureRows {
+			s.builder.Grow(min(row.rowsAbout, dataset.MaxResponses))
+		}
 		return s.builder.Add(student, exercise, score, time)
 	})
 	if err == nil && scored == 0 && s.options.Known == nil {

@@ -3,7 +3,6 @@ package ingest
 import (
 	"bufio"
 	"bytes"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -25,15 +24,13 @@ const (
 	MaxRowBytes  = 1 << 20
 )
 
-const bufferBytes = 64 << 10
-
 // table is an open CSV file, positioned at one row.
 type table struct {
 	path    string
 	header  header
-	columns []string
-	reader  *csv.Reader
-	guard   rowGuard
+	records *records
+	// rowsAbout estimates the number of rows from the size of the file.
+	rowsAbout int
 	// cells holds the row's values in the order of columns, trimmed, and blank where the file has no such column.
 	// They are slices of the whole row.
 	cells []string
@@ -48,10 +45,14 @@ func (s *source) readTable(name string, want schema, visit func(row *table) erro
 		return unreadable(path, err)
 	}
 	defer func() { _ = file.Close() }()
-	if info, err := file.Stat(); err == nil && info.Size() > MaxFileBytes {
+	info, err := file.Stat()
+	if err != nil {
+		return unreadable(path, err)
+	}
+	if info.Size() > MaxFileBytes {
 		return sdk.Invalid(path, "the file is larger than %d GiB; split the data", MaxFileBytes>>30)
 	}
-	t, err := openTable(path, file, want)
+	t, err := openTable(path, file, int(info.Size()), want)
 	if err != nil {
 		return err
 	}
@@ -72,51 +73,41 @@ func (s *source) readTable(name string, want schema, visit func(row *table) erro
 	}
 }
 
-func openTable(path string, file io.Reader, want schema) (*table, error) {
+func openTable(path string, file io.Reader, size int, want schema) (*table, error) {
 	buffered := bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), bufferBytes)
 	start, err := buffered.Peek(bufferBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, unreadable(path, err)
 	}
-	t := &table{path: path, columns: want.columns, cells: make([]string, len(want.columns)), guard: rowGuard{text: buffered}}
+	t := &table{path: path, cells: make([]string, len(want.columns))}
+	var text io.Reader = buffered
 	if firstEnd := bytes.IndexByte(start, '\r'); firstEnd >= 0 && !bytes.Contains(start[:min(firstEnd+3, len(start))], []byte("\n")) {
 		// Spreadsheets on a Mac can end lines with a carriage return alone.
 		start = bytes.ReplaceAll(start, []byte("\r"), []byte("\n"))
-		t.guard.text = transform.NewReader(buffered, runes.If(runes.Predicate(isReturn), runes.Map(toNewline), nil))
+		text = transform.NewReader(buffered, runes.If(runes.Predicate(isReturn), runes.Map(toNewline), nil))
 	}
+	t.rowsAbout = size * bytes.Count(start, []byte("\n")) / max(1, len(start))
 	if t.header, err = findHeader(string(start), want); err != nil {
 		return nil, atRow(path, t.header.line, err)
 	}
 	if _, err := buffered.Discard(t.header.end); err != nil {
 		return nil, unreadable(path, err)
 	}
-	t.reader = newCSVReader(&t.guard, t.header.delimiter)
+	t.records = newRecords(text, t.header.delimiter)
 	return t, nil
 }
 
 func isReturn(r rune) bool { return r == '\r' }
 func toNewline(rune) rune  { return '\n' }
 
-func newCSVReader(text io.Reader, delimiter rune) *csv.Reader {
-	reader := csv.NewReader(text)
-	reader.Comma = delimiter
-	reader.FieldsPerRecord = -1
-	reader.ReuseRecord = true
-	// It lets a quoted cell follow a space, but would swallow the blank cells between tabs.
-	reader.TrimLeadingSpace = delimiter != '\t'
-	return reader
-}
-
 // next moves to the next row that is neither blank nor a repeat of the header, and reports whether there is one.
 func (t *table) next() (bool, error) {
 	for {
-		t.guard.sinceRow = 0
-		record, err := t.reader.Read()
+		record, err := t.records.next()
+		t.line = t.header.line + t.records.line
 		if err != nil {
 			return false, t.explain(err)
 		}
-		line, _ := t.reader.FieldPos(0)
-		t.line = t.header.line + line
 		record = withoutTrailingBlanks(record)
 		if len(record) == 0 {
 			continue
@@ -130,10 +121,13 @@ func (t *table) next() (bool, error) {
 				t.cells[column] = ""
 				continue
 			}
-			if !utf8.ValidString(record[position]) {
+			if !t.records.isUTF8 && !utf8.ValidString(record[position]) {
 				return false, atRow(t.path, t.line, errNotUTF8)
 			}
-			t.cells[column] = unescapeFormula(strings.TrimSpace(record[position]))
+			t.cells[column] = record[position]
+			if !isBare(record[position]) {
+				t.cells[column] = unescapeFormula(strings.TrimSpace(record[position]))
+			}
 		}
 		if !t.repeatsHeader(record) {
 			return true, nil
@@ -143,9 +137,19 @@ func (t *table) next() (bool, error) {
 
 // repeatsHeader recognises the second header of two files that were joined.
 func (t *table) repeatsHeader(record []string) bool {
-	return len(record) == len(t.header.names) && slices.EqualFunc(record, t.header.names, func(cell, name string) bool {
-		return strings.TrimPrefix(cell, "\ufeff") == name
+	last := len(t.header.names) - 1
+	if len(record) != last+1 || last > 0 && record[last] != t.header.names[last] && isBare(record[last]) {
+		return false
+	}
+	return slices.EqualFunc(record, t.header.names, func(cell, name string) bool {
+		return strings.TrimSpace(strings.TrimPrefix(cell, "\ufeff")) == strings.TrimSpace(name)
 	})
+}
+
+// isBare is a quick test that a cell is not blank, and has no space or apostrophe at either end.
+func isBare(cell string) bool {
+	const lowest = '\'' + 1
+	return cell != "" && cell[0]-lowest < utf8.RuneSelf-lowest && cell[len(cell)-1]-lowest < utf8.RuneSelf-lowest
 }
 
 // explain turns the error that ended the rows into one for the user, or into nil at the end of the file.
@@ -153,42 +157,20 @@ func (t *table) explain(err error) error {
 	if errors.Is(err, io.EOF) {
 		return nil
 	}
-	if errors.Is(err, errLongRow) {
-		return atRow(t.path, max(t.line, t.header.line)+1, err)
-	}
-	if parsing, ok := errors.AsType[*csv.ParseError](err); ok {
-		return atRow(t.path, t.header.line+parsing.StartLine,
-			errors.New(`a double quote is stray or never closed; put the whole cell in double quotes, and write those inside it as ""`))
+	if errors.Is(err, errLongRow) || errors.Is(err, errQuote) {
+		return atRow(t.path, t.line, err)
 	}
 	return unreadable(t.path, err)
 }
 
 func withoutTrailingBlanks(record []string) []string {
-	for len(record) > 0 && strings.TrimSpace(record[len(record)-1]) == "" {
+	for len(record) > 0 && !isBare(record[len(record)-1]) && strings.TrimSpace(record[len(record)-1]) == "" {
 		record = record[:len(record)-1]
 	}
 	return record
 }
 
-var (
-	errNotUTF8 = errors.New(`the text is not UTF-8; save the file as "CSV UTF-8"`)
-	errLongRow = fmt.Errorf("the row is longer than %d MiB; shorten it, or close its double quote", MaxRowBytes>>20)
-)
-
-// rowGuard stops one endless row from filling the memory.
-type rowGuard struct {
-	text     io.Reader
-	sinceRow int
-}
-
-func (g *rowGuard) Read(p []byte) (int, error) {
-	if g.sinceRow > MaxRowBytes {
-		return 0, errLongRow
-	}
-	n, err := g.text.Read(p)
-	g.sinceRow += n
-	return n, err
-}
+var errNotUTF8 = errors.New(`the text is not UTF-8; save the file as "CSV UTF-8"`)
 
 // atRow gives an error its place. Line 0 stands for the whole file.
 func atRow(path string, line int, err error) error {

@@ -18,6 +18,7 @@ import (
 	"strconv"
 
 	"cogdiag/host/internal/dataset"
+	"cogdiag/internal/hash"
 	"cogdiag/sdk"
 )
 
@@ -95,7 +96,7 @@ func addBank(builder *dataset.Builder, config Config) *Truth {
 	for concept := range config.Concepts {
 		must(builder.AddConcept(dataset.Concept{ID: id("c", concept, config.Concepts), Name: conceptName(concept)}))
 	}
-	random := rand.New(rand.NewPCG(mix(config.Seed), 0))
+	random := rand.New(rand.NewPCG(config.Seed, hash.Pair(config.Seed, -1, -1)))
 	for exercise := range config.Exercises {
 		tags := []int{exercise % config.Concepts}
 		for count := 1 + random.IntN(config.MaxTags); len(tags) < count; {
@@ -126,7 +127,7 @@ func addStudents(builder *dataset.Builder, config Config, truth *Truth) {
 		number := config.FirstStudent + student
 		ref, err := builder.Student(id("s", number, config.FirstStudent+config.Students))
 		must(err)
-		random := rand.New(rand.NewPCG(mix(config.Seed), mix(uint64(number))))
+		random := rand.New(rand.NewPCG(config.Seed, hash.Pair(config.Seed, int32(number), -1)))
 		// Floyd's algorithm draws a subset in as many steps as it has members.
 		for last := config.Exercises - config.Answers; last < config.Exercises; last++ {
 			exercise := random.IntN(last + 1)

@@ -1,6 +1,10 @@
 package simulate
 
-import "math"
+import (
+	"math"
+
+	"cogdiag/internal/hash"
+)
 
 // Truth is the model behind a generated dataset, whose indexes it shares.
 // A student's figures are computed on demand, so its size does not grow with their number.
@@ -53,17 +57,9 @@ func (t *Truth) ExpectedScore(student, concept int) float64 {
 
 // normal returns a student's standard normal draw of the given number.
 func (t *Truth) normal(student, draw int) float64 {
-	bits := mix(mix(mix(t.seed)+uint64(t.firstStudent+student)) + uint64(draw))
+	bits := hash.Pair(t.seed, int32(t.firstStudent+student), int32(draw))
 	uniform := (float64(bits>>12) + 0.5) / (1 << 52)
 	return math.Sqrt2 * math.Erfinv(2*uniform-1)
-}
-
-// mix is one step of SplitMix64.
-func mix(x uint64) uint64 {
-	x += 0x9e3779b97f4a7c15
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
 }
 
 func sigmoid(x float64) float64 { return 1 / (1 + math.Exp(-x)) }

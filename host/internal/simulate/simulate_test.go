@@ -1,0 +1,86 @@
+package simulate
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/ingest"
+)
+
+func TestAnswersFollowTheTruth(t *testing.T) {
+	data, truth := Generate(Config{Students: 1000, Exercises: 60, Concepts: 4, Answers: 40, MaxTags: 3, Seed: 1})
+	if counted, _ := data.Counted(dataset.First); counted.Len() != 40_000 {
+		t.Fatalf("%d different answers", counted.Len())
+	}
+	var bins [5]struct{ count, excess float64 }
+	r := data.Responses
+	for i := range r.Len() {
+		probability := truth.Probability(int(r.Student[i]), int(r.Exercise[i]))
+		bin := &bins[int(probability*5)]
+		bin.count++
+		bin.excess += float64(r.Score[i]) - probability
+	}
+	for i, bin := range bins {
+		if bin.count < 1000 || math.Abs(bin.excess) > 2*math.Sqrt(bin.count) {
+			t.Errorf("bin %d: %+v", i, bin)
+		}
+	}
+	var ability, first, second, mastery, expected []float64
+	for s := range data.Students {
+		ability, first, second = append(ability, truth.Ability(s)), append(first, truth.Strength(s, 0)), append(second, truth.Strength(s, 1))
+		mastery, expected = append(mastery, truth.Mastery(s, 0)), append(expected, truth.ExpectedScore(s, 0))
+	}
+	for name, figure := range map[string]struct{ got, want float64 }{
+		"spread of ability":             {stat.StdDev(ability, nil), abilitySpread},
+		"spread of strength":            {stat.StdDev(first, nil), strengthSpread},
+		"two strengths":                 {stat.Correlation(first, second, nil), 0},
+		"mastery with expected score":   {stat.Correlation(mastery, expected, nil), 1},
+		"strength with general ability": {stat.Correlation(first, ability, nil), 0},
+	} {
+		if math.Abs(figure.got-figure.want) > 0.1 {
+			t.Errorf("%s: %+v", name, figure)
+		}
+	}
+}
+
+func TestSeedDecidesEverything(t *testing.T) {
+	config := Config{Students: 20, Seed: 3}
+	first, _ := Generate(config)
+	again, _ := Generate(config)
+	config.Seed++
+	other, _ := Generate(config)
+	if !reflect.DeepEqual(first, again) || reflect.DeepEqual(first.Responses, other.Responses) {
+		t.Error("the data does not follow the seed")
+	}
+}
+
+func TestWrite(t *testing.T) {
+	dir, config := t.TempDir(), Config{Students: 9, Exercises: 30, Concepts: 20, Answers: 100}
+	if _, err := Write(dir, config, 2); err != nil {
+		t.Fatal(err)
+	}
+	data, notes, err := ingest.ReadFolder(dir, ingest.Options{})
+	if want, _ := Generate(config); err != nil || notes != nil || !reflect.DeepEqual(data, want) {
+		t.Fatalf("the folder is not the generated data: %v, %v", notes, err)
+	}
+	newcomers, _, err := ingest.ReadFolder(filepath.Join(dir, NewcomersFolder), ingest.Options{})
+	if err != nil || !reflect.DeepEqual(newcomers.Exercises, data.Exercises) || !reflect.DeepEqual(newcomers.Students, []dataset.Student{{ID: "s10"}, {ID: "s11"}}) {
+		t.Fatalf("newcomers: %+v, %v", newcomers, err)
+	}
+	if truth, err := os.ReadFile(filepath.Join(dir, truthFile)); err != nil || strings.Count(string(truth), "\n") != 1+9*20 {
+		t.Errorf("truth: %s, %v", truth, err)
+	}
+	if _, err := Write(dir, config, 0); err == nil {
+		t.Error("wrote over a dataset")
+	}
+	if _, err := Write(t.TempDir(), Config{Students: 5_000_000, Answers: 100}, 0); err == nil || !strings.Contains(err.Error(), "from 1 to 20") {
+		t.Errorf("too many answers gave %v", err)
+	}
+}
