@@ -1,0 +1,95 @@
+version: "2"
+
+linters:
+  default: standard # errcheck, govet, ineffassign, staticcheck, unused
+  enable:
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - exptostd
+    - gocheckcompilerdirectives
+    - gocritic
+    - intrange
+    - modernize
+    - nilerr
+    - nilnesserr
+    - nolintlint
+    - revive
+    - unconvert
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+  settings:
+    depguard:
+      rules:
+        plugins:
+          files: ["${base-path}/plugins/**", "!$test"]
+          deny:
+            - { pkg: cogdiag/host, desc: a plugin imports only the sdk }
+            - { pkg: cogdiag/internal, desc: a plugin imports only the sdk }
+        sdk:
+          files: ["${base-path}/sdk/**"]
+          deny:
+            - { pkg: cogdiag/host, desc: the sdk stands alone }
+            - { pkg: cogdiag/plugins, desc: the sdk stands alone }
+        host:
+          files: ["${base-path}/host/**"]
+          deny:
+            - { pkg: cogdiag/plugins, desc: the host meets plugins only as processes }
+        kernel:
+          files: ["${base-path}/internal/kernel/**"]
+          deny:
+            - { pkg: cogdiag/host, desc: the kernels know no model }
+            - { pkg: cogdiag/sdk, desc: the kernels know no model }
+        metrics:
+          files: ["${base-path}/host/internal/metrics/**", "!$test"]
+          list-mode: lax
+          allow: [cogdiag/host/internal/dataset]
+          deny:
+            - { pkg: cogdiag/host, desc: metrics judge models and so import only dataset }
+        transport:
+          files: ["!${base-path}/sdk/client/**", "!${base-path}/sdk/server/**", "!${base-path}/sdk/internal/**"]
+          deny:
+            - { pkg: google.golang.org/grpc, desc: use sdk/client or sdk/server }
+            - { pkg: google.golang.org/protobuf, desc: use sdk/client or sdk/server }
+            - { pkg: github.com/hashicorp/go-plugin, desc: use sdk/client or sdk/server }
+        bbolt:
+          files: ["!${base-path}/host/internal/store/**"]
+          deny:
+            - { pkg: go.etcd.io/bbolt, desc: only store imports bbolt }
+        echo:
+          files: ["!${base-path}/host/internal/api/**"]
+          deny:
+            - { pkg: github.com/labstack/echo, desc: only api imports echo }
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    revive:
+      rules:
+        - name: context-as-argument
+          arguments: [{ allowTypesBefore: "*testing.T,*testing.B,testing.TB" }]
+        - name: error-naming
+        - name: error-return
+        - name: error-strings
+        - name: exported
+          arguments: [disable-stuttering-check, disable-checks-on-methods]
+        - name: indent-error-flow
+        - name: package-comments
+        - name: receiver-naming
+        - name: superfluous-else
+        - name: var-naming
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [cogdiag]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
