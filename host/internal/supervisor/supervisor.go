@@ -1,0 +1,191 @@
+// Package supervisor finds plugins, starts them when they are needed and replaces those that die.
+//
+// A plugin is an executable named cogdiag-plugin-NAME beside the host's own or in one of [Config.Dirs]. Only a running
+// plugin can say which models it serves, so each executable is started once to ask, and the answer is cached on disk.
+// After that, [Supervisor.Find] starts nothing: the model that it returns starts its plugin at the first call.
+//
+// Calls are pure, so one that loses its process is made once more on a new one. A plugin that keeps dying is restarted
+// after a growing pause. One that overruns a call's deadline, or stops answering health checks, is killed.
+// A plugin that cannot start is reported and passed over, and never keeps the others from working.
+package supervisor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"cogdiag/sdk"
+	"cogdiag/sdk/client"
+)
+
+// Config says where plugins are, besides the folder of the host's executable.
+type Config struct {
+	Dirs []string
+	// Logger may be nil. What plugins print is logged at the debug level.
+	Logger *slog.Logger
+}
+
+// Model is an installed model, and the executable that serves it.
+type Model struct {
+	client.Model
+	Path string `json:"path"`
+	// SHA256 is the executable's digest, in hexadecimal.
+	SHA256 string `json:"sha256"`
+}
+
+// patience holds every time limit.
+type patience struct {
+	start  time.Duration // Long enough for Python to import a large library from a cold disk.
+	rivals time.Duration // How long a model that is found waits for other plugins to claim its name.
+	call   time.Duration // Any call but a fit.
+	ping   time.Duration // A plugin that takes longer over a health check is frozen.
+	// The pause before a restart doubles from minPause with each death in a row, after the first.
+	minPause, maxPause time.Duration
+}
+
+// Supervisor is safe for concurrent use.
+type Supervisor struct {
+	dirs     []string
+	logger   *slog.Logger
+	patience patience
+	cache    *cache
+
+	lifetime context.Context // Processes outlive the calls that start them.
+	end      context.CancelFunc
+	tasks    sync.WaitGroup
+
+	mu      sync.Mutex
+	plugins map[string]*plugin // By path.
+}
+
+var errClosed = sdk.Unavailable("the plugins have been stopped, as cogdiag is shutting down")
+
+// New reads no folder and starts nothing. The caller must Close the supervisor.
+func New(config Config) *Supervisor {
+	s := &Supervisor{
+		dirs:   slices.Clone(config.Dirs),
+		logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
+		patience: patience{
+			start: 30 * time.Second, rivals: 2 * time.Second, call: 5 * time.Minute, ping: 20 * time.Second,
+			minPause: 50 * time.Millisecond, maxPause: 5 * time.Second,
+		},
+		cache: newCache(),
+	}
+	if host, err := os.Executable(); err == nil {
+		s.dirs = slices.Insert(s.dirs, 0, filepath.Dir(host))
+	}
+	s.lifetime, s.end = context.WithCancel(context.Background())
+	return s
+}
+
+// Close stops every plugin, and returns once they are gone. Calls under way fail.
+func (s *Supervisor) Close() {
+	s.mu.Lock()
+	s.end()
+	s.mu.Unlock()
+	s.tasks.Wait()
+}
+
+// Find returns the named [sdk.Interaction], [sdk.Estimator] or [sdk.Text]. It reads the folders each time, so keep
+// the result, which stays good until Close.
+func (s *Supervisor) Find(ctx context.Context, name string) (sdk.Describer, error) {
+	found, err := s.resolve(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return client.Bind(found.Model.Model, found.plugin), nil
+}
+
+// Lookup says which executable serves the named model.
+func (s *Supervisor) Lookup(ctx context.Context, name string) (Model, error) {
+	found, err := s.resolve(ctx, name)
+	return found.Model, err
+}
+
+// List returns the installed models in order of name. Plugins that cannot start are logged and left out.
+func (s *Supervisor) List(ctx context.Context) ([]Model, error) {
+	plugins, err := s.survey(ctx, "", time.Now())
+	if err != nil {
+		return nil, err
+	}
+	var models []Model
+	for _, claim := range claims(plugins) {
+		models = append(models, claim.Model)
+	}
+	return models, nil
+}
+
+func (s *Supervisor) resolve(ctx context.Context, name string) (claim, error) {
+	begun := time.Now()
+	plugins, err := s.survey(ctx, name, time.Time{})
+	if err == nil && len(claimsTo(name, plugins)) == 0 {
+		// A plugin that failed earlier may be the one, and may since have been given what it lacked.
+		plugins, err = s.survey(ctx, name, begun)
+	}
+	if err != nil {
+		return claim{}, err
+	}
+	switch found := claimsTo(name, plugins); len(found) {
+	case 0:
+		return claim{}, s.unknown(name, plugins)
+	case 1:
+		return found[0], nil
+	default:
+		return claim{}, sdk.Invalid("model", "both %s and %s serve %q; remove one of them", found[0].Path, found[1].Path, name)
+	}
+}
+
+func (s *Supervisor) unknown(name string, plugins []*plugin) error {
+	var models, faults []string
+	for _, claim := range claims(plugins) {
+		if claim.Interface != client.Text {
+			models = append(models, claim.Name)
+		}
+	}
+	for _, p := range plugins {
+		if p.record.Fault != "" {
+			faults = append(faults, "; "+p.record.Fault)
+		}
+	}
+	for _, dir := range s.dirs {
+		if _, err := os.ReadDir(dir); err != nil {
+			faults = append(faults, "; cannot read "+dir+": "+errors.Unwrap(err).Error())
+		}
+	}
+	return sdk.Invalid("model", "no plugin serves %q (installed models: %s); put its plugin in %s%s",
+		name, cmp.Or(strings.Join(slices.Compact(models), ", "), "none"), strings.Join(s.dirs, " or "), strings.Join(faults, ""))
+}
+
+// claim is a plugin's offer of a model.
+type claim struct {
+	Model
+	plugin *plugin
+}
+
+// claims lists the models of the plugins described so far. Copies of one executable count once.
+func claims(plugins []*plugin) []claim {
+	var all []claim
+	seen := map[string]bool{}
+	for _, p := range plugins {
+		if !p.isDescribed() || p.record.Fault != "" || seen[p.record.SHA256] {
+			continue
+		}
+		seen[p.record.SHA256] = true
+		for _, model := range p.record.Models {
+			all = append(all, claim{Model{Model: model, Path: p.path, SHA256: p.record.SHA256}, p})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b claim) int { return cmp.Compare(a.Name, b.Name) })
+	return all
+}
+
+func claimsTo(name string, plugins []*plugin) []claim {
+	return slices.DeleteFunc(claims(plugins), func(c claim) bool { return c.Name != name })
+}
