@@ -1,5 +1,7 @@
 package sdk
 
+import "slices"
+
 // Pairs lists students with exercises, in parallel slices.
 type Pairs struct {
 	Student, Exercise []int32
@@ -40,6 +42,19 @@ func (r Responses) Take(positions []int32) Responses {
 		Score: take(r.Score, positions),
 		Time:  take(r.Time, positions),
 	}
+}
+
+// OfStudents returns a copy of the responses of some students, given in ascending order and numbered from 0.
+func (r Responses) OfStudents(students []int32) Responses {
+	var positions, numbers []int32
+	for number, student := range students {
+		for i, _ := slices.BinarySearch(r.Student, student); i < r.Len() && r.Student[i] == student; i++ {
+			positions, numbers = append(positions, int32(i)), append(numbers, int32(number))
+		}
+	}
+	taken := r.Take(positions)
+	taken.Student = numbers
+	return taken
 }
 
 // Starts returns where each student's responses begin, and then their total.

@@ -1,0 +1,66 @@
+package factor
+
+import (
+	"cogdiag/internal/kernel"
+	"cogdiag/sdk"
+)
+
+// Cohort is some students as the factors see them. It is not safe for concurrent use.
+type Cohort struct {
+	*Model
+	Answers *Answers
+
+	students  posteriors
+	residuals []float32
+}
+
+// Students returns a row (theta, 1) per student, without copying.
+func (c *Cohort) Students() kernel.Matrix { return c.students.mean.ColRange(0, c.students.n) }
+
+// Residuals returns, for each of the cohort's answers, its score less the factors' probability.
+func (c *Cohort) Residuals() []float32 {
+	if c.residuals == nil {
+		c.residuals = c.edgeLogits(c.Answers.ByStudent)
+		kernel.Sigmoid(c.residuals, c.residuals)
+		kernel.Sub(c.residuals, c.Answers.Score, c.residuals)
+	}
+	return c.residuals
+}
+
+// edgeLogits returns the factors' logit for each exercise that edges lists for each student.
+func (c *Cohort) edgeLogits(edges kernel.Lists) []float32 {
+	logits, counts := make([]float32, len(edges.Index)), multiplicities(c.students.n)
+	eachBlock(edges, func(w *workspace, lo, hi int) {
+		mean, damping := w.logits(c.students.rows(lo, hi), c.exercises, edges.RowRange(lo, hi), counts)
+		kernel.Mul(logits[edges.Start[lo]:edges.Start[hi]], mean, damping)
+	})
+	return logits
+}
+
+// Logits returns the factors' logit for each pair, without offsets.
+func (c *Cohort) Logits(pairs sdk.Pairs) []float32 {
+	edges, origin := c.byStudent(pairs)
+	logits := make([]float32, pairs.Len())
+	for entry, logit := range c.edgeLogits(edges) {
+		logits[origin[entry]] = logit
+	}
+	return logits
+}
+
+// byStudent lists each student's exercises among pairs, and gives each entry's pair.
+func (c *Cohort) byStudent(pairs sdk.Pairs) (edges kernel.Lists, origin []int32) {
+	edges = kernel.Group(pairs.Student, c.students.len())
+	origin, edges.Index = edges.Index, make([]int32, pairs.Len())
+	for entry, pair := range origin {
+		edges.Index[entry] = pairs.Exercise[pair]
+	}
+	return edges, origin
+}
+
+// Subset returns the cohort of some students, given in ascending order and numbered from 0.
+func (c *Cohort) Subset(students []int32) *Cohort {
+	return &Cohort{
+		Model: c.Model, Answers: studentAnswers(c.Answers.OfStudents(students), len(students)),
+		students: posteriors{c.students.n, c.students.mean.TakeRows(students), c.students.moment.TakeRows(students)},
+	}
+}

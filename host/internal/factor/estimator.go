@@ -1,0 +1,120 @@
+package factor
+
+import (
+	"context"
+
+	"cogdiag/internal/kernel"
+	"cogdiag/sdk"
+)
+
+// MaxRank is the largest rank that the solver takes.
+const MaxRank = 32
+
+// Estimator is the factors with their concept offsets and nothing else. At rank 1 it is two-parameter IRT with offsets.
+type Estimator struct{}
+
+// Describe implements [sdk.Estimator].
+func (Estimator) Describe() sdk.Description {
+	return sdk.Description{
+		Name:    "factors",
+		Summary: "A low-rank model of the responses, with each student's own offset on each concept.",
+		Options: []sdk.Option{
+			{Name: "rank", Kind: sdk.KindInt, Default: "12", Min: 1, Max: MaxRank, Help: "factors per student"},
+			{Name: "offsets", Kind: sdk.KindBool, Default: "true", Help: "give each student an offset on each concept, from their own answers on it"},
+			{Name: "text_components", Kind: sdk.KindInt, Default: "64", Max: 8192, Help: "principal components of the text embeddings; 0 reads no text"},
+		},
+		Capabilities: sdk.Capabilities{PartialCredit: true, NewStudents: true, NewExercises: true, NewConcepts: true},
+		StateVersion: 1,
+	}
+}
+
+// HeldOut is the probabilities given to the responses that a fit did not see, in their order.
+type HeldOut struct {
+	Model, Factors []float32
+}
+
+// Session is one fit from start to finish. It factorises the responses that are not held out.
+type Session struct {
+	*Fit
+	// Visible is the cohort without its held-out responses, and Held is those.
+	Visible sdk.Cohort
+	Held    sdk.Responses
+
+	request *sdk.FitRequest
+}
+
+// Begin factorises the request's responses, apart from those marked in held, which may be nil.
+func Begin(ctx context.Context, request *sdk.FitRequest, held []bool) (*Session, error) {
+	s := &Session{Visible: request.Cohort, request: request}
+	if held != nil {
+		s.Visible.Responses = request.Responses.Where(func(i int) bool { return !held[i] })
+		s.Held = request.Responses.Where(func(i int) bool { return held[i] })
+	}
+	progress := sdk.Progress{Stage: "factorising", Total: Sweeps}
+	answers := NewAnswers(s.Visible.Responses, request.Students, request.Bank.Tags.Len())
+	fit, err := NewFit(ctx, &request.Bank, answers, request.Options.Int("rank"), request.Seed, func() {
+		progress.Done++
+		request.Progress(progress)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if s.Fit = fit; !request.Options.Bool("offsets") {
+		s.Spread = 0
+	}
+	return s, nil
+}
+
+// Complete returns the fit with the held-out responses taken in.
+func (s *Session) Complete() *Fit {
+	if s.Held.Len() == 0 {
+		return s.Fit
+	}
+	return s.Refit(NewAnswers(s.request.Responses, s.request.Students, s.request.Bank.Tags.Len()))
+}
+
+// Fit implements [sdk.Estimator].
+func (e Estimator) Fit(ctx context.Context, request *sdk.FitRequest) (*sdk.Fit, error) {
+	fit, _, err := e.FitHolding(ctx, request, nil)
+	return fit, err
+}
+
+// FitHolding fits without the responses marked in held, predicts them, and then takes them in.
+func (Estimator) FitHolding(ctx context.Context, request *sdk.FitRequest, held []bool) (*sdk.Fit, HeldOut, error) {
+	session, err := Begin(ctx, request, held)
+	if err != nil {
+		return nil, HeldOut{}, err
+	}
+	var predicted []float32
+	if session.Held.Len() > 0 {
+		predicted = session.FoldIn(&session.Visible).pairProbabilities(session.Held.Pairs, nil)
+	}
+	fit := &sdk.Fit{State: sdk.State{Arrays: map[string]kernel.Matrix{}}}
+	session.Complete().Store(fit.State.Arrays)
+	return fit, HeldOut{Model: predicted, Factors: predicted}, nil
+}
+
+// Load implements [sdk.Estimator]. The scorer is a [*Scorer].
+func (Estimator) Load(_ context.Context, stored *sdk.EstimatorModel) (sdk.Scorer, error) {
+	model, err := Load(&stored.Bank, stored.State.Arrays)
+	if err != nil {
+		return nil, err
+	}
+	return &Scorer{model}, nil
+}
+
+// Scorer scores with the factors alone.
+type Scorer struct{ model *Model }
+
+// Factors returns the model behind the scorer.
+func (s *Scorer) Factors() *Model { return s.model }
+
+// Extend returns a scorer that knows the newcomers in added; see [Model.Extend].
+func (s *Scorer) Extend(_ context.Context, added *sdk.Bank, cohort *sdk.Cohort) (sdk.Scorer, error) {
+	return &Scorer{s.model.Extend(added, cohort)}, nil
+}
+
+// Score implements [sdk.Scorer].
+func (s *Scorer) Score(_ context.Context, query *sdk.Query) (*sdk.Scores, error) {
+	return s.model.Extend(&query.Added, &query.Cohort).FoldIn(&query.Cohort).Scores(query, nil), nil
+}

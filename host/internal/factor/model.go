@@ -1,0 +1,127 @@
+package factor
+
+import (
+	"fmt"
+
+	"gonum.org/v1/gonum/mat"
+
+	"cogdiag/internal/kernel"
+	"cogdiag/sdk"
+)
+
+// foldInSteps is how many Newton steps take a newcomer from the prior to their posterior.
+const foldInSteps = 8
+
+// Model is the exercises' factors and their prior. It holds no student. It is safe for concurrent use.
+type Model struct {
+	// Spread is the prior variance of a student's offset on a concept, in logits.
+	Spread float32
+
+	bank      *sdk.Bank
+	exercises posteriors
+	// coefficients turn a row of the design into a prior mean.
+	coefficients                    kernel.Matrix
+	priorCovariance, priorPrecision []float32
+}
+
+// Rank returns the length of theta.
+func (m *Model) Rank() int { return m.exercises.n - 1 }
+
+// Bank returns the model's exercises and concepts.
+func (m *Model) Bank() *sdk.Bank { return m.bank }
+
+// Exercises returns a row (a, b) per exercise, without copying.
+func (m *Model) Exercises() kernel.Matrix { return m.exercises.mean.ColRange(0, m.exercises.n) }
+
+// Ease returns b, the logit of an average student.
+func (m *Model) Ease(exercise int) float32 { return m.exercises.mean.At(exercise, m.Rank()) }
+
+func (m *Model) setPrior(covariance *mat.SymDense) error {
+	var factors mat.Cholesky
+	var precision mat.SymDense
+	if !factors.Factorize(covariance) || factors.InverseTo(&precision) != nil {
+		return errDiverged
+	}
+	m.priorCovariance, m.priorPrecision = pack(covariance), pack(&precision)
+	return nil
+}
+
+// FoldIn computes students from their responses, each alone and from the prior, with the model held still.
+func (m *Model) FoldIn(cohort *sdk.Cohort) *Cohort {
+	c := &Cohort{Model: m, Answers: studentAnswers(cohort.Responses, cohort.Students), students: standardStudents(cohort.Students, m.exercises.n)}
+	updateStudents(c.students, m.exercises, c.Answers, foldInSteps)
+	return c
+}
+
+// Extend returns the model with the newcomers in added, each computed from its tags, its text and the cohort's
+// answers. The known exercises stay as they are.
+func (m *Model) Extend(added *sdk.Bank, cohort *sdk.Cohort) *Model {
+	extended, first, n := *m, m.exercises.len(), m.exercises.n
+	extended.bank = m.bank.Extend(added)
+	if added.Tags.Len() == 0 {
+		return &extended
+	}
+	rows, _ := design(extended.bank, first)
+	priorMean, newcomers := rows.times(m.coefficients), newPosteriors(added.Tags.Len(), n)
+	newcomers.mean.CopyFrom(priorMean)
+	newcomers.setMoments(m.priorCovariance)
+	extended.exercises = m.exercises.stack(newcomers)
+
+	answers, students := NewAnswers(cohort.Responses, cohort.Students, extended.exercises.len()), standardStudents(cohort.Students, n)
+	for range foldInSteps {
+		updateStudents(students, extended.exercises, answers, 1)
+		updateExercises(extended.exercises, students, answers, first, priorMean, m.priorPrecision)
+	}
+	return &extended
+}
+
+// The names of the model's arrays in a state.
+const (
+	meanArray         = "factors.mean"
+	momentArray       = "factors.moment"
+	coefficientsArray = "factors.coefficients"
+	priorArray        = "factors.prior"
+	spreadArray       = "factors.spread"
+)
+
+// Store adds the model to a state's arrays.
+func (m *Model) Store(arrays map[string]kernel.Matrix) {
+	n := m.exercises.n
+	arrays[meanArray] = m.Exercises().Clone()
+	arrays[momentArray] = m.exercises.moment.ColRange(0, triangle(n)).Clone()
+	arrays[coefficientsArray] = m.coefficients.ColRange(0, n).Clone()
+	arrays[priorArray] = kernel.Wrap(1, triangle(n), m.priorCovariance)
+	arrays[spreadArray] = kernel.Wrap(1, 1, []float32{m.Spread})
+}
+
+// Load returns the model that [Model.Store] put in arrays.
+func Load(bank *sdk.Bank, arrays map[string]kernel.Matrix) (*Model, error) {
+	n := arrays[meanArray].Cols
+	if n < 2 || n > MaxRank+1 {
+		return nil, fmt.Errorf("the model has factors of rank %d; train it again", n-1)
+	}
+	_, features := design(bank, bank.Tags.Len())
+	m := &Model{bank: bank, exercises: newPosteriors(bank.Tags.Len(), n), coefficients: kernel.New(features, padded(n))}
+	prior, spread := kernel.New(1, triangle(n)), kernel.New(1, 1)
+	err := Restore(arrays, map[string]kernel.Matrix{
+		meanArray: m.Exercises(), momentArray: m.exercises.moment.ColRange(0, triangle(n)),
+		coefficientsArray: m.coefficients.ColRange(0, n), priorArray: prior, spreadArray: spread,
+	})
+	if err != nil {
+		return nil, err
+	}
+	m.Spread = spread.Data[0]
+	return m, m.setPrior(unpack(prior.Data, n))
+}
+
+// Restore copies stored arrays into the matrices of the same names, and refuses one of another shape.
+func Restore(stored, into map[string]kernel.Matrix) error {
+	for name, dst := range into {
+		src := stored[name]
+		if src.Rows != dst.Rows || src.Cols != dst.Cols {
+			return fmt.Errorf("the model's array %s is %d x %d, not %d x %d; train it again", name, src.Rows, src.Cols, dst.Rows, dst.Cols)
+		}
+		dst.CopyFrom(src)
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+package factor
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"cogdiag/internal/kernel"
+	"cogdiag/sdk"
+)
+
+const (
+	// DefaultSpread is the prior variance of an offset before training has learned it.
+	DefaultSpread = 0.2
+	// answerInformation is p (1 - p) for a typical answer.
+	answerInformation = 0.2
+	// halfLife is how many later answers on a concept halve the weight of one, where responses have times.
+	halfLife = 10
+)
+
+// Evidence is what a student's own answers on a concept say beyond the factors, which cannot see a gap in one concept.
+// With q one over an exercise's tags, it is Pull = sum of q (score - p) and Information = 0.2 * sum of q².
+type Evidence struct {
+	Pull, Information float32
+}
+
+// Offset returns the posterior mean and variance of an offset, in logits, whose prior variance is spread.
+func (e Evidence) Offset(spread float32) (mean, variance float32) {
+	variance = spread * e.Shrinkage(spread)
+	return variance * e.Pull, variance
+}
+
+// Shrinkage is the share of the prior variance that the evidence leaves.
+func (e Evidence) Shrinkage(spread float32) float32 { return 1 / (spread*e.Information + 1) }
+
+// ledger holds one student's evidence on every concept, at a cost that grows with their answers alone.
+type ledger struct {
+	cohort   *Cohort
+	concepts []Evidence
+	touched  []int32
+	order    []int32
+}
+
+func (c *Cohort) newLedger() *ledger {
+	return &ledger{cohort: c, concepts: make([]Evidence, len(c.bank.Concepts))}
+}
+
+// open replaces the ledger's content by that student's. The cohort's residuals must have been computed.
+func (l *ledger) open(student int) {
+	for _, concept := range l.touched {
+		l.concepts[concept] = Evidence{}
+	}
+	l.touched = l.touched[:0]
+	answers := l.cohort.Answers
+	lo, hi := answers.ByStudent.Span(student)
+	if answers.Time != nil && !slices.Contains(answers.Time[lo:hi], 0) {
+		l.addByTime(lo, hi)
+		return
+	}
+	for answer := lo; answer < hi; answer++ {
+		l.add(answer)
+	}
+}
+
+func (l *ledger) tags(answer int) []int32 {
+	return l.cohort.bank.Tags.Row(int(l.cohort.Answers.Exercise[answer]))
+}
+
+func (l *ledger) add(answer int) {
+	tags := l.tags(answer)
+	share := 1 / float32(len(tags))
+	for _, concept := range tags {
+		evidence := &l.concepts[concept]
+		if evidence.Information == 0 {
+			l.touched = append(l.touched, concept)
+		}
+		evidence.Pull += share * l.cohort.residuals[answer]
+		evidence.Information += answerInformation * share * share
+	}
+}
+
+// addByTime fades each answer by the later ones on the same concept. Answers given together do not fade each other.
+func (l *ledger) addByTime(lo, hi int) {
+	times, fade := l.cohort.Answers.Time, float32(math.Exp2(-1.0/halfLife))
+	l.order = l.order[:0]
+	for answer := lo; answer < hi; answer++ {
+		l.order = append(l.order, int32(answer))
+	}
+	slices.SortStableFunc(l.order, func(a, b int32) int { return cmp.Compare(times[a], times[b]) })
+	for rest := l.order; len(rest) > 0; {
+		together := 0
+		for ; together < len(rest) && times[rest[together]] == times[rest[0]]; together++ {
+			for _, concept := range l.tags(int(rest[together])) {
+				l.concepts[concept].Pull *= fade
+				l.concepts[concept].Information *= fade
+			}
+		}
+		for _, answer := range rest[:together] {
+			l.add(int(answer))
+		}
+		rest = rest[together:]
+	}
+}
+
+// shift is what the open student's offsets add to their logit on an exercise.
+func (l *ledger) shift(exercise int32) float32 {
+	tags := l.cohort.bank.Tags.Row(int(exercise))
+	var sum float32
+	for _, concept := range tags {
+		offset, _ := l.concepts[concept].Offset(l.cohort.Spread)
+		sum += offset
+	}
+	return sum / float32(len(tags))
+}
+
+// TagEvidence returns the evidence on each tag of each pair's exercise, pair after pair.
+func (c *Cohort) TagEvidence(pairs sdk.Pairs) []Evidence {
+	starts := make([]int, pairs.Len()+1)
+	for pair, exercise := range pairs.Exercise {
+		starts[pair+1] = starts[pair] + len(c.bank.Tags.Row(int(exercise)))
+	}
+	evidence := make([]Evidence, starts[pairs.Len()])
+	c.eachPair(pairs, func(l *ledger, pair int32) {
+		for k, concept := range c.bank.Tags.Row(int(pairs.Exercise[pair])) {
+			evidence[starts[pair]+k] = l.concepts[concept]
+		}
+	})
+	return evidence
+}
+
+// eachPair visits every pair, on all cores, with the ledger open at its student.
+func (c *Cohort) eachPair(pairs sdk.Pairs, visit func(l *ledger, pair int32)) {
+	c.Residuals()
+	byStudent := kernel.Group(pairs.Student, c.students.len())
+	kernel.ParallelBlocks(byStudent.Len(), 4*blockNodes, func(lo, hi int) {
+		l := c.newLedger()
+		for student := lo; student < hi; student++ {
+			if own := byStudent.Row(student); len(own) > 0 {
+				l.open(student)
+				for _, pair := range own {
+					visit(l, pair)
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,136 @@
+package factor
+
+import (
+	"gonum.org/v1/gonum/mat"
+
+	"cogdiag/internal/kernel"
+)
+
+// posteriors holds a Gaussian of n dimensions per node, as its mean and its second moment, a packed lower triangle.
+// Rows are padded with zeros to whole vectors.
+type posteriors struct {
+	n            int
+	mean, moment kernel.Matrix
+}
+
+func newPosteriors(nodes, n int) posteriors {
+	return posteriors{n, kernel.New(nodes, padded(n)), kernel.New(nodes, padded(triangle(n)))}
+}
+
+func padded(n int) int { return (n + 7) &^ 7 }
+
+// triangle is the size of a packed n x n matrix, and also where its row n would begin.
+func triangle(n int) int { return n * (n + 1) / 2 }
+
+func (p posteriors) len() int { return p.mean.Rows }
+
+func (p posteriors) clone() posteriors { return posteriors{p.n, p.mean.Clone(), p.moment.Clone()} }
+
+func (p posteriors) rows(lo, hi int) posteriors {
+	return posteriors{p.n, p.mean.RowRange(lo, hi), p.moment.RowRange(lo, hi)}
+}
+
+func (p posteriors) stack(below posteriors) posteriors {
+	return posteriors{p.n, kernel.Stack(p.mean, below.mean), kernel.Stack(p.moment, below.moment)}
+}
+
+// setMoments gives every node the same packed covariance around its own mean.
+func (p posteriors) setMoments(covariance []float32) {
+	for node := range p.len() {
+		copy(p.moment.Row(node), covariance)
+		addOuter(p.moment.Row(node), 1, p.mean.Row(node)[:p.n])
+	}
+}
+
+// standardStudents returns students at the prior: theta standard normal, and the last coordinate 1.
+func standardStudents(count, n int) posteriors {
+	students := newPosteriors(count, n)
+	for student := range count {
+		students.mean.Row(student)[n-1] = 1
+		addIdentity(students.moment.Row(student), n)
+	}
+	return students
+}
+
+func addIdentity(packed []float32, n int) {
+	for i := range n {
+		packed[triangle(i)+i]++
+	}
+}
+
+// addOuter adds scale * x xᵀ to a packed matrix.
+func addOuter(packed []float32, scale float32, x []float32) {
+	for i, xi := range x {
+		row, factor := packed[triangle(i):][:i+1], scale*xi
+		for j := range row {
+			row[j] += factor * x[j]
+		}
+	}
+}
+
+// multiplicities counts how often each packed entry stands in the full matrix, so that
+// trace(A B) is the sum of multiplicity * A * B.
+func multiplicities(n int) []float32 {
+	counts := make([]float32, padded(triangle(n)))
+	kernel.Linear(counts, counts, 0, 2)
+	for i := range n {
+		counts[triangle(i)+i] = 1
+	}
+	return counts
+}
+
+func unpack(packed []float32, n int) *mat.SymDense {
+	full := mat.NewSymDense(n, nil)
+	for i := range n {
+		for j := range i + 1 {
+			full.SetSym(i, j, float64(packed[triangle(i)+j]))
+		}
+	}
+	return full
+}
+
+func pack(full mat.Matrix) []float32 {
+	n, _ := full.Dims()
+	packed := make([]float32, padded(triangle(n)))
+	for i := range n {
+		for j := range i + 1 {
+			packed[triangle(i)+j] = float32(full.At(i, j))
+		}
+	}
+	return packed
+}
+
+// narrow converts a square matrix to float32, padded like a mean.
+func narrow(full mat.Matrix) kernel.Matrix {
+	n, _ := full.Dims()
+	m := kernel.New(padded(n), padded(n))
+	for i := range n {
+		for j := range n {
+			m.Row(i)[j] = float32(full.At(i, j))
+		}
+	}
+	return m
+}
+
+// transform replaces every node's variable x by T x.
+func (p posteriors) transform(T mat.Matrix) {
+	onMean, onMoment := narrow(T.T()), kernel.New(p.moment.Cols, p.moment.Cols)
+	for k := range p.n {
+		for l := range p.n {
+			from, tk, tl := onMoment.Row(triangle(max(k, l))+min(k, l)), onMean.Row(k), onMean.Row(l)
+			for i := range p.n {
+				kernel.AddScaled(from[triangle(i):][:i+1], tk[i], tl[:i+1])
+			}
+		}
+	}
+	kernel.ParallelBlocks(p.len(), blockNodes, func(lo, hi int) {
+		w := borrowWorkspace()
+		defer w.release()
+		block := p.rows(lo, hi)
+		mean, moment := w.matrix(&w.pull, hi-lo, p.mean.Cols), w.matrix(&w.precision, hi-lo, p.moment.Cols)
+		kernel.Affine(mean, block.mean, onMean, nil)
+		kernel.Affine(moment, block.moment, onMoment, nil)
+		block.mean.CopyFrom(mean)
+		block.moment.CopyFrom(moment)
+	})
+}

@@ -1,0 +1,137 @@
+package factor
+
+import (
+	"slices"
+
+	"cogdiag/internal/kernel"
+	"cogdiag/sdk"
+)
+
+// intervalReach is how many deviations either way hold 90% of a Gaussian.
+const intervalReach = 1.645
+
+// Opinion is another model's answer to a query, to be blended with the factors' own.
+type Opinion struct {
+	sdk.Logits
+	// Weights is the share of each student's logits that the opinion gets.
+	Weights []float32
+}
+
+// Scores answers query for the cohort, which must be the query's own. The opinion may be nil.
+func (c *Cohort) Scores(query *sdk.Query, opinion *Opinion) *sdk.Scores {
+	students, concepts := c.students.len(), len(query.Concepts)
+	scores := &sdk.Scores{
+		Pairs: c.pairProbabilities(query.Pairs, opinion),
+		Grid:  kernel.New(students, len(query.Grid)),
+		Low:   kernel.New(students, concepts), High: kernel.New(students, concepts),
+	}
+	if len(query.Grid) == 0 {
+		return scores
+	}
+	if opinion != nil && !opinion.Abilities.Empty() {
+		scores.Mastery = opinion.Abilities
+	}
+	c.Residuals()
+	counts, variance := multiplicities(c.students.n), kernel.New(students, concepts)
+	samples, everySample := c.samplePosteriors(query), oneRow(kernel.Count(concepts))
+	kernel.ParallelBlocks(students, 8, func(lo, hi int) {
+		w, l := borrowWorkspace(), c.newLedger()
+		defer w.release()
+		for student := lo; student < hi; student++ {
+			l.open(student)
+			self, grid := c.students.rows(student, student+1), scores.Grid.Row(student)
+			mean, damping := w.logits(self, c.exercises, oneRow(query.Grid), counts)
+			kernel.Mul(grid, mean, damping)
+			if opinion != nil {
+				kernel.Linear(grid, grid, 1-opinion.Weights[student], 0)
+				kernel.AddScaled(grid, opinion.Weights[student], opinion.Grid.Row(student))
+			}
+			for i, exercise := range query.Grid {
+				grid[i] += l.shift(exercise)
+			}
+			kernel.Sigmoid(grid, grid)
+
+			_, doubt := w.logitMoments(self, samples, everySample, counts)
+			for i, concept := range query.Concepts {
+				offset, offsetVariance := l.concepts[concept].Offset(c.Spread)
+				variance.Row(student)[i] = doubt[i] + offsetVariance
+				if !scores.Mastery.Empty() {
+					scores.Mastery.Row(student)[i] += offset
+				}
+			}
+		}
+	})
+	kernel.Sigmoid(scores.Mastery.Data, scores.Mastery.Data)
+	interval(scores.Low.Data, scores.High.Data, query.ExpectedScores(scores.Grid).Data, variance.Data)
+	return scores
+}
+
+func oneRow(index []int32) kernel.Lists {
+	return kernel.Lists{Start: []int32{0, int32(len(index))}, Index: index}
+}
+
+func (c *Cohort) pairProbabilities(pairs sdk.Pairs, opinion *Opinion) []float32 {
+	if pairs.Len() == 0 {
+		return nil
+	}
+	logits := c.Logits(pairs)
+	c.eachPair(pairs, func(l *ledger, pair int32) {
+		if opinion != nil {
+			logits[pair] += opinion.Weights[pairs.Student[pair]] * (opinion.Pairs[pair] - logits[pair])
+		}
+		logits[pair] += l.shift(pairs.Exercise[pair])
+	})
+	kernel.Sigmoid(logits, logits)
+	return logits
+}
+
+// samplePosteriors returns, for each of the query's concepts, the posterior of the mean v of its sample.
+func (m *Model) samplePosteriors(query *sdk.Query) posteriors {
+	n, samples := m.exercises.n, newPosteriors(len(query.Concepts), m.exercises.n)
+	w := borrowWorkspace()
+	defer w.release()
+	var exercises []int32
+	for concept := range query.Concepts {
+		exercises = exercises[:0]
+		for _, position := range query.Samples.Row(concept) {
+			exercises = append(exercises, query.Grid[position])
+		}
+		share, one := 1/float32(len(exercises)), samples.rows(concept, concept+1)
+		means := w.matrix(&w.pull, len(exercises), one.mean.Cols)
+		for i, exercise := range exercises {
+			copy(means.Row(i), m.exercises.mean.Row(int(exercise)))
+		}
+		kernel.ColumnSums(one.mean.Data, means)
+		kernel.Linear(one.mean.Data, one.mean.Data, share, 0)
+
+		// The exercises are independent, so the mean's covariance is the sum of theirs over the count squared.
+		outer := w.matrix(&w.precision, means.Cols, means.Cols)
+		clear(outer.Data)
+		kernel.MulAddTransA(outer, means, means)
+		kernel.EdgeSum(one.moment, slices.Repeat([]float32{share * share}, len(exercises)), m.exercises.moment, oneRow(exercises))
+		for i, mi := range one.mean.Data[:n] {
+			row, sums := one.moment.Data[triangle(i):][:i+1], outer.Row(i)
+			for j := range row {
+				row[j] += mi*one.mean.Data[j] - share*share*sums[j]
+			}
+		}
+	}
+	return samples
+}
+
+// interval sets low and high around expected, from a variance on the logit scale. It overwrites the variance.
+func interval(low, high, expected, variance []float32) {
+	const edge = 1e-6
+	centre, reach := high, variance
+	kernel.Clamp(centre, expected, edge, 1-edge)
+	kernel.Linear(low, centre, -1, 1)
+	kernel.Log(centre, centre)
+	kernel.Log(low, low)
+	kernel.Sub(centre, centre, low)
+	kernel.Sqrt(reach, variance)
+	kernel.Linear(reach, reach, intervalReach, 0)
+	kernel.Sub(low, centre, reach)
+	kernel.Add(high, centre, reach)
+	kernel.Sigmoid(low, low)
+	kernel.Sigmoid(high, high)
+}

@@ -1,0 +1,96 @@
+package fusion
+
+import (
+	"math"
+
+	"cogdiag/internal/kernel"
+	"cogdiag/sdk"
+)
+
+// optimiser is AdamW, with a limit on the norm of the whole gradient.
+type optimiser struct {
+	rate, decay, clip float64
+	oneCycle          bool
+	steps, done       int
+	slots             []slot
+}
+
+// slot is a parameter with the running means of its gradient and of that gradient's square.
+type slot struct {
+	sdk.Param
+	first, second []float32
+}
+
+func newOptimiser(options sdk.Options, steps int, params []sdk.Param) *optimiser {
+	o := &optimiser{
+		rate: options.Float("learning_rate"), decay: options.Float("weight_decay"), clip: options.Float("clip"),
+		oneCycle: options["schedule"] == scheduleOneCycle, steps: steps,
+	}
+	for _, param := range params {
+		o.slots = append(o.slots, slot{param, make([]float32, len(param.Value.Data)), make([]float32, len(param.Value.Data))})
+	}
+	return o
+}
+
+// learningRate rises over the first tenth of the steps and then falls to almost nothing, each along half a cosine.
+func (o *optimiser) learningRate() float64 {
+	const start, end = 1.0 / 25, 1.0 / 250000
+	if !o.oneCycle {
+		return o.rate
+	}
+	between := func(from, to, progress float64) float64 {
+		return o.rate * (to + (from-to)*(1+math.Cos(math.Pi*progress))/2)
+	}
+	peak := o.steps / 10
+	if o.done < peak {
+		return between(start, 1, float64(o.done)/float64(peak))
+	}
+	return between(1, end, float64(o.done-peak)/float64(o.steps-peak))
+}
+
+// step moves each parameter against its gradient, which it overwrites. It does nothing and returns false
+// if a gradient is not finite.
+func (o *optimiser) step(gradients []kernel.Matrix) bool {
+	const keepFirst, keepSecond, epsilon, valuesPerTask = 0.9, 0.999, 1e-8, 1 << 14
+	var square float64
+	for _, gradient := range gradients {
+		square += float64(kernel.Dot(gradient.Data, gradient.Data))
+	}
+	if math.IsNaN(square) || math.IsInf(square, 0) {
+		return false
+	}
+	shrink, rate := 1.0, o.learningRate()
+	if o.clip > 0 {
+		shrink = min(1, o.clip/(math.Sqrt(square)+1e-6))
+	}
+	o.done++
+	firstBias, secondBias := 1-math.Pow(keepFirst, float64(o.done)), 1-math.Pow(keepSecond, float64(o.done))
+
+	for i, s := range o.slots {
+		rate := rate
+		if s.LRScale != 0 {
+			rate *= float64(s.LRScale)
+		}
+		kernel.ParallelBlocks(len(s.first), valuesPerTask, func(lo, hi int) {
+			value, work, first, second := s.Value.Data[lo:hi], gradients[i].Data[lo:hi], s.first[lo:hi], s.second[lo:hi]
+			// The tiny shifts keep a mean that gets no gradient from decaying into slow subnormal numbers.
+			kernel.Linear(first, first, keepFirst, 1e-30)
+			kernel.AddScaled(first, float32((1-keepFirst)*shrink), work)
+			kernel.Mul(work, work, work)
+			kernel.Linear(second, second, keepSecond, 1e-30)
+			kernel.AddScaled(second, float32((1-keepSecond)*shrink*shrink), work)
+
+			kernel.Linear(work, second, float32(1/secondBias), epsilon*epsilon)
+			kernel.Rsqrt(work, work)
+			kernel.Mul(work, work, first)
+			if s.Decay {
+				kernel.Linear(value, value, float32(1-rate*o.decay), 0)
+			}
+			kernel.AddScaled(value, float32(-rate/firstBias), work)
+			if s.Min != s.Max {
+				kernel.Clamp(value, value, s.Min, s.Max)
+			}
+		})
+	}
+	return true
+}

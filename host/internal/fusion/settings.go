@@ -1,0 +1,119 @@
+package fusion
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"cogdiag/sdk"
+)
+
+// The values of the settings that take a name.
+const (
+	encoderMLP, encoderGCN, encoderGAT, encoderTransformer = "mlp", "gcn", "gat", "gt"
+	featuresFactors, featuresRows, featuresNone            = "factors", "rows", "none"
+	edgesBoth, edgesForward                                = "both", "forward"
+	scheduleOneCycle, scheduleConstant                     = "one-cycle", "constant"
+)
+
+func coreOptions() []sdk.Option {
+	number := func(kind sdk.OptionKind, name, value string, lo, hi float64, help string) sdk.Option {
+		return sdk.Option{Name: name, Kind: kind, Default: value, Min: lo, Max: hi, Help: help}
+	}
+	choice := func(name, help string, choices ...string) sdk.Option {
+		return sdk.Option{Name: name, Kind: sdk.KindChoice, Default: choices[0], Choices: choices, Help: help}
+	}
+	flag := func(name, value, help string) sdk.Option {
+		return sdk.Option{Name: name, Kind: sdk.KindBool, Default: value, Help: help}
+	}
+	return []sdk.Option{
+		number(sdk.KindInt, "width", "32", 2, 1024, "length of each student's, exercise's and concept's vector"),
+		choice("response_features", "what stands for a node's responses: its factors, or its row of the response matrix", featuresFactors, featuresRows, featuresNone),
+		number(sdk.KindInts, "projector", "0", 0, 4096, "widths of the projectors' hidden layers; 0 is the model's width"),
+		number(sdk.KindFloat, "dropout", "0.1", 0, 0.9, "dropout in the projectors"),
+		number(sdk.KindFloat, "text_dropout", "0.3", 0, 0.9, "dropout on the text features"),
+		flag("attention", "true", "weigh text against responses for each node, rather than half and half"),
+		choice("encoder", "graph encoder: transformer, attention, convolution, or no messages", encoderTransformer, encoderGAT, encoderGCN, encoderMLP),
+		number(sdk.KindInt, "layers", "1", 0, 8, "encoder layers"),
+		number(sdk.KindInt, "heads", "1", 1, 32, "attention heads; they must divide the width"),
+		number(sdk.KindFloat, "mask", "0", 0, 0.9, "share of nodes zeroed before the encoder in training"),
+		number(sdk.KindFloat, "encoder_dropout", "0", 0, 0.9, "dropout between encoder layers"),
+		choice("edges", "messages go both ways, or only from students to exercises to concepts", edgesBoth, edgesForward),
+		flag("surprise", "true", "each answer's edge carries how surprising the answer was"),
+		flag("residual", "true", "projectors and encoder layers add to their input"),
+		number(sdk.KindInt, "folds", "8", 0, 32, "folds that are hidden in turn; 0 predicts answers that are also the input, in batches"),
+		number(sdk.KindInt, "steps", "200", 1, 1e6, "training steps, with folds"),
+		number(sdk.KindInt, "step_answers", "250000", 1000, 1e9, "with folds, students are sampled so that a step sees about this many answers at most"),
+		number(sdk.KindInt, "epochs", "20", 1, 1e4, "passes over the answers, without folds; the best on the held-out answers is kept"),
+		number(sdk.KindInt, "batch", "1024", 1, 1e6, "answers a step, without folds"),
+		number(sdk.KindFloat, "learning_rate", "0.01", 1e-7, 1, "highest learning rate of AdamW"),
+		choice("schedule", "how the learning rate changes", scheduleOneCycle, scheduleConstant),
+		number(sdk.KindFloat, "weight_decay", "0.1", 0, 1, "weight decay of AdamW"),
+		number(sdk.KindFloat, "clip", "1", 0, 1e3, "largest norm of the gradient; 0 is no limit"),
+		number(sdk.KindFloat, "tag_weight", "0.2", 0, 10, "weight of the loss that asks each tag to predict the answer alone"),
+		number(sdk.KindFloat, "distil", "2000", 0, 1e9, "each target moves toward the factors' prediction by distil / (distil + responses)"),
+		number(sdk.KindFloat, "blend", "10", 0, 1e9, "for a student with n answers the network gets the weight n / (n + blend), and the factors the rest"),
+	}
+}
+
+// DefaultRecipe names the recipe that the settings' own defaults make.
+const DefaultRecipe = "default"
+
+var recipes = map[string]sdk.Options{
+	DefaultRecipe: {},
+	"paper": {
+		"width": "128", "response_features": featuresRows, "text_components": "8192", "projector": "512,256",
+		"dropout": "0.5", "text_dropout": "0", "layers": "2", "heads": "4", "mask": "0.2", "encoder_dropout": "0.5",
+		"edges": edgesForward, "surprise": "false", "residual": "false", "offsets": "false",
+		"folds": "0", "learning_rate": "0.0001", "schedule": scheduleConstant, "weight_decay": "0", "clip": "0",
+		"tag_weight": "0", "distil": "0", "blend": "0", "mlp": "512,256,128", "mlp_dropout": "0.5",
+	},
+}
+
+// Recipe returns the settings of a named preset. Some are the interaction's: apply those that the model declares.
+func Recipe(name string) (sdk.Options, error) {
+	preset, ok := recipes[name]
+	if !ok {
+		return nil, sdk.Invalid("recipe", "%q is not one of: %s", name, strings.Join(slices.Sorted(maps.Keys(recipes)), ", "))
+	}
+	return maps.Clone(preset), nil
+}
+
+// architecture is the settings that shape the network.
+type architecture struct {
+	width, layers, heads                       int
+	projector                                  []int
+	encoder, features                          string
+	dropout, textDropout, mask, encoderDropout float32
+	attention, bothWays, surprise, residual    bool
+	// rank and textWidth come from the factors and the bank.
+	rank, textWidth int
+}
+
+func newArchitecture(o sdk.Options, bank *sdk.Bank) (*architecture, error) {
+	a := &architecture{
+		width: o.Int("width"), layers: o.Int("layers"), heads: o.Int("heads"), projector: o.Ints("projector"),
+		encoder: o["encoder"], features: o["response_features"],
+		dropout: float32(o.Float("dropout")), textDropout: float32(o.Float("text_dropout")),
+		mask: float32(o.Float("mask")), encoderDropout: float32(o.Float("encoder_dropout")),
+		attention: o.Bool("attention"), bothWays: o["edges"] == edgesBoth, surprise: o.Bool("surprise"), residual: o.Bool("residual"),
+		rank: o.Int("rank"), textWidth: bank.ExerciseText.Cols,
+	}
+	for i, hidden := range a.projector {
+		if hidden == 0 {
+			a.projector[i] = a.width
+		}
+	}
+	if a.encoder == encoderGCN {
+		a.heads = 1
+	}
+	switch {
+	case a.heads < 1 || a.width%a.heads != 0:
+		return nil, sdk.Invalid("heads", "%d heads do not divide the width of %d", a.heads, a.width)
+	case a.features == featuresNone && a.textWidth == 0:
+		return nil, sdk.Invalid("response_features", "with none, the model needs text, and these exercises have too little")
+	case o.Int("folds") == 1:
+		return nil, sdk.Invalid("folds", "one fold would hide every answer; use 0, or 2 or more")
+	}
+	return a, nil
+}

@@ -1,0 +1,98 @@
+package fusion
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"cogdiag/host/internal/factor"
+	"cogdiag/internal/kernel"
+	"cogdiag/sdk"
+)
+
+// model is everything that training leaves.
+type model struct {
+	*network
+	factors *factor.Model
+	frozen  frozen
+	params  []sdk.Param
+	blend   float32
+	// students holds the keys of the response matrix's columns, where its rows are the features.
+	students []string
+}
+
+// layout is the JSON part of a state.
+type layout struct {
+	Params   []paramLayout `json:"params"`
+	Students []string      `json:"students,omitempty"`
+}
+
+type paramLayout struct {
+	Name string   `json:"name"`
+	Axis sdk.Axis `json:"axis,omitempty"`
+}
+
+func paramArray(name string) string { return "interaction." + name }
+
+// networkArrays returns the weights and the frozen states by name, without copying.
+func (m *model) networkArrays() map[string]kernel.Matrix {
+	arrays := m.values()
+	for depth, state := range m.frozen {
+		for _, k := range []kind{exercise, concept} {
+			arrays[fmt.Sprintf("frozen.%s.%d", k, depth)] = state[k]
+		}
+	}
+	return arrays
+}
+
+func (m *model) state() (sdk.State, error) {
+	arrays, described := m.networkArrays(), layout{Students: m.students}
+	m.factors.Store(arrays)
+	for _, param := range m.params {
+		arrays[paramArray(param.Name)] = param.Value
+		described.Params = append(described.Params, paramLayout{param.Name, param.Axis})
+	}
+	text, err := json.Marshal(described)
+	return sdk.State{Arrays: arrays, JSON: text}, err
+}
+
+func loadModel(stored *sdk.EstimatorModel) (*model, error) {
+	var described layout
+	if err := json.Unmarshal(stored.State.JSON, &described); err != nil {
+		return nil, fmt.Errorf("reading the model's layout: %w", err)
+	}
+	a, err := newArchitecture(stored.Options, &stored.Bank)
+	if err != nil {
+		return nil, err
+	}
+	known := sizes(len(described.Students), &stored.Bank)
+	m := &model{network: newNetwork(a, known, 0), frozen: make(frozen, a.layers+1), blend: float32(stored.Options.Float("blend")), students: described.Students}
+	if m.factors, err = factor.Load(&stored.Bank, stored.State.Arrays); err != nil {
+		return nil, err
+	}
+	for depth := range m.frozen {
+		for _, k := range []kind{exercise, concept} {
+			m.frozen[depth][k] = kernel.New(known[k], a.width)
+		}
+	}
+	for _, param := range described.Params {
+		m.params = append(m.params, sdk.Param{Name: param.Name, Axis: param.Axis, Value: stored.State.Arrays[paramArray(param.Name)]})
+	}
+	return m, factor.Restore(stored.State.Arrays, m.networkArrays())
+}
+
+// digest identifies a model that has not been stored, for the plugin's cache.
+func (m *model) digest() string {
+	arrays, sum := m.networkArrays(), sha256.New()
+	for _, param := range m.params {
+		arrays[paramArray(param.Name)] = param.Value
+	}
+	for _, name := range slices.Sorted(maps.Keys(arrays)) {
+		_ = binary.Write(sum, binary.LittleEndian, arrays[name].Data) // a hash never fails
+	}
+	return hex.EncodeToString(sum.Sum(nil))
+}

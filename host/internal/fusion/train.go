@@ -1,0 +1,175 @@
+package fusion
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"cogdiag/host/internal/factor"
+	"cogdiag/internal/hash"
+	"cogdiag/internal/kernel"
+	"cogdiag/sdk"
+	"cogdiag/sdk/nn"
+)
+
+// trainer fits the network, the interaction's parameters and the spread of the offsets together.
+type trainer struct {
+	*network
+	core    *Core
+	request *sdk.FitRequest
+	options sdk.Options
+	bank    *sdk.Bank
+	session *factor.Session
+	tape    *nn.Tape
+
+	params []sdk.Param
+	// The spread is the factors' default times exp(2 logDeviation).
+	logDeviation kernel.Matrix
+}
+
+func (c *Core) newTrainer(ctx context.Context, request *sdk.FitRequest, held []bool) (*trainer, error) {
+	a, err := newArchitecture(request.Options, &request.Bank)
+	if err != nil {
+		return nil, err
+	}
+	t := &trainer{core: c, request: request, options: request.Options, bank: &request.Bank, tape: nn.NewTape(), logDeviation: single(0)}
+	t.params, err = c.interaction.Init(ctx, &sdk.InitRequest{
+		Options: c.interactionOptions(request.Options), Width: a.width, Bank: withoutText(t.bank), Seed: request.Seed,
+	})
+	if err != nil {
+		return nil, err
+	}
+	t.network = newNetwork(a, sizes(request.Students, t.bank), request.Seed)
+	t.session, err = factor.Begin(ctx, request, held)
+	return t, err
+}
+
+func withoutText(bank *sdk.Bank) sdk.Bank {
+	bare := *bank
+	bare.ExerciseText, bare.ConceptText = kernel.Matrix{}, kernel.Matrix{}
+	return bare
+}
+
+func (t *trainer) spread() float32 {
+	return t.session.Spread * float32(math.Exp(2*float64(t.logDeviation.Data[0])))
+}
+
+// trained lists every parameter, in the order of the gradients that [trainer.gradients] returns.
+func (t *trainer) trained() []sdk.Param {
+	all := []sdk.Param{{Name: "spread", Value: t.logDeviation, Decay: true}}
+	for i, v := range t.vars {
+		all = append(all, sdk.Param{Name: t.names[i], Value: v.Value, Decay: true})
+	}
+	return append(all, t.params...)
+}
+
+func (t *trainer) train(ctx context.Context) error {
+	var course curriculum
+	var err error
+	if t.options.Int("folds") == 0 {
+		course = t.batches()
+	} else if course, err = t.hiddenFolds(ctx); err != nil {
+		return err
+	}
+	adam, best := newOptimiser(t.options, course.steps, t.trained()), checkpoint{loss: math.Inf(1)}
+	for step := range course.steps {
+		_, gradients, err := t.gradients(ctx, course.lesson(step), hash.Mix(t.request.Seed, uint64(step)), float32(step)/float32(course.steps))
+		if err != nil {
+			return err
+		}
+		if !adam.step(gradients) {
+			return sdk.Invalid("learning_rate", "training diverged at step %d; try a lower rate", step+1)
+		}
+		if course.epoch > 0 && (step+1)%course.epoch == 0 && t.session.Held.Len() > 0 {
+			if err := best.consider(ctx, t); err != nil {
+				return err
+			}
+		}
+		t.request.Progress(sdk.Progress{Stage: "training", Done: step + 1, Total: course.steps})
+	}
+	best.restore(t)
+	return ctx.Err()
+}
+
+// gradients runs one lesson forward through the network and the interaction, and back.
+func (t *trainer) gradients(ctx context.Context, l *lesson, seed uint64, progress float32) (float64, []kernel.Matrix, error) {
+	t.tape.Reset(nn.Training, seed)
+	computed, slopes := t.forward(t.tape, l.graph, nil), make([]float32, l.pairs.Len())
+	request := &sdk.StepRequest{
+		Options: t.core.interactionOptions(t.options), Params: t.params, Vectors: computed.vectors(), Bank: withoutText(t.bank),
+		Pairs: l.pairs, Scores: l.scores, Shifts: l.shifts(t.bank.Tags, t.spread(), slopes),
+		TagWeight: float32(t.options.Float("tag_weight")), Seed: seed, Progress: progress,
+	}
+	request.Bank.Exercises = nil
+	step, err := t.core.interaction.Step(ctx, request)
+	if err != nil {
+		return 0, nil, fmt.Errorf("training: %w", err)
+	}
+
+	gradients := []kernel.Matrix{single(2 * t.spread() * kernel.Dot(step.Shifts, slopes))}
+	for _, v := range t.vars {
+		clear(v.Gradient().Data)
+		gradients = append(gradients, v.Gradient())
+	}
+	for k, gradient := range [kinds]kernel.Matrix{step.Vectors.Students, step.Vectors.Exercises, step.Vectors.Concepts} {
+		t.tape.Seed(computed[t.layers][k], gradient)
+	}
+	t.tape.Backward()
+	return step.Loss, append(gradients, step.Params...), nil
+}
+
+// freeze returns the model that the present parameters make with the given factors. It shares the parameters.
+func (t *trainer) freeze(fit *factor.Fit) *model {
+	t.tape.Reset(nn.Scoring, 0)
+	factors := *fit.Model
+	factors.Spread = t.spread()
+	m := &model{network: t.network, factors: &factors, params: t.params, blend: float32(t.options.Float("blend"))}
+	m.frozen = t.forward(t.tape, newGraph(t.architecture, fit.Cohort, scope{}), nil).freeze(nil)
+	return m
+}
+
+// predictHeld scores the held-out answers as a deployed model would, from the other answers.
+func (t *trainer) predictHeld(ctx context.Context) (factor.HeldOut, error) {
+	m := t.freeze(t.session.Fit)
+	s, err := t.core.open(ctx, m, t.options, m.digest())
+	if err != nil {
+		return factor.HeldOut{}, err
+	}
+	query, cohort := &sdk.Query{Cohort: t.session.Visible, Pairs: t.session.Held.Pairs}, m.factors.FoldIn(&t.session.Visible)
+	scores, err := s.scoreCohort(ctx, query, cohort)
+	if err != nil {
+		return factor.HeldOut{}, err
+	}
+	return factor.HeldOut{Model: scores.Pairs, Factors: cohort.Scores(query, nil).Pairs}, nil
+}
+
+// checkpoint is the parameters that have predicted the held-out answers best.
+type checkpoint struct {
+	loss   float64
+	values []kernel.Matrix
+}
+
+func (c *checkpoint) consider(ctx context.Context, t *trainer) error {
+	predicted, err := t.predictHeld(ctx)
+	if err != nil {
+		return err
+	}
+	var loss float64
+	for i, p := range predicted.Model {
+		miss := float64(p - t.session.Held.Score[i])
+		loss += miss * miss
+	}
+	if loss < c.loss {
+		c.loss, c.values = loss, nil
+		for _, param := range t.trained() {
+			c.values = append(c.values, param.Value.Clone())
+		}
+	}
+	return nil
+}
+
+func (c *checkpoint) restore(t *trainer) {
+	for i, param := range t.trained()[:len(c.values)] {
+		param.Value.CopyFrom(c.values[i])
+	}
+}
