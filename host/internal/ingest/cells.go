@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/width"
 )
 
 // listSeparator joins the concepts of an exercise and the groups of a student.
@@ -28,6 +30,9 @@ var thousands = regexp.MustCompile(`^[1-9]\d{0,2},\d{3}$`)
 
 // parseNumber reads a finite number with a decimal point or comma.
 func parseNumber(column, cell string, delimiter rune) (float64, error) {
+	if !isBare(cell) {
+		cell = width.Fold.String(cell) // East Asian keyboards type digits in full width.
+	}
 	if delimiter != ';' && strings.Contains(cell, ",") && thousands.MatchString(cell) {
 		return 0, fmt.Errorf("%s: the comma in %q could mark decimals or thousands; write the number without it", column, cell)
 	}

@@ -110,6 +110,8 @@ func TestWaysOfSavingChangeNothing(t *testing.T) {
 		"blank rows":       "\n" + replace("\n", "\n\n,,\n \n"),
 		"blank columns":    replace("\n", ",,\n"),
 		"title rows":       "sep=,\nAutumn \"quiz\", 7B\n\n" + cleanResponses,
+		"code block":       "```csv\n" + cleanResponses + "```\n",
+		"full width":       replace("0.5", "０．５"),
 		"joined files":     replace("Zoë", "\ufeffstudent,exercise,score\nZoë"),
 		"other scores":     replace(",1\n", ",TRUE\n", "0.5", "50 %", ",0\n", ",-0.0\n"),
 		"missing scores":   cleanResponses + "Zoë,q2,\nZoë,q2,-\nZoë,q2,n/a\nZoë,q2\n",

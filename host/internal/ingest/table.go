@@ -109,7 +109,8 @@ func (t *table) next() (bool, error) {
 			return false, t.explain(err)
 		}
 		record = withoutTrailingBlanks(record)
-		if len(record) == 0 {
+		// A table pasted from a chat or a wiki ends with the fence of its code block.
+		if len(record) == 0 || len(record) == 1 && record[0] == "```" {
 			continue
 		}
 		if len(record) > len(t.header.names) {
