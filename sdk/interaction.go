@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"context"
+	"math/rand/v2"
 
 	"cogdiag/sdk/tensor"
 )
@@ -26,6 +27,9 @@ type InitRequest struct {
 	Bank  Bank
 	Seed  uint64
 }
+
+// Random returns a new generator that depends on the seed alone.
+func (r *InitRequest) Random() *rand.Rand { return rand.New(rand.NewPCG(r.Seed, 0)) }
 
 // Axis says what the rows of a parameter stand for.
 type Axis string

@@ -2,8 +2,6 @@
 package main
 
 import (
-	"math/rand/v2"
-
 	"cogdiag/sdk"
 	"cogdiag/sdk/interaction"
 	"cogdiag/sdk/nn"
@@ -19,13 +17,13 @@ func (simpleCD) Describe() sdk.Description {
 		Name:         "simplecd",
 		Summary:      "Mastery and difficulty are dot products with the concept's vector.",
 		Options:      interaction.PositiveMLPOptions(),
-		Capabilities: sdk.Capabilities{PartialCredit: true, NewStudents: true, NewExercises: true, NewConcepts: true},
+		Capabilities: interaction.Inductive,
 		StateVersion: 1,
 	}
 }
 
 func (simpleCD) Init(request *sdk.InitRequest) ([]sdk.Param, error) {
-	return interaction.InitPositiveMLP(rand.New(rand.NewPCG(request.Seed, 0)), request), nil
+	return interaction.InitPositiveMLP(request.Random(), request), nil
 }
 
 // Bind is equation 8 of DFCD: ability is H_s . H_c and difficulty is H_e . H_c.

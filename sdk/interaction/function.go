@@ -55,6 +55,9 @@ type Head struct {
 	Explain func(t *nn.Tape, exercise int, student *nn.Var, shifts []float32) *sdk.Report
 }
 
+// Inductive is the capabilities of a function that reads only vectors and shared parameters, or offsets from those.
+var Inductive = sdk.Capabilities{PartialCredit: true, NewStudents: true, NewExercises: true, NewConcepts: true}
+
 // New returns the Interaction that trains and scores function.
 func New(function Function) sdk.Interaction { return adapter{function} }
 

@@ -16,6 +16,11 @@ type Gap struct {
 	Discrimination *nn.Var
 }
 
+// Discrimination is a layer that reads a value between 0 and 2 from each exercise's vector.
+func Discrimination(t *nn.Tape, m *Model, layer Dense) *nn.Var {
+	return t.Scale(t.Sigmoid(layer.Apply(t, m, m.Exercises)), 2)
+}
+
 // Head binds the model's [PositiveMLP] to the three parts. A tag's own logit is ability - difficulty.
 func (g Gap) Head(t *nn.Tape, m *Model) Head {
 	mlp, needed := BindPositiveMLP(t, m), t.Sigmoid(g.Difficulty)
