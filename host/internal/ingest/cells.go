@@ -49,13 +49,14 @@ func parseScore(score, maximum string, delimiter rune) (float32, error) {
 		return float32(score[0] - '0'), nil
 	}
 	outOf := 1.0
-	if percent, ok := strings.CutSuffix(score, "%"); ok {
+	switch percent, isPercent := strings.CutSuffix(score, "%"); {
+	case isPercent:
 		score, outOf = strings.TrimSpace(percent), 100
-	} else if strings.EqualFold(score, "true") {
+	case strings.EqualFold(score, "true"):
 		return 1, nil
-	} else if strings.EqualFold(score, "false") {
+	case strings.EqualFold(score, "false"):
 		return 0, nil
-	} else if maximum != "" {
+	case maximum != "":
 		var err error
 		if outOf, err = parseNumber("max_score", maximum, delimiter); err != nil {
 			return 0, err

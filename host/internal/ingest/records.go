@@ -66,7 +66,8 @@ func (r *records) next() ([]string, error) {
 		if text[i] == r.delimiter {
 			cells, start = append(cells, text[start:i]), i+1
 		} else if text[i] == '\n' {
-			r.cells, r.plain = append(cells, strings.TrimSuffix(text[start:i], "\r")), text[i+1:]
+			cells = append(cells, strings.TrimSuffix(text[start:i], "\r"))
+			r.cells, r.plain = cells, text[i+1:]
 			break
 		}
 	}

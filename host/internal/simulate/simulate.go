@@ -22,7 +22,7 @@ import (
 	"cogdiag/sdk"
 )
 
-// Config sizes a simulation. A count of zero takes its value from [Defaults].
+// Config sizes a simulation.
 type Config struct {
 	Students, Exercises, Concepts int
 	// Answers is how many different exercises each student answers. More than there are means all.
@@ -48,19 +48,25 @@ const (
 // meanEase makes right answers a little more common than wrong ones, as they are in schools.
 const meanEase = 0.3
 
-func (c Config) resolved() Config {
+func (c Config) withDefaults() Config {
 	c.Students = cmp.Or(c.Students, Defaults.Students)
 	c.Exercises = cmp.Or(c.Exercises, Defaults.Exercises)
 	c.Concepts = cmp.Or(c.Concepts, Defaults.Concepts)
-	c.Answers = min(cmp.Or(c.Answers, Defaults.Answers), c.Exercises)
-	c.MaxTags = min(cmp.Or(c.MaxTags, Defaults.MaxTags), c.Concepts)
+	c.Answers = cmp.Or(c.Answers, Defaults.Answers)
+	c.MaxTags = cmp.Or(c.MaxTags, Defaults.MaxTags)
+	return c
+}
+
+// clamped asks for no more answers and tags than there are exercises and concepts.
+func (c Config) clamped() Config {
+	c.Answers, c.MaxTags = min(c.Answers, c.Exercises), min(c.MaxTags, c.Concepts)
 	return c
 }
 
 // Check refuses a size that no dataset can have.
 func (c Config) Check() error {
 	const maxTags = 100
-	c = c.resolved()
+	c = c.clamped()
 	for _, count := range []struct {
 		name         string
 		value, limit int
@@ -78,10 +84,11 @@ func (c Config) Check() error {
 	return nil
 }
 
-// Generate returns a dataset and the model behind it. It panics if [Config.Check] fails.
+// Generate returns a dataset and the model behind it. A count of zero takes its value from [Defaults].
+// It panics if [Config.Check] would then fail.
 func Generate(config Config) (*dataset.Dataset, *Truth) {
+	config = config.withDefaults().clamped()
 	must(config.Check())
-	config = config.resolved()
 	var builder dataset.Builder
 	truth := addBank(&builder, config)
 	addStudents(&builder, config, truth)

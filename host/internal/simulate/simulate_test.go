@@ -62,7 +62,7 @@ func TestSeedDecidesEverything(t *testing.T) {
 }
 
 func TestWrite(t *testing.T) {
-	dir, config := t.TempDir(), Config{Students: 9, Exercises: 30, Concepts: 20, Answers: 100}
+	dir, config := t.TempDir(), Config{Students: 9, Exercises: 30, Concepts: 20, Answers: 100, MaxTags: 2}
 	if _, err := Write(dir, config, 2); err != nil {
 		t.Fatal(err)
 	}
@@ -80,7 +80,10 @@ func TestWrite(t *testing.T) {
 	if _, err := Write(dir, config, 0); err == nil {
 		t.Error("wrote over a dataset")
 	}
-	if _, err := Write(t.TempDir(), Config{Students: 5_000_000, Answers: 100}, 0); err == nil || !strings.Contains(err.Error(), "from 1 to 20") {
-		t.Errorf("too many answers gave %v", err)
+	for students, want := range map[int]string{0: "students: 0 is out of range", 5_000_000: "answers: 30 is out of range; give a number from 1 to 20"} {
+		config.Students = students
+		if _, err := Write(t.TempDir(), config, 0); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%d students gave %v", students, err)
+		}
 	}
 }

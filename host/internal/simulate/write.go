@@ -25,7 +25,7 @@ const (
 // Write generates a dataset in dir, which must be new or empty, and one of further students in [NewcomersFolder]
 // below it. Each has its truth beside it. It returns a line about each for the user.
 func Write(dir string, config Config, newStudents int) (summary string, err error) {
-	config = config.resolved()
+	config = config.clamped()
 	if err := config.Check(); err != nil {
 		return "", err
 	}
