@@ -1,0 +1,87 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cogdiag/sdk"
+)
+
+// Card says what a model is, what it was trained on and how well it predicts. It holds nothing about any student.
+type Card struct {
+	// Model is the name that was given to --model.
+	Model    string      `json:"model"`
+	Summary  string      `json:"summary"`
+	Seed     uint64      `json:"seed"`
+	Settings sdk.Options `json:"settings"`
+	// HoldsStudents means that the model's state has a row for each student that it was trained on.
+	HoldsStudents bool `json:"holds_students"`
+
+	// The counts are of what training used.
+	Students  int `json:"students"`
+	Exercises int `json:"exercises"`
+	Concepts  int `json:"concepts"`
+	Responses int `json:"responses"`
+	// SetAside counts the repeated attempts that the attempts setting left out.
+	SetAside int `json:"set_aside"`
+
+	// UnansweredExercises and UntestedConcepts were left out, and are newcomers to the model.
+	UnansweredExercises []string `json:"unanswered_exercises,omitempty"`
+	UntestedConcepts    []string `json:"untested_concepts,omitempty"`
+	// UntaggedExercises share one hidden concept.
+	UntaggedExercises []string `json:"untagged_exercises,omitempty"`
+
+	// HeldOut is nil if the data was too small to spare any response.
+	HeldOut *HeldOut `json:"held_out,omitempty"`
+	// Report is the estimator's own account of the fit.
+	Report sdk.Report `json:"report"`
+}
+
+// HeldOut scores a model on responses that it had not yet seen. Lower is better.
+type HeldOut struct {
+	Responses int     `json:"responses"`
+	LogLoss   float64 `json:"log_loss"`
+	// FactorsLogLoss is that of the factors alone.
+	FactorsLogLoss float64 `json:"factors_log_loss"`
+}
+
+// Warnings returns what whoever trained the model should know, a sentence each.
+func (c *Card) Warnings() []string {
+	return slices.Concat(
+		setAsideWarning(c.SetAside, c.Settings),
+		listWarning("exercises with no answers were left out, and will count as new", c.UnansweredExercises),
+		listWarning("concepts with no answered exercise were left out, and will count as new", c.UntestedConcepts),
+		listWarning("exercises with no concepts inform the overall level only", c.UntaggedExercises),
+		c.Report.Warnings,
+	)
+}
+
+func setAsideWarning(count int, settings sdk.Options) []string {
+	if count == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("repeated attempts that do not count under attempts=%s: %d", attempts(settings), count)}
+}
+
+// listWarning returns a warning about ids, if there are any.
+func listWarning(warning string, ids []string) []string {
+	if len(ids) == 0 {
+		return nil
+	}
+	return []string{warning + ": " + someOf(ids)}
+}
+
+// someOf quotes the first few ids and counts the rest.
+func someOf(ids []string) string {
+	const most = 8
+	quoted := make([]string, min(len(ids), most))
+	for i := range quoted {
+		quoted[i] = strconv.Quote(ids[i])
+	}
+	if len(ids) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(ids)-most)
+	}
+	return strings.Join(quoted, ", ")
+}

@@ -1,0 +1,118 @@
+package model
+
+import (
+	"slices"
+
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/text"
+	"cogdiag/sdk"
+)
+
+// hiddenConcept is the id of the concept that untagged exercises share. It never appears in a diagnosis.
+const hiddenConcept = ""
+
+// catalog is exercises and concepts in a model's order. Every concept has an exercise.
+type catalog struct {
+	Exercises []dataset.Exercise `json:"exercises"`
+	Concepts  []dataset.Concept  `json:"concepts"`
+}
+
+// tagsOf returns the concepts that a model sees on an exercise.
+func tagsOf(exercise dataset.Exercise) []string {
+	if len(exercise.Concepts) == 0 {
+		return []string{hiddenConcept}
+	}
+	return exercise.Concepts
+}
+
+// newCatalog returns exercises with those of their concepts that are not in known, sorted by id.
+func newCatalog(exercises []dataset.Exercise, known map[string]int32, describe func(id string) dataset.Concept) catalog {
+	var ids []string
+	for _, exercise := range exercises {
+		for _, id := range tagsOf(exercise) {
+			if _, ok := known[id]; !ok {
+				ids = append(ids, id)
+			}
+		}
+	}
+	slices.Sort(ids)
+	c := catalog{Exercises: exercises}
+	for _, id := range slices.Compact(ids) {
+		c.Concepts = append(c.Concepts, describe(id))
+	}
+	return c
+}
+
+// conceptsOf returns a look-up of data's concepts. One that data lacks has its id alone.
+func conceptsOf(data *dataset.Dataset) func(id string) dataset.Concept {
+	return func(id string) dataset.Concept {
+		if index, ok := data.ConceptIndex(id); ok {
+			return data.Concepts[index]
+		}
+		return dataset.Concept{ID: id}
+	}
+}
+
+func (c catalog) join(added catalog) catalog {
+	return catalog{slices.Concat(c.Exercises, added.Exercises), slices.Concat(c.Concepts, added.Concepts)}
+}
+
+// index finds a catalog's exercises and concepts by id.
+type index struct {
+	exercises, concepts map[string]int32
+}
+
+func (c catalog) index() index {
+	ids := index{make(map[string]int32, len(c.Exercises)), make(map[string]int32, len(c.Concepts))}
+	for i, exercise := range c.Exercises {
+		ids.exercises[exercise.ID] = int32(i)
+	}
+	for i, concept := range c.Concepts {
+		ids.concepts[concept.ID] = int32(i)
+	}
+	return ids
+}
+
+// bank returns the catalog in indexes, as newcomers. ids must have every concept of its exercises.
+func (c catalog) bank(ids index, features text.Features) sdk.Bank {
+	indexes := func(concepts []string) []int32 {
+		row := make([]int32, len(concepts))
+		for i, id := range concepts {
+			row[i] = ids.concepts[id]
+		}
+		slices.Sort(row)
+		return row
+	}
+	bank := sdk.Bank{ExerciseText: features.Exercises, ConceptText: features.Concepts}
+	for _, concept := range c.Concepts {
+		bank.Concepts = append(bank.Concepts, concept.ID)
+	}
+	for i, exercise := range c.Exercises {
+		bank.Exercises = append(bank.Exercises, exercise.ID)
+		bank.Subjective = append(bank.Subjective, exercise.Subjective)
+		bank.Tags.Append(indexes(tagsOf(exercise))...)
+		for _, strategy := range exercise.Strategies {
+			if bank.Strategies == nil {
+				bank.Strategies = make([][]sdk.Strategy, len(c.Exercises))
+			}
+			bank.Strategies[i] = append(bank.Strategies[i], sdk.Strategy{Name: strategy.Name, Concepts: indexes(strategy.Concepts)})
+		}
+	}
+	return bank
+}
+
+// trainedBank returns the catalog as the bank that training saw.
+func (c catalog) trainedBank(ids index, features text.Features) sdk.Bank {
+	bank := c.bank(ids, features)
+	bank.KnownExercises, bank.KnownConcepts = len(c.Exercises), len(c.Concepts)
+	return bank
+}
+
+// textItems returns the catalog's text. all has the concepts that its exercises may name.
+func (c catalog) textItems(all []dataset.Concept) text.Items {
+	names := make(map[string]string, len(all))
+	for _, concept := range all {
+		names[concept.ID] = concept.Name
+	}
+	return text.Items{Exercises: c.Exercises, Concepts: c.Concepts, Names: names}
+}

@@ -1,0 +1,73 @@
+package model
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"cogdiag/sdk"
+)
+
+const (
+	// One student-exercise pair in heldOutOf is set aside for the card, up to maxHeldOut of them.
+	heldOutOf  = 20
+	maxHeldOut = 20_000
+)
+
+// holdOut marks the responses that are set aside for the card. A pair is drawn by a hash of the seed and its ids,
+// so its attempts stay together, and the order of rows does not matter. Every exercise keeps a response.
+func holdOut(request *sdk.FitRequest, learners []learner) []bool {
+	students, exercises := make([]uint64, len(learners)), make([]uint64, len(request.Bank.Exercises))
+	for i, learner := range learners {
+		students[i] = hashID(request.Seed, learner.ID)
+	}
+	for i, id := range request.Bank.Exercises {
+		exercises[i] = hashID(^request.Seed, id)
+	}
+	r := request.Responses
+	draw := func(i int) uint64 {
+		var generator rand.PCG
+		generator.Seed(students[r.Student[i]], exercises[r.Exercise[i]])
+		return generator.Uint64()
+	}
+
+	limit := uint64(math.MaxUint64 / heldOutOf)
+	var drawn []uint64
+	for i := range r.Len() {
+		if value := draw(i); value < limit {
+			drawn = append(drawn, value)
+		}
+	}
+	slices.Sort(drawn)
+	if drawn = slices.Compact(drawn); len(drawn) > maxHeldOut {
+		limit = drawn[maxHeldOut]
+	}
+
+	held, kept := make([]bool, r.Len()), make([]bool, len(exercises))
+	for i, exercise := range r.Exercise {
+		held[i] = draw(i) < limit
+		kept[exercise] = kept[exercise] || !held[i]
+	}
+	for i, exercise := range r.Exercise {
+		held[i] = held[i] && kept[exercise]
+	}
+	return held
+}
+
+func hashID(seed uint64, id string) uint64 {
+	sum := sha256.Sum256(append(binary.LittleEndian.AppendUint64(nil, seed), id...))
+	return binary.LittleEndian.Uint64(sum[:])
+}
+
+// logLoss is the mean binary cross-entropy, with probabilities kept off 0 and 1.
+func logLoss(probabilities, scores []float32) float64 {
+	const margin = 1e-6
+	var sum float64
+	for i, score := range scores {
+		p, y := min(max(float64(probabilities[i]), margin), 1-margin), float64(score)
+		sum -= y*math.Log(p) + (1-y)*math.Log(1-p)
+	}
+	return sum / float64(len(scores))
+}

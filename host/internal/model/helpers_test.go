@@ -1,0 +1,153 @@
+package model
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/factor"
+	"cogdiag/host/internal/simulate"
+	"cogdiag/host/internal/supervisor"
+	"cogdiag/sdk"
+	"cogdiag/sdk/tensor"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func check(err error) { must(0, err) }
+
+func wantError(t *testing.T, err error, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Fatalf("got %v, want an error with %q", err, part)
+		}
+	}
+}
+
+// plain is the factors behind no more than the contract of an estimator plugin.
+type plain struct {
+	description sdk.Description
+	// spoil may change what it scores.
+	spoil func(*sdk.Scores)
+}
+
+func newPlain() *plain {
+	description := factor.Estimator{}.Describe()
+	description.Name = "plain"
+	return &plain{description: description, spoil: func(*sdk.Scores) {}}
+}
+
+func (p *plain) Describe() sdk.Description { return p.description }
+
+func (*plain) Fit(ctx context.Context, request *sdk.FitRequest) (*sdk.Fit, error) {
+	return factor.Estimator{}.Fit(ctx, request)
+}
+
+func (p *plain) Load(ctx context.Context, stored *sdk.EstimatorModel) (sdk.Scorer, error) {
+	scorer, err := factor.Estimator{}.Load(ctx, stored)
+	return plainScorer{scorer, p}, err
+}
+
+type plainScorer struct {
+	scorer sdk.Scorer
+	of     *plain
+}
+
+func (s plainScorer) Score(ctx context.Context, query *sdk.Query) (*sdk.Scores, error) {
+	scores, err := s.scorer.Score(ctx, query)
+	s.of.spoil(scores)
+	return scores, err
+}
+
+func (p *plain) Find(context.Context, string) (sdk.Describer, error) { return p, nil }
+
+func (p *plain) List(context.Context) ([]supervisor.Model, error) {
+	var listed supervisor.Model
+	listed.Description = p.description
+	return []supervisor.Model{listed}, nil
+}
+
+func (p *plain) runtime() Runtime { return Runtime{Plugins: p} }
+
+func (p *plain) train(t *testing.T, name string, data *dataset.Dataset) (*Model, error) {
+	t.Helper()
+	return Train(t.Context(), p.runtime(), data, Spec{Model: name, Settings: sdk.Options{textOption: "0", "rank": "3"}})
+}
+
+func (p *plain) open(t *testing.T, name string, data *dataset.Dataset) *Snapshot {
+	t.Helper()
+	return must(must(p.train(t, name, data)).Open(t.Context(), p.runtime()))
+}
+
+// eachKind runs a test on an estimator that keeps newcomers, and on one that is sent them with each query.
+func eachKind(t *testing.T, test func(t *testing.T, name string)) {
+	t.Helper()
+	for _, name := range []string{"factors", "plain"} {
+		t.Run(name, func(t *testing.T) { test(t, name) })
+	}
+}
+
+func school() *dataset.Dataset {
+	data, _ := simulate.Generate(simulate.Config{Students: 60, Exercises: 60, Concepts: 3, Answers: 25, MaxTags: 2})
+	return data
+}
+
+// with returns data and whatever add gives to its builder.
+func with(data *dataset.Dataset, add func(*dataset.Builder)) *dataset.Dataset {
+	var b dataset.Builder
+	for _, concept := range data.Concepts {
+		check(b.AddConcept(concept))
+	}
+	for _, exercise := range data.Exercises {
+		check(b.AddExercise(exercise))
+	}
+	r := data.Responses
+	for i := r.Len() - 1; i >= 0; i-- {
+		check(b.AddResponse(data.Students[r.Student[i]].ID, data.Exercises[r.Exercise[i]].ID, r.Score[i], 0))
+	}
+	add(&b)
+	return must(b.Build())
+}
+
+// withNewcomers adds an exercise on a new concept, whose ids sort first. Every third student has answered it.
+func withNewcomers(data *dataset.Dataset) *dataset.Dataset {
+	return with(data, func(b *dataset.Builder) {
+		check(b.AddExercise(dataset.Exercise{ID: "!exercise", Concepts: []string{"!concept"}}))
+		for i := 0; i < len(data.Students); i += 3 {
+			check(b.AddResponse(data.Students[i].ID, "!exercise", float32(i%2), 0))
+		}
+	})
+}
+
+// row is mastery, expected score, low, high, evidence and earned.
+type row [6]float32
+
+func (r row) near(other row) bool {
+	return slices.EqualFunc(r[:], other[:], func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-5 })
+}
+
+func diagnose(t *testing.T, s *Snapshot, data *dataset.Dataset, filter Filter) (map[[2]string]row, error) {
+	t.Helper()
+	rows := map[[2]string]row{}
+	return rows, s.Diagnose(t.Context(), data, filter, func(d *Diagnoses) error {
+		for i, student := range d.Students {
+			for j, concept := range d.Concepts {
+				var figures row
+				for k, matrix := range []tensor.Matrix{d.Mastery, d.Expected, d.Low, d.High, d.Evidence, d.Earned} {
+					figures[k] = matrix.At(i, j)
+				}
+				rows[[2]string{student.ID, concept.ID}] = figures
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,107 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+
+	"cogdiag/host/internal/dataset"
+	"cogdiag/sdk"
+	"cogdiag/sdk/tensor"
+)
+
+const (
+	// batchCells bounds the figures and responses in one call to a scorer, and with them the memory in use.
+	batchCells = 1 << 19
+	// studentCells is what a student counts for by being there: the model's own state for them.
+	studentCells = 128
+)
+
+func (s *Snapshot) answers(data *dataset.Dataset) *answers {
+	a := countAnswers(data, &s.model.Card)
+	a.align(s.ids, s.bank.KnownExercises)
+	return a
+}
+
+// admit refuses answers and learners that the model cannot take.
+func (s *Snapshot) admit(ctx context.Context, a *answers, learners []learner) error {
+	var needs needs
+	needs.addAnswers(a)
+	if !s.description.Capabilities.NewStudents {
+		for _, learner := range learners {
+			if _, held := slices.BinarySearch(s.model.StudentKeys, studentKey(learner.ID)); !held {
+				needs.newStudents = append(needs.newStudents, learner.ID)
+			}
+		}
+	}
+	return needs.check(ctx, s.rt, s.description)
+}
+
+// batches cuts learners into ranges of about batchCells, given the figures that are asked for each.
+func batches(learners []learner, figures func(learner int) int) iter.Seq2[int, int] {
+	return func(yield func(lo, hi int) bool) {
+		lo, cells := 0, 0
+		for i, learner := range learners {
+			cells += studentCells + int(learner.hi-learner.lo) + figures(i)
+			if cells >= batchCells || i == len(learners)-1 {
+				if !yield(lo, i+1) {
+					return
+				}
+				lo, cells = i+1, 0
+			}
+		}
+	}
+}
+
+// ask completes query with a cohort that starts with learners, and scores it.
+func (s *Snapshot) ask(ctx context.Context, a *answers, learners []learner, query *sdk.Query) (*sdk.Scores, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if !s.added.Empty() {
+		// This scorer computes newcomers anew from each query, so each must carry all the answers to them.
+		learners = slices.Concat(learners, a.witnesses(learners))
+	}
+	query.Cohort, query.Added = a.cohort(learners), s.added
+	scores, err := score(ctx, s.scorer, query)
+	if err != nil {
+		return nil, fmt.Errorf("scoring with %s: %w", s.description.Name, err)
+	}
+	return scores, nil
+}
+
+// score calls a scorer, and checks what it returns.
+func score(ctx context.Context, scorer sdk.Scorer, query *sdk.Query) (*sdk.Scores, error) {
+	scores, err := scorer.Score(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	for _, part := range []struct {
+		name       string
+		figures    tensor.Matrix
+		rows, cols int
+		optional   bool
+	}{
+		{"probabilities", tensor.Wrap(1, len(scores.Pairs), scores.Pairs), 1, query.Pairs.Len(), false},
+		{"probabilities", scores.Grid, query.Students, len(query.Grid), false},
+		{"masteries", scores.Mastery, query.Students, len(query.Concepts), true},
+		{"lower bounds", scores.Low, query.Students, len(query.Concepts), scores.High.Empty()},
+		{"upper bounds", scores.High, query.Students, len(query.Concepts), scores.Low.Empty()},
+	} {
+		if part.figures.Empty() && (part.optional || part.rows*part.cols == 0) {
+			continue
+		}
+		if part.figures.Rows != part.rows || part.figures.Cols != part.cols {
+			return nil, fmt.Errorf("it gave %d x %d %s where %d x %d were asked for", part.figures.Rows, part.figures.Cols, part.name, part.rows, part.cols)
+		}
+		for row := range part.rows {
+			for _, figure := range part.figures.Row(row) {
+				if !(figure >= 0 && figure <= 1) {
+					return nil, fmt.Errorf("it gave %v among its %s, which must lie between 0 and 1", figure, part.name)
+				}
+			}
+		}
+	}
+	return scores, nil
+}

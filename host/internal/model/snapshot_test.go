@@ -1,0 +1,183 @@
+package model
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"cogdiag/host/internal/dataset"
+	"cogdiag/sdk"
+	"cogdiag/sdk/tensor"
+)
+
+func TestAStudentAloneGetsTheFiguresOfABatch(t *testing.T) {
+	eachKind(t, func(t *testing.T, name string) {
+		s, data := newPlain().open(t, name, school()), withNewcomers(school())
+		all := must(diagnose(t, s, data, Filter{}))
+		if len(all) != 60*4 {
+			t.Fatalf("there are %d rows", len(all))
+		}
+		for _, student := range data.Students[:4] {
+			for key, alone := range must(diagnose(t, s, data, Filter{[]string{student.ID}, []string{"!concept", data.Concepts[2].ID}})) {
+				if !alone.near(all[key]) {
+					t.Errorf("%v: %v alone, %v in a batch", key, alone, all[key])
+				}
+			}
+		}
+	})
+}
+
+func TestNewcomersGetTheSameFiguresWhetherKeptOrSent(t *testing.T) {
+	data := withNewcomers(school())
+	kept := must(diagnose(t, newPlain().open(t, "factors", school()), data, Filter{}))
+	for key, sent := range must(diagnose(t, newPlain().open(t, "plain", school()), data, Filter{})) {
+		if !sent.near(kept[key]) {
+			t.Fatalf("%v: %v sent, %v kept", key, sent, kept[key])
+		}
+	}
+	for i, want := range [][2]float32{{1, 0}, {0, 0}, {0, 0}, {1, 1}} {
+		if got := kept[[2]string{data.Students[i].ID, "!concept"}]; [2]float32(got[4:]) != want {
+			t.Errorf("student %d has the evidence %v, want %v", i, got[4:], want)
+		}
+	}
+}
+
+func TestNewcomersComeLastInACohort(t *testing.T) {
+	data := withNewcomers(school())
+	s := must(newPlain().open(t, "factors", school()).Extend(t.Context(), data))
+	answers := s.answers(data)
+	if own := answers.cohort(answers.everyone()[:1]).Responses.Exercise; !slices.IsSorted(own) || own[len(own)-1] != 60 {
+		t.Errorf("the first student's exercises are %v", own)
+	}
+	if must(s.Extend(t.Context(), data)) != s {
+		t.Error("the same newcomers were taken in twice")
+	}
+}
+
+func TestBatchesChangeNothing(t *testing.T) {
+	const students = 2 * batchCells / studentCells
+	s, exercises := newPlain().open(t, "factors", school()), school().Exercises
+	var pairs []Pair
+	data := with(&dataset.Dataset{}, func(b *dataset.Builder) {
+		for i := range students {
+			check(b.AddResponse(fmt.Sprint(i), exercises[0].ID, float32(i%2), 0))
+			pairs = append(pairs, Pair{fmt.Sprint(i), exercises[1].ID})
+		}
+	})
+	rows, probabilities := must(diagnose(t, s, data, Filter{})), must(s.Predict(t.Context(), data, pairs))
+	concept := exercises[0].Concepts[0]
+	for i := range students {
+		if !rows[[2]string{fmt.Sprint(i), concept}].near(rows[[2]string{fmt.Sprint(i % 2), concept}]) ||
+			!(row{probabilities[i]}).near(row{probabilities[i%2]}) {
+			t.Fatalf("student %d differs from one with the same answer", i)
+		}
+	}
+	if wrong, right := rows[[2]string{"0", concept}], rows[[2]string{"1", concept}]; wrong[1] >= right[1] {
+		t.Errorf("a wrong answer gives %v, and a right one %v", wrong, right)
+	}
+}
+
+func TestExpectedScoreIsTheMeanPredictionOnTheSample(t *testing.T) {
+	data := school()
+	s, student := newPlain().open(t, "factors", data), data.Students[7].ID
+	var pairs []Pair
+	for _, exercise := range s.samples.Row(1) {
+		pairs = append(pairs, Pair{"stranger", data.Exercises[exercise].ID}, Pair{student, data.Exercises[exercise].ID})
+	}
+	var sum float32
+	for i, probability := range must(s.Predict(t.Context(), data, pairs)) {
+		sum += probability * float32(i%2)
+	}
+	got := must(diagnose(t, s, data, Filter{}))[[2]string{student, data.Concepts[1].ID}][1]
+	if len(pairs) != 2*sampleSize || !(row{got}).near(row{sum / sampleSize}) {
+		t.Errorf("the expected score is %v, and the mean of %d predictions %v", got, len(pairs)/2, sum/sampleSize)
+	}
+}
+
+func TestTheSampleIsKnownExercisesSpreadOverDifficulty(t *testing.T) {
+	var tested, want []int32
+	for exercise := range int32(40) {
+		tested = append(tested, exercise)
+		if exercise < 32 && exercise%2 == 0 {
+			want = append(want, exercise)
+		}
+	}
+	if got := sample(tested, 32, func(exercise int) float32 { return -float32(exercise) }); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestAConceptWithNoExerciseHasNoFigures(t *testing.T) {
+	p := newPlain()
+	p.description.Capabilities.NewConcepts = false
+	s, data := p.open(t, "plain", school()), with(school(), func(b *dataset.Builder) { check(b.AddConcept(dataset.Concept{ID: "!idle"})) })
+	student, tested := data.Students[0].ID, data.Concepts[1].ID
+	for _, concepts := range [][]string{nil, {"!idle"}, {"!idle", tested}} {
+		for key, figures := range must(diagnose(t, s, data, Filter{[]string{student}, concepts})) {
+			if math.IsNaN(float64(figures[1])) != (key[1] == "!idle") {
+				t.Errorf("asked for %q, %v has %v", concepts, key, figures)
+			}
+		}
+	}
+}
+
+func TestKnownExercisesStayFrozen(t *testing.T) {
+	s, data := newPlain().open(t, "factors", school()), school()
+	before := must(diagnose(t, s, data, Filter{}))
+	data.Exercises[0].Concepts = nil
+	for key, after := range must(diagnose(t, s, data, Filter{})) {
+		if after != before[key] {
+			t.Fatalf("%v changed", key)
+		}
+	}
+	if warnings := s.Review(data); len(warnings) != 1 || !strings.HasSuffix(warnings[0], fmt.Sprintf(": %q", data.Exercises[0].ID)) {
+		t.Errorf("the warnings are %q", warnings)
+	}
+	for i := range 31 {
+		data.Exercises[i].Concepts = nil
+	}
+	_, err := diagnose(t, s, data, Filter{})
+	wantError(t, err, "another bank", "31 of the 60")
+}
+
+func TestNewcomersThatAModelCannotTakeAreRefused(t *testing.T) {
+	data := with(withNewcomers(school()), func(b *dataset.Builder) { check(b.AddStudent(dataset.Student{ID: "!student"})) })
+	for id, can := range map[string]sdk.Capabilities{
+		"!student":  {NewExercises: true, NewConcepts: true, HoldsStudents: true},
+		"!exercise": {NewStudents: true, NewConcepts: true},
+		"!concept":  {NewStudents: true, NewExercises: true},
+	} {
+		p := newPlain()
+		p.description.Capabilities = can
+		s := p.open(t, "plain", school())
+		must(diagnose(t, s, school(), Filter{}))
+		_, err := diagnose(t, s, data, Filter{})
+		wantError(t, err, fmt.Sprintf("such as %q;", id), "fits: factors")
+		if bytes.Contains(s.Model().Encode(), []byte(`"`+data.Students[1].ID+`"`)) {
+			t.Error("the file has a student's id")
+		}
+	}
+}
+
+func TestWhatAnEstimatorReturnsIsChecked(t *testing.T) {
+	p, data := newPlain(), school()
+	s := p.open(t, "plain", data)
+	for cause, spoil := range map[string]func(*sdk.Scores){
+		"NaN":          func(s *sdk.Scores) { s.Grid.Data[0] = float32(math.NaN()) },
+		"1 x 1":        func(s *sdk.Scores) { s.Mastery = tensor.New(1, 1) },
+		"upper bounds": func(s *sdk.Scores) { s.High = tensor.Matrix{} },
+	} {
+		p.spoil = spoil
+		_, err := diagnose(t, s, data, Filter{})
+		wantError(t, err, "plain", cause)
+	}
+	p.spoil = func(s *sdk.Scores) { *s = sdk.Scores{Grid: s.Grid} }
+	for key, figures := range must(diagnose(t, s, data, Filter{})) {
+		if figures[0] != figures[1] || !math.IsNaN(float64(figures[2])) {
+			t.Fatalf("with neither masteries nor bounds, %v has %v", key, figures)
+		}
+	}
+}

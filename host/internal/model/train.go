@@ -1,0 +1,212 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/factor"
+	"cogdiag/host/internal/text"
+	"cogdiag/sdk"
+	"cogdiag/sdk/tensor"
+)
+
+// textOption is how an estimator asks for text features: their number, or 0 for none.
+const textOption = "text_components"
+
+// Spec says what to train.
+type Spec struct {
+	Model string
+	Seed  uint64
+	// Settings may leave out any of [Runtime.Options]. The value of an [sdk.KindFile] is the file's text.
+	Settings sdk.Options
+	// Progress may be nil.
+	Progress func(sdk.Progress)
+}
+
+// Train fits a model to data. It refuses data that the model cannot take before it starts.
+func Train(ctx context.Context, rt Runtime, data *dataset.Dataset, spec Spec) (*Model, error) {
+	estimator, err := rt.estimator(ctx, spec.Model)
+	if err != nil {
+		return nil, err
+	}
+	description := estimator.Describe()
+	settings, err := sdk.ResolveOptions(declaredOptions(description), spec.Settings)
+	if err != nil {
+		return nil, err
+	}
+	c := &contents{StateVersion: description.StateVersion, states: map[string]sdk.State{}, Card: Card{
+		Model: spec.Model, Summary: description.Summary, Seed: spec.Seed, Settings: settings,
+		HoldsStudents: description.Capabilities.HoldsStudents,
+	}}
+	answers := countAnswers(data, &c.Card)
+	if err := c.takeBank(answers); err != nil {
+		return nil, err
+	}
+	var needs needs
+	needs.addBank(c.Catalog)
+	needs.addAnswers(answers)
+	if err := needs.check(ctx, rt, description); err != nil {
+		return nil, err
+	}
+	features, err := c.fitText(ctx, rt.Text)
+	if err != nil {
+		return nil, err
+	}
+
+	ids, learners := c.Catalog.index(), answers.respondents()
+	answers.align(ids, len(c.Catalog.Exercises))
+	request := &sdk.FitRequest{
+		Options: estimatorOptions(settings), Bank: c.Catalog.trainedBank(ids, features), Cohort: answers.cohort(learners),
+		Seed: spec.Seed, Threads: runtime.GOMAXPROCS(0), Progress: spec.Progress,
+	}
+	if request.Progress == nil {
+		request.Progress = func(sdk.Progress) {}
+	}
+	c.StudentKeys = slices.Sorted(slices.Values(request.StudentKeys))
+	c.Card.Students, c.Card.Responses, c.Card.SetAside = request.Students, request.Responses.Len(), answers.setAside
+	if err := c.fit(ctx, estimator, request, holdOut(request, learners)); err != nil {
+		return nil, fmt.Errorf("training %s: %w", spec.Model, err)
+	}
+	encoded, err := c.encode()
+	if err != nil {
+		return nil, fmt.Errorf("storing what %s fitted: %w", spec.Model, err)
+	}
+	return Decode(encoded)
+}
+
+// takeBank keeps the answered exercises and their concepts, and lists the rest in the card.
+func (c *contents) takeBank(a *answers) error {
+	if a.counted.Len() == 0 {
+		return sdk.Invalid("responses", "there are none to train on")
+	}
+	answered := make([]bool, len(a.data.Exercises))
+	for _, exercise := range a.counted.Exercise {
+		answered[exercise] = true
+	}
+	card := &c.Card
+	var exercises []dataset.Exercise
+	for i, exercise := range a.data.Exercises {
+		switch {
+		case !answered[i]:
+			card.UnansweredExercises = append(card.UnansweredExercises, exercise.ID)
+			continue
+		case exercise.Undescribed:
+			return sdk.Invalid("exercises", "%q has responses but no description; add it", exercise.ID)
+		case len(exercise.Concepts) == 0:
+			card.UntaggedExercises = append(card.UntaggedExercises, exercise.ID)
+		}
+		exercises = append(exercises, exercise)
+	}
+	if len(card.UntaggedExercises) == len(exercises) {
+		return sdk.Invalid("concepts", "no answered exercise has any, so there is nothing to diagnose; tag the exercises")
+	}
+	c.Catalog = newCatalog(exercises, nil, conceptsOf(a.data))
+	tested := c.Catalog.index().concepts
+	for _, concept := range a.data.Concepts {
+		if _, ok := tested[concept.ID]; !ok {
+			card.UntestedConcepts = append(card.UntestedConcepts, concept.ID)
+		}
+	}
+	card.Exercises, card.Concepts = len(exercises), len(a.data.Concepts)-len(card.UntestedConcepts)
+	return nil
+}
+
+// fitText stores a basis for the bank's text and the features in it, if the estimator reads text and there is enough.
+func (c *contents) fitText(ctx context.Context, source *text.Source) (text.Features, error) {
+	components := c.Card.Settings.Int(textOption)
+	if components == 0 {
+		return text.Features{}, nil
+	}
+	basis, features, err := source.Fit(ctx, c.Catalog.textItems(c.Catalog.Concepts), components)
+	if err != nil || basis == nil {
+		return text.Features{}, err
+	}
+	c.states[basisState] = basis.State()
+	c.states[featureState] = sdk.State{
+		Arrays: map[string]tensor.Matrix{exerciseFeatures: features.Exercises, conceptFeatures: features.Concepts},
+	}
+	return features, nil
+}
+
+// holdingFitter is an estimator that has factors of its own, and scores held responses on its way to a full fit.
+type holdingFitter interface {
+	FitHolding(ctx context.Context, request *sdk.FitRequest, held []bool) (*sdk.Fit, factor.HeldOut, error)
+}
+
+// fit stores the estimator's state, and its score on the held responses in the card.
+func (c *contents) fit(ctx context.Context, estimator sdk.Estimator, request *sdk.FitRequest, held []bool) (err error) {
+	var (
+		fit       *sdk.Fit
+		predicted factor.HeldOut
+	)
+	if own, ok := estimator.(holdingFitter); ok {
+		fit, predicted, err = own.FitHolding(ctx, request, held)
+	} else {
+		fit, predicted, err = c.fitWithCompanion(ctx, estimator, request, held)
+	}
+	if err != nil {
+		return err
+	}
+	c.states[estimatorState], c.Card.Report = fit.State, fit.Report
+	if scores := request.Responses.Where(func(i int) bool { return held[i] }).Score; len(scores) > 0 {
+		c.Card.HeldOut = &HeldOut{len(scores), logLoss(predicted.Model, scores), logLoss(predicted.Factors, scores)}
+	}
+	return nil
+}
+
+// fitWithCompanion is FitHolding for an estimator that lacks it: one fit without the held responses, one with them,
+// and the factors beside it.
+func (c *contents) fitWithCompanion(
+	ctx context.Context, estimator sdk.Estimator, request *sdk.FitRequest, held []bool,
+) (fit *sdk.Fit, predicted factor.HeldOut, err error) {
+	var factors factor.Estimator
+	description, beside := factors.Describe(), *request
+	if beside.Options, err = sdk.ResolveOptions(description.Options, nil); err != nil {
+		return nil, predicted, err
+	}
+	if fit, predicted, err = factors.FitHolding(ctx, &beside, held); err != nil {
+		return nil, predicted, err
+	}
+	c.Companion, c.states[companionState] = &companion{beside.Options, description.StateVersion}, fit.State
+	if slices.Contains(held, true) {
+		if predicted.Model, err = c.predictHeld(ctx, estimator, request, held); err != nil {
+			return nil, predicted, err
+		}
+	}
+	fit, err = estimator.Fit(ctx, request)
+	return fit, predicted, err
+}
+
+// predictHeld fits the estimator without the held responses and returns its probabilities for them.
+func (c *contents) predictHeld(ctx context.Context, estimator sdk.Estimator, request *sdk.FitRequest, held []bool) ([]float32, error) {
+	rest := *request
+	rest.Responses = request.Responses.Where(func(i int) bool { return !held[i] })
+	rest.Progress = func(progress sdk.Progress) {
+		progress.Stage += " (trial)"
+		request.Progress(progress)
+	}
+	fit, err := estimator.Fit(ctx, &rest)
+	if err != nil {
+		return nil, err
+	}
+	trial := *c
+	trial.states = map[string]sdk.State{estimatorState: fit.State, featureState: c.states[featureState]}
+	encoded, err := trial.encode()
+	if err != nil {
+		return nil, err
+	}
+	digest := (&Model{encoded: encoded}).Digest()
+	scorer, err := estimator.Load(ctx, &sdk.EstimatorModel{Digest: digest, Options: rest.Options, Bank: rest.Bank, State: fit.State})
+	if err != nil {
+		return nil, err
+	}
+	pairs := request.Responses.Where(func(i int) bool { return held[i] }).Pairs
+	scores, err := score(ctx, scorer, &sdk.Query{Cohort: rest.Cohort, Pairs: pairs})
+	if err != nil {
+		return nil, err
+	}
+	return scores.Pairs, nil
+}

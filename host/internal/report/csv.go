@@ -1,0 +1,56 @@
+package report
+
+import (
+	"io"
+	"strings"
+
+	"cogdiag/host/internal/ingest"
+	"cogdiag/host/internal/model"
+)
+
+// NewCSV returns a writer of one row per student and concept.
+func NewCSV(out io.Writer) Writer { return &writer{out: out, format: &csvFormat{}} }
+
+type csvFormat struct {
+	// concepts holds each concept's cell.
+	concepts [][]byte
+}
+
+func (*csvFormat) appendStart(dst []byte) []byte {
+	return append(dst, "student,concept,"+strings.Join(figureNames[:], ",")+"\n"...)
+}
+
+func (f *csvFormat) appendStudent(dst []byte, d *model.Diagnoses, student int) []byte {
+	for _, concept := range d.Concepts[len(f.concepts):] {
+		f.concepts = append(f.concepts, appendCell(nil, concept.ID))
+	}
+	id, rows := append(appendCell(nil, d.Students[student].ID), ','), figureRows(d, student)
+	for concept, cell := range f.concepts {
+		dst = append(append(dst, id...), cell...)
+		for _, row := range &rows {
+			dst = appendFigure(append(dst, ','), row[concept], "")
+		}
+		dst = append(dst, '\n')
+	}
+	return dst
+}
+
+func (*csvFormat) appendEnd(dst []byte) []byte { return dst }
+
+// PredictionsCSV writes one row per pair.
+func PredictionsCSV(out io.Writer, pairs []model.Pair, probabilities []float32) error {
+	return writeParts(out, []byte("student,exercise,probability\n"), len(pairs), func(dst []byte, i int) []byte {
+		dst = append(appendCell(dst, pairs[i].Student), ',')
+		dst = append(appendCell(dst, pairs[i].Exercise), ',')
+		return append(appendFigure(dst, probabilities[i], ""), '\n')
+	})
+}
+
+// appendCell appends text as one cell. Semicolons and tabs are quoted too, because some spreadsheets split on them.
+func appendCell(dst []byte, text string) []byte {
+	text = ingest.EscapeFormula(text)
+	if !strings.ContainsAny(text, "\",;\t\r\n") {
+		return append(dst, text...)
+	}
+	return append(append(append(dst, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
+}

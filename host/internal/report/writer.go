@@ -1,0 +1,71 @@
+package report
+
+import (
+	"io"
+	"sync"
+
+	"cogdiag/host/internal/model"
+)
+
+// Writer writes diagnoses in one format. It writes nothing before the first batch, so a refusal leaves no output.
+type Writer interface {
+	Write(*model.Diagnoses) error
+	// Close ends the document. It does not close what is written to.
+	Close() error
+}
+
+// format appends the parts of a document.
+type format interface {
+	appendStart(dst []byte) []byte
+	// appendStudent is called with diagnoses whose concepts never change.
+	appendStudent(dst []byte, d *model.Diagnoses, student int) []byte
+	appendEnd(dst []byte) []byte
+}
+
+// chunkSize is how much is gathered before a write.
+const chunkSize = 64 << 10
+
+var chunks = sync.Pool{New: func() any { return new([]byte) }}
+
+type writer struct {
+	out     io.Writer
+	format  format
+	started bool
+}
+
+func (w *writer) Write(d *model.Diagnoses) error {
+	return w.write(len(d.Students), func(dst []byte, student int) []byte { return w.format.appendStudent(dst, d, student) })
+}
+
+func (w *writer) Close() error {
+	return w.write(1, func(dst []byte, _ int) []byte { return w.format.appendEnd(dst) })
+}
+
+func (w *writer) write(parts int, appendPart func(dst []byte, part int) []byte) error {
+	var start []byte
+	if !w.started {
+		start, w.started = w.format.appendStart(nil), true
+	}
+	return writeParts(w.out, start, parts, appendPart)
+}
+
+// writeParts writes start and then the parts, in chunks.
+func writeParts(out io.Writer, start []byte, parts int, appendPart func(dst []byte, part int) []byte) error {
+	pooled := chunks.Get().(*[]byte)
+	chunk := append((*pooled)[:0], start...)
+	defer func() {
+		*pooled = chunk
+		chunks.Put(pooled)
+	}()
+	for part := range parts {
+		if len(chunk) >= chunkSize {
+			if _, err := out.Write(chunk); err != nil {
+				return err
+			}
+			chunk = chunk[:0]
+		}
+		chunk = appendPart(chunk, part)
+	}
+	_, err := out.Write(chunk)
+	return err
+}
