@@ -14,6 +14,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"cogdiag/host/internal/report"
 )
 
 const (
@@ -29,6 +31,7 @@ func run() int {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
 	app := &app{}
+	defer app.close()
 	err := newRootCommand(app).ExecuteContext(ctx)
 	switch {
 	case err == nil:
@@ -37,15 +40,9 @@ func run() int {
 		fmt.Fprintln(os.Stderr, "cogdiag: interrupted")
 		return exitInterrupted
 	default:
-		fmt.Fprintln(os.Stderr, "cogdiag:", err)
+		fmt.Fprintln(os.Stderr, "cogdiag:", report.Printable(err.Error()))
 		return exitFailed
 	}
-}
-
-// app holds what the commands share.
-type app struct {
-	pluginDirs []string
-	threads    int
 }
 
 func newRootCommand(app *app) *cobra.Command {
@@ -69,7 +66,13 @@ func newRootCommand(app *app) *cobra.Command {
 	flags := root.PersistentFlags()
 	flags.StringArrayVar(&app.pluginDirs, "plugin-dir", nil, "also look for plugins in this `folder` (repeatable)")
 	flags.IntVar(&app.threads, "threads", 0, "cores to use (default all); results do not depend on it")
-	root.AddCommand(newSimulateCommand())
+	root.AddCommand(
+		newTrainCommand(app),
+		newPredictCommand(app),
+		newDiagnoseCommand(app),
+		newServeCommand(app),
+		newSimulateCommand(),
+	)
 	return root
 }
 

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+
+	"golang.org/x/term"
+
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/ingest"
+	"cogdiag/host/internal/model"
+	"cogdiag/host/internal/report"
+	"cogdiag/host/internal/supervisor"
+	"cogdiag/host/internal/text"
+)
+
+// app holds what the commands share.
+type app struct {
+	pluginDirs []string
+	threads    int
+	// logger is nil except in a server: a command's own error says what went wrong.
+	logger  *slog.Logger
+	plugins *supervisor.Supervisor
+}
+
+// runtime gives access to the plugins, each of which starts when it is first needed.
+func (a *app) runtime() model.Runtime {
+	if a.plugins == nil {
+		a.plugins = supervisor.New(supervisor.Config{Dirs: a.pluginDirs, Logger: a.logger})
+	}
+	return model.Runtime{Plugins: a.plugins, Text: text.NewSource(a.plugins)}
+}
+
+// close stops the plugins.
+func (a *app) close() {
+	if a.plugins != nil {
+		a.plugins.Close()
+	}
+}
+
+// openWithData opens a model file and reads the dataset to score with it, and shows any warnings.
+func (a *app) openWithData(ctx context.Context, modelPath, dir string) (*model.Snapshot, *dataset.Dataset, error) {
+	trained, err := model.Load(modelPath)
+	if err != nil {
+		return nil, nil, err
+	}
+	snapshot, err := trained.Open(ctx, a.runtime())
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", modelPath, err)
+	}
+	data, err := readDataset(dir, ingest.Options{Known: snapshot.Knows})
+	if err != nil {
+		return nil, nil, err
+	}
+	if snapshot, err = snapshot.Extend(ctx, data); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	tell("warning", snapshot.Review(data))
+	return snapshot, data, nil
+}
+
+func readDataset(dir string, options ingest.Options) (*dataset.Dataset, error) {
+	data, notes, err := ingest.ReadFolder(dir, options)
+	if err != nil {
+		return nil, err
+	}
+	tell("note", notes)
+	return data, nil
+}
+
+// tell writes sentences to standard error, a line each.
+func tell(kind string, sentences []string) {
+	for _, sentence := range sentences {
+		fmt.Fprintf(os.Stderr, "%s: %s\n", kind, report.Printable(sentence))
+	}
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// results returns standard output, with control characters removed if it is a terminal.
+func results() io.Writer {
+	if isTerminal(os.Stdout) {
+		return report.ForTerminal(os.Stdout)
+	}
+	return os.Stdout
+}

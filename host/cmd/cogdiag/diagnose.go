@@ -1,0 +1,58 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"cogdiag/host/internal/model"
+	"cogdiag/host/internal/report"
+)
+
+type diagnoseCommand struct {
+	format string
+	filter model.Filter
+}
+
+func newDiagnoseCommand(app *app) *cobra.Command {
+	var c diagnoseCommand
+	command := &cobra.Command{
+		Use:   "diagnose MODEL DIR",
+		Short: "Tell what each student has mastered",
+		Long: "Diagnoses the students in DIR from their answers. " +
+			"DIR may hold students, exercises and concepts that the model has never seen.",
+		Args: operands("MODEL", "DIR"),
+		RunE: func(command *cobra.Command, args []string) error {
+			return c.run(command.Context(), app, args[0], args[1])
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&c.format, "format", "table", "table, csv or json")
+	flags.StringArrayVar(&c.filter.Students, "student", nil, "only the student with this `ID` (repeatable)")
+	flags.StringArrayVar(&c.filter.Concepts, "concept", nil, "only the concept with this `ID` (repeatable)")
+	return command
+}
+
+func (c *diagnoseCommand) run(ctx context.Context, app *app, modelPath, dir string) error {
+	var writer report.Writer
+	switch c.format {
+	case "table":
+		writer = report.NewTable(results())
+	case "csv":
+		writer = report.NewCSV(results())
+	case "json":
+		writer = report.NewJSON(results(), report.Heading{Model: filepath.Base(modelPath)})
+	default:
+		return fmt.Errorf("--format: %q is not one of: table, csv, json", c.format)
+	}
+	snapshot, data, err := app.openWithData(ctx, modelPath, dir)
+	if err != nil {
+		return err
+	}
+	if err := snapshot.Diagnose(ctx, data, c.filter, writer.Write); err != nil {
+		return err
+	}
+	return writer.Close()
+}

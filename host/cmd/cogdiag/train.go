@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"cogdiag/host/internal/ingest"
+	"cogdiag/host/internal/model"
+	"cogdiag/host/internal/report"
+)
+
+type trainCommand struct {
+	spec     model.Spec
+	out      string
+	settings []string
+}
+
+func newTrainCommand(app *app) *cobra.Command {
+	var c trainCommand
+	command := &cobra.Command{
+		Use:   "train DIR --out MODEL",
+		Short: "Train a model on a folder of answers",
+		Long:  "Trains a model on DIR, which holds responses.csv and exercises.csv. The same data, settings and seed give the same file.",
+		Args:  operands("DIR"),
+		RunE:  func(command *cobra.Command, args []string) error { return c.run(command.Context(), app, args[0]) },
+	}
+	flags := command.Flags()
+	flags.StringVar(&c.out, "out", "", "the model `file` to write")
+	flags.StringVar(&c.spec.Model, "model", "simplecd", "the `name` of the model to train")
+	flags.Uint64Var(&c.spec.Seed, "seed", 0, "the seed of every random choice")
+	flags.StringArrayVar(&c.settings, "set", nil, "a setting, as `KEY=VALUE` (repeatable); an unknown key lists the valid ones")
+	return command
+}
+
+func (c *trainCommand) run(ctx context.Context, app *app, dir string) (err error) {
+	if c.out == "" {
+		return errors.New("--out is missing; name the model file to write")
+	}
+	if err := model.CheckDestination(c.out); err != nil {
+		return err
+	}
+	rt := app.runtime()
+	if c.spec.Settings, err = readSettings(ctx, rt, c.spec.Model, c.settings); err != nil {
+		return err
+	}
+	data, err := readDataset(dir, ingest.Options{})
+	if err != nil {
+		return err
+	}
+	update, stop := showProgress()
+	c.spec.Progress = update
+	trained, err := model.Train(ctx, rt, data, c.spec)
+	stop()
+	if err != nil {
+		return err
+	}
+	if err := trained.Save(c.out); err != nil {
+		return err
+	}
+	card := &trained.Card
+	tell("warning", card.Warnings())
+	fmt.Fprintf(os.Stderr, "Trained %s on %d responses: %d students, %d exercises, %d concepts.\n",
+		card.Model, card.Responses, card.Students, card.Exercises, card.Concepts)
+	if held := card.HeldOut; held != nil {
+		fmt.Fprintf(os.Stderr, "Log loss on %d held-out responses: %.4f (the factors alone: %.4f).\n", held.Responses, held.LogLoss, held.FactorsLogLoss)
+	}
+	fmt.Fprintf(os.Stderr, "Wrote %s.\n", report.Printable(c.out))
+	return nil
+}
