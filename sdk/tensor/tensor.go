@@ -18,3 +18,7 @@ func Wrap(rows, cols int, data []float32) Matrix { return kernel.Wrap(rows, cols
 
 // Stack returns the rows of top and then those of bottom. If either has no rows it returns the other, uncopied.
 func Stack(top, bottom Matrix) Matrix { return kernel.Stack(top, bottom) }
+
+// Parallel calls run once for each task in [0, tasks), on the cores that the host allows, and waits.
+// Fix the tasks from the size of the data alone, so that sums do not depend on the thread count.
+func Parallel(tasks int, run func(task int)) { kernel.Parallel(tasks, run) }
