@@ -119,6 +119,12 @@ func divAVX2(dst []float32, a []float32, b []float32)
 func mulDifferenceAVX2(dst []float32, scale []float32, x []float32)
 
 //go:noescape
+func replaceWhereAVX2(dst []float32, src []float32, sign []float32)
+
+//go:noescape
+func maxMinAVX2(dst []float32, caps []float32, x []float32, xStride int, start []int32, index []int32)
+
+//go:noescape
 func sweepAVX2(triangle []float32, spare []float32, n int)
 
 //go:noescape

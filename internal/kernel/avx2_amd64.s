@@ -5332,6 +5332,243 @@ l5:
 	VZEROUPPER
 	RET
 
+// func replaceWhereAVX2(dst []float32, src []float32, sign []float32)
+// Requires: AVX
+TEXT ·replaceWhereAVX2(SB), NOSPLIT, $0-72
+	MOVQ $+0, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ src_base+24(FP), DX
+	MOVQ sign_base+48(FP), BX
+	MOVQ dst_len+8(FP), SI
+	CMPQ SI, $+32
+	JLT  l1
+
+l2:
+	VMOVUPS   (BX)(AX*4), Y0
+	VMOVUPS   32(BX)(AX*4), Y1
+	VMOVUPS   64(BX)(AX*4), Y2
+	VMOVUPS   96(BX)(AX*4), Y3
+	VMOVUPS   (DX)(AX*4), Y4
+	VMOVUPS   32(DX)(AX*4), Y5
+	VMOVUPS   64(DX)(AX*4), Y6
+	VMOVUPS   96(DX)(AX*4), Y7
+	VMOVUPS   (CX)(AX*4), Y8
+	VMOVUPS   32(CX)(AX*4), Y9
+	VMOVUPS   64(CX)(AX*4), Y10
+	VMOVUPS   96(CX)(AX*4), Y11
+	VBLENDVPS Y0, Y4, Y8, Y0
+	VBLENDVPS Y1, Y5, Y9, Y1
+	VBLENDVPS Y2, Y6, Y10, Y2
+	VBLENDVPS Y3, Y7, Y11, Y3
+	VMOVUPS   Y0, (CX)(AX*4)
+	VMOVUPS   Y1, 32(CX)(AX*4)
+	VMOVUPS   Y2, 64(CX)(AX*4)
+	VMOVUPS   Y3, 96(CX)(AX*4)
+	ADDQ      $+32, AX
+	SUBQ      $+32, SI
+	CMPQ      SI, $+32
+	JGE       l2
+
+l1:
+	CMPQ SI, $+8
+	JLT  l3
+
+l4:
+	VMOVUPS   (BX)(AX*4), Y0
+	VMOVUPS   (DX)(AX*4), Y1
+	VMOVUPS   (CX)(AX*4), Y2
+	VBLENDVPS Y0, Y1, Y2, Y0
+	VMOVUPS   Y0, (CX)(AX*4)
+	ADDQ      $+8, AX
+	SUBQ      $+8, SI
+	CMPQ      SI, $+8
+	JGE       l4
+
+l3:
+	CMPQ       SI, $+1
+	JLT        l5
+	NEGQ       SI
+	LEAQ       laneMasks<>+0(SB), DI
+	VMOVUPS    32(DI)(SI*4), Y0
+	VMASKMOVPS (BX)(AX*4), Y0, Y1
+	VMASKMOVPS (DX)(AX*4), Y0, Y2
+	VMASKMOVPS (CX)(AX*4), Y0, Y3
+	VBLENDVPS  Y1, Y2, Y3, Y1
+	VMASKMOVPS Y1, Y0, (CX)(AX*4)
+	ADDQ       $+8, AX
+
+l5:
+	VZEROUPPER
+	RET
+
+// func maxMinAVX2(dst []float32, caps []float32, x []float32, xStride int, start []int32, index []int32)
+// Requires: AVX
+TEXT ·maxMinAVX2(SB), NOSPLIT, $0-128
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+48(FP), CX
+	MOVQ xStride+72(FP), DX
+	SHLQ $0x02, DX
+	MOVQ index_base+104(FP), BX
+	MOVQ dst_len+8(FP), SI
+	CMPQ SI, $+48
+	JLT  l1
+
+l2:
+	VMOVUPS allff800000<>+0(SB), Y0
+	VMOVUPS allff800000<>+0(SB), Y1
+	VMOVUPS allff800000<>+0(SB), Y2
+	VMOVUPS allff800000<>+0(SB), Y3
+	VMOVUPS allff800000<>+0(SB), Y4
+	VMOVUPS allff800000<>+0(SB), Y5
+	MOVQ    caps_base+24(FP), DI
+	MOVQ    start_base+80(FP), R8
+	MOVQ    start_len+88(FP), R9
+	LEAQ    -4(R8)(R9*4), R9
+	CMPQ    R8, R9
+	JGE     l3
+
+l4:
+	MOVL         (R8), R10
+	MOVL         4(R8), R11
+	VBROADCASTSS (DI), Y6
+	VBROADCASTSS (DI), Y7
+	VBROADCASTSS (DI), Y8
+	VBROADCASTSS (DI), Y9
+	VBROADCASTSS (DI), Y10
+	VBROADCASTSS (DI), Y11
+	CMPQ         R10, R11
+	JGE          l5
+
+l6:
+	MOVL   (BX)(R10*4), R12
+	IMULQ  DX, R12
+	ADDQ   CX, R12
+	VMINPS (R12), Y6, Y6
+	VMINPS 32(R12), Y7, Y7
+	VMINPS 64(R12), Y8, Y8
+	VMINPS 96(R12), Y9, Y9
+	VMINPS 128(R12), Y10, Y10
+	VMINPS 160(R12), Y11, Y11
+	ADDQ   $+1, R10
+	CMPQ   R10, R11
+	JLT    l6
+
+l5:
+	VMAXPS Y6, Y0, Y0
+	VMAXPS Y7, Y1, Y1
+	VMAXPS Y8, Y2, Y2
+	VMAXPS Y9, Y3, Y3
+	VMAXPS Y10, Y4, Y4
+	VMAXPS Y11, Y5, Y5
+	ADDQ   $+4, DI
+	ADDQ   $+4, R8
+	CMPQ   R8, R9
+	JLT    l4
+
+l3:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	ADDQ    $+192, AX
+	ADDQ    $+192, CX
+	SUBQ    $+48, SI
+	CMPQ    SI, $+48
+	JGE     l2
+
+l1:
+	CMPQ SI, $+8
+	JLT  l7
+
+l8:
+	VMOVUPS allff800000<>+0(SB), Y0
+	MOVQ    caps_base+24(FP), DI
+	MOVQ    start_base+80(FP), R8
+	MOVQ    start_len+88(FP), R9
+	LEAQ    -4(R8)(R9*4), R9
+	CMPQ    R8, R9
+	JGE     l9
+
+l10:
+	MOVL         (R8), R10
+	MOVL         4(R8), R11
+	VBROADCASTSS (DI), Y1
+	CMPQ         R10, R11
+	JGE          l11
+
+l12:
+	MOVL   (BX)(R10*4), R12
+	IMULQ  DX, R12
+	ADDQ   CX, R12
+	VMINPS (R12), Y1, Y1
+	ADDQ   $+1, R10
+	CMPQ   R10, R11
+	JLT    l12
+
+l11:
+	VMAXPS Y1, Y0, Y0
+	ADDQ   $+4, DI
+	ADDQ   $+4, R8
+	CMPQ   R8, R9
+	JLT    l10
+
+l9:
+	VMOVUPS Y0, (AX)
+	ADDQ    $+32, AX
+	ADDQ    $+32, CX
+	SUBQ    $+8, SI
+	CMPQ    SI, $+8
+	JGE     l8
+
+l7:
+	CMPQ    SI, $+1
+	JLT     l13
+	NEGQ    SI
+	LEAQ    laneMasks<>+0(SB), DI
+	VMOVUPS 32(DI)(SI*4), Y0
+	VMOVUPS allff800000<>+0(SB), Y1
+	MOVQ    caps_base+24(FP), SI
+	MOVQ    start_base+80(FP), DI
+	MOVQ    start_len+88(FP), R8
+	LEAQ    -4(DI)(R8*4), R8
+	CMPQ    DI, R8
+	JGE     l14
+
+l15:
+	MOVL         (DI), R9
+	MOVL         4(DI), R10
+	VBROADCASTSS (SI), Y2
+	CMPQ         R9, R10
+	JGE          l16
+
+l17:
+	MOVL       (BX)(R9*4), R11
+	IMULQ      DX, R11
+	ADDQ       CX, R11
+	VMASKMOVPS (R11), Y0, Y3
+	VMINPS     Y3, Y2, Y2
+	ADDQ       $+1, R9
+	CMPQ       R9, R10
+	JLT        l17
+
+l16:
+	VMAXPS Y2, Y1, Y1
+	ADDQ   $+4, SI
+	ADDQ   $+4, DI
+	CMPQ   DI, R8
+	JLT    l15
+
+l14:
+	VMASKMOVPS Y1, Y0, (AX)
+	ADDQ       $+32, AX
+	ADDQ       $+32, CX
+
+l13:
+	VZEROUPPER
+	RET
+
 // func sweepAVX2(triangle []float32, spare []float32, n int)
 // Requires: AVX, FMA3
 TEXT ·sweepAVX2(SB), NOSPLIT, $0-56

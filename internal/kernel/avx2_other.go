@@ -156,6 +156,14 @@ func mulDifferenceAVX2(dst, scale, x []float32) {
 	panic("kernel: no assembly on this platform")
 }
 
+func replaceWhereAVX2(dst, src, sign []float32) {
+	panic("kernel: no assembly on this platform")
+}
+
+func maxMinAVX2(dst, caps, x []float32, xStride int, start, index []int32) {
+	panic("kernel: no assembly on this platform")
+}
+
 func sweepAVX2(triangle, spare []float32, n int) {
 	panic("kernel: no assembly on this platform")
 }

@@ -23,6 +23,7 @@ func main() {
 	dropout()
 	checks()
 	softmax()
+	order()
 	gaussian()
 	smallGaussian()
 	Generate()

@@ -1,0 +1,42 @@
+package tensor
+
+import "cogdiag/internal/kernel"
+
+// The host's vector loops, for models that compute without package nn. Slices must be of one length, the
+// destination may be an input, and an element's result does not depend on its position.
+
+// Add sets dst = a + b.
+func Add(dst, a, b []float32) { kernel.Add(dst, a, b) }
+
+// Sub sets dst = a - b.
+func Sub(dst, a, b []float32) { kernel.Sub(dst, a, b) }
+
+// Mul sets dst = a b.
+func Mul(dst, a, b []float32) { kernel.Mul(dst, a, b) }
+
+// AddScaled adds scale x to dst.
+func AddScaled(dst []float32, scale float32, x []float32) { kernel.AddScaled(dst, scale, x) }
+
+// Linear sets dst = scale x + shift.
+func Linear(dst, x []float32, scale, shift float32) { kernel.Linear(dst, x, scale, shift) }
+
+// Exp sets dst = eˣ.
+func Exp(dst, x []float32) { kernel.Exp(dst, x) }
+
+// Log sets dst = ln x.
+func Log(dst, x []float32) { kernel.Log(dst, x) }
+
+// Sigmoid sets dst = 1/(1 + e⁻ˣ).
+func Sigmoid(dst, x []float32) { kernel.Sigmoid(dst, x) }
+
+// Sum returns Σ x.
+func Sum(x []float32) float32 { return kernel.Sum(x) }
+
+// Dot returns Σ a b.
+func Dot(a, b []float32) float32 { return kernel.Dot(a, b) }
+
+// Take sets dst[k] = src[positions[k]]. src may be of any length, and must not overlap dst.
+func Take(dst, src []float32, positions []int32) { kernel.Take(dst, src, positions) }
+
+// ReplaceWhere copies src to dst wherever sign is negative.
+func ReplaceWhere(dst, src, sign []float32) { kernel.ReplaceWhere(dst, src, sign) }
