@@ -44,6 +44,7 @@ type Model struct {
 type patience struct {
 	start  time.Duration // Long enough for Python to import a large library from a cold disk.
 	rivals time.Duration // How long a model that is found waits for other plugins to claim its name.
+	retry  time.Duration // How long a list passes over a plugin that failed to start.
 	call   time.Duration // Any call but a fit.
 	ping   time.Duration // A plugin that takes longer over a health check is frozen.
 	// The pause before a restart doubles from minPause with each death in a row, after the first.
@@ -73,7 +74,8 @@ func New(config Config) *Supervisor {
 		dirs:   slices.Clone(config.Dirs),
 		logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
 		patience: patience{
-			start: 30 * time.Second, rivals: 2 * time.Second, call: 5 * time.Minute, ping: 20 * time.Second,
+			start: 30 * time.Second, rivals: 2 * time.Second, retry: time.Minute,
+			call: 5 * time.Minute, ping: 20 * time.Second,
 			minPause: 50 * time.Millisecond, maxPause: 5 * time.Second,
 		},
 		cache: newCache(),
@@ -111,7 +113,7 @@ func (s *Supervisor) Lookup(ctx context.Context, name string) (Model, error) {
 
 // List returns the installed models in order of name. Plugins that cannot start are logged and left out.
 func (s *Supervisor) List(ctx context.Context) ([]Model, error) {
-	plugins, err := s.survey(ctx, "", time.Now())
+	plugins, err := s.survey(ctx, "", time.Now().Add(-s.patience.retry))
 	if err != nil {
 		return nil, err
 	}
@@ -172,14 +174,16 @@ type claim struct {
 // claims lists the models of the plugins described so far. Copies of one executable count once.
 func claims(plugins []*plugin) []claim {
 	var all []claim
-	seen := map[string]bool{}
+	seen := map[[2]string]bool{}
 	for _, p := range plugins {
-		if !p.isDescribed() || p.record.Fault != "" || seen[p.record.SHA256] {
+		if !p.isDescribed() {
 			continue
 		}
-		seen[p.record.SHA256] = true
 		for _, model := range p.record.Models {
-			all = append(all, claim{Model{Model: model, Path: p.path, SHA256: p.record.SHA256}, p})
+			if key := [2]string{p.record.SHA256, model.Name}; !seen[key] {
+				seen[key] = true
+				all = append(all, claim{Model{Model: model, Path: p.path, SHA256: p.record.SHA256}, p})
+			}
 		}
 	}
 	slices.SortStableFunc(all, func(a, b claim) int { return cmp.Compare(a.Name, b.Name) })
