@@ -31,9 +31,13 @@ func TestAStudentAloneGetsTheFiguresOfABatch(t *testing.T) {
 }
 
 func TestNewcomersGetTheSameFiguresWhetherKeptOrSent(t *testing.T) {
-	data := withNewcomers(school())
-	kept := must(diagnose(t, newPlain().open(t, "factors", school()), data, Filter{}))
-	for key, sent := range must(diagnose(t, newPlain().open(t, "plain", school()), data, Filter{})) {
+	p, data := newPlain(), withNewcomers(school())
+	keeping := p.open(t, "factors", school())
+	kept := must(diagnose(t, keeping, data, Filter{}))
+	same := *keeping.Model()
+	same.Card.Model, same.Companion = "plain", &companion{estimatorOptions(same.Card.Settings), same.StateVersion}
+	same.states[companionState] = same.states[estimatorState]
+	for key, sent := range must(diagnose(t, must(same.Open(t.Context(), p.runtime())), data, Filter{})) {
 		if !sent.near(kept[key]) {
 			t.Fatalf("%v: %v sent, %v kept", key, sent, kept[key])
 		}

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"cogdiag/internal/plugintest"
+)
+
+// TestScripts runs each file in testdata against the real program and its plugins.
+func TestScripts(t *testing.T) {
+	bin := filepath.Dir(plugintest.Host(t, "simplecd", "embedder"))
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata", RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("BIN", bin)
+			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
+			env.Setenv("TMPDIR", os.TempDir()) // a script's own is too long a path for a plugin's socket
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"refused": refused},
+	})
+}
+
+// refused PATTERN ARG... runs cogdiag, which must fail with no results and one line that matches the pattern.
+func refused(ts *testscript.TestScript, _ bool, args []string) {
+	err := ts.Exec("cogdiag", args[1:]...)
+	stdout, stderr := ts.ReadFile("stdout"), ts.ReadFile("stderr")
+	if err == nil || stdout != "" || !regexp.MustCompile(`\Acogdiag: .*`+args[0]+`.*\n\z`).MatchString(stderr) {
+		ts.Fatalf("want a failure with one line that matches %q", args[0])
+	}
+}

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"syscall"
+	"testing"
+
+	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/report"
+	"cogdiag/internal/plugintest"
+)
+
+// shell runs the real program in a folder of its own.
+type shell struct {
+	t        *testing.T
+	bin, dir string
+}
+
+func (sh shell) check(err error) {
+	sh.t.Helper()
+	if err != nil {
+		sh.t.Fatal(err)
+	}
+}
+
+func (sh shell) command(key, line string) *exec.Cmd {
+	command := exec.CommandContext(sh.t.Context(), sh.bin, strings.Fields(line)...)
+	command.Dir, command.Env = sh.dir, append(os.Environ(), auth.KeyVariable+"="+key)
+	return command
+}
+
+func (sh shell) run(line string) []byte {
+	sh.t.Helper()
+	output, err := sh.command("", line).Output()
+	sh.check(err)
+	return output
+}
+
+// serve starts a server, has it diagnose one student, and stops it. With no key it uses the one that is shown, if any.
+func (sh shell) serve(environmentKey, key, flags string) (shown string, status int, answer report.DiagnosisDocument) {
+	sh.t.Helper()
+	server := sh.command(environmentKey, "serve --addr 127.0.0.1:0 "+flags)
+	stderr, err := server.StderrPipe()
+	sh.check(err)
+	sh.check(server.Start())
+	var url string
+	for lines := bufio.NewScanner(stderr); url == "" && lines.Scan(); {
+		if _, made, ok := strings.Cut(lines.Text(), "shown only now: "); ok {
+			shown, key = made, made
+		}
+		_, url, _ = strings.Cut(lines.Text(), "url=")
+	}
+	const body = `{"students": [{"id": "007", "responses": [{"exercise": "e01", "score": 1}, {"exercise": "e02", "score": 0}]}]}`
+	request, err := http.NewRequestWithContext(sh.t.Context(), http.MethodPost, url+"/v1/models/maths/diagnose", strings.NewReader(body))
+	sh.check(err)
+	request.Header.Set("Authorization", "Bearer "+key)
+	response, err := http.DefaultClient.Do(request)
+	sh.check(err)
+	defer response.Body.Close()
+	sh.check(json.NewDecoder(response.Body).Decode(&answer))
+
+	sh.check(server.Process.Signal(syscall.SIGTERM))
+	_, err = io.Copy(io.Discard, stderr)
+	sh.check(err)
+	sh.check(server.Wait())
+	return shown, response.StatusCode, answer
+}
+
+func TestAServerKeepsItsModelsAndKeyAndAgreesWithTheCommand(t *testing.T) {
+	sh := shell{t, plugintest.Host(t, "simplecd"), t.TempDir()}
+	sh.run("simulate school --students 40 --exercises 20 --concepts 3")
+	sh.run("train school --out first --set steps=5")
+	sh.run("train school --out second --set steps=6")
+	sh.check(os.WriteFile(filepath.Join(sh.dir, "responses.csv"), []byte("student,exercise,score\n007,e01,1\n007,e02,0\n"), 0o600))
+	var want report.DiagnosisDocument
+	sh.check(json.Unmarshal(sh.run("diagnose first . --format json"), &want))
+
+	_, _, got := sh.serve("given", "given", "--stateless --load maths=first")
+	if _, err := os.Stat(filepath.Join(sh.dir, "cogdiag-store")); err == nil || !reflect.DeepEqual(got.Students, want.Students) {
+		t.Errorf("a stateless server made a store, or gave %+v for %+v", got, want)
+	}
+	key, status, _ := sh.serve("", "", "--load maths=first")
+	if key == "" || status != http.StatusOK {
+		t.Fatalf("the first start showed the key %q, which got %d", key, status)
+	}
+	for _, start := range []struct {
+		flags   string
+		version int
+	}{{"", 1}, {"--load maths=first", 1}, {"--load maths=second", 2}} {
+		shown, _, got := sh.serve("", key, start.flags)
+		if shown != "" || got.Version != start.version || reflect.DeepEqual(got.Students, want.Students) != (start.version == 1) {
+			t.Errorf("serve %s showed the key %q and gave %+v", start.flags, shown, got)
+		}
+	}
+	if _, status, _ := sh.serve("given", key, ""); status != http.StatusUnauthorized {
+		t.Errorf("with a key in the environment, the stored one got %d", status)
+	}
+}
