@@ -13,6 +13,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"syscall"
@@ -27,6 +28,10 @@ import (
 	"cogdiag/sdk/internal/wire"
 )
 
+// heapFloor is allocated but never touched, so it takes no memory. A plugin holds so little between calls that it
+// would otherwise collect garbage, and give pages back to the system, at every training step.
+const heapFloor = 32 << 20
+
 // Serve answers the host's calls until the host stops it or dies. Each implementation is an [sdk.Interaction], an
 // [sdk.Estimator] or an [sdk.Text], with a name of its own.
 func Serve(implementations ...sdk.Describer) {
@@ -38,6 +43,7 @@ func Serve(implementations ...sdk.Describer) {
 		exit("This is a plugin, which cogdiag starts by itself. Put it beside cogdiag, or name its folder with --plugin-dir.")
 	}
 	go exitWithHost()
+	defer runtime.KeepAlive(make([]byte, heapFloor))
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: wire.Handshake,
 		Plugins:         plugin.PluginSet{"cogdiag": services},

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"cogdiag/internal/kernel"
 	"cogdiag/sdk/internal/pb"
 	"cogdiag/sdk/tensor"
 )
@@ -85,6 +86,10 @@ var (
 )
 
 func (d *decoder) within(name string, values []float32, allowed span) {
+	// Only finite values have a finite sum, which is many times quicker to take than a look at each.
+	if allowed == finite && math.Abs(float64(kernel.Sum(values))) <= math.MaxFloat32 {
+		return
+	}
 	for _, value := range values {
 		if !(value >= allowed.lo && value <= allowed.hi) {
 			d.failf("%s holds %v, which is not %s", name, value, allowed.name)
