@@ -112,7 +112,7 @@ type Scores struct {
 
 // Explainer is a [Scorer] that can say how an exercise works.
 type Explainer interface {
-	// Explain reports on one exercise and, if the query has a student, on how that student meets it.
-	// The query has at most one student, and asks for nothing else.
+	// Explain reports on one exercise and, if the query has a pair, on how student 0 meets it. The query asks for
+	// nothing else. It has no other students, except those who have answered an exercise in Added.
 	Explain(ctx context.Context, exercise int, query *Query) (*Report, error)
 }

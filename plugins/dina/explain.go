@@ -1,0 +1,155 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"cogdiag/sdk"
+	"cogdiag/sdk/fuzzy"
+)
+
+// closeCall is the gap in probability below which two strategies are not told apart.
+const closeCall = 0.05
+
+// explanation builds the report on one exercise.
+type explanation struct {
+	sdk.Report
+	rates rates
+	rule  rule
+	tags  []int32
+	// names has every concept of the bank.
+	names []string
+}
+
+func (s *scorer) Explain(ctx context.Context, exercise int, query *sdk.Query) (*sdk.Report, error) {
+	s, students, err := s.admit(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	x := explanation{rates: s.fitted.exercises[exercise], rule: s.rules[s.ruleOf[exercise]], tags: s.bank.Tags.Row(exercise)}
+	for _, id := range s.bank.Concepts {
+		x.names = append(x.names, cmp.Or(id, "(untagged)"))
+	}
+	x.describeMeasure()
+	if query.Pairs.Len() == 0 {
+		return &x.Report, nil
+	}
+	err = s.visit(ctx, students.RowRange(0, 1), 1, func(_ int, b *block) {
+		posterior := s.spread(b.byClass, s.fitted.profiles)
+		x.describeStudent(posterior)
+		x.compareStrategies(posterior, strategiesOf(s.bank, exercise))
+	})
+	return &x.Report, err
+}
+
+// measure returns the rule as a fuzzy measure whose skills are the exercise's tags.
+func (x *explanation) measure() fuzzy.Measure {
+	ways := make([]fuzzy.Set, len(x.rule))
+	for i, way := range x.rule {
+		for skill, concept := range x.tags {
+			if way.Has(int(concept)) {
+				ways[i] = ways[i].With(skill)
+			}
+		}
+	}
+	return fuzzy.AnyOf(len(x.tags), ways...)
+}
+
+func (x *explanation) describeMeasure() {
+	x.Figures = []sdk.Figure{{Name: "guess", Value: x.rates.guess}, {Name: "slip", Value: x.rates.slip}}
+	measure := sdk.Table{Name: "measure", Label: "concepts", Columns: []string{"measure"}}
+	var ways []string
+	for _, way := range x.rule {
+		if label := way.Format(x.names); !slices.Contains(ways, label) {
+			ways, measure.Rows = append(ways, label), append(measure.Rows, sdk.Row{Label: label, Values: []float64{1}})
+		}
+	}
+	x.Findings = []string{"It needs " + strings.Join(ways, " or ") + "."}
+
+	importance := sdk.Table{Name: "importance", Label: "concept", Columns: []string{"shapley"}}
+	for skill, value := range fuzzy.Shapley(x.measure()) {
+		importance.Rows = append(importance.Rows, sdk.Row{Label: x.names[x.tags[skill]], Values: []float64{value}})
+	}
+	x.Tables = []sdk.Table{measure, importance}
+
+	interactions := sdk.Table{Name: "interactions", Label: "concepts", Columns: []string{"interaction"}}
+	for i, indices := range fuzzy.Interactions(x.measure()) {
+		for j := i + 1; j < len(indices); j++ {
+			pair := profileOf(x.tags[i], x.tags[j]).Format(x.names)
+			interactions.Rows = append(interactions.Rows, sdk.Row{Label: pair, Values: []float64{indices[j]}})
+		}
+	}
+	if len(interactions.Rows) > 0 {
+		x.Tables = append(x.Tables, interactions)
+	}
+}
+
+// describeStudent gives each concept's mastery, and the probability that its lack is in the student's way.
+func (x *explanation) describeStudent(posterior []float64) {
+	ready := chanceOf(x.rule, posterior)
+	x.Figures = append(x.Figures, sdk.Figure{Name: "ready", Value: ready}, sdk.Figure{Name: "probability", Value: x.rates.chance(ready)})
+
+	lacking := make([]float64, len(x.tags))
+	for p, probability := range posterior {
+		gaps := x.rule.smallestGaps(profile(p))
+		for skill, concept := range x.tags {
+			if gaps.Has(int(concept)) {
+				lacking[skill] += probability
+			}
+		}
+	}
+	table := sdk.Table{Name: "student", Label: "concept", Columns: []string{"mastery", "holding_back"}}
+	for skill, concept := range x.tags {
+		mastery := chanceOf(rule{profileOf(concept)}, posterior)
+		table.Rows = append(table.Rows, sdk.Row{Label: x.names[concept], Values: []float64{mastery, lacking[skill]}})
+	}
+	x.Tables = append(x.Tables, table)
+
+	finding := fmt.Sprintf("The student has what it needs with probability %.0f%%.", 100*ready)
+	if worst := floats.MaxIdx(lacking); ready < 0.5 {
+		finding += fmt.Sprintf(" The concept most likely to be holding them back is %s (%.0f%%).", x.names[x.tags[worst]], 100*lacking[worst])
+	}
+	x.Findings = append(x.Findings, finding)
+}
+
+// compareStrategies gives the probability that the student has all the concepts of each.
+func (x *explanation) compareStrategies(posterior []float64, strategies []sdk.Strategy) {
+	if len(strategies) < 2 {
+		return
+	}
+	table := sdk.Table{Name: "strategies", Label: "strategy", Columns: []string{"ready"}}
+	chances := make([]float64, len(strategies))
+	for i, strategy := range strategies {
+		chances[i] = chanceOf(rule{profileOf(strategy.Concepts...)}, posterior)
+		table.Rows = append(table.Rows, sdk.Row{Label: strategy.Name, Values: chances[i : i+1]})
+	}
+	var likeliest []string
+	for i, chance := range chances {
+		if chance > floats.Max(chances)-closeCall {
+			likeliest = append(likeliest, strategies[i].Name)
+		}
+	}
+	finding := "The strategy they most likely use is " + likeliest[0] + "."
+	switch {
+	case floats.Max(chances) < 0.5:
+		finding = "They probably lack a concept for each of the strategies."
+	case len(likeliest) > 1:
+		finding = "Their answers fit these strategies about equally: " + strings.Join(likeliest, ", ") + "."
+	}
+	x.Tables, x.Findings = append(x.Tables, table), append(x.Findings, finding)
+}
+
+// chanceOf returns the probability of meeting a rule, given that of each profile.
+func chanceOf(r rule, profiles []float64) (sum float64) {
+	for p, probability := range profiles {
+		if r.metBy(profile(p)) {
+			sum += probability
+		}
+	}
+	return min(sum, 1)
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"cogdiag/sdk"
+)
+
+// A 90% interval leaves out this share on each side, which is this many standard deviations of a normal.
+const tail, tailDeviations = 0.05, 1.645
+
+// interval gives quantiles of one concept's expected score over a student's classes. Each class's score is first
+// moved outwards by the uncertainty in guess and slip, which is all that remains once the class is certain.
+type interval struct {
+	// lows ascend and highs descend.
+	lows, highs []classScore
+}
+
+type classScore struct {
+	class int
+	score float64
+}
+
+// intervals returns one for each of the query's concepts.
+func (s *scorer) intervals(query *sdk.Query) []interval {
+	intervals := make([]interval, len(query.Concepts))
+	for column := range intervals {
+		sample := query.Samples.Row(column)
+		lows, highs := make([]classScore, s.classes()), make([]classScore, s.classes())
+		for class, example := range s.example {
+			var sum, variance float64
+			for _, position := range sample {
+				exercise := query.Grid[position]
+				if r := s.fitted.exercises[exercise]; s.rules[s.ruleOf[exercise]].metBy(example) {
+					sum, variance = sum+1-r.slip, variance+r.slipVariance
+				} else {
+					sum, variance = sum+r.guess, variance+r.guessVariance
+				}
+			}
+			margin, n := tailDeviations*math.Sqrt(variance), float64(len(sample))
+			lows[class], highs[class] = classScore{class, (sum - margin) / n}, classScore{class, (sum + margin) / n}
+		}
+		slices.SortFunc(lows, func(a, b classScore) int { return cmp.Compare(a.score, b.score) })
+		slices.SortFunc(highs, func(a, b classScore) int { return cmp.Compare(b.score, a.score) })
+		intervals[column] = interval{lows, highs}
+	}
+	return intervals
+}
+
+func (i interval) bounds(b *block, sheet int) (low, high float32) {
+	return endOfTail(i.lows, b, sheet), endOfTail(i.highs, b, sheet)
+}
+
+func endOfTail(ordered []classScore, b *block, sheet int) float32 {
+	i := 0
+	for mass := b.class(ordered[0].class)[sheet]; mass < tail; mass += b.class(ordered[i].class)[sheet] {
+		i++
+	}
+	return probability(ordered[i].score)
+}

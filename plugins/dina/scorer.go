@@ -1,0 +1,135 @@
+package main
+
+import (
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"cogdiag/sdk"
+	"cogdiag/sdk/tensor"
+)
+
+// scorer is a fitted model, ready for questions.
+type scorer struct {
+	estimator estimator
+	options   sdk.Options
+	bank      *sdk.Bank
+	fitted    fitted
+	*likelihood
+	// holders has, for each concept, the share of each class that has it.
+	holders [][]float64
+}
+
+func (e estimator) Load(_ context.Context, model *sdk.EstimatorModel) (sdk.Scorer, error) {
+	l, err := e.newLattice(&model.Bank)
+	if err != nil {
+		return nil, err
+	}
+	f, err := readState(model.State, l)
+	if err != nil {
+		return nil, err
+	}
+	return e.newScorer(model.Options, &model.Bank, l, f), nil
+}
+
+func (e estimator) newScorer(options sdk.Options, bank *sdk.Bank, l *lattice, f fitted) *scorer {
+	p := f.parameters(l)
+	s := &scorer{estimator: e, options: options, bank: bank, fitted: f, likelihood: newLikelihood(l, p)}
+	for concept := range l.concepts {
+		holders := make([]float64, l.classes())
+		for i, class := range l.classOf {
+			if profile(i).Has(concept) {
+				holders[class] += f.profiles[i] / p.shares[class]
+			}
+		}
+		s.holders = append(s.holders, holders)
+	}
+	return s
+}
+
+// admit returns the query's sheets, and a scorer that knows its new exercises and concepts.
+// A new exercise's guess and slip are fitted to the query's answers, with all that training found held fixed.
+func (s *scorer) admit(ctx context.Context, query *sdk.Query) (*scorer, tensor.Lists, error) {
+	bank := s.bank.Extend(&query.Added)
+	students, err := mark(&query.Cohort, bank, s.options)
+	if err != nil || query.Added.Empty() {
+		return s, students, err
+	}
+	l, err := s.estimator.newLattice(bank)
+	if err != nil {
+		return nil, students, err
+	}
+	known := s.exercises()
+	var witnesses tensor.Lists
+	for student := range students.Len() {
+		if sheet := students.Row(student); len(sheet) > 0 && int(sheet[len(sheet)-1]) >= wrong(known) {
+			witnesses.Append(sheet...)
+		}
+	}
+	unfitted := slices.Repeat([]rates{{guess: startRate, slip: startRate}}, l.exercises()-known)
+	f := fitted{slices.Concat(s.fitted.exercises, unfitted), withConcepts(s.fitted.profiles, l.concepts)}
+	e := newEM(l, merge(witnesses))
+	e.priors, e.frozen = weakPriors(l, e.tally), known
+	mode, err := e.solve(ctx, f.parameters(l), s.options, func(int) {})
+	if err != nil {
+		return nil, students, err
+	}
+	copy(f.exercises[known:], e.rates(mode.step)[known:])
+	return s.estimator.newScorer(s.options, bank, l, f), students, nil
+}
+
+func (s *scorer) Score(ctx context.Context, query *sdk.Query) (*sdk.Scores, error) {
+	s, students, err := s.admit(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	n, concepts := query.Students, len(query.Concepts)
+	scores := &sdk.Scores{
+		Pairs: make([]float32, query.Pairs.Len()), Grid: tensor.New(n, len(query.Grid)),
+		Mastery: tensor.New(n, concepts), Low: tensor.New(n, concepts), High: tensor.New(n, concepts),
+	}
+	pairs, intervals := make([][]int, n), s.intervals(query)
+	for pair, student := range query.Pairs.Student {
+		pairs[student] = append(pairs[student], pair)
+	}
+	err = s.visit(ctx, students, n, func(_ int, b *block) {
+		for column, concept := range query.Concepts {
+			mastery := s.mastery(b, concept)
+			for sheet := range b.size {
+				student := b.first + sheet
+				scores.Mastery.Row(student)[column] = probability(mastery[sheet])
+				scores.Low.Row(student)[column], scores.High.Row(student)[column] = intervals[column].bounds(b, sheet)
+			}
+		}
+		s.sumRules(b)
+		for sheet := range b.size {
+			chance := func(exercise int32) float32 {
+				return probability(s.fitted.exercises[exercise].chance(b.rule(s.ruleOf[exercise])[sheet]))
+			}
+			for column, exercise := range query.Grid {
+				scores.Grid.Row(b.first + sheet)[column] = chance(exercise)
+			}
+			for _, pair := range pairs[b.first+sheet] {
+				scores.Pairs[pair] = chance(query.Pairs.Exercise[pair])
+			}
+		}
+	})
+	// When one class holds nearly all of a posterior, the quantiles can both lie on one side of the mean.
+	for i, expected := range query.ExpectedScores(scores.Grid).Data {
+		scores.Low.Data[i], scores.High.Data[i] = min(scores.Low.Data[i], expected), max(scores.High.Data[i], expected)
+	}
+	return scores, err
+}
+
+// mastery returns each sheet's probability of having a concept.
+func (s *scorer) mastery(b *block, concept int32) (mastery [blockSize]float64) {
+	for class, share := range s.holders[concept] {
+		if share > 0 {
+			floats.AddScaled(mastery[:b.size], share, b.class(class))
+		}
+	}
+	return mastery
+}
+
+func probability(value float64) float32 { return float32(min(max(value, 0), 1)) }

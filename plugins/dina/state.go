@@ -1,0 +1,77 @@
+package main
+
+import (
+	"errors"
+	"slices"
+
+	"cogdiag/sdk"
+	"cogdiag/sdk/tensor"
+)
+
+// The arrays of the state. The first has a row of [rates] for each exercise, the second one row of shares.
+const (
+	exercisesArray, profilesArray = "exercises", "profiles"
+	rateColumns                   = 4
+)
+
+// fitted is what diagnoses: the posterior mode under the weak priors.
+type fitted struct {
+	exercises []rates
+	// profiles has each profile's share of the students, which is never 0.
+	profiles []float64
+}
+
+// rates is an exercise's guess and slip, with their posterior variances.
+type rates struct {
+	guess, slip, guessVariance, slipVariance float64
+}
+
+// chance is the probability of a right answer, given that of meeting the rule.
+func (r rates) chance(met float64) float64 { return r.guess + met*(1-r.slip-r.guess) }
+
+func (e *em) rates(at step) []rates {
+	variance := func(rate float64, answers record) float64 { return rate * (1 - rate) / (answers.total() + 1) }
+	all := make([]rates, e.exercises())
+	for exercise := range all {
+		guess, slip := at.from.guess[exercise], at.from.slip[exercise]
+		unmet, met := e.records(at.counts, exercise)
+		all[exercise] = rates{guess, slip, variance(guess, unmet), variance(slip, met)}
+	}
+	return all
+}
+
+func (f fitted) parameters(l *lattice) parameters {
+	p := parameters{shares: l.gather(f.profiles)}
+	for _, r := range f.exercises {
+		p.guess, p.slip = append(p.guess, r.guess), append(p.slip, r.slip)
+	}
+	return p
+}
+
+func (f fitted) state() sdk.State {
+	exercises, profiles := tensor.New(len(f.exercises), rateColumns), tensor.New(1, len(f.profiles))
+	for i, r := range f.exercises {
+		copy(exercises.Row(i), []float32{float32(r.guess), float32(r.slip), float32(r.guessVariance), float32(r.slipVariance)})
+	}
+	for p, share := range f.profiles {
+		profiles.Data[p] = float32(share)
+	}
+	return sdk.State{Arrays: map[string]tensor.Matrix{exercisesArray: exercises, profilesArray: profiles}}
+}
+
+func readState(state sdk.State, l *lattice) (f fitted, err error) {
+	exercises, profiles := state.Arrays[exercisesArray], state.Arrays[profilesArray]
+	outside := func(value float32) bool { return !(value > 0 && value < 1) }
+	if exercises.Rows != l.exercises() || exercises.Cols != rateColumns || profiles.Rows != 1 || profiles.Cols != len(l.classOf) ||
+		slices.ContainsFunc(exercises.Data, outside) || slices.ContainsFunc(profiles.Data, outside) {
+		return f, errors.New("the model's parameters do not fit its exercises and concepts; train it again")
+	}
+	for i := range exercises.Rows {
+		row := exercises.Row(i)
+		f.exercises = append(f.exercises, rates{float64(row[0]), float64(row[1]), float64(row[2]), float64(row[3])})
+	}
+	for _, share := range profiles.Row(0) {
+		f.profiles = append(f.profiles, float64(share))
+	}
+	return f, nil
+}
