@@ -41,15 +41,24 @@ func (a *app) close() {
 	}
 }
 
-// openWithData opens a model file and reads the dataset to score with it, and shows any warnings.
-func (a *app) openWithData(ctx context.Context, modelPath, dir string) (*model.Snapshot, *dataset.Dataset, error) {
+// open makes a model file ready to score.
+func (a *app) open(ctx context.Context, modelPath string) (*model.Snapshot, error) {
 	trained, err := model.Load(modelPath)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	snapshot, err := trained.Open(ctx, a.runtime())
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", modelPath, err)
+		return nil, fmt.Errorf("%s: %w", modelPath, err)
+	}
+	return snapshot, nil
+}
+
+// openWithData opens a model file and reads the dataset to score with it, and shows any warnings.
+func (a *app) openWithData(ctx context.Context, modelPath, dir string) (*model.Snapshot, *dataset.Dataset, error) {
+	snapshot, err := a.open(ctx, modelPath)
+	if err != nil {
+		return nil, nil, err
 	}
 	data, err := readDataset(dir, ingest.Options{Known: snapshot.Knows})
 	if err != nil {

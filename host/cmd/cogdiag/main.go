@@ -70,6 +70,7 @@ func newRootCommand(app *app) *cobra.Command {
 		newTrainCommand(app),
 		newPredictCommand(app),
 		newDiagnoseCommand(app),
+		newExplainCommand(app),
 		newServeCommand(app),
 		newSimulateCommand(),
 	)

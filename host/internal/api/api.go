@@ -65,6 +65,7 @@ func New(models *service.Service, keys *auth.Keyring, logger *slog.Logger) http.
 	v1.UseMiddleware(s.requireKey(root))
 	s.registerModels(v1)
 	s.registerScoring(v1)
+	s.registerExplain(v1)
 	return router
 }
 

@@ -54,16 +54,21 @@ func batches(learners []learner, figures func(learner int) int) iter.Seq2[int, i
 	}
 }
 
-// ask completes query with a cohort that starts with learners, and scores it.
-func (s *Snapshot) ask(ctx context.Context, a *answers, learners []learner, query *sdk.Query) (*sdk.Scores, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
+// complete gives query the newcomers, and a cohort that starts with learners.
+func (s *Snapshot) complete(query *sdk.Query, a *answers, learners []learner) {
 	if !s.added.Empty() {
 		// This scorer computes newcomers anew from each query, so each must carry all the answers to them.
 		learners = slices.Concat(learners, a.witnesses(learners))
 	}
 	query.Cohort, query.Added = a.cohort(learners), s.added
+}
+
+// ask completes query and scores it.
+func (s *Snapshot) ask(ctx context.Context, a *answers, learners []learner, query *sdk.Query) (*sdk.Scores, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	s.complete(query, a, learners)
 	scores, err := score(ctx, s.scorer, query)
 	if err != nil {
 		return nil, fmt.Errorf("scoring with %s: %w", s.description.Name, err)

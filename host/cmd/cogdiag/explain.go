@@ -1,0 +1,95 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/model"
+	"cogdiag/host/internal/report"
+)
+
+type explainCommand struct {
+	modelPath, dir, exercise, student, format string
+}
+
+func newExplainCommand(app *app) *cobra.Command {
+	var c explainCommand
+	command := &cobra.Command{
+		Use:   "explain MODEL [DIR] --exercise ID [--student ID]",
+		Short: "Tell how an exercise's concepts combine, and what holds a student back",
+		Long: "Shows the model's own account of an exercise. With --student, it adds how that student of DIR meets the exercise. " +
+			"With MODEL alone, it shows the model's report on its fit.",
+		Args: func(command *cobra.Command, args []string) error {
+			if len(args) <= 1 {
+				return operands("MODEL")(command, args)
+			}
+			return operands("MODEL", "DIR")(command, args)
+		},
+		RunE: func(command *cobra.Command, args []string) error {
+			if c.modelPath = args[0]; len(args) > 1 {
+				c.dir = args[1]
+			}
+			return c.run(command.Context(), app)
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&c.exercise, "exercise", "", "the `ID` of the exercise to explain")
+	flags.StringVar(&c.student, "student", "", "the `ID` of a student in DIR")
+	flags.StringVar(&c.format, "format", "table", "table or json")
+	return command
+}
+
+func (c *explainCommand) run(ctx context.Context, app *app) error {
+	switch {
+	case c.format != "table" && c.format != "json":
+		return fmt.Errorf("--format: %q is not one of: table, json", c.format)
+	case c.exercise == "" && (c.dir != "" || c.student != ""):
+		return errors.New("--exercise is missing; name the exercise to explain")
+	case c.student != "" && c.dir == "":
+		return errors.New("DIR is missing; --student needs the folder with that student's answers")
+	}
+	explanation, err := c.explain(ctx, app)
+	if err != nil {
+		return err
+	}
+	if c.format == "json" {
+		return report.ExplanationJSON(results(), report.Heading{Model: filepath.Base(c.modelPath)}, explanation)
+	}
+	return report.ExplanationText(results(), explanation)
+}
+
+func (c *explainCommand) explain(ctx context.Context, app *app) (_ *model.Explanation, err error) {
+	if c.exercise == "" {
+		return explainFit(c.modelPath)
+	}
+	var (
+		snapshot *model.Snapshot
+		data     = &dataset.Dataset{}
+	)
+	if c.dir == "" {
+		snapshot, err = app.open(ctx, c.modelPath)
+	} else {
+		snapshot, data, err = app.openWithData(ctx, c.modelPath, c.dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return snapshot.Explain(ctx, data, c.exercise, c.student)
+}
+
+func explainFit(modelPath string) (*model.Explanation, error) {
+	trained, err := model.Load(modelPath)
+	if err != nil {
+		return nil, err
+	}
+	fit := trained.Card.Report
+	if len(fit.Figures)+len(fit.Tables)+len(fit.Findings)+len(fit.Warnings) == 0 {
+		return nil, fmt.Errorf("model %s has no report on its fit; name an exercise with --exercise", trained.Card.Model)
+	}
+	return &model.Explanation{Report: fit}, nil
+}

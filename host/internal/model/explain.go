@@ -1,0 +1,62 @@
+package model
+
+import (
+	"context"
+	"fmt"
+
+	"cogdiag/host/internal/dataset"
+	"cogdiag/sdk"
+)
+
+// Explanation is a model's own account of an exercise.
+type Explanation struct {
+	Exercise dataset.Exercise
+	// Concepts are the exercise's, for their names: the report knows them by id only.
+	Concepts []dataset.Concept
+	// Student is nil if none was asked about.
+	Student *dataset.Student
+	Report  sdk.Report
+}
+
+// Explain says how an exercise works and, unless student is empty, how that student of data meets it.
+// It takes in any newcomers first, as [Snapshot.Extend] does.
+func (s *Snapshot) Explain(ctx context.Context, data *dataset.Dataset, exercise, student string) (*Explanation, error) {
+	s, err := s.Extend(ctx, data)
+	if err != nil {
+		return nil, err
+	}
+	index, ok := s.ids.exercises[exercise]
+	if !ok {
+		return nil, &UnknownExerciseError{exercise}
+	}
+	explanation := &Explanation{Exercise: s.catalog.Exercises[index]}
+	for _, id := range explanation.Exercise.Concepts {
+		concept, _ := s.concept(id)
+		explanation.Concepts = append(explanation.Concepts, concept)
+	}
+	var (
+		answers  = s.answers(data)
+		learners []learner
+		query    sdk.Query
+	)
+	if student != "" {
+		if learners, err = answers.named([]string{student}); err != nil {
+			return nil, err
+		}
+		explanation.Student, query.Pairs = &learners[0].Student, sdk.Pairs{Student: []int32{0}, Exercise: []int32{index}}
+	}
+	if err := s.admit(ctx, answers, learners); err != nil {
+		return nil, err
+	}
+	explainer, ok := s.scorer.(sdk.Explainer)
+	if !ok {
+		return nil, sdk.Unsupported("model %s cannot explain an exercise", s.description.Name)
+	}
+	s.complete(&query, answers, learners)
+	report, err := explainer.Explain(ctx, int(index), &query)
+	if err != nil {
+		return nil, fmt.Errorf("explaining with %s: %w", s.description.Name, err)
+	}
+	explanation.Report = *report
+	return explanation, nil
+}

@@ -1,0 +1,114 @@
+package report
+
+import (
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/mattn/go-runewidth"
+
+	"cogdiag/sdk"
+)
+
+// AppendReport appends a model's report as plain text, without knowing what it means: findings, warnings, figures
+// and tables, each part after a blank line unless it comes first.
+func AppendReport(dst []byte, r sdk.Report) []byte {
+	part := func(lines []string) {
+		if len(lines) == 0 {
+			return
+		}
+		if len(dst) > 0 {
+			dst = append(dst, '\n')
+		}
+		for _, line := range lines {
+			dst = append(dst, Printable(line)+"\n"...)
+		}
+	}
+	sentences := slices.Clone(r.Findings)
+	for _, warning := range r.Warnings {
+		sentences = append(sentences, "Warning: "+warning)
+	}
+	part(sentences)
+
+	var figures [][]string
+	for _, figure := range r.Figures {
+		figures = append(figures, []string{figure.Name, readable(figure.Value, isWhole(figure.Value))})
+	}
+	part(align(figures, ""))
+	for _, table := range r.Tables {
+		part(append([]string{table.Name + ":"}, align(cellsOf(table), "  ")...))
+	}
+	return dst
+}
+
+func cellsOf(table sdk.Table) [][]string {
+	fractional := map[int]bool{}
+	for _, row := range table.Rows {
+		for column, value := range row.Values {
+			fractional[column] = fractional[column] || !isWhole(value)
+		}
+	}
+	cells := [][]string{append([]string{table.Label}, table.Columns...)}
+	for _, row := range table.Rows {
+		line := []string{row.Label}
+		for column, value := range row.Values {
+			line = append(line, readable(value, !fractional[column]))
+		}
+		cells = append(cells, line)
+	}
+	return cells
+}
+
+func isWhole(value float64) bool { return value == math.Trunc(value) }
+
+func readable(value float64, whole bool) string {
+	if whole {
+		return strconv.FormatFloat(value, 'f', 0, 64)
+	}
+	return strconv.FormatFloat(value, 'f', 4, 64)
+}
+
+// align sets the first cell of each row to the left of its column, and the others to the right of theirs.
+func align(rows [][]string, indent string) (lines []string) {
+	widths := map[int]int{}
+	for _, row := range rows {
+		for column := range row {
+			row[column] = Printable(row[column])
+			widths[column] = min(max(widths[column], runewidth.StringWidth(row[column])), maxLabelWidth)
+		}
+	}
+	for _, row := range rows {
+		line := indent + runewidth.FillRight(row[0], widths[0])
+		for i, cell := range row[1:] {
+			line += "  " + runewidth.FillLeft(cell, widths[i+1])
+		}
+		lines = append(lines, strings.TrimRight(line, " "))
+	}
+	return lines
+}
+
+// rounded returns a copy of a report whose tables have six significant digits. Its figures keep all theirs, as the
+// sixth digit of a log-likelihood can be too coarse to compare two models.
+func rounded(r sdk.Report) sdk.Report {
+	r.Tables = slices.Clone(r.Tables)
+	for t := range r.Tables {
+		rows := make([]sdk.Row, len(r.Tables[t].Rows))
+		for i, row := range r.Tables[t].Rows {
+			rows[i] = sdk.Row{Label: row.Label, Values: make([]float64, len(row.Values))}
+			for column, value := range row.Values {
+				rows[i].Values[column], _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', significantDigits, 64), 64)
+			}
+		}
+		r.Tables[t].Rows = rows
+	}
+	return r
+}
+
+// writeDocument writes a small document as one line of JSON.
+func writeDocument(out io.Writer, document any) error {
+	return json.MarshalEncode(jsontext.NewEncoder(out, jsontext.AllowInvalidUTF8(true)), document)
+}
