@@ -14,20 +14,24 @@ import (
 // maxSettingFile bounds a file that is given as a setting, since the model stores its text.
 const maxSettingFile = 16 << 20
 
-// readSettings parses --set flags for a model. It is the only place where a setting's path becomes the file's text,
-// so no route can read a file.
+// readSettings parses --set flags for a model.
 func readSettings(ctx context.Context, rt model.Runtime, modelName string, flags []string) (sdk.Options, error) {
-	settings := sdk.Options{}
+	declared, err := rt.Options(ctx, modelName)
+	if err != nil {
+		return nil, err
+	}
+	return parseSettings(declared, flags)
+}
+
+// parseSettings is the only place where a setting's path becomes the file's text, so no route can read a file.
+func parseSettings(declared []sdk.Option, flags []string) (settings sdk.Options, err error) {
+	settings = sdk.Options{}
 	for _, flag := range flags {
 		name, value, ok := strings.Cut(flag, "=")
 		if !ok {
 			return nil, fmt.Errorf("--set %s: write it as KEY=VALUE", flag)
 		}
 		settings[name] = value
-	}
-	declared, err := rt.Options(ctx, modelName)
-	if err != nil {
-		return nil, err
 	}
 	for _, option := range declared {
 		if path := settings[option.Name]; option.Kind == sdk.KindFile && path != "" {

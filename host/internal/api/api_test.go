@@ -99,6 +99,8 @@ func TestAProblemNamesTheField(t *testing.T) {
 		{diagnosePath, `{"students": [` + crowd.String() + `{"id": "a"}]}`, 422, "body.students"},
 		{diagnosePath, `{"students": [], "exercises": [{"id": "x", "kind": "essay"}]}`, 422, "body.exercises[0].kind"},
 		{diagnosePath, `{"students": [], "concepts": [{"id": "x", "parent": "x"}]}`, 422, "body.concepts"},
+		{diagnosePath, `{"students": [` + crowd.String()[:strings.Index(crowd.String(), `{"id":"70"`)] + `{"id": "a"}],
+			"concepts": [{"id": "x", "name": "` + strings.Repeat("x", 1<<20) + `"}]}`, 422, "body.students"},
 		{diagnosePath, `{}`, 422, "body.students"},
 		{diagnosePath, `[]`, 422, "body"},
 		{diagnosePath, `{"students": [`, 400, "body.students"},
@@ -166,7 +168,9 @@ func TestShutdownLetsARequestFinish(t *testing.T) {
 		fmt.Fprint(w, r.Context().Err() == nil)
 	})
 	served := make(chan error)
-	go func() { served <- api.Serve(ctx, watchedListener{listener, closed}, slow, slog.New(slog.DiscardHandler)) }()
+	go func() {
+		served <- api.Serve(ctx, watchedListener{listener, closed}, slow, slog.New(slog.DiscardHandler))
+	}()
 	if !ask[bool](client{t, "http://" + listener.Addr().String(), key}, http.MethodGet, "/", "", http.StatusOK) {
 		t.Error("the request was cancelled")
 	}

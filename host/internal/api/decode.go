@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"reflect"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -34,15 +35,15 @@ func decode(body []byte, into any) error {
 
 // locationAt writes a JSON pointer the way huma writes locations.
 func locationAt(pointer jsontext.Pointer) string {
-	location := "body"
+	var location strings.Builder
 	for token := range pointer.Tokens() {
 		if _, err := strconv.Atoi(token); err == nil {
-			location += "[" + token + "]"
+			location.WriteString("[" + token + "]")
 		} else {
-			location += "." + token
+			location.WriteString("." + token)
 		}
 	}
-	return location
+	return "body" + location.String()
 }
 
 func describeType(wanted reflect.Type) string {

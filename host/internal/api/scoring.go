@@ -20,12 +20,26 @@ import (
 
 const (
 	maxBodyBytes = 8 << 20
+	// maxAnswerBytes is reached only by very long names, which an answer repeats for each student.
+	maxAnswerBytes = 64 << 20
 	// maxPooledBytes keeps the rare large answer from holding its memory.
 	maxPooledBytes = 4 << 20
 	jsonType       = "application/json"
 )
 
-var answers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+var answers = sync.Pool{New: func() any { return new(answer) }}
+
+// answer holds a response until it is whole.
+type answer struct {
+	buffer bytes.Buffer
+}
+
+func (a *answer) Write(part []byte) (int, error) {
+	if a.buffer.Len()+len(part) > maxAnswerBytes {
+		return 0, invalid("body.students", fmt.Sprintf("the answer would have more than %d bytes; send fewer students", maxAnswerBytes))
+	}
+	return a.buffer.Write(part)
+}
 
 type diagnoseInput struct {
 	ModelPath
@@ -62,16 +76,16 @@ func registerLean[Request, Response, Input any](s *server, api huma.API, op huma
 		"default": {Description: "Error", Content: map[string]*huma.MediaType{problemType: content(reflect.TypeFor[huma.ErrorModel]())[jsonType]}},
 	}
 	huma.Register(api, op, func(ctx context.Context, input *Input) (*huma.StreamResponse, error) {
-		answer := answers.Get().(*bytes.Buffer)
-		answer.Reset()
+		answer := answers.Get().(*answer)
+		answer.buffer.Reset()
 		if err := handle(ctx, answer, input); err != nil {
 			return nil, s.problem(err)
 		}
 		return &huma.StreamResponse{Body: func(ctx huma.Context) {
 			ctx.SetHeader("Content-Type", jsonType)
-			ctx.SetHeader("Content-Length", strconv.Itoa(answer.Len()))
-			_, _ = ctx.BodyWriter().Write(answer.Bytes()) // it fails only if the client has gone
-			if answer.Cap() <= maxPooledBytes {
+			ctx.SetHeader("Content-Length", strconv.Itoa(answer.buffer.Len()))
+			_, _ = ctx.BodyWriter().Write(answer.buffer.Bytes()) // it fails only if the client has gone
+			if answer.buffer.Cap() <= maxPooledBytes {
 				answers.Put(answer)
 			}
 		}}, nil

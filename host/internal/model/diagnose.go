@@ -45,7 +45,7 @@ func (s *Snapshot) Diagnose(ctx context.Context, data *dataset.Dataset, filter F
 	if err := s.admit(ctx, answers, learners); err != nil {
 		return err
 	}
-	for lo, hi := range batches(learners, func(int) int { return len(view.query.Grid) + len(view.concepts) }) {
+	for lo, hi := range s.batches(learners, func(int) int { return len(view.query.Grid) + len(view.concepts) }) {
 		diagnoses, err := s.diagnose(ctx, view, answers, learners[lo:hi])
 		if err != nil {
 			return err

@@ -26,6 +26,7 @@ func (e *UnknownExerciseError) Unwrap() error {
 
 // Extend returns a snapshot that has all of data's exercises and concepts: s itself, if it has them already.
 // Otherwise it is the trained model with data's newcomers, computed from all of data's answers and then frozen.
+// An estimator plugin cannot keep them, so it computes them again from the data of each later call.
 func (s *Snapshot) Extend(ctx context.Context, data *dataset.Dataset) (*Snapshot, error) {
 	if err := s.compare(data).checkSameBank(len(s.model.Catalog.Exercises)); err != nil {
 		return nil, err

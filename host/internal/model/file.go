@@ -156,7 +156,7 @@ func badFile(format string, args ...any) error {
 
 // Load reads the model at path.
 func Load(path string) (*Model, error) {
-	file, err := os.ReadFile(path)
+	file, err := readModelFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("%w; give a file that cogdiag train wrote", err)
 	}
@@ -165,6 +165,20 @@ func Load(path string) (*Model, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return m, nil
+}
+
+// readModelFile returns a model's whole file, and only the start of any other, which may be of any size.
+func readModelFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	start, err := io.ReadAll(io.LimitReader(file, int64(len(magic))))
+	if err != nil || !startsLikeModel(start) {
+		return start, err
+	}
+	return io.ReadAll(io.MultiReader(bytes.NewReader(start), file))
 }
 
 // Save writes the model to path, whole or not at all. It replaces only what [CheckDestination] allows.
@@ -196,13 +210,8 @@ func CheckDestination(path string) error {
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not a file; name the model file to write", path)
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	start, err := io.ReadAll(io.LimitReader(file, int64(len(magic))))
-	if err == nil && !startsLikeModel(start) {
+	existing, err := readModelFile(path)
+	if err == nil && !startsLikeModel(existing) {
 		return fmt.Errorf("%s exists and is not a model; choose another name, or remove it", path)
 	}
 	return err

@@ -43,7 +43,7 @@ func (s *Snapshot) Predict(ctx context.Context, data *dataset.Dataset, pairs []P
 	}
 
 	probabilities := make([]float32, len(pairs))
-	for lo, hi := range batches(learners, func(learner int) int { return len(asked[learner]) }) {
+	for lo, hi := range s.batches(learners, func(learner int) int { return len(asked[learner]) }) {
 		var (
 			query     sdk.Query
 			positions []int32

@@ -39,12 +39,13 @@ func (s *Snapshot) admit(ctx context.Context, a *answers, learners []learner) er
 }
 
 // batches cuts learners into ranges of about batchCells, given the figures that are asked for each.
-func batches(learners []learner, figures func(learner int) int) iter.Seq2[int, int] {
+// With newcomers to send there is one range, or the answers to them would be scored again in each.
+func (s *Snapshot) batches(learners []learner, figures func(learner int) int) iter.Seq2[int, int] {
 	return func(yield func(lo, hi int) bool) {
 		lo, cells := 0, 0
 		for i, learner := range learners {
 			cells += studentCells + int(learner.hi-learner.lo) + figures(i)
-			if cells >= batchCells || i == len(learners)-1 {
+			if cells >= batchCells && s.added.Empty() || i == len(learners)-1 {
 				if !yield(lo, i+1) {
 					return
 				}

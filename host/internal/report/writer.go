@@ -52,7 +52,8 @@ func (w *writer) write(parts int, appendPart func(dst []byte, part int) []byte) 
 // writeParts writes start and then the parts, in chunks.
 func writeParts(out io.Writer, start []byte, parts int, appendPart func(dst []byte, part int) []byte) error {
 	pooled := chunks.Get().(*[]byte)
-	chunk := append((*pooled)[:0], start...)
+	chunk := (*pooled)[:0]
+	chunk = append(chunk, start...)
 	defer func() {
 		*pooled = chunk
 		chunks.Put(pooled)
