@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"math"
+	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -11,8 +13,8 @@ import (
 const (
 	// maxJoint is the most parameters whose information matrix is inverted whole, at a cost of their square a student.
 	maxJoint = 400
-	// studentsPerParameter is the fewest with which that matrix is well enough estimated to invert.
-	studentsPerParameter = 4
+	// studentsPerParameter is how many it takes to estimate that matrix well. With fewer, its inverse runs high.
+	studentsPerParameter = 40
 	// minOccupancy is the expected students below which a class's share counts as fixed at 0.
 	minOccupancy = 0.5
 	// ridge makes the matrix invertible where the data leave a parameter open. Its error then comes out above maxError.
@@ -33,12 +35,46 @@ func (e *em) standardErrors(ctx context.Context, at step) (errors [][]float64, j
 		}
 	}
 	size := 2*e.exercises() + len(free)
-	if size <= maxJoint && float64(studentsPerParameter*size) <= floats.Sum(e.sheets.copies) {
-		errors, err = e.jointErrors(ctx, at.from, free)
-		return errors, true, err
+	if size > maxJoint {
+		errors, err = e.separateErrors(ctx, at.from)
+		return errors, false, err
 	}
-	errors, err = e.separateErrors(ctx, at.from)
-	return errors, false, err
+	if rounds := math.Ceil(float64(studentsPerParameter*size) / floats.Sum(e.sheets.copies)); rounds > 1 {
+		e = newEM(e.lattice, e.redraw(at.from, rounds))
+	}
+	errors, err = e.jointErrors(ctx, at.from, free)
+	return errors, true, err
+}
+
+// redraw has the model answer each student's exercises several times over, with the same weight in all.
+// The information in the result is close to the expected information.
+func (e *em) redraw(p parameters, rounds float64) *sheets {
+	var (
+		drawn      sheets
+		outcomes   []int32
+		random     = rand.New(rand.NewPCG(0, 0))
+		cumulative = floats.CumSum(make([]float64, e.classes()), p.shares)
+	)
+	for sheet, copies := range e.sheets.copies {
+		for range int(copies * rounds) {
+			class, _ := slices.BinarySearch(cumulative, random.Float64()*cumulative[e.classes()-1])
+			outcomes = outcomes[:0]
+			for _, asked := range e.sheets.Row(sheet) {
+				exercise := int(asked / 2)
+				chance, outcome := p.guess[exercise], wrong(exercise)
+				if e.rules[e.ruleOf[exercise]].metBy(e.example[class]) {
+					chance = 1 - p.slip[exercise]
+				}
+				if random.Float64() < chance {
+					outcome = right(exercise)
+				}
+				outcomes = append(outcomes, int32(outcome))
+			}
+			drawn.Append(outcomes...)
+			drawn.copies = append(drawn.copies, 1/rounds)
+		}
+	}
+	return &drawn
 }
 
 // jointErrors treats the shares of the free classes as parameters too.

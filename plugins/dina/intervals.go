@@ -30,16 +30,19 @@ func (s *scorer) intervals(query *sdk.Query) []interval {
 		sample := query.Samples.Row(column)
 		lows, highs := make([]classScore, s.classes()), make([]classScore, s.classes())
 		for class, example := range s.example {
-			var sum, variance float64
+			var sum, variance, bias float64
 			for _, position := range sample {
 				exercise := query.Grid[position]
-				if r := s.fitted.exercises[exercise]; s.rules[s.ruleOf[exercise]].metBy(example) {
-					sum, variance = sum+1-r.slip, variance+r.slipVariance
-				} else {
-					sum, variance = sum+r.guess, variance+r.guessVariance
+				r := s.fitted.exercises[exercise]
+				chance, answers := r.guess, r.guessAnswers
+				if s.rules[s.ruleOf[exercise]].metBy(example) {
+					chance, answers = 1-r.slip, r.slipAnswers
 				}
+				sum += chance
+				variance += chance * (1 - chance) / (answers + 1)
+				bias += priorError * priorAnswers / answers
 			}
-			margin, n := tailDeviations*math.Sqrt(variance), float64(len(sample))
+			margin, n := tailDeviations*math.Sqrt(variance+bias*bias), float64(len(sample))
 			lows[class], highs[class] = classScore{class, (sum - margin) / n}, classScore{class, (sum + margin) / n}
 		}
 		slices.SortFunc(lows, func(a, b classScore) int { return cmp.Compare(a.score, b.score) })

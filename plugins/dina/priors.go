@@ -12,6 +12,9 @@ const (
 	// priorOdds is the factor by which that prior puts the odds of a right answer above the exercise's overall
 	// odds for those who meet the rule, and below them for the others.
 	priorOdds = 2.5
+	// priorError is how far that prior's centre may lie from the truth. It errs alike on all exercises, so this does
+	// not average out as sampling error does.
+	priorError = 0.2
 	// priorStudents is the weight of the prior on the shares, for each concept.
 	priorStudents = 4
 )

@@ -40,7 +40,7 @@ func (e *em) report(ctx context.Context, bank *sdk.Bank, s solution) (sdk.Report
 	}
 	report.Tables = []sdk.Table{table}
 	if !joint {
-		report.Findings = append(report.Findings, "There are too many parameters, or too few students, for joint standard errors. "+
+		report.Findings = append(report.Findings, "There are too many parameters for joint standard errors. "+
 			"Each exercise's take all other parameters as known, and so run low.")
 	}
 	if needed := 2*e.exercises() + e.classes() - 1; students < float64(needed) {

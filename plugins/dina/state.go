@@ -21,21 +21,20 @@ type fitted struct {
 	profiles []float64
 }
 
-// rates is an exercise's guess and slip, with their posterior variances.
+// rates is an exercise's guess and slip, with the number of answers, real and prior, that each rests on.
 type rates struct {
-	guess, slip, guessVariance, slipVariance float64
+	guess, slip, guessAnswers, slipAnswers float64
 }
 
 // chance is the probability of a right answer, given that of meeting the rule.
 func (r rates) chance(met float64) float64 { return r.guess + met*(1-r.slip-r.guess) }
 
 func (e *em) rates(at step) []rates {
-	variance := func(rate float64, answers record) float64 { return rate * (1 - rate) / (answers.total() + 1) }
 	all := make([]rates, e.exercises())
 	for exercise := range all {
 		guess, slip := at.from.guess[exercise], at.from.slip[exercise]
 		unmet, met := e.records(at.counts, exercise)
-		all[exercise] = rates{guess, slip, variance(guess, unmet), variance(slip, met)}
+		all[exercise] = rates{guess, slip, unmet.total(), met.total()}
 	}
 	return all
 }
@@ -51,7 +50,7 @@ func (f fitted) parameters(l *lattice) parameters {
 func (f fitted) state() sdk.State {
 	exercises, profiles := tensor.New(len(f.exercises), rateColumns), tensor.New(1, len(f.profiles))
 	for i, r := range f.exercises {
-		copy(exercises.Row(i), []float32{float32(r.guess), float32(r.slip), float32(r.guessVariance), float32(r.slipVariance)})
+		copy(exercises.Row(i), []float32{float32(r.guess), float32(r.slip), float32(r.guessAnswers), float32(r.slipAnswers)})
 	}
 	for p, share := range f.profiles {
 		profiles.Data[p] = float32(share)
@@ -61,13 +60,17 @@ func (f fitted) state() sdk.State {
 
 func readState(state sdk.State, l *lattice) (f fitted, err error) {
 	exercises, profiles := state.Arrays[exercisesArray], state.Arrays[profilesArray]
+	damaged := errors.New("the model's parameters do not fit its exercises and concepts; train it again")
 	outside := func(value float32) bool { return !(value > 0 && value < 1) }
 	if exercises.Rows != l.exercises() || exercises.Cols != rateColumns || profiles.Rows != 1 || profiles.Cols != len(l.classOf) ||
-		slices.ContainsFunc(exercises.Data, outside) || slices.ContainsFunc(profiles.Data, outside) {
-		return f, errors.New("the model's parameters do not fit its exercises and concepts; train it again")
+		slices.ContainsFunc(profiles.Data, outside) {
+		return f, damaged
 	}
 	for i := range exercises.Rows {
 		row := exercises.Row(i)
+		if outside(row[0]) || outside(row[1]) || !(min(row[2], row[3]) > 0) {
+			return f, damaged
+		}
 		f.exercises = append(f.exercises, rates{float64(row[0]), float64(row[1]), float64(row[2]), float64(row[3])})
 	}
 	for _, share := range profiles.Row(0) {

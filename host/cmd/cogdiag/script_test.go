@@ -13,7 +13,7 @@ import (
 
 // TestScripts runs each file in testdata against the real program and its plugins.
 func TestScripts(t *testing.T) {
-	bin := filepath.Dir(plugintest.Host(t, "simplecd", "embedder"))
+	bin := filepath.Dir(plugintest.Host(t, "simplecd", "embedder", "dina"))
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {

@@ -12,7 +12,7 @@ import (
 // Heading is what a JSON document says before its results.
 type Heading struct {
 	Model    string   `json:"model" doc:"The model's name."`
-	Version  int      `json:"version,omitempty" doc:"The version that the server used."`
+	Version  int      `json:"version,omitzero" required:"false" doc:"The version that the server used."`
 	Warnings []string `json:"warnings,omitempty" doc:"What the caller should know about the data, a sentence each."`
 }
 
