@@ -1,6 +1,10 @@
 package sdk
 
-import "slices"
+import (
+	"slices"
+
+	"cogdiag/internal/kernel"
+)
 
 // Pairs lists students with exercises, in parallel slices.
 type Pairs struct {
@@ -38,9 +42,9 @@ func (r Responses) Where(keep func(i int) bool) Responses {
 // Take returns a copy of the responses at the given positions, in that order.
 func (r Responses) Take(positions []int32) Responses {
 	return Responses{
-		Pairs: Pairs{Student: take(r.Student, positions), Exercise: take(r.Exercise, positions)},
-		Score: take(r.Score, positions),
-		Time:  take(r.Time, positions),
+		Pairs: Pairs{Student: kernel.Pick(r.Student, positions), Exercise: kernel.Pick(r.Exercise, positions)},
+		Score: kernel.Pick(r.Score, positions),
+		Time:  kernel.Pick(r.Time, positions),
 	}
 }
 
@@ -67,15 +71,4 @@ func (r Responses) Starts(students int) []int32 {
 		starts[student+1] += starts[student]
 	}
 	return starts
-}
-
-func take[T any](values []T, positions []int32) []T {
-	if values == nil {
-		return nil
-	}
-	taken := make([]T, len(positions))
-	for i, position := range positions {
-		taken[i] = values[position]
-	}
-	return taken
 }

@@ -103,3 +103,31 @@ func Count(n int) []int32 {
 	}
 	return numbers
 }
+
+// TakeRows returns a copy of the given rows, in that order, and for each of its entries the position in l.
+func (l Lists) TakeRows(rows []int32) (taken Lists, origin []int32) {
+	taken.Start = make([]int32, len(rows)+1)
+	for i, row := range rows {
+		taken.Start[i+1] = taken.Start[i] + l.Start[row+1] - l.Start[row]
+	}
+	origin = make([]int32, 0, taken.Start[len(rows)])
+	for _, row := range rows {
+		for entry := l.Start[row]; entry < l.Start[row+1]; entry++ {
+			origin = append(origin, entry)
+		}
+	}
+	taken.Index = Pick(l.Index, origin)
+	return taken, origin
+}
+
+// Pick returns a copy of the values at the given positions, or nil if there are no values.
+func Pick[T any](values []T, positions []int32) []T {
+	if values == nil {
+		return nil
+	}
+	picked := make([]T, len(positions))
+	for i, position := range positions {
+		picked[i] = values[position]
+	}
+	return picked
+}

@@ -12,14 +12,15 @@ import (
 const (
 	// DefaultSpread is the prior variance of an offset before training has learned it.
 	DefaultSpread = 0.2
-	// answerInformation is p (1 - p) for a typical answer.
-	answerInformation = 0.2
+	// maxInformation is p (1 - p) for a typical answer. An expected answer counts for no more than its residual,
+	// or one more wrong answer could shrink a negative offset toward zero.
+	minInformation, maxInformation = 1e-6, 0.2
 	// halfLife is how many later answers on a concept halve the weight of one, where responses have times.
 	halfLife = 10
 )
 
 // Evidence is what a student's own answers on a concept say beyond the factors, which cannot see a gap in one concept.
-// With q one over an exercise's tags, it is Pull = sum of q (score - p) and Information = 0.2 * sum of q².
+// With q one over an exercise's tags, it is Pull = sum of q (score - p) and Information = sum of q² min(|score - p|, 0.2).
 type Evidence struct {
 	Pull, Information float32
 }
@@ -68,14 +69,15 @@ func (l *ledger) tags(answer int) []int32 {
 
 func (l *ledger) add(answer int) {
 	tags := l.tags(answer)
-	share := 1 / float32(len(tags))
+	share, residual := 1/float32(len(tags)), l.cohort.residuals[answer]
+	information := share * share * min(max(residual, -residual, minInformation), maxInformation)
 	for _, concept := range tags {
 		evidence := &l.concepts[concept]
 		if evidence.Information == 0 {
 			l.touched = append(l.touched, concept)
 		}
-		evidence.Pull += share * l.cohort.residuals[answer]
-		evidence.Information += answerInformation * share * share
+		evidence.Pull += share * residual
+		evidence.Information += information
 	}
 }
 

@@ -15,6 +15,8 @@ type Opinion struct {
 	sdk.Logits
 	// Weights is the share of each student's logits that the opinion gets.
 	Weights []float32
+	// Share is the weight of its abilities. It is the same for all, so that students stay on one scale.
+	Share float32
 }
 
 // Scores answers query for the cohort, which must be the query's own. The opinion may be nil.
@@ -51,12 +53,14 @@ func (c *Cohort) Scores(query *sdk.Query, opinion *Opinion) *sdk.Scores {
 			}
 			kernel.Sigmoid(grid, grid)
 
-			_, doubt := w.logitMoments(self, samples, everySample, counts)
+			level, doubt := w.logitMoments(self, samples, everySample, counts)
 			for i, concept := range query.Concepts {
 				offset, offsetVariance := l.concepts[concept].Offset(c.Spread)
 				variance.Row(student)[i] = doubt[i] + offsetVariance
 				if !scores.Mastery.Empty() {
-					scores.Mastery.Row(student)[i] += offset
+					own := level[i] - samples.mean.At(i, c.Rank())
+					mastery := &scores.Mastery.Row(student)[i]
+					*mastery = own + opinion.Share*(*mastery-own) + offset
 				}
 			}
 		}

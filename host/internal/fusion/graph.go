@@ -30,7 +30,8 @@ const gateAnswers = 5
 type graph [kinds]nodes
 
 type nodes struct {
-	count int
+	// The last layer computes only the first wanted of the count nodes.
+	count, wanted int
 	// factors is the posterior mean and two functions of the degree.
 	factors, text kernel.Matrix
 	// from holds the edges from each neighbouring kind.
@@ -66,7 +67,9 @@ func newGraph(a *architecture, cohort *factor.Cohort, s scope) *graph {
 
 	students := &g[student]
 	students.from[exercise] = a.answerEdges(cohort.Answers.ByStudent, surprise, nil)
-	students.setFactors(cohort.Students(), degrees(cohort.Answers.ByStudent))
+	// A student's degree is left out. With it, an answer that the factors fully expected would still move the
+	// diagnosis, and as often the wrong way as the right.
+	students.setFactors(cohort.Students(), nil)
 	students.text = meanOver(cohort.Answers.ByStudent, bank.ExerciseText)
 	if a.features == featuresRows {
 		students.from[exercise].setRow(cohort.Answers.Score, bank.KnownExercises, nil)
@@ -118,7 +121,7 @@ func (g *graph) addConcepts(a *architecture, factors *factor.Model, first int) {
 func factorFeatures(rank int) int { return rank + 3 }
 
 func (n *nodes) setFactors(means kernel.Matrix, degree []int32) {
-	n.count, n.factors = means.Rows, kernel.New(means.Rows, means.Cols+2)
+	n.count, n.wanted, n.factors = means.Rows, means.Rows, kernel.New(means.Rows, means.Cols+2)
 	n.factors.ColRange(0, means.Cols).CopyFrom(means)
 	for node, edges := range degree {
 		size, row := float64(edges+1), n.factors.Row(node)

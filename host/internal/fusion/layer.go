@@ -31,7 +31,7 @@ func newLayer(a *architecture, p *parameters, depth int, to kind) *layer {
 	name := fmt.Sprintf("%s.layer.%d", to, depth)
 	l := &layer{architecture: a, skip: p.linear(name+".skip", a.width, a.width), last: depth == a.layers-1}
 	for _, from := range neighbours[to] {
-		if a.encoder == encoderMLP || from > to && !a.bothWays {
+		if !a.sends(from, to) {
 			continue
 		}
 		c := channel{from: from}

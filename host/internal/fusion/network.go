@@ -55,7 +55,11 @@ func (n *network) forward(t *nn.Tape, g *graph, known frozen) states {
 		for k := range kinds {
 			computed[depth+1][k] = computed[depth][k]
 			if g[k].count > 0 {
-				plan := nn.Plan{Bounds: g[k].from[neighbours[k][0]].Blocks(blockNodes, blockEdges), Shards: n.shards(g, k)}
+				busiest := g[k].from[neighbours[k][0]].Lists
+				if depth == n.layers-1 {
+					busiest = busiest.RowRange(0, g[k].wanted)
+				}
+				plan := nn.Plan{Bounds: busiest.Blocks(blockNodes, blockEdges), Shards: n.shards(g, k)}
 				computed[depth+1][k] = layers[k].encode(t, &g[k], plan, computed[depth][k], sources)
 			}
 		}

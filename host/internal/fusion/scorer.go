@@ -83,7 +83,7 @@ func (s *Scorer) scoreCohort(ctx context.Context, query *sdk.Query, cohort *fact
 	if err != nil {
 		return nil, err
 	}
-	return cohort.Scores(query, &factor.Opinion{Logits: *logits, Weights: s.networkWeights(cohort)}), nil
+	return cohort.Scores(query, &factor.Opinion{Logits: *logits, Weights: s.networkWeights(cohort), Share: s.networkShare}), nil
 }
 
 // question puts the cohort to the plugin. Its vectors last as long as the tape's pass.
@@ -96,10 +96,10 @@ func (s *Scorer) question(t *nn.Tape, cohort *factor.Cohort) *sdk.InteractionQue
 
 // networkWeights trusts the network less for a short history, since it has seen few of those.
 func (s *Scorer) networkWeights(cohort *factor.Cohort) []float32 {
-	weights := slices.Repeat([]float32{1}, cohort.Answers.ByStudent.Len())
+	weights := slices.Repeat([]float32{s.networkShare}, cohort.Answers.ByStudent.Len())
 	if s.blend > 0 {
 		for student, answers := range degrees(cohort.Answers.ByStudent) {
-			weights[student] = float32(answers) / (float32(answers) + s.blend)
+			weights[student] *= float32(answers) / (float32(answers) + s.blend)
 		}
 	}
 	return weights

@@ -12,7 +12,7 @@ import (
 const (
 	encoderMLP, encoderGCN, encoderGAT, encoderTransformer = "mlp", "gcn", "gat", "gt"
 	featuresFactors, featuresRows, featuresNone            = "factors", "rows", "none"
-	edgesBoth, edgesForward                                = "both", "forward"
+	edgesBank, edgesBoth, edgesForward                     = "bank", "both", "forward"
 	scheduleOneCycle, scheduleConstant                     = "one-cycle", "constant"
 )
 
@@ -38,12 +38,12 @@ func coreOptions() []sdk.Option {
 		number(sdk.KindInt, "heads", "1", 1, 32, "attention heads; they must divide the width"),
 		number(sdk.KindFloat, "mask", "0", 0, 0.9, "share of nodes zeroed before the encoder in training"),
 		number(sdk.KindFloat, "encoder_dropout", "0", 0, 0.9, "dropout between encoder layers"),
-		choice("edges", "messages go both ways, or only from students to exercises to concepts", edgesBoth, edgesForward),
+		choice("edges", "who gets messages: bank is exercises and concepts; both adds students; forward is only student to exercise to concept", edgesBank, edgesBoth, edgesForward),
 		flag("surprise", "true", "each answer's edge carries how surprising the answer was"),
 		flag("residual", "true", "projectors and encoder layers add to their input"),
 		number(sdk.KindInt, "folds", "8", 0, 32, "folds that are hidden in turn; 0 predicts answers that are also the input, in batches"),
 		number(sdk.KindInt, "steps", "200", 1, 1e6, "training steps, with folds"),
-		number(sdk.KindInt, "step_answers", "250000", 1000, 1e9, "with folds, students are sampled so that a step sees about this many answers at most"),
+		number(sdk.KindInt, "step_answers", "40000", 1000, 1e9, "with folds, students are sampled so that a step sees about this many answers at most"),
 		number(sdk.KindInt, "epochs", "20", 1, 1e4, "passes over the answers, without folds; the best on the held-out answers is kept"),
 		number(sdk.KindInt, "batch", "1024", 1, 1e6, "answers a step, without folds"),
 		number(sdk.KindFloat, "learning_rate", "0.01", 1e-7, 1, "highest learning rate of AdamW"),
@@ -52,7 +52,8 @@ func coreOptions() []sdk.Option {
 		number(sdk.KindFloat, "clip", "1", 0, 1e3, "largest norm of the gradient; 0 is no limit"),
 		number(sdk.KindFloat, "tag_weight", "0.2", 0, 10, "weight of the loss that asks each tag to predict the answer alone"),
 		number(sdk.KindFloat, "distil", "2000", 0, 1e9, "each target moves toward the factors' prediction by distil / (distil + responses)"),
-		number(sdk.KindFloat, "blend", "10", 0, 1e9, "for a student with n answers the network gets the weight n / (n + blend), and the factors the rest"),
+		number(sdk.KindFloat, "network_share", "0.5", 0, 1, "the network's weight in a prediction for a student with many answers; the factors get the rest"),
+		number(sdk.KindFloat, "blend", "10", 0, 1e9, "the number of answers at which the network gets half of that weight"),
 	}
 }
 
@@ -66,7 +67,7 @@ var recipes = map[string]sdk.Options{
 		"dropout": "0.5", "text_dropout": "0", "layers": "2", "heads": "4", "mask": "0.2", "encoder_dropout": "0.5",
 		"edges": edgesForward, "surprise": "false", "residual": "false", "offsets": "false",
 		"folds": "0", "learning_rate": "0.0001", "schedule": scheduleConstant, "weight_decay": "0", "clip": "0",
-		"tag_weight": "0", "distil": "0", "blend": "0", "mlp": "512,256,128", "mlp_dropout": "0.5",
+		"tag_weight": "0", "distil": "0", "network_share": "1", "blend": "0", "mlp": "512,256,128", "mlp_dropout": "0.5",
 	},
 }
 
@@ -83,9 +84,10 @@ func Recipe(name string) (sdk.Options, error) {
 type architecture struct {
 	width, layers, heads                       int
 	projector                                  []int
-	encoder, features                          string
+	encoder, features, edges                   string
 	dropout, textDropout, mask, encoderDropout float32
-	attention, bothWays, surprise, residual    bool
+	networkShare, blend                        float32
+	attention, surprise, residual              bool
 	// rank and textWidth come from the factors and the bank.
 	rank, textWidth int
 }
@@ -96,7 +98,8 @@ func newArchitecture(o sdk.Options, bank *sdk.Bank) (*architecture, error) {
 		encoder: o["encoder"], features: o["response_features"],
 		dropout: float32(o.Float("dropout")), textDropout: float32(o.Float("text_dropout")),
 		mask: float32(o.Float("mask")), encoderDropout: float32(o.Float("encoder_dropout")),
-		attention: o.Bool("attention"), bothWays: o["edges"] == edgesBoth, surprise: o.Bool("surprise"), residual: o.Bool("residual"),
+		attention: o.Bool("attention"), edges: o["edges"], surprise: o.Bool("surprise"), residual: o.Bool("residual"),
+		networkShare: float32(o.Float("network_share")), blend: float32(o.Float("blend")),
 		rank: o.Int("rank"), textWidth: bank.ExerciseText.Cols,
 	}
 	for i, hidden := range a.projector {
@@ -116,4 +119,16 @@ func newArchitecture(o sdk.Options, bank *sdk.Bank) (*architecture, error) {
 		return nil, sdk.Invalid("folds", "one fold would hide every answer; use 0, or 2 or more")
 	}
 	return a, nil
+}
+
+// sends reports whether messages go from one kind of node to a neighbouring kind.
+func (a *architecture) sends(from, to kind) bool {
+	switch {
+	case a.encoder == encoderMLP:
+		return false
+	case to == student:
+		return a.edges == edgesBoth
+	default:
+		return from < to || a.edges != edgesForward
+	}
 }

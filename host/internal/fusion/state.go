@@ -20,7 +20,6 @@ type model struct {
 	factors *factor.Model
 	frozen  frozen
 	params  []sdk.Param
-	blend   float32
 	// students holds the keys of the response matrix's columns, where its rows are the features.
 	students []string
 }
@@ -70,7 +69,7 @@ func loadModel(stored *sdk.EstimatorModel) (*model, error) {
 		return nil, err
 	}
 	known := sizes(len(described.Students), &stored.Bank)
-	m := &model{network: newNetwork(a, known, 0), frozen: make(frozen, a.layers+1), blend: float32(stored.Options.Float("blend")), students: described.Students}
+	m := &model{network: newNetwork(a, known, 0), frozen: make(frozen, a.layers+1), students: described.Students}
 	if m.factors, err = factor.Load(&stored.Bank, stored.State.Arrays); err != nil {
 		return nil, err
 	}

@@ -96,11 +96,10 @@ func (t *trainer) gradients(ctx context.Context, l *lesson, seed uint64, progres
 	t.tape.Reset(nn.Training, seed)
 	computed, slopes := t.forward(t.tape, l.graph, nil), make([]float32, l.pairs.Len())
 	request := &sdk.StepRequest{
-		Options: t.core.interactionOptions(t.options), Params: t.params, Vectors: computed.vectors(), Bank: withoutText(t.bank),
-		Pairs: l.pairs, Scores: l.scores, Shifts: l.shifts(t.bank.Tags, t.spread(), slopes),
+		Options: t.core.interactionOptions(t.options), Params: l.params(t.params), Vectors: computed.vectors(), Bank: l.bank,
+		Pairs: l.pairs, Scores: l.scores, Shifts: l.shifts(t.spread(), slopes),
 		TagWeight: float32(t.options.Float("tag_weight")), Seed: seed, Progress: progress,
 	}
-	request.Bank.Exercises = nil
 	step, err := t.core.interaction.Step(ctx, request)
 	if err != nil {
 		return 0, nil, fmt.Errorf("training: %w", err)
@@ -115,7 +114,7 @@ func (t *trainer) gradients(ctx context.Context, l *lesson, seed uint64, progres
 		t.tape.Seed(computed[t.layers][k], gradient)
 	}
 	t.tape.Backward()
-	return step.Loss, append(gradients, step.Params...), nil
+	return step.Loss, append(gradients, l.widen(step.Params, t.params)...), nil
 }
 
 // freeze returns the model that the present parameters make with the given factors. It shares the parameters.
@@ -123,7 +122,7 @@ func (t *trainer) freeze(fit *factor.Fit) *model {
 	t.tape.Reset(nn.Scoring, 0)
 	factors := *fit.Model
 	factors.Spread = t.spread()
-	m := &model{network: t.network, factors: &factors, params: t.params, blend: float32(t.options.Float("blend"))}
+	m := &model{network: t.network, factors: &factors, params: t.params}
 	m.frozen = t.forward(t.tape, newGraph(t.architecture, fit.Cohort, scope{}), nil).freeze(nil)
 	return m
 }

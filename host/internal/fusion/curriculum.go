@@ -11,49 +11,6 @@ import (
 	"cogdiag/sdk"
 )
 
-// lesson is one step's data: a graph, and answers to predict from it, sorted by exercise.
-type lesson struct {
-	graph  *graph
-	pairs  sdk.Pairs
-	scores []float32
-	// evidence has an entry for each tag of each pair.
-	evidence []factor.Evidence
-}
-
-// newLesson asks for the targets, each moved toward the factors' own prediction by the share distil.
-func newLesson(g *graph, cohort *factor.Cohort, targets sdk.Responses, distil float32) *lesson {
-	tags := cohort.Bank().Tags
-	targets = targets.Take(kernel.Group(targets.Exercise, tags.Len()).Index)
-	l := &lesson{graph: g, pairs: targets.Pairs, scores: targets.Score, evidence: cohort.TagEvidence(targets.Pairs)}
-	if distil > 0 {
-		teacher := cohort.Logits(l.pairs)
-		kernel.Add(teacher, teacher, l.shifts(tags, cohort.Spread, nil))
-		kernel.Sigmoid(teacher, teacher)
-		kernel.Linear(l.scores, l.scores, 1-distil, 0)
-		kernel.AddScaled(l.scores, distil, teacher)
-	}
-	return l
-}
-
-// shifts returns what the offsets add to each pair's logit. If slopes is not nil, it gets their derivatives by the spread.
-func (l *lesson) shifts(tags kernel.Lists, spread float32, slopes []float32) []float32 {
-	shifts, rest := make([]float32, l.pairs.Len()), l.evidence
-	for pair, exercise := range l.pairs.Exercise {
-		count := tags.Start[exercise+1] - tags.Start[exercise]
-		var shift, slope float32
-		for _, evidence := range rest[:count] {
-			shrink := evidence.Shrinkage(spread)
-			shift, slope = shift+shrink*evidence.Pull, slope+shrink*shrink*evidence.Pull
-		}
-		share := 1 / float32(count)
-		shifts[pair], rest = spread*shift*share, rest[count:]
-		if slopes != nil {
-			slopes[pair] = slope * share
-		}
-	}
-	return shifts
-}
-
 // curriculum gives each step its lesson.
 type curriculum struct {
 	steps  int
@@ -68,7 +25,7 @@ func (t *trainer) distilShare() float32 {
 }
 
 // maxSamples bounds the graphs of one fold, and with it the memory that large data takes.
-const maxSamples = 3
+const maxSamples = 8
 
 // hiddenFolds hides each fold of the pairs in turn, from the factors as well as from the graph.
 func (t *trainer) hiddenFolds(ctx context.Context) (curriculum, error) {
@@ -84,13 +41,16 @@ func (t *trainer) hiddenFolds(ctx context.Context) (curriculum, error) {
 		hidden := answers.Where(func(i int) bool { return fold[i] == uint8(k) })
 		refit := t.session.Refit(factor.NewAnswers(visible, t.request.Students, t.bank.Tags.Len()))
 		whole := scope{exerciseAnswers: degrees(kernel.Group(visible.Exercise, t.bank.Tags.Len()))}
-		for round := range rounds {
-			whole.studentColumns = samples[(k*len(rounds)+round+k/len(samples))%len(samples)]
-			cohort, targets := refit.Subset(whole.studentColumns), hidden.OfStudents(whole.studentColumns)
+		kernel.Parallel(len(rounds), func(round int) {
+			sample := whole
+			sample.studentColumns = samples[(k*len(rounds)+round)%len(samples)]
+			cohort, targets := refit.Subset(sample.studentColumns), hidden.OfStudents(sample.studentColumns)
 			if targets.Len() > 0 {
-				rounds[round] = append(rounds[round], newLesson(newGraph(t.architecture, cohort, whole), cohort, targets, t.distilShare()))
+				l := newLesson(newGraph(t.architecture, cohort, sample), cohort, targets, t.distilShare())
+				l.narrow(t.architecture)
+				rounds[round] = append(rounds[round], l)
 			}
-		}
+		})
 		if t.request.Progress(sdk.Progress{Stage: "hiding folds", Done: k + 1, Total: folds}); ctx.Err() != nil {
 			return curriculum{}, ctx.Err()
 		}
