@@ -17,6 +17,8 @@ const (
 	KindFloat  OptionKind = "float"
 	KindBool   OptionKind = "bool"
 	KindChoice OptionKind = "choice"
+	// KindText is any string.
+	KindText OptionKind = "text"
 	// KindInts is one or more whole numbers joined by commas.
 	KindInts OptionKind = "ints"
 	// KindFile is given by the user as a path. The model receives and stores the file's text, never the path.
@@ -78,7 +80,7 @@ func (o Option) check(value string) error {
 				return err
 			}
 		}
-	case KindFile:
+	case KindText, KindFile:
 	}
 	return nil
 }

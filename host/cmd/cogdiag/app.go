@@ -9,10 +9,12 @@ import (
 
 	"golang.org/x/term"
 
+	"cogdiag/host/internal/config"
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/ingest"
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/report"
+	"cogdiag/host/internal/store"
 	"cogdiag/host/internal/supervisor"
 	"cogdiag/host/internal/text"
 )
@@ -21,17 +23,24 @@ import (
 type app struct {
 	pluginDirs []string
 	threads    int
+	configPath string
+	config     *config.Config
 	// logger is nil except in a server: a command's own error says what went wrong.
 	logger  *slog.Logger
 	plugins *supervisor.Supervisor
+	text    *text.Source
 }
 
 // runtime gives access to the plugins, each of which starts when it is first needed.
 func (a *app) runtime() model.Runtime {
 	if a.plugins == nil {
 		a.plugins = supervisor.New(supervisor.Config{Dirs: a.pluginDirs, Logger: a.logger})
+		a.text = text.NewSource(a.plugins)
+		if a.text.Config = a.config; a.config.Cache != "" {
+			a.text.Cache = store.NewCache(a.config.Cache)
+		}
 	}
-	return model.Runtime{Plugins: a.plugins, Text: text.NewSource(a.plugins)}
+	return model.Runtime{Plugins: a.plugins, Text: a.text}
 }
 
 // close stops the plugins.

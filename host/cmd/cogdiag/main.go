@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"cogdiag/host/internal/config"
 	"cogdiag/host/internal/report"
 )
 
@@ -52,12 +53,13 @@ func newRootCommand(app *app) *cobra.Command {
 		SilenceErrors:      true,
 		SilenceUsage:       true,
 		DisableSuggestions: true, // they would make an error span several lines
-		PersistentPreRunE: func(*cobra.Command, []string) error {
+		PersistentPreRunE: func(*cobra.Command, []string) (err error) {
 			if app.threads < 0 {
 				return errors.New("--threads must be 1 or more, or 0 for every core")
 			}
 			runtime.GOMAXPROCS(app.threads)
-			return nil
+			app.config, err = config.Load(app.configPath)
+			return err
 		},
 	}
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
@@ -65,6 +67,7 @@ func newRootCommand(app *app) *cobra.Command {
 	})
 	flags := root.PersistentFlags()
 	flags.StringArrayVar(&app.pluginDirs, "plugin-dir", nil, "also look for plugins in this `folder` (repeatable)")
+	flags.StringVar(&app.configPath, "config", "", "the configuration `file` (default $"+config.Variable+", or cogdiag/config.toml in your configuration folder)")
 	flags.IntVar(&app.threads, "threads", 0, "cores to use (default all); results do not depend on it")
 	root.AddCommand(
 		newTrainCommand(app),
@@ -72,6 +75,7 @@ func newRootCommand(app *app) *cobra.Command {
 		newDiagnoseCommand(app),
 		newExplainCommand(app),
 		newServeCommand(app),
+		newEmbedCommand(app),
 		newSimulateCommand(),
 	)
 	return root

@@ -64,7 +64,9 @@ func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
 	defer listener.Close()
 
 	var kept *store.Store
-	if !c.stateless {
+	if c.stateless {
+		app.config.Cache = ""
+	} else {
 		if kept, err = store.Open(c.storeDir); err != nil {
 			return err
 		}

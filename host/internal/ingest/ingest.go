@@ -23,7 +23,19 @@ type Options struct {
 	// Known reports whether a model knows an exercise, which then needs no description.
 	// When it is set, exercises.csv may be absent and there may be no responses.
 	Known func(exercise string) bool
+	// Responses says whether the folder needs any.
+	Responses Need
 }
+
+// Need is how much a reader depends on a file.
+type Need int
+
+// A file must be there, is read if it is, or is never read.
+const (
+	Required Need = iota
+	Optional
+	Ignored
+)
 
 // Notes are sentences for the user about what was skipped or assumed.
 type Notes []string

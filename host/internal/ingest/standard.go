@@ -67,7 +67,7 @@ func readStandard(from *source, options Options) (*dataset.Dataset, Notes, error
 		}
 		return found
 	}
-	if find(responsesFile) == "" {
+	if find(responsesFile) == "" && options.Responses == Required {
 		return nil, nil, sdk.Invalid(from.path(responsesFile), "no such file; add it, with the columns %s", responsesSchema.example())
 	}
 	if find(exercisesFile) == "" && options.Known == nil {
@@ -85,7 +85,7 @@ func readStandard(from *source, options Options) (*dataset.Dataset, Notes, error
 		{exercisesFile, s.readExercises},
 		{responsesFile, s.readResponses},
 	} {
-		if name := find(step.file); name != "" {
+		if name := find(step.file); name != "" && (step.file != responsesFile || options.Responses != Ignored) {
 			if err := step.read(name); err != nil {
 				return nil, nil, err
 			}
@@ -228,7 +228,7 @@ func (s *standard) readResponses(name string) error {
 		}
 		return s.builder.Add(student, exercise, score, time)
 	})
-	if err == nil && scored == 0 && s.options.Known == nil {
+	if err == nil && scored == 0 && s.options.Known == nil && s.options.Responses == Required {
 		return sdk.Invalid(s.path(name), "no row has a score; add a row for each answer below the header")
 	}
 	s.noteCount(name, blank, "rows with no score, read as not answered")

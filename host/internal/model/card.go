@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"cogdiag/host/internal/config"
+	"cogdiag/host/internal/text"
 	"cogdiag/sdk"
 )
 
@@ -16,6 +18,8 @@ type Card struct {
 	Summary  string      `json:"summary"`
 	Seed     uint64      `json:"seed"`
 	Settings sdk.Options `json:"settings"`
+	// Embedder names the source of the text features, and is empty if the model has none.
+	Embedder string `json:"embedder,omitempty"`
 	// HoldsStudents means that the model's state has a row for each student that it was trained on.
 	HoldsStudents bool `json:"holds_students"`
 
@@ -54,8 +58,18 @@ func (c *Card) Warnings() []string {
 		listWarning("exercises with no answers were left out, and will count as new", c.UnansweredExercises),
 		listWarning("concepts with no answered exercise were left out, and will count as new", c.UntestedConcepts),
 		listWarning("exercises with no concepts inform the overall level only", c.UntaggedExercises),
+		c.unreadTextWarning(),
 		c.Report.Warnings,
 	)
+}
+
+// unreadTextWarning speaks only of a profile that somebody chose, since many banks have no text.
+func (c *Card) unreadTextWarning() []string {
+	profile := c.Settings[text.ProfileSetting]
+	if c.Embedder != "" || c.Settings.Int(textOption) == 0 || profile == config.Builtin {
+		return nil
+	}
+	return []string{fmt.Sprintf("text profile %q was not used: it takes %d answered exercises with text of their own", profile, text.MinWorded)}
 }
 
 func setAsideWarning(count int, settings sdk.Options) []string {

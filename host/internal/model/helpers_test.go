@@ -11,6 +11,7 @@ import (
 	"cogdiag/host/internal/factor"
 	"cogdiag/host/internal/simulate"
 	"cogdiag/host/internal/supervisor"
+	"cogdiag/host/internal/text"
 	"cogdiag/sdk"
 	"cogdiag/sdk/tensor"
 )
@@ -76,7 +77,7 @@ func (p *plain) List(context.Context) ([]supervisor.Model, error) {
 	return []supervisor.Model{listed}, nil
 }
 
-func (p *plain) runtime() Runtime { return Runtime{Plugins: p} }
+func (p *plain) runtime() Runtime { return Runtime{Plugins: p, Text: text.NewSource(p)} }
 
 func (p *plain) train(t *testing.T, name string, data *dataset.Dataset) (*Model, error) {
 	t.Helper()

@@ -6,6 +6,7 @@ import (
 	"maps"
 
 	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/text"
 	"cogdiag/sdk"
 )
 
@@ -60,6 +61,7 @@ func attempts(settings sdk.Options) dataset.Attempts {
 func estimatorOptions(settings sdk.Options) sdk.Options {
 	options := maps.Clone(settings)
 	delete(options, dataset.AttemptsOption().Name)
+	delete(options, text.ProfileSetting)
 	return options
 }
 

@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/factor"
@@ -30,11 +31,15 @@ func (rt Runtime) Options(ctx context.Context, name string) ([]sdk.Option, error
 	if err != nil {
 		return nil, err
 	}
-	return declaredOptions(estimator.Describe()), nil
+	return rt.declaredOptions(estimator.Describe()), nil
 }
 
-func declaredOptions(description sdk.Description) []sdk.Option {
-	return append([]sdk.Option{dataset.AttemptsOption()}, description.Options...)
+func (rt Runtime) declaredOptions(description sdk.Description) []sdk.Option {
+	options := append([]sdk.Option{dataset.AttemptsOption()}, description.Options...)
+	if slices.ContainsFunc(options, func(option sdk.Option) bool { return option.Name == textOption }) {
+		options = append(options, rt.Text.ProfileOption())
+	}
+	return options
 }
 
 func (rt Runtime) estimator(ctx context.Context, name string) (sdk.Estimator, error) {

@@ -33,7 +33,7 @@ func Train(ctx context.Context, rt Runtime, data *dataset.Dataset, spec Spec) (*
 		return nil, err
 	}
 	description := estimator.Describe()
-	settings, err := sdk.ResolveOptions(declaredOptions(description), spec.Settings)
+	settings, err := sdk.ResolveOptions(rt.declaredOptions(description), spec.Settings)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func Train(ctx context.Context, rt Runtime, data *dataset.Dataset, spec Spec) (*
 	if err := needs.check(ctx, rt, description); err != nil {
 		return nil, err
 	}
-	features, err := c.fitText(ctx, rt.Text)
+	features, err := c.fitText(ctx, rt.Text, spec.Progress)
 	if err != nil {
 		return nil, err
 	}
@@ -115,16 +115,17 @@ func (c *contents) takeBank(a *answers) error {
 }
 
 // fitText stores a basis for the bank's text and the features in it, if the estimator reads text and there is enough.
-func (c *contents) fitText(ctx context.Context, source *text.Source) (text.Features, error) {
+func (c *contents) fitText(ctx context.Context, source *text.Source, progress func(sdk.Progress)) (text.Features, error) {
 	components := c.Card.Settings.Int(textOption)
 	if components == 0 {
 		return text.Features{}, nil
 	}
-	basis, features, err := source.Fit(ctx, c.Catalog.textItems(c.Catalog.Concepts), components)
+	request := text.Request{Items: c.Catalog.textItems(c.Catalog.Concepts), Profile: c.Card.Settings[text.ProfileSetting], Progress: progress}
+	basis, features, err := source.Fit(ctx, request, components)
 	if err != nil || basis == nil {
 		return text.Features{}, err
 	}
-	c.states[basisState] = basis.State()
+	c.Card.Embedder, c.states[basisState] = basis.Identity(), basis.State()
 	c.states[featureState] = sdk.State{
 		Arrays: map[string]tensor.Matrix{exerciseFeatures: features.Exercises, conceptFeatures: features.Concepts},
 	}

@@ -1,8 +1,10 @@
 package text
 
 import (
+	"context"
 	"encoding/json"
 	"math"
+	"slices"
 
 	"cogdiag/internal/kernel"
 	"cogdiag/sdk"
@@ -14,7 +16,7 @@ const featureSpread = 0.5
 
 // Basis maps a provider's vector x to the features scale * (unit(weights * x) - mean) axes. It is immutable.
 type Basis struct {
-	identity string
+	source fingerprint
 	// weights and mean are single rows, as wide as a vector.
 	weights, mean tensor.Matrix
 	// axes has a column for each principal component. If it is empty, the vectors keep their own axes.
@@ -23,9 +25,9 @@ type Basis struct {
 }
 
 // fitBasis returns a basis for vectors, which it overwrites, and their features. It returns nil if they are all alike.
-func fitBasis(identity string, vectors tensor.Matrix, components int) (*Basis, tensor.Matrix, error) {
+func fitBasis(source fingerprint, vectors tensor.Matrix, components int) (*Basis, tensor.Matrix, error) {
 	reduce := components <= vectors.Cols
-	b := &Basis{identity: identity, weights: tensor.New(1, vectors.Cols), mean: tensor.New(1, vectors.Cols), scale: 1}
+	b := &Basis{source: source, weights: tensor.New(1, vectors.Cols), mean: tensor.New(1, vectors.Cols), scale: 1}
 	if reduce {
 		inverseFrequencies(b.weights.Data, vectors)
 	} else {
@@ -73,8 +75,27 @@ func (b *Basis) weigh(vectors tensor.Matrix) {
 	for i := range vectors.Rows {
 		row := vectors.Row(i)
 		kernel.Mul(row, row, b.weights.Row(0))
-		if length := norm(row); length > 0 {
-			kernel.Linear(row, row, 1/length, 0)
+		normalise(row)
+	}
+}
+
+// normalise brings a vector that is not zero to length 1.
+func normalise(vector []float32) {
+	if length := norm(vector); length > 0 {
+		kernel.Linear(vector, vector, 1/length, 0)
+	}
+}
+
+// toDirections weighs, centres and normalises vectors in place. Those that are zero stay so.
+func toDirections(vectors tensor.Matrix) {
+	b := &Basis{weights: tensor.New(1, vectors.Cols), mean: tensor.New(1, vectors.Cols)}
+	inverseFrequencies(b.weights.Data, vectors)
+	b.weigh(vectors)
+	kernel.ColumnSums(b.mean.Data, vectors)
+	for i := range vectors.Rows {
+		if row := vectors.Row(i); norm(row) > 0 {
+			kernel.AddScaled(row, -1/float32(vectors.Rows), b.mean.Data)
+			normalise(row)
 		}
 	}
 }
@@ -97,6 +118,20 @@ func (b *Basis) project(vectors tensor.Matrix) tensor.Matrix {
 	return features
 }
 
+// fill sets the given rows of features from the vectors of the same items, holding a chunk of those at a time.
+func (b *Basis) fill(ctx context.Context, features tensor.Matrix, from origin, rows []int32) error {
+	for chunk := range slices.Chunk(rows, chunkRows) {
+		vectors, err := from.vectors(ctx, chunk)
+		if err != nil {
+			return err
+		}
+		b.weigh(vectors)
+		b.centre(vectors)
+		scatter(features, chunk, b.project(vectors))
+	}
+	return nil
+}
+
 // components is the number of features.
 func (b *Basis) components() int {
 	if b.axes.Empty() {
@@ -106,21 +141,21 @@ func (b *Basis) components() int {
 }
 
 // Identity names the provider's model that the basis was fitted on.
-func (b *Basis) Identity() string { return b.identity }
+func (b *Basis) Identity() string { return b.source.Identity }
 
 // storedBasis is the part of a basis that is not an array.
 type storedBasis struct {
-	Identity string  `json:"identity"`
-	Scale    float32 `json:"scale"`
+	fingerprint
+	Scale float32 `json:"scale"`
 }
 
 // State returns the basis for storing. It shares the basis's memory.
 func (b *Basis) State() sdk.State {
-	arrays := map[string]tensor.Matrix{"weights": b.weights, "mean": b.mean}
+	arrays := map[string]tensor.Matrix{"weights": b.weights, "mean": b.mean, "probe": tensor.Wrap(1, b.mean.Cols, b.source.Probe)}
 	if !b.axes.Empty() {
 		arrays["axes"] = b.axes
 	}
-	encoded, _ := json.Marshal(storedBasis{Identity: b.identity, Scale: b.scale}) // The scale is finite, so this cannot fail.
+	encoded, _ := json.Marshal(storedBasis{b.source, b.scale}) // The scale is finite, so this cannot fail.
 	return sdk.State{Arrays: arrays, JSON: encoded}
 }
 
@@ -129,11 +164,12 @@ func LoadBasis(state sdk.State) (*Basis, error) {
 	var stored storedBasis
 	err := json.Unmarshal(state.JSON, &stored)
 	b := &Basis{
-		identity: stored.Identity, scale: stored.Scale,
+		source: stored.fingerprint, scale: stored.Scale,
 		weights: state.Arrays["weights"], mean: state.Arrays["mean"], axes: state.Arrays["axes"],
 	}
+	b.source.Probe = state.Arrays["probe"].Data
 	width := b.mean.Cols
-	shaped := width > 0 && b.mean.Rows == 1 && b.weights.Rows == 1 && b.weights.Cols == width && (b.axes.Empty() || b.axes.Rows == width)
+	shaped := width > 0 && len(b.source.Probe) == width && b.mean.Rows == 1 && b.weights.Rows == 1 && b.weights.Cols == width && (b.axes.Empty() || b.axes.Rows == width)
 	if err != nil || !shaped || b.scale <= 0 || !finite(b.weights) || !finite(b.mean) || !finite(b.axes) {
 		return nil, sdk.Invalid("", "the model's text basis is damaged; copy the model again, or train it again")
 	}

@@ -21,15 +21,28 @@ type Features struct {
 	Exercises, Concepts tensor.Matrix
 }
 
-// texts returns the text of each exercise and then of each concept. Ids are opaque, so they are no part of it.
-func (items Items) texts() []string {
+func (items Items) len() int { return len(items.Exercises) + len(items.Concepts) }
+
+// Key returns the kind and id of an item, counting the exercises and then the concepts.
+func (items Items) Key(row int) (kind, id string) {
+	if row < len(items.Exercises) {
+		return ExerciseKind, items.Exercises[row].ID
+	}
+	return ConceptKind, items.Concepts[row-len(items.Exercises)].ID
+}
+
+// namer returns a look-up of a concept's name by its id.
+func (items Items) namer() func(id string) string {
 	own := make(map[string]string, len(items.Concepts))
 	for _, concept := range items.Concepts {
 		own[concept.ID] = concept.Name
 	}
-	name := func(id string) string { return cmp.Or(items.Names[id], own[id]) }
+	return func(id string) string { return cmp.Or(items.Names[id], own[id]) }
+}
 
-	texts := make([]string, 0, len(items.Exercises)+len(items.Concepts))
+// texts returns the text of each exercise and then of each concept. Ids are opaque, so they are no part of it.
+func (items Items) texts() []string {
+	name, texts := items.namer(), make([]string, 0, items.len())
 	for _, exercise := range items.Exercises {
 		parts := []string{exercise.Text}
 		for _, concept := range exercise.Concepts {

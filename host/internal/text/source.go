@@ -4,20 +4,23 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
+	"strings"
+	"sync"
 
+	"cogdiag/host/internal/config"
+	"cogdiag/host/internal/store"
 	"cogdiag/internal/kernel"
 	"cogdiag/sdk"
 	"cogdiag/sdk/tensor"
 )
 
 const (
-	embedderName = "embedder"
-	// minWorded is how many exercises must have text before its principal components say anything general.
-	minWorded = 64
-	// maxSample bounds the texts that a basis is fitted on, and with it the vectors held in memory.
-	maxSample = 4096
-	maxBatch  = 256
+	// ProfileSetting is the name of the setting that picks a profile.
+	ProfileSetting = "text_profile"
+	// MinWorded is how many exercises must have text before its principal components say anything general.
+	MinWorded = 64
+	// maxSample bounds the texts that a basis is fitted on, and chunkRows the vectors held at other times.
+	maxSample, chunkRows = 4096, 1024
 )
 
 // Finder starts plugins by name.
@@ -25,154 +28,144 @@ type Finder interface {
 	Find(ctx context.Context, name string) (sdk.Describer, error)
 }
 
-// Source gets vectors from the embedder plugin, which it starts only when there is text to read.
-// It is safe for concurrent use.
-type Source struct{ plugins Finder }
+// Source gets vectors through profiles, whose plugins it starts only when there is text to read.
+// It is safe for concurrent use once its fields are set.
+type Source struct {
+	Config *config.Config
+	// Cache may be nil.
+	Cache *store.Cache
 
-// NewSource returns a source that uses the embedder's default provider.
-func NewSource(plugins Finder) *Source { return &Source{plugins: plugins} }
+	plugins Finder
+	// turns holds, by profile, a channel with a slot for each call that may be under way.
+	turns sync.Map
+}
+
+// NewSource returns a source with the built-in profile alone, and no cache.
+func NewSource(plugins Finder) *Source { return &Source{Config: &config.Config{}, plugins: plugins} }
+
+// ProfileOption declares [ProfileSetting].
+func (s *Source) ProfileOption() sdk.Option {
+	return sdk.Option{
+		Name: ProfileSetting, Kind: sdk.KindChoice, Default: s.Config.Default(), Choices: s.Config.Names(),
+		Help: "the profile in the configuration that turns text into vectors",
+	}
+}
+
+// Request is some items and the way to read them.
+type Request struct {
+	Items
+	// Profile is the configuration's default if empty.
+	Profile string
+	// Progress may be nil. It hears only of work that is not cached.
+	Progress func(sdk.Progress)
+}
 
 // Fit finds a basis of at most that many principal components, and returns it with the items' features.
 // More components than the provider's width means the vectors themselves, centred and scaled.
 //
 // The basis is nil and the features are empty if components is 0, if all the texts are alike, or if principal
-// components are asked for and under 64 exercises have text.
-func (s *Source) Fit(ctx context.Context, items Items, components int) (*Basis, Features, error) {
-	scarce := items.worded() < minWorded
-	// No provider is as narrow as minWorded, so there is no need to start one and ask.
-	if components <= 0 || scarce && components <= minWorded {
-		return nil, Features{}, nil
-	}
-	texts := items.texts()
-	if cmp.Or(texts...) == "" {
-		return nil, Features{}, nil
-	}
-	provider, err := s.open(ctx)
+// components are asked for and under [MinWorded] exercises have text.
+func (s *Source) Fit(ctx context.Context, request Request, components int) (*Basis, Features, error) {
+	profile, err := s.profile(request.Profile)
 	if err != nil {
 		return nil, Features{}, err
 	}
-	sample, rest := spread(len(texts), maxSample)
-	vectors, err := embedAll(ctx, provider, texts, sample)
-	if err != nil || scarce && components <= vectors.Cols {
+	worded, blank := request.worded(), cmp.Or(request.texts()...) == ""
+	if profile.Vectors != "" {
+		worded, blank = len(request.Exercises), false
+	}
+	// No provider is as narrow as MinWorded, so there is no need to start one and ask.
+	if components <= 0 || blank || worded < MinWorded && components <= MinWorded {
+		return nil, Features{}, nil
+	}
+	from, err := s.open(ctx, request, nil)
+	if err != nil || worded < MinWorded && components <= len(from.fingerprint().Probe) {
 		return nil, Features{}, err
 	}
-	basis, sampled, err := fitBasis(provider.Info().Identity, vectors, components)
+	sample, rest := spread(request.len(), maxSample)
+	vectors, err := from.vectors(ctx, sample)
+	if err != nil {
+		return nil, Features{}, err
+	}
+	basis, sampled, err := fitBasis(from.fingerprint(), vectors, components)
 	if basis == nil {
 		return nil, Features{}, err
 	}
-	features := tensor.New(len(texts), sampled.Cols)
+	features := tensor.New(request.len(), sampled.Cols)
 	scatter(features, sample, sampled)
-	if err := basis.fill(ctx, features, provider, texts, rest); err != nil {
+	if err := basis.fill(ctx, features, from, rest); err != nil {
 		return nil, Features{}, err
 	}
-	return basis, items.split(features), nil
+	return basis, request.split(features), nil
 }
 
-// Features returns the items' features on a basis, and none if it is nil.
+// Features returns the items' features on a basis, and none if it is nil. It refuses vectors from another model
+// than the basis was fitted on, and needs no provider for texts that are cached.
 func (s *Source) Features(ctx context.Context, basis *Basis, items Items) (Features, error) {
 	if basis == nil {
 		return Features{}, nil
 	}
-	texts := items.texts()
-	features := tensor.New(len(texts), basis.components())
-	if len(texts) == 0 {
+	features := tensor.New(items.len(), basis.components())
+	if items.len() == 0 {
 		return items.split(features), nil
 	}
-	provider, err := s.open(ctx)
+	from, err := s.open(ctx, Request{Items: items, Profile: basis.source.Profile}, &basis.source)
 	if err != nil {
 		return Features{}, err
 	}
-	if identity := provider.Info().Identity; identity != basis.identity {
-		return Features{}, sdk.Unsupported("the model read its text with %q, and the embedder now offers %q; use the same one, or train again",
-			basis.identity, identity)
-	}
-	all, _ := spread(len(texts), len(texts))
-	if err := basis.fill(ctx, features, provider, texts, all); err != nil {
+	return items.split(features), basis.fill(ctx, features, from, kernel.Count(items.len()))
+}
+
+// Directions returns the items' whole vectors, weighted, centred and at length 1, so that the product of two tells
+// how alike they are among these items. An item with no text has zeros.
+func (s *Source) Directions(ctx context.Context, request Request) (Features, error) {
+	from, err := s.open(ctx, request, nil)
+	if err != nil {
 		return Features{}, err
 	}
-	return items.split(features), nil
-}
-
-func (s *Source) open(ctx context.Context) (sdk.Provider, error) {
-	found, err := s.plugins.Find(ctx, embedderName)
+	vectors, err := from.vectors(ctx, kernel.Count(request.len()))
 	if err != nil {
-		return nil, fmt.Errorf("embedding text: %w", err)
+		return Features{}, err
 	}
-	embedder, ok := found.(sdk.Text)
-	if !ok {
-		return nil, sdk.Unsupported("the plugin named %s does not embed text; install the one that comes with cogdiag", embedderName)
-	}
-	settings, err := sdk.ResolveOptions(embedder.Describe().Options, nil)
-	if err != nil {
-		return nil, err
-	}
-	provider, err := embedder.Open(ctx, &sdk.Profile{Settings: settings})
-	if err != nil {
-		return nil, fmt.Errorf("opening the embedder: %w", err)
-	}
-	return provider, nil
+	toDirections(vectors)
+	return request.split(vectors), nil
 }
 
-// fill sets the given rows of features from the same rows of texts, holding a few batches of vectors at a time.
-func (b *Basis) fill(ctx context.Context, features tensor.Matrix, provider sdk.Provider, texts []string, rows []int32) error {
-	return inBatches(provider, len(rows), func(lo, hi int) error {
-		vectors, err := embed(ctx, provider, texts, rows[lo:hi], b.mean.Cols)
-		if err != nil {
-			return err
-		}
-		b.weigh(vectors)
-		b.centre(vectors)
-		scatter(features, rows[lo:hi], b.project(vectors))
-		return nil
-	})
+// origin is where the vectors of some items come from.
+type origin interface {
+	fingerprint() fingerprint
+	// vectors returns those of some items, counted as in [Items.texts], at length 1 or 0.
+	vectors(ctx context.Context, rows []int32) (tensor.Matrix, error)
 }
 
-// embedAll returns the vectors of the given rows of texts, of which there is at least one.
-func embedAll(ctx context.Context, provider sdk.Provider, texts []string, rows []int32) (tensor.Matrix, error) {
-	width := provider.Info().Width
-	if width == 0 {
-		worded := slices.IndexFunc(texts, func(text string) bool { return text != "" })
-		first, err := embed(ctx, provider, texts, []int32{int32(worded)}, 0)
-		if err != nil {
-			return tensor.Matrix{}, err
-		}
-		width = first.Cols
-	}
-	all := tensor.New(len(rows), width)
-	return all, inBatches(provider, len(rows), func(lo, hi int) error {
-		vectors, err := embed(ctx, provider, texts, rows[lo:hi], width)
-		if err == nil {
-			all.RowRange(lo, hi).CopyFrom(vectors)
-		}
-		return err
-	})
-}
-
-// embed makes one call to the provider and checks its answer. A width of 0 accepts any.
-func embed(ctx context.Context, provider sdk.Provider, texts []string, rows []int32, width int) (tensor.Matrix, error) {
-	batch := make([]string, len(rows))
-	for i, row := range rows {
-		batch[i] = texts[row]
-	}
-	vectors, err := provider.Embed(ctx, batch)
+// open returns the origin of a request's vectors. If trained is not nil, the origin must match it.
+func (s *Source) open(ctx context.Context, request Request, trained *fingerprint) (origin, error) {
+	profile, err := s.profile(request.Profile)
 	switch {
 	case err != nil:
-		return tensor.Matrix{}, fmt.Errorf("embedding text: %w", err)
-	case vectors.Empty() || vectors.Rows != len(batch) || width != 0 && vectors.Cols != width:
-		return tensor.Matrix{}, fmt.Errorf("the embedder gave %d vectors of width %d where %d of width %d were due; check its provider",
-			vectors.Rows, vectors.Cols, len(batch), width)
-	case !finite(vectors):
-		return tensor.Matrix{}, fmt.Errorf("the embedder gave a vector that is not finite; check its provider, %s", provider.Info().Identity)
+		return nil, err
+	case profile.Vectors != "":
+		return openFile(profile, request.Items, trained)
+	default:
+		return s.openEmbedder(ctx, profile, request, trained)
 	}
-	return vectors, nil
 }
 
-// inBatches runs [0, n) in parallel ranges that the provider takes in one call, and returns the first one's error.
-func inBatches(provider sdk.Provider, n int, run func(lo, hi int) error) error {
-	size := min(cmp.Or(provider.Info().MaxTexts, maxBatch), maxBatch)
-	failures := make([]error, n/size+1)
-	kernel.ParallelBlocks(n, size, func(lo, hi int) { failures[lo/size] = run(lo, hi) })
-	return cmp.Or(failures...)
+func (s *Source) profile(name string) (*config.Profile, error) {
+	profile, ok := s.Config.Profile(cmp.Or(name, s.Config.Default()))
+	if !ok {
+		return nil, sdk.Invalid("", "there is no text profile %q (there are: %s); add [profiles.%[1]s] to %[3]s",
+			name, strings.Join(s.Config.Names(), ", "), cmp.Or(s.Config.Path, "the configuration"))
+	}
+	return &profile, nil
+}
+
+// under names the profile in an error, unless there is none.
+func under(profile *config.Profile, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("text profile %q: %w", profile.Name, err)
 }
 
 // spread divides [0, n) into an evenly spaced sample of at most size, and the rest.

@@ -19,7 +19,7 @@ import (
 
 func newSource(tb testing.TB) *Source {
 	tb.Helper()
-	plugins := supervisor.New(supervisor.Config{Dirs: []string{plugintest.Dir(tb, embedderName)}})
+	plugins := supervisor.New(supervisor.Config{Dirs: []string{plugintest.Dir(tb, "embedder")}})
 	tb.Cleanup(func() { plugins.Close() })
 	return NewSource(plugins)
 }
@@ -31,7 +31,7 @@ func bank(exercises int) Items {
 
 func fit(tb testing.TB, source *Source, items Items, components int) (*Basis, Features) {
 	tb.Helper()
-	basis, features, err := source.Fit(tb.Context(), items, components)
+	basis, features, err := source.Fit(tb.Context(), Request{Items: items}, components)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -106,7 +106,7 @@ func TestAnotherEmbedderOrADamagedBasisIsRefused(t *testing.T) {
 	source, items := newSource(t), bank(64)
 	basis, _ := fit(t, source, items, 4)
 	state := basis.State()
-	state.JSON = bytes.Replace(state.JSON, []byte("builtin"), []byte("other"), 1)
+	state.JSON = bytes.Replace(state.JSON, []byte("builtin/"), []byte("other/"), 1)
 	other, err := LoadBasis(state)
 	if err != nil {
 		t.Fatal(err)

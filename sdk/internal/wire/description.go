@@ -15,7 +15,7 @@ const (
 	Text        = "text"
 )
 
-var optionKinds = []sdk.OptionKind{sdk.KindInt, sdk.KindFloat, sdk.KindBool, sdk.KindChoice, sdk.KindInts, sdk.KindFile}
+var optionKinds = []sdk.OptionKind{sdk.KindInt, sdk.KindFloat, sdk.KindBool, sdk.KindChoice, sdk.KindText, sdk.KindInts, sdk.KindFile}
 
 // EncodeDescription describes an implementation of the named interface.
 func EncodeDescription(description sdk.Description, implements string) *pb.Description {

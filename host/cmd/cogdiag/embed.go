@@ -1,0 +1,102 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"cogdiag/host/internal/ingest"
+	"cogdiag/host/internal/report"
+	"cogdiag/host/internal/text"
+)
+
+const profileHelp = "the `name` of a text profile in the configuration (default its text_profile, or builtin)"
+
+type embedCommand struct {
+	request    text.Request
+	dryRun     bool
+	refinedOut string
+}
+
+func newEmbedCommand(app *app) *cobra.Command {
+	var c embedCommand
+	command := &cobra.Command{
+		Use:   "embed DIR",
+		Short: "Refine and embed a bank's text ahead of training",
+		Long: "Sends the text of the exercises and concepts in DIR to a profile's provider and caches what comes back, " +
+			"so that no later command pays for it. DIR needs only exercises.csv. An interrupted run resumes.",
+		Args: operands("DIR"),
+		RunE: func(command *cobra.Command, args []string) error { return c.run(command.Context(), app, args[0]) },
+	}
+	flags := command.Flags()
+	flags.StringVar(&c.request.Profile, "profile", "", profileHelp)
+	flags.BoolVar(&c.dryRun, "dry-run", false, "count texts and tokens, and send nothing")
+	flags.StringVar(&c.refinedOut, "refined-out", "", "write the refined texts to a new CSV `file`, to read and edit")
+	command.MarkFlagsMutuallyExclusive("dry-run", "refined-out")
+	return command
+}
+
+func (c *embedCommand) run(ctx context.Context, app *app, dir string) error {
+	if err := checkNew("--refined-out", c.refinedOut); err != nil {
+		return err
+	}
+	data, err := readDataset(dir, ingest.Options{Responses: ingest.Ignored})
+	if err != nil {
+		return err
+	}
+	source := app.runtime().Text
+	c.request.Items = text.Items{Exercises: data.Exercises, Concepts: data.Concepts}
+	if c.dryRun {
+		embedding, refining, err := source.Estimate(c.request)
+		if err != nil {
+			return err
+		}
+		_, err = fmt.Printf("To embed: %d texts, about %d tokens.\nTo refine: %d prompts, about %d tokens.\n",
+			embedding.Texts, embedding.Tokens, refining.Texts, refining.Tokens)
+		return err
+	}
+	update, stop := showProgress()
+	c.request.Progress = update
+	prepared, err := source.Prepare(ctx, c.request)
+	stop()
+	if err != nil {
+		return err
+	}
+	return c.report(prepared)
+}
+
+func (c *embedCommand) report(prepared *text.Prepared) error {
+	rows, asked, edited := [][]string{text.RefinedColumns}, 0, 0
+	listed := map[string]bool{"": true}
+	for row, entry := range prepared.Entries {
+		if entry.Asked {
+			asked++
+		} else if entry.Edited {
+			edited++
+		}
+		if !listed[entry.Original] {
+			kind, id := c.request.Key(row)
+			rows, listed[entry.Original] = append(rows, []string{kind, id, entry.Original, entry.Refined}), true
+		}
+	}
+	fmt.Printf("%d exercises and %d concepts have vectors of width %d from %s.\n",
+		len(c.request.Exercises), len(c.request.Concepts), prepared.Width, report.Printable(prepared.Identity))
+	fmt.Printf("Newly embedded: %d. Newly refined: %d. Refined by file: %d.\n", prepared.Sent, asked, edited)
+	if c.refinedOut == "" {
+		return nil
+	}
+	return ingest.WriteTable(c.refinedOut, slices.Values(rows))
+}
+
+// checkNew refuses, before any work, to replace a file that somebody may have edited.
+func checkNew(flag, path string) error {
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s: %s is there already; remove it, or name another file", flag, path)
+	}
+	return nil
+}

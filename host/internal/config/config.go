@@ -1,0 +1,131 @@
+// Package config reads the configuration file, which names the text providers that this installation may use.
+//
+//	text_profile = "local"          # what training uses unless told otherwise
+//
+//	[profiles.local]
+//	provider = "ollama"             # keys that Profile does not name go to the profile's plugin
+//	model = "nomic-embed-text"
+//
+// Addresses, paths and the names of secrets live here and nowhere else: a model or a request can only name a profile.
+// The file is never looked for beside data or in the working folder, where it could have come with a download.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"cogdiag/sdk"
+)
+
+const (
+	// Variable names the file when no flag does.
+	Variable = "COGDIAG_CONFIG"
+	// Builtin is the profile that is always there, and needs no network.
+	Builtin = "builtin"
+)
+
+// Config is a configuration file. The zero value has only the built-in profile.
+type Config struct {
+	// Path is where the file is, or would be.
+	Path string
+	// Cache is the file that keeps embeddings and refinements, or empty if there is no place for one.
+	Cache string
+
+	textProfile string
+	profiles    map[string]Profile
+}
+
+// Load reads the file at path, or else the one that [Variable] names, or else config.toml in the user's configuration
+// folder. Only the last may be missing.
+func Load(path string) (*Config, error) {
+	named := cmp.Or(path, os.Getenv(Variable))
+	c := &Config{Path: cmp.Or(named, inFolder(os.UserConfigDir, "config.toml")), Cache: inFolder(os.UserCacheDir, "text.db")}
+	content, err := os.ReadFile(c.Path)
+	switch {
+	case named == "" && errors.Is(err, fs.ErrNotExist):
+		return c, nil
+	case err != nil:
+		return nil, fmt.Errorf("reading the configuration: %w", err)
+	}
+	if err := c.parse(content); err != nil {
+		return nil, sdk.Invalid(c.Path, "%v", err)
+	}
+	return c, nil
+}
+
+func inFolder(folder func() (string, error), name string) string {
+	dir, err := folder()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "cogdiag", name)
+}
+
+func (c *Config) parse(content []byte) error {
+	content, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if err != nil {
+		return err
+	}
+	var file struct {
+		TextProfile string                    `toml:"text_profile"`
+		Cache       string                    `toml:"cache"`
+		Profiles    map[string]map[string]any `toml:"profiles"`
+	}
+	read, err := toml.Decode(string(content), &file)
+	if err != nil {
+		return fmt.Errorf(`%s; write lines as name = "value"`, strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	if unknown := read.Undecoded(); len(unknown) > 0 {
+		return fmt.Errorf("%s is not known; the file takes text_profile, cache and tables named [profiles.NAME]", unknown[0])
+	}
+	c.textProfile, c.Cache, c.profiles = file.TextProfile, cmp.Or(c.resolve(file.Cache), c.Cache), map[string]Profile{}
+	for _, name := range slices.Sorted(maps.Keys(file.Profiles)) {
+		if c.profiles[name], err = c.readProfile(name, file.Profiles); err != nil {
+			return fmt.Errorf("profile %q: %w", name, err)
+		}
+	}
+	if _, ok := c.Profile(c.Default()); !ok {
+		return fmt.Errorf("text_profile: there is no [profiles.%s]; add it, or name one of: %s", c.Default(), strings.Join(c.Names(), ", "))
+	}
+	return nil
+}
+
+// resolve reads a relative path from the file's own folder, and ~/ from the user's.
+func (c *Config) resolve(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		home, _ := os.UserHomeDir() // Without one, the path is not found when it is used.
+		return filepath.Join(cmp.Or(home, "~"), rest)
+	}
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(c.Path), path)
+}
+
+// Default names the profile that training uses unless told otherwise.
+func (c *Config) Default() string { return cmp.Or(c.textProfile, Builtin) }
+
+// Names lists the profiles, the built-in one first.
+func (c *Config) Names() []string {
+	return append([]string{Builtin}, slices.Sorted(maps.Keys(c.profiles))...)
+}
+
+// Profile finds a profile by name.
+func (c *Config) Profile(name string) (Profile, bool) {
+	if name == Builtin {
+		return newProfile(Builtin), true
+	}
+	profile, ok := c.profiles[name]
+	return profile, ok
+}

@@ -1,0 +1,102 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cogdiag/sdk"
+)
+
+const defaultConcurrency, maxConcurrency = 4, 64
+
+// Profile is one way to turn text into vectors, or one chat model.
+type Profile struct {
+	Name string
+	// Plugin serves [sdk.Text], and is given Settings.
+	Plugin   string
+	Settings sdk.Options
+	// Concurrency bounds the calls that are under way at once.
+	Concurrency int
+	// Prefix goes before every text, for models that expect an instruction.
+	Prefix string
+	// Refiner names the profile whose chat model rewrites texts. The prompts, if given, replace the usual ones.
+	Refiner, ExercisePrompt, ConceptPrompt string
+	// Refined is a file of reviewed refinements, which are used in place of the refiner's.
+	Refined string
+	// Vectors is a file of vectors, which are used in place of a plugin's.
+	Vectors string
+
+	keyVariable string
+}
+
+func newProfile(name string) Profile {
+	return Profile{Name: name, Plugin: "embedder", Settings: sdk.Options{}, Concurrency: defaultConcurrency}
+}
+
+var (
+	profileName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
+	// Keys have lower-case letters, so one that is pasted in place of its variable is refused, and never shown.
+	variableName = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
+)
+
+func (c *Config) readProfile(name string, all map[string]map[string]any) (Profile, error) {
+	p, table := newProfile(name), all[name]
+	if name == Builtin || !profileName.MatchString(name) {
+		return p, fmt.Errorf("give it a name of letters, digits, - and _, other than %s", Builtin)
+	}
+	concurrency := strconv.Itoa(p.Concurrency)
+	own := map[string]*string{
+		"plugin": &p.Plugin, "key_env": &p.keyVariable, "concurrency": &concurrency, "prefix": &p.Prefix, "vectors": &p.Vectors,
+		"refiner": &p.Refiner, "exercise_prompt": &p.ExercisePrompt, "concept_prompt": &p.ConceptPrompt, "refined": &p.Refined,
+	}
+	for _, key := range slices.Sorted(maps.Keys(table)) {
+		switch table[key].(type) {
+		case string, int64, float64, bool:
+		default:
+			return p, fmt.Errorf("%s must be a string, a number, true or false", key)
+		}
+		switch value := fmt.Sprint(table[key]); {
+		case key == "text_profile" || key == "cache":
+			return p, fmt.Errorf("%s belongs to the whole file; move it above the first [table]", key)
+		case key == "key" || key == "api_key":
+			return p, errors.New("a key does not belong in this file; put it in an environment variable, and name that in key_env")
+		case own[key] != nil:
+			*own[key] = value
+		default:
+			p.Settings[key] = value
+		}
+	}
+	p.Refined, p.Vectors = c.resolve(p.Refined), c.resolve(p.Vectors)
+	p.Concurrency, _ = strconv.Atoi(concurrency)
+	switch _, refinerFound := all[p.Refiner]; {
+	case p.Concurrency < 1 || p.Concurrency > maxConcurrency:
+		return p, fmt.Errorf("concurrency must be a whole number from 1 to %d", maxConcurrency)
+	case p.keyVariable != "" && !variableName.MatchString(p.keyVariable):
+		return p, errors.New("key_env must be the name of an environment variable, in capitals and without $, not the key itself")
+	case p.Vectors != "" && len(table) > 1:
+		return p, errors.New("vectors stands in place of a provider; remove the other lines")
+	case p.Refiner != "" && !refinerFound:
+		return p, fmt.Errorf("refiner: there is no [profiles.%s]; add one that names a chat model", p.Refiner)
+	case p.Refiner == "" && p.ExercisePrompt+p.ConceptPrompt != "":
+		return p, errors.New("a prompt goes in the profile that has a refiner; move it there, or add one")
+	}
+	return p, nil
+}
+
+// Key reads the profile's secret from its variable. It is empty if the profile names none.
+func (p *Profile) Key() (string, error) {
+	if p.keyVariable == "" {
+		return "", nil
+	}
+	key := strings.TrimSpace(os.Getenv(p.keyVariable))
+	if key == "" {
+		return "", sdk.Invalid("", "the environment variable %s is not set; put the provider's key in it", p.keyVariable)
+	}
+	return key, nil
+}

@@ -1,0 +1,197 @@
+package text
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"encoding/hex"
+	"math"
+	"sync/atomic"
+
+	"cogdiag/host/internal/config"
+	"cogdiag/host/internal/store"
+	"cogdiag/sdk"
+	"cogdiag/sdk/tensor"
+)
+
+const (
+	// maxBatch bounds what an interruption can lose.
+	maxBatch     = 256
+	probesBucket = "probes"
+)
+
+// embedder gets vectors from a provider, through the cache.
+type embedder struct {
+	*provider
+	print   fingerprint
+	entries []Entry
+	cache   *store.Cache
+	// bucket holds the cached vectors of the provider's model, whichever server or profile they came through.
+	bucket string
+	// down is why the provider cannot be asked, if it cannot.
+	down  error
+	meter *meter
+	// sent counts the texts that the provider has embedded.
+	sent atomic.Int64
+}
+
+func (s *Source) openEmbedder(ctx context.Context, profile *config.Profile, request Request, trained *fingerprint) (*embedder, error) {
+	opened, err := s.openProvider(ctx, profile)
+	if err != nil {
+		return nil, err
+	}
+	e := &embedder{
+		provider: opened, cache: s.Cache, meter: newMeter("embedding", request.len(), request.Progress),
+		print: fingerprint{Profile: profile.Name, Identity: opened.Info().Identity, Wording: wordingOf(profile)},
+	}
+	if err := e.identify(ctx, trained); err != nil {
+		return nil, under(profile, err)
+	}
+	e.entries, err = s.refine(ctx, profile, request)
+	return e, err
+}
+
+// identify asks for the probe, and by it finds the model's place in the cache.
+func (e *embedder) identify(ctx context.Context, trained *fingerprint) error {
+	probe, err := e.call(ctx, []string{probeText})
+	switch {
+	case err == nil:
+		e.print.Probe = probe.Row(0)
+	case trained != nil && sdk.CodeOf(err) == sdk.CodeUnavailable:
+		e.print.Probe, e.down = trained.Probe, err
+	default:
+		return err
+	}
+	if err := e.print.check(trained, e.Info().Cheap); err != nil || e.Info().Cheap {
+		return err
+	}
+	// A probe's last digits vary from call to call. Keeping the first one seen makes training repeatable.
+	first, err := e.cache.Intern(probesBucket, encodeVector(e.print.Probe), func(earlier []byte) bool {
+		return sameDirection(e.print.Probe, decodeVector(nil, earlier))
+	})
+	e.print.Probe, e.bucket = decodeVector(nil, first), "vectors/"+hex.EncodeToString(digest(hex.EncodeToString(first)))
+	return err
+}
+
+func (e *embedder) fingerprint() fingerprint { return e.print }
+
+func (e *embedder) vectors(ctx context.Context, rows []int32) (tensor.Matrix, error) {
+	texts := make([]string, len(rows))
+	for i, row := range rows {
+		texts[i] = e.entries[row].input(e.profile.Prefix, e.Info().MaxRunes)
+	}
+	all := tensor.New(len(rows), len(e.print.Probe))
+	if e.Info().Cheap {
+		return all, e.each(ctx, len(texts), e.batchSize(), func(lo, hi int) error {
+			vectors, err := e.call(ctx, texts[lo:hi])
+			if err == nil {
+				all.RowRange(lo, hi).CopyFrom(vectors)
+				e.sent.Add(int64(hi - lo))
+			}
+			return err
+		})
+	}
+	found, err := e.cached(ctx, texts)
+	if err != nil {
+		return tensor.Matrix{}, err
+	}
+	for i, text := range texts {
+		decodeVector(all.Row(i)[:0], found[text])
+	}
+	return all, nil
+}
+
+func (e *embedder) batchSize() int { return min(cmp.Or(e.Info().MaxTexts, maxBatch), maxBatch) }
+
+// cached returns the encoded vector of each text that is not blank, and asks only for those that the cache lacks.
+func (e *embedder) cached(ctx context.Context, texts []string) (map[string][]byte, error) {
+	found, missing, err := lookUp(e.cache, e.bucket, texts)
+	if err != nil {
+		return nil, err
+	}
+	if len(missing) > 0 && e.down != nil {
+		return nil, under(e.profile, e.down)
+	}
+	e.meter.add(len(texts)-len(missing), false)
+	fetched := make([][]byte, len(missing))
+	err = e.each(ctx, len(missing), max(e.batchSize()-1, 1), func(lo, hi int) error {
+		vectors, err := e.callProbed(ctx, missing[lo:hi])
+		if err != nil {
+			return err
+		}
+		for i := range vectors.Rows {
+			fetched[lo+i] = encodeVector(vectors.Row(i))
+		}
+		e.sent.Add(int64(hi - lo))
+		e.meter.add(hi-lo, true)
+		return e.cache.Add(e.bucket, keysOf(missing[lo:hi]), fetched[lo:hi])
+	})
+	for i, text := range missing {
+		found[text] = fetched[i]
+	}
+	return found, err
+}
+
+// callProbed sends the probe ahead of the texts. Where it does not come back first, the reply is out of order or
+// the server has changed its model, and nothing in it may be kept.
+func (e *embedder) callProbed(ctx context.Context, texts []string) (tensor.Matrix, error) {
+	vectors, err := e.call(ctx, append([]string{probeText}, texts...))
+	if err != nil {
+		return tensor.Matrix{}, err
+	}
+	if !sameDirection(vectors.Row(0), e.print.Probe) {
+		return tensor.Matrix{}, sdk.Unavailable("%s gave another vector for a text that it had just embedded, "+
+			"so it reorders its replies or has changed its model; check the server", e.print.Identity)
+	}
+	return vectors.RowRange(1, vectors.Rows), nil
+}
+
+// call asks the provider once, and checks its answer.
+func (e *embedder) call(ctx context.Context, texts []string) (tensor.Matrix, error) {
+	vectors, err := e.Embed(ctx, texts)
+	switch width := cmp.Or(len(e.print.Probe), vectors.Cols); {
+	case err != nil:
+		return tensor.Matrix{}, err
+	case vectors.Empty() || vectors.Rows != len(texts) || vectors.Cols != width:
+		return tensor.Matrix{}, sdk.Unavailable("%s gave %d vectors of width %d where %d of width %d were due; check the provider",
+			e.print.Identity, vectors.Rows, vectors.Cols, len(texts), width)
+	case !finite(vectors):
+		return tensor.Matrix{}, sdk.Unavailable("%s gave a vector that is not finite; check the provider", e.print.Identity)
+	}
+	return vectors, nil
+}
+
+// lookUp returns the cached values of the texts that are not blank, and lists once each of those that have none.
+func lookUp(cache *store.Cache, bucket string, texts []string) (found map[string][]byte, missing []string, err error) {
+	values, err := cache.Get(bucket, keysOf(texts))
+	found = make(map[string][]byte, len(texts))
+	for i, text := range texts {
+		if _, seen := found[text]; !seen && text != "" {
+			if found[text] = values[i]; values[i] == nil {
+				missing = append(missing, text)
+			}
+		}
+	}
+	return found, missing, err
+}
+
+func keysOf(texts []string) [][]byte {
+	keys := make([][]byte, len(texts))
+	for i, text := range texts {
+		keys[i] = digest(text)
+	}
+	return keys
+}
+
+func encodeVector(vector []float32) []byte {
+	encoded, _ := binary.Append(nil, binary.LittleEndian, vector) // Numbers always encode.
+	return encoded
+}
+
+// decodeVector appends to dst.
+func decodeVector(dst []float32, encoded []byte) []float32 {
+	for ; len(encoded) >= 4; encoded = encoded[4:] {
+		dst = append(dst, math.Float32frombits(binary.LittleEndian.Uint32(encoded)))
+	}
+	return dst
+}

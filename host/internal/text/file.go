@@ -1,0 +1,136 @@
+package text
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"cogdiag/host/internal/config"
+	"cogdiag/host/internal/ingest"
+	"cogdiag/internal/kernel"
+	"cogdiag/sdk"
+	"cogdiag/sdk/tensor"
+)
+
+// The kinds of item, as files name them.
+const (
+	ExerciseKind = "exercise"
+	ConceptKind  = "concept"
+)
+
+// vectorFile is the vectors of some items, from a table with the columns kind, id and vector.
+type vectorFile struct {
+	print fingerprint
+	all   tensor.Matrix
+}
+
+type itemKey struct{ kind, id string }
+
+// openFile needs a vector for each exercise. A concept without one takes the mean of its exercises'.
+func openFile(profile *config.Profile, items Items, trained *fingerprint) (*vectorFile, error) {
+	f := &vectorFile{print: fingerprint{Profile: profile.Name, Identity: "file"}}
+	if trained != nil {
+		f.print.ProbeOf = trained.ProbeOf
+	} else if len(items.Exercises) > 0 {
+		f.print.ProbeOf = items.Exercises[0].ID
+	}
+	wanted := map[itemKey]bool{{ExerciseKind, f.print.ProbeOf}: true}
+	for row := range items.len() {
+		kind, id := items.Key(row)
+		wanted[itemKey{kind, id}] = true
+	}
+	vectors, width, err := readVectors(profile.Vectors, wanted)
+	if err != nil {
+		return nil, under(profile, err)
+	}
+	f.all, f.print.Probe = tensor.New(items.len(), width), vectors[itemKey{ExerciseKind, f.print.ProbeOf}]
+	if trained != nil && f.print.Probe == nil && trained.ProbeOf != "" {
+		return nil, under(profile, sdk.Invalid(profile.Vectors,
+			"no row for exercise %q, which shows that the vectors are those of training; keep its row, or retrain", trained.ProbeOf))
+	}
+	if err := f.print.check(trained, true); err != nil {
+		return nil, under(profile, err)
+	}
+	rows, sums := items.split(f.all), map[string][]float32{}
+	for i, concept := range items.Concepts {
+		if copy(rows.Concepts.Row(i), vectors[itemKey{ConceptKind, concept.ID}]) == 0 {
+			sums[concept.ID] = rows.Concepts.Row(i)
+		}
+	}
+	for i, exercise := range items.Exercises {
+		if copy(rows.Exercises.Row(i), vectors[itemKey{ExerciseKind, exercise.ID}]) == 0 {
+			return nil, under(profile, sdk.Invalid(profile.Vectors, "no row for exercise %q; add its vector", exercise.ID))
+		}
+		for _, id := range exercise.Concepts {
+			if sum := sums[id]; sum != nil {
+				kernel.Add(sum, sum, rows.Exercises.Row(i))
+			}
+		}
+	}
+	for _, sum := range sums {
+		normalise(sum)
+	}
+	return f, nil
+}
+
+// readVectors returns the wanted vectors at length 1.
+func readVectors(path string, wanted map[itemKey]bool) (vectors map[itemKey][]float32, width int, err error) {
+	vectors = map[itemKey][]float32{}
+	err = ingest.ReadColumns(path, []string{"kind", "id", "vector"}, func(cells []string) error {
+		key := itemKey{strings.ToLower(cells[0]), cells[1]}
+		if key.kind != ExerciseKind && key.kind != ConceptKind {
+			return fmt.Errorf("kind: %.30q is not known; write %s or %s", cells[0], ExerciseKind, ConceptKind)
+		}
+		if !wanted[key] {
+			return nil
+		}
+		vector, err := parseVector(cells[2])
+		switch width = cmp.Or(width, len(vector)); {
+		case err != nil:
+			return err
+		case len(vector) != width:
+			return fmt.Errorf("vector: %d numbers where earlier rows have %d; take all vectors from one model", len(vector), width)
+		case vectors[key] != nil && !slices.Equal(vectors[key], vector):
+			return fmt.Errorf("%s %q has another vector in an earlier row; keep one of them", key.kind, key.id)
+		}
+		vectors[key] = vector
+		return nil
+	})
+	return vectors, width, err
+}
+
+// parseVector reads numbers as NumPy, Python or JSON print a list of them.
+func parseVector(cell string) ([]float32, error) {
+	if decimalComma.MatchString(cell) {
+		return nil, errors.New("vector: its numbers seem to have decimal commas; write them with points")
+	}
+	var vector []float32
+	for field := range strings.FieldsFuncSeq(cell, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",[]", r) }) {
+		value, err := strconv.ParseFloat(field, 32)
+		if err != nil {
+			return nil, fmt.Errorf("vector: %.30q is not a number; write out every number, with spaces or commas between", field)
+		}
+		vector = append(vector, float32(value))
+	}
+	if length := float64(norm(vector)); length == 0 || math.IsNaN(length) || math.IsInf(length, 0) {
+		return nil, errors.New("vector: it is empty, zero or not finite; compute it again")
+	}
+	normalise(vector)
+	return vector, nil
+}
+
+// decimalComma finds a comma inside a number that a space ends.
+var decimalComma = regexp.MustCompile(`^[^.]*\d,\d+\s+-?\d`)
+
+func (f *vectorFile) fingerprint() fingerprint { return f.print }
+
+func (f *vectorFile) vectors(_ context.Context, rows []int32) (tensor.Matrix, error) {
+	return f.all.TakeRows(rows), nil
+}

@@ -1,0 +1,124 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"cogdiag/sdk"
+)
+
+const (
+	embeddingsRoute, chatRoute = "/embeddings", "/chat/completions"
+	// A fault gets a few quick tries. A rate limit gets enough to outlast its minute.
+	faultTries, limitedTries = 4, 12
+	maxReplyBytes            = 256 << 20
+)
+
+// client follows no redirect, which would carry text and key to an address that nobody configured.
+var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+
+func (r *remote) String() string { return r.name + " at " + r.base.Host }
+
+func (r *remote) withBudget(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, callBudget, sdk.Unavailable("%s did not finish a batch in %v; lower batch or concurrency", r, callBudget))
+}
+
+// faulty reports a reply that cannot be used.
+func (r *remote) faulty(format string, args ...any) error {
+	return sdk.Unavailable("%s gave %s; check the server, the url and the model", r, fmt.Sprintf(format, args...))
+}
+
+// post sends a request until it is answered or refused for good, and decodes the answer into reply.
+func (r *remote) post(ctx context.Context, route string, request, reply any) error {
+	encoded, err := json.Marshal(request)
+	if err != nil {
+		return err
+	}
+	tries := 0
+	body, err := backoff.Retry(ctx, func() ([]byte, error) {
+		tries++
+		body, err := r.send(ctx, route, encoded)
+		refused, ok := errors.AsType[*refusal](err)
+		switch {
+		case ok && !refused.passing(), tries >= faultTries && (!ok || refused.status != http.StatusTooManyRequests):
+			return nil, backoff.Permanent(err)
+		default:
+			return body, err
+		}
+	}, backoff.WithMaxTries(limitedTries), backoff.WithMaxElapsedTime(callBudget))
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(body, reply); err != nil {
+		return r.faulty("a reply that is not the JSON expected (%.100s)", r.redact(err.Error()))
+	}
+	return nil
+}
+
+// send makes one request, and returns the body of a success.
+func (r *remote) send(ctx context.Context, route string, encoded []byte) ([]byte, error) {
+	bounded, cancel := context.WithTimeout(ctx, r.timeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(bounded, http.MethodPost, r.base.JoinPath(route).String(), bytes.NewReader(encoded))
+	if err != nil {
+		return nil, backoff.Permanent(err)
+	}
+	request.Header.Set("Content-Type", "application/json")
+	if r.keyHeader != "" {
+		request.Header.Set(r.keyHeader, r.key)
+	} else if r.key != "" {
+		request.Header.Set("Authorization", "Bearer "+r.key)
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, r.unanswered(ctx, err)
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
+	switch {
+	case err != nil:
+		return nil, r.unanswered(ctx, err)
+	case response.StatusCode != http.StatusOK:
+		return nil, r.readRefusal(response, body)
+	default:
+		return body, nil
+	}
+}
+
+// unanswered explains a request that got no whole reply. Only a connection that broke is worth another try:
+// a server that is slow may still be working on, and charging for, the first.
+func (r *remote) unanswered(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return backoff.Permanent(context.Cause(ctx))
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return backoff.Permanent(sdk.Unavailable("%s did not answer in %v; check the server, or raise timeout or lower batch",
+			r, r.timeout.Round(time.Millisecond)))
+	}
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		err = withURL.Err
+	}
+	failure := sdk.Unavailable("%s cannot be reached (%s); start the server, or correct the url", r, r.redact(err.Error()))
+	if operation, ok := errors.AsType[*net.OpError](err); ok && operation.Op == "dial" {
+		return backoff.Permanent(failure)
+	}
+	return failure
+}
+
+func (r *remote) redact(text string) string {
+	if r.key == "" {
+		return text
+	}
+	return strings.ReplaceAll(text, r.key, "[key]")
+}
