@@ -5,6 +5,8 @@
 //
 //	sigmoid(slope * mean level over its concepts + ease)
 //
+// With [Config.Measures], [Write] draws from the SI-GAM paper's model instead.
+//
 // The bank depends only on the seed and on the numbers of exercises, concepts and tags. A student depends only
 // on the seed and on their number, so [Config.FirstStudent] gives further students for the same bank.
 package simulate
@@ -32,6 +34,9 @@ type Config struct {
 	// FirstStudent is how many students to pass over.
 	FirstStudent int
 	Seed         uint64
+	// Measures, if not empty, says how the exercises of a Sugeno model combine their concepts.
+	// Only [Write] reads it.
+	Measures string
 }
 
 // Defaults is the size of a school's year group.
@@ -81,7 +86,7 @@ func (c Config) Check() error {
 			return sdk.Invalid(count.name, "%d is out of range; give a number from 1 to %d", count.value, count.limit)
 		}
 	}
-	return nil
+	return c.checkMeasures()
 }
 
 // Generate returns a dataset and the model behind it. A count of zero takes its value from [Defaults].
@@ -91,7 +96,9 @@ func Generate(config Config) (*dataset.Dataset, *Truth) {
 	must(config.Check())
 	var builder dataset.Builder
 	truth := addBank(&builder, config)
-	addStudents(&builder, config, truth)
+	addStudents(&builder, config, func(random *rand.Rand, student, exercise int) float32 {
+		return rightOrWrong(random, truth.Probability(student, exercise))
+	})
 	data, err := builder.Build()
 	must(err)
 	return data, truth
@@ -100,17 +107,10 @@ func Generate(config Config) (*dataset.Dataset, *Truth) {
 // addBank draws the concepts and exercises. Exercises take turns over their first concept, so that all are covered.
 func addBank(builder *dataset.Builder, config Config) *Truth {
 	truth := &Truth{seed: config.Seed, firstStudent: config.FirstStudent, exercisesOf: make([][]int, config.Concepts)}
-	for concept := range config.Concepts {
-		must(builder.AddConcept(dataset.Concept{ID: id("c", concept, config.Concepts), Name: conceptName(concept)}))
-	}
+	addConcepts(builder, config)
 	random := rand.New(rand.NewPCG(config.Seed, hash.Pair(config.Seed, -1, -1)))
 	for exercise := range config.Exercises {
-		tags := []int{exercise % config.Concepts}
-		for count := 1 + random.IntN(config.MaxTags); len(tags) < count; {
-			if concept := random.IntN(config.Concepts); !slices.Contains(tags, concept) {
-				tags = append(tags, concept)
-			}
-		}
+		tags := drawTags(random, exercise%config.Concepts, 1+random.IntN(config.MaxTags), config.Concepts)
 		ease := meanEase + easeSpread*random.NormFloat64()
 		truth.tags = append(truth.tags, tags)
 		truth.Ease = append(truth.Ease, ease)
@@ -126,7 +126,31 @@ func addBank(builder *dataset.Builder, config Config) *Truth {
 	return truth
 }
 
-func addStudents(builder *dataset.Builder, config Config, truth *Truth) {
+func addConcepts(builder *dataset.Builder, config Config) {
+	for concept := range config.Concepts {
+		must(builder.AddConcept(dataset.Concept{ID: id("c", concept, config.Concepts), Name: conceptName(concept)}))
+	}
+}
+
+// drawTags returns count different concepts, beginning with first.
+func drawTags(random *rand.Rand, first, count, concepts int) []int {
+	tags := []int{first}
+	for len(tags) < count {
+		if concept := random.IntN(concepts); !slices.Contains(tags, concept) {
+			tags = append(tags, concept)
+		}
+	}
+	return tags
+}
+
+func rightOrWrong(random *rand.Rand, probability float64) float32 {
+	if random.Float64() < probability {
+		return 1
+	}
+	return 0
+}
+
+func addStudents(builder *dataset.Builder, config Config, score func(random *rand.Rand, student, exercise int) float32) {
 	builder.Grow(config.Students * config.Answers)
 	// answeredBy holds, for each exercise, the last student who answered it, counting from 1.
 	answeredBy := make([]int, config.Exercises)
@@ -142,11 +166,7 @@ func addStudents(builder *dataset.Builder, config Config, truth *Truth) {
 				exercise = last
 			}
 			answeredBy[exercise] = student + 1
-			var score float32
-			if random.Float64() < truth.Probability(student, exercise) {
-				score = 1
-			}
-			must(builder.Add(ref, dataset.ExerciseRef(exercise), score, 0))
+			must(builder.Add(ref, dataset.ExerciseRef(exercise), score(random, student, exercise), 0))
 		}
 	}
 }

@@ -45,6 +45,9 @@ func Write(dir string, config Config, newStudents int) (summary string, err erro
 }
 
 func writeFolder(dir string, config Config) (summary string, err error) {
+	if config.Measures != "" {
+		return writeSugeno(dir, config)
+	}
 	data, truth := Generate(config)
 	if err := ingest.WriteFolder(dir, data); err != nil {
 		return "", err
@@ -53,27 +56,41 @@ func writeFolder(dir string, config Config) (summary string, err error) {
 	for _, tags := range truth.tags {
 		terms += len(tags) * len(tags)
 	}
-	covered := min(config.Students, max(1, maxTruthTerms/terms))
-	summary = fmt.Sprintf("%s: %d answers by %d students to %d exercises on %d concepts",
+	students := data.Students[:coveredStudents(config, terms)]
+	rows := studentRows(students, len(data.Concepts), []string{"concept", "mastery", "expected_score"}, func(s, c int) []string {
+		return []string{data.Concepts[c].ID, figure(truth.Mastery(s, c)), figure(truth.ExpectedScore(s, c))}
+	})
+	return summarise(dir, config, data, len(students)), ingest.WriteTable(filepath.Join(dir, truthFile), rows)
+}
+
+// coveredStudents returns how many students' truth is written, when each takes so many terms.
+func coveredStudents(config Config, terms int) int {
+	return min(config.Students, max(1, maxTruthTerms/terms))
+}
+
+func summarise(dir string, config Config, data *dataset.Dataset, covered int) string {
+	summary := fmt.Sprintf("%s: %d answers by %d students to %d exercises on %d concepts",
 		dir, data.Responses.Len(), config.Students, config.Exercises, config.Concepts)
 	if covered < config.Students {
 		summary += fmt.Sprintf("; %s has the first %d students", truthFile, covered)
 	}
-	return summary + "\n", ingest.WriteTable(filepath.Join(dir, truthFile), truthRows(data, truth, covered))
+	return summary + "\n"
 }
 
-func truthRows(data *dataset.Dataset, truth *Truth, students int) iter.Seq[[]string] {
-	format := func(value float64) string { return strconv.FormatFloat(value, 'g', 6, 64) }
+// studentRows is a table with a row for each student and each of some items. Its first column is the student.
+func studentRows(students []dataset.Student, items int, header []string, cells func(student, item int) []string) iter.Seq[[]string] {
 	return func(yield func([]string) bool) {
-		if !yield([]string{"student", "concept", "mastery", "expected_score"}) {
+		if !yield(append([]string{"student"}, header...)) {
 			return
 		}
-		for s, student := range data.Students[:students] {
-			for c, concept := range data.Concepts {
-				if !yield([]string{student.ID, concept.ID, format(truth.Mastery(s, c)), format(truth.ExpectedScore(s, c))}) {
+		for s, student := range students {
+			for item := range items {
+				if !yield(append([]string{student.ID}, cells(s, item)...)) {
 					return
 				}
 			}
 		}
 	}
 }
+
+func figure(value float64) string { return strconv.FormatFloat(value, 'g', 6, 64) }
