@@ -160,6 +160,10 @@ func replaceWhereAVX2(dst, src, sign []float32) {
 	panic("kernel: no assembly on this platform")
 }
 
+func roughLogAVX2(dst, x []float32) {
+	panic("kernel: no assembly on this platform")
+}
+
 func maxMinAVX2(dst, caps, x []float32, xStride int, start, index []int32) {
 	panic("kernel: no assembly on this platform")
 }

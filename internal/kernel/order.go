@@ -16,6 +16,16 @@ func ReplaceWhere(dst, src, sign []float32) {
 	}
 }
 
+// RoughLog is [Log] for normal positive numbers only, to within 1e-5. It takes a third of the time.
+func RoughLog(dst, x []float32) {
+	if !useAVX2 {
+		Log(dst, x)
+		return
+	}
+	require(len(x) == len(dst), errShape)
+	roughLogAVX2(dst, x)
+}
+
 // MaxMin sets dst[j] to the largest, over the sets t, of the smallest of caps[t] and x[i][j] for i in set t.
 // With no sets that is -Inf. dst must not overlap x, and NaN gives an unspecified result.
 func MaxMin(dst, caps []float32, x Matrix, sets Lists) {

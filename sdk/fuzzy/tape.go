@@ -1,7 +1,6 @@
 package fuzzy
 
 import (
-	"cogdiag/internal/kernel"
 	"cogdiag/sdk/nn"
 	"cogdiag/sdk/tensor"
 )
@@ -93,13 +92,5 @@ func indicator(holds bool) float32 {
 
 // Distort raises positive values to the power of exponent. On [CutWeights] it gives a [Distorted] measure.
 func Distort(t *nn.Tape, values, exponent *nn.Var) *nn.Var {
-	logs := t.NewVar(values.Value.Rows, 1, values)
-	kernel.Log(logs.Value.Data, values.Value.Data)
-	t.OnBackward(logs, func(grad tensor.Matrix) {
-		dValues, _ := t.Grad(values)
-		for k, value := range values.Value.Data {
-			dValues.Data[k] += grad.Data[k] / value
-		}
-	})
-	return t.Exp(t.Mul(logs, exponent))
+	return t.Exp(t.Mul(t.Log(values), exponent))
 }

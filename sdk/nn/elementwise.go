@@ -60,6 +60,15 @@ func (t *Tape) ELU(x *Var) *Var { return t.apply(x, kernel.ELU, kernel.ELUBackwa
 // Exp returns e to the power of x.
 func (t *Tape) Exp(x *Var) *Var { return t.apply(x, kernel.Exp, kernel.AddProduct) }
 
+// Log returns the natural logarithm of x, which must be positive.
+func (t *Tape) Log(x *Var) *Var {
+	return t.apply(x, kernel.Log, func(dx, dy, _ []float32) {
+		for i, value := range x.Value.Data {
+			dx[i] += dy[i] / value
+		}
+	})
+}
+
 // Abs returns the magnitude of x.
 func (t *Tape) Abs(x *Var) *Var {
 	return t.apply(x, kernel.Abs, func(dx, dy, _ []float32) { kernel.AbsBackward(dx, dy, x.Value.Data) })

@@ -20,11 +20,14 @@ func AddScaled(dst []float32, scale float32, x []float32) { kernel.AddScaled(dst
 // Linear sets dst = scale x + shift.
 func Linear(dst, x []float32, scale, shift float32) { kernel.Linear(dst, x, scale, shift) }
 
+// Clamp sets dst to the value in [lo, hi] that is nearest to x.
+func Clamp(dst, x []float32, lo, hi float32) { kernel.Clamp(dst, x, lo, hi) }
+
 // Exp sets dst = eˣ.
 func Exp(dst, x []float32) { kernel.Exp(dst, x) }
 
-// Log sets dst = ln x.
-func Log(dst, x []float32) { kernel.Log(dst, x) }
+// RoughLog sets dst = ln x to within 1e-5. x must be finite and above 1e-37.
+func RoughLog(dst, x []float32) { kernel.RoughLog(dst, x) }
 
 // Sigmoid sets dst = 1/(1 + e⁻ˣ).
 func Sigmoid(dst, x []float32) { kernel.Sigmoid(dst, x) }

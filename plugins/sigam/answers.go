@@ -1,0 +1,112 @@
+package main
+
+import (
+	"slices"
+
+	"cogdiag/sdk"
+)
+
+// column is answers to one exercise, laid out for vector arithmetic.
+type column struct {
+	exercise int
+	// students says whose each answer is. If it is nil, there is a place for every student, in order.
+	students []int32
+	// sign and base are as encode gives them. A missing answer has those whose log-likelihood is 0.
+	sign, base []float32
+	graded     bool
+	answers    int
+}
+
+// sheet is the answers of a cohort.
+type sheet struct {
+	columns []column
+	// testing lists, for each skill, the columns that depend on it.
+	testing [][]int
+	// counts holds each student's number of answers.
+	counts []float32
+	// step is the least that sigma may be; see coarsestStep.
+	step float64
+}
+
+func newSheet(columns []column, exercises []exercise, skills int, counts []float32) *sheet {
+	s := &sheet{columns: columns, testing: make([][]int, skills), counts: counts}
+	for i, column := range columns {
+		for _, skill := range exercises[column.exercise].tags {
+			s.testing[skill] = append(s.testing[skill], i)
+		}
+	}
+	return s
+}
+
+// trainingSheet has a column for each exercise.
+func trainingSheet(cohort *sdk.Cohort, exercises []exercise, skills int) *sheet {
+	columns, counts := make([]column, len(exercises)), make([]float32, cohort.Students)
+	for i, student := range cohort.Responses.Student {
+		e := cohort.Responses.Exercise[i]
+		c := &columns[e]
+		sign, base := encode(cohort.Responses.Score[i], exercises[e].graded)
+		c.students, c.sign, c.base = append(c.students, student), append(c.sign, sign), append(c.base, base)
+		counts[student]++
+	}
+	for e := range columns {
+		c := &columns[e]
+		c.exercise, c.graded, c.answers = e, exercises[e].graded, len(c.students)
+	}
+	step := coarsestStep(columns)
+	for e := range columns {
+		c := &columns[e]
+		// Picking out a student's masteries costs about as much as computing for three students.
+		if repeats := len(slices.Compact(slices.Clone(c.students))) < c.answers; !repeats && 3*c.answers >= cohort.Students {
+			c.spread(cohort.Students)
+		}
+	}
+	s := newSheet(columns, exercises, skills, counts)
+	s.step = step
+	return s
+}
+
+// coarsestStep returns the widest step of any graded exercise's scale, up to a fifth. With a smaller sigma the
+// model would spend each student's masteries on hitting the steps exactly, and predict worse.
+func coarsestStep(columns []column) float64 {
+	var step float64
+	for _, c := range columns {
+		if c.graded {
+			levels := len(slices.Compact(slices.Sorted(slices.Values(c.base))))
+			step = max(step, 1/float64(max(levels-1, 5)))
+		}
+	}
+	return step
+}
+
+// spread gives every student a place in the column.
+func (c *column) spread(students int) {
+	var missing float32
+	if !c.graded {
+		missing = 1
+	}
+	sign, base := make([]float32, students), slices.Repeat([]float32{missing}, students)
+	for i, student := range c.students {
+		sign[student], base[student] = c.sign[i], c.base[i]
+	}
+	c.students, c.sign, c.base = nil, sign, base
+}
+
+// isPartial reports whether a score is neither right nor wrong.
+func isPartial(score float32) bool { return score > 0 && score < 1 }
+
+// isGraded reports whether a score counts as normal, as partial credit does even where training saw none.
+func (p *parameters) isGraded(exercise int32, score float32) bool {
+	return p.exercises[exercise].graded || isPartial(score)
+}
+
+// copiesSheet has one student's answers as those of many students.
+func copiesSheet(own sdk.Responses, p *parameters, copies int) *sheet {
+	repeat := func(value float32) []float32 { return slices.Repeat([]float32{value}, copies) }
+	columns := make([]column, own.Len())
+	for i, e := range own.Exercise {
+		graded := p.isGraded(e, own.Score[i])
+		sign, base := encode(own.Score[i], graded)
+		columns[i] = column{exercise: int(e), sign: repeat(sign), base: repeat(base), graded: graded, answers: copies}
+	}
+	return newSheet(columns, p.exercises, len(p.difficulty), repeat(float32(own.Len())))
+}

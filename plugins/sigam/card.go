@@ -1,0 +1,65 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"cogdiag/sdk"
+)
+
+// rHatLimit is the split R-hat from which a quantity counts as not converged.
+const rHatLimit = 1.05
+
+// card reports every traced quantity with its 90% interval, and whether the chains converged.
+func (r *record) card(bank *sdk.Bank, rules measureRules) sdk.Report {
+	var (
+		report             sdk.Report
+		worst              string
+		highest, fewest    = 0.0, math.Inf(1)
+		traced, unfinished int
+	)
+	addTable := func(name, label string, ids []string, quantity func(i int) int) {
+		table := sdk.Table{Name: name, Label: label, Columns: []string{"mean", "low", "high", "r_hat", "effective_draws"}}
+		for i, id := range ids {
+			draws := r.pooled(quantity(i))
+			slices.Sort(draws)
+			rHat, effective := convergence(r.trace(quantity(i)))
+			table.Rows = append(table.Rows, row(id, stat.Mean(draws, nil),
+				stat.Quantile(0.05, stat.Empirical, draws, nil), stat.Quantile(0.95, stat.Empirical, draws, nil), rHat, effective))
+			if rHat > highest {
+				highest, worst = rHat, fmt.Sprintf("the %s of %s %q", name, label, id)
+			}
+			if rHat >= rHatLimit {
+				unfinished++
+			}
+			fewest, traced = min(fewest, effective), traced+1
+		}
+		report.Tables = append(report.Tables, table)
+	}
+	for trace, name := range []string{slipTrace: "slip", guessTrace: "guess", etaTrace: "mean eta"} {
+		addTable(name, "exercise", bank.Exercises, func(i int) int { return r.ofExercise(i, trace) })
+	}
+	addTable("difficulty", "concept", bank.Concepts, r.ofSkill)
+	if slices.ContainsFunc(r.exercises, func(e exercise) bool { return e.graded }) {
+		addTable("sigma", "scores", []string{"graded"}, func(int) int { return r.ofSigma() })
+	}
+
+	report.Figures = []sdk.Figure{
+		{Name: "chains", Value: float64(len(r.draws))}, {Name: "sweeps", Value: float64(r.sweeps)},
+		{Name: "highest_r_hat", Value: highest}, {Name: "fewest_effective_draws", Value: fewest},
+	}
+	if unfinished > 0 {
+		report.Warnings = append(report.Warnings, fmt.Sprintf(
+			"The chains have not converged: %d of %d quantities have a split R-hat of %g or more, and %s has %.2f. "+
+				"Do not rely on single parameters or their intervals; train with sweeps=%d or more.",
+			unfinished, traced, rHatLimit, worst, highest, 10*r.sweeps))
+	}
+	if unused := rules.file.unused(bank); len(unused) > 0 {
+		report.Warnings = append(report.Warnings, fmt.Sprintf(
+			"%s has measures that were not used, because their exercises have no answers: %d, such as %q.", fileOption, len(unused), unused[0]))
+	}
+	return report
+}
