@@ -64,7 +64,6 @@ errors <- function(answers, q, samples = 200) {
     c(refit$guess, refit$slip)
   })
   ours <- fit_cogdiag(answers, q)
-  print(data.frame(estimate = c(ours$guess, ours$slip), reported = c(ours$guess_se, ours$slip_se), bootstrap = round(apply(refits, 1, sd), 4)))
   summarise <- function(source, reported) {
     ratios <- reported / apply(refits, 1, sd)
     data.frame(source, t(round(quantile(ratios, c(0, 0.1, 0.5, 0.9, 1)), 2)), within_a_quarter = mean(abs(ratios - 1) <= 0.25), check.names = FALSE)

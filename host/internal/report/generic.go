@@ -82,11 +82,11 @@ func align(rows [][]string, indent string) (lines []string) {
 		}
 	}
 	for _, row := range rows {
-		line := indent + runewidth.FillRight(row[0], widths[0])
+		cells := []string{runewidth.FillRight(row[0], widths[0])}
 		for i, cell := range row[1:] {
-			line += "  " + runewidth.FillLeft(cell, widths[i+1])
+			cells = append(cells, runewidth.FillLeft(cell, widths[i+1]))
 		}
-		lines = append(lines, strings.TrimRight(line, " "))
+		lines = append(lines, indent+strings.TrimRight(strings.Join(cells, "  "), " "))
 	}
 	return lines
 }
