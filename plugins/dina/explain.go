@@ -62,7 +62,7 @@ func (x *explanation) measure() fuzzy.Measure {
 
 func (x *explanation) describeMeasure() {
 	x.Figures = []sdk.Figure{{Name: "guess", Value: x.rates.guess}, {Name: "slip", Value: x.rates.slip}}
-	measure := sdk.Table{Name: "measure", Label: "concepts", Columns: []string{"measure"}}
+	measure := sdk.Table{Name: "measure", Label: "concepts", Columns: []string{"value"}}
 	var ways []string
 	for _, way := range x.rule {
 		if label := way.Format(x.names); !slices.Contains(ways, label) {
@@ -71,28 +71,20 @@ func (x *explanation) describeMeasure() {
 	}
 	x.Findings = []string{"It needs " + strings.Join(ways, " or ") + "."}
 
-	importance := sdk.Table{Name: "importance", Label: "concept", Columns: []string{"shapley"}}
-	for skill, value := range fuzzy.Shapley(x.measure()) {
-		importance.Rows = append(importance.Rows, sdk.Row{Label: x.names[x.tags[skill]], Values: []float64{value}})
+	skills := make([]string, len(x.tags))
+	for skill, concept := range x.tags {
+		skills[skill] = x.names[concept]
 	}
-	x.Tables = []sdk.Table{measure, importance}
-
-	interactions := sdk.Table{Name: "interactions", Label: "concepts", Columns: []string{"interaction"}}
-	for i, indices := range fuzzy.Interactions(x.measure()) {
-		for j := i + 1; j < len(indices); j++ {
-			pair := profileOf(x.tags[i], x.tags[j]).Format(x.names)
-			interactions.Rows = append(interactions.Rows, sdk.Row{Label: pair, Values: []float64{indices[j]}})
-		}
-	}
-	if len(interactions.Rows) > 0 {
-		x.Tables = append(x.Tables, interactions)
+	x.Tables = []sdk.Table{measure, fuzzy.ShapleyTable(x.measure(), skills)}
+	if len(skills) > 1 {
+		x.Tables = append(x.Tables, fuzzy.InteractionTable(x.measure(), skills))
 	}
 }
 
 // describeStudent gives each concept's mastery, and the probability that its lack is in the student's way.
 func (x *explanation) describeStudent(posterior []float64) {
 	ready := chanceOf(x.rule, posterior)
-	x.Figures = append(x.Figures, sdk.Figure{Name: "ready", Value: ready}, sdk.Figure{Name: "probability", Value: x.rates.chance(ready)})
+	x.Figures = append(x.Figures, sdk.Figure{Name: "eta", Value: ready}, sdk.Figure{Name: "probability", Value: x.rates.chance(ready)})
 
 	lacking := make([]float64, len(x.tags))
 	for p, probability := range posterior {
@@ -122,7 +114,7 @@ func (x *explanation) compareStrategies(posterior []float64, strategies []sdk.St
 	if len(strategies) < 2 {
 		return
 	}
-	table := sdk.Table{Name: "strategies", Label: "strategy", Columns: []string{"ready"}}
+	table := sdk.Table{Name: "strategies", Label: "strategy", Columns: []string{"mastery"}}
 	chances := make([]float64, len(strategies))
 	for i, strategy := range strategies {
 		chances[i] = chanceOf(rule{profileOf(strategy.Concepts...)}, posterior)

@@ -30,7 +30,7 @@ func (e explanation) report(masteries tensor.Matrix) *sdk.Report {
 	}
 	report := &sdk.Report{
 		Figures: []sdk.Figure{{Name: "slip", Value: float64(e.slip)}, {Name: "guess", Value: float64(e.guess)}},
-		Tables:  []sdk.Table{e.measureTable(names), e.shapleyTable(names)},
+		Tables:  []sdk.Table{e.measureTable(names), fuzzy.ShapleyTable(e.measure, names)},
 	}
 	if len(names) > 1 {
 		orness := fuzzy.Orness(e.measure)
@@ -77,21 +77,8 @@ func (e explanation) measureTable(names []string) sdk.Table {
 	return table
 }
 
-func (e explanation) shapleyTable(names []string) sdk.Table {
-	table := sdk.Table{Name: "importance", Label: "concept", Columns: []string{"shapley"}}
-	for skill, value := range fuzzy.Shapley(e.measure) {
-		table.Rows = append(table.Rows, row(names[skill], value))
-	}
-	return table
-}
-
 func (e explanation) addInteractions(report *sdk.Report, names []string) {
-	table := sdk.Table{Name: "interactions", Label: "concepts", Columns: []string{"index"}}
-	for i, indices := range fuzzy.Interactions(e.measure) {
-		for j := i + 1; j < len(names); j++ {
-			table.Rows = append(table.Rows, row(fuzzy.Set(0).With(i).With(j).Format(names), indices[j]))
-		}
-	}
+	table := fuzzy.InteractionTable(e.measure, names)
 	report.Tables = append(report.Tables, table)
 
 	const notable = 0.15
