@@ -7,13 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/report"
 )
 
 type diagnoseCommand struct {
 	format string
-	filter model.Filter
+	filter filterFlags
 }
 
 func newDiagnoseCommand(app *app) *cobra.Command {
@@ -30,8 +29,7 @@ func newDiagnoseCommand(app *app) *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&c.format, "format", "table", "table, csv or json")
-	flags.StringArrayVar(&c.filter.Students, "student", nil, "only the student with this `ID` (repeatable)")
-	flags.StringArrayVar(&c.filter.Concepts, "concept", nil, "only the concept with this `ID` (repeatable)")
+	c.filter.register(command, true)
 	return command
 }
 
@@ -47,11 +45,15 @@ func (c *diagnoseCommand) run(ctx context.Context, app *app, modelPath, dir stri
 	default:
 		return fmt.Errorf("--format: %q is not one of: table, csv, json", c.format)
 	}
+	filter, err := c.filter.parse()
+	if err != nil {
+		return err
+	}
 	snapshot, data, err := app.openWithData(ctx, modelPath, dir)
 	if err != nil {
 		return err
 	}
-	if err := snapshot.Diagnose(ctx, data, c.filter, writer.Write); err != nil {
+	if err := snapshot.Diagnose(ctx, data, filter, writer.Write); err != nil {
 		return err
 	}
 	return writer.Close()

@@ -72,7 +72,7 @@ func newRootCommand(app *app) *cobra.Command {
 	root.AddCommand(
 		newTrainCommand(app),
 		newPredictCommand(app),
-		newDiagnoseCommand(app),
+		newDiagnoseCommand(app), newTrendCommand(app),
 		newExplainCommand(app),
 		newServeCommand(app),
 		newEmbedCommand(app),

@@ -35,7 +35,7 @@ func NewFit(ctx context.Context, bank *sdk.Bank, answers *Answers, rank int, see
 	n := rank + 1
 	regression := newRidge(design(bank, 0))
 	model := &Model{
-		Spread: DefaultSpread, bank: bank,
+		Spread: DefaultSpread, bank: bank, cache: new(cache),
 		exercises: newPosteriors(bank.Tags.Len(), n), coefficients: kernel.New(regression.gram.Len(), padded(n)),
 	}
 	f := &Fit{
@@ -88,7 +88,7 @@ func firstCovariance(n int) *mat.SymDense {
 // That is enough to forget answers that are left out, or to take in ones that are added.
 func (f *Fit) Refit(answers *Answers) *Fit {
 	model := *f.Model
-	model.exercises = f.exercises.clone()
+	model.exercises, model.cache = f.exercises.clone(), new(cache)
 	refit := &Fit{Cohort: &Cohort{Model: &model, Answers: answers, students: f.students.clone()}, priorMean: f.priorMean}
 	for range refitSweeps {
 		updateStudents(refit.students, refit.exercises, answers, 1)

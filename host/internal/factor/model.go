@@ -2,6 +2,7 @@ package factor
 
 import (
 	"fmt"
+	"sync/atomic"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -22,6 +23,13 @@ type Model struct {
 	// coefficients turn a row of the design into a prior mean.
 	coefficients                    kernel.Matrix
 	priorCovariance, priorPrecision []float32
+	// cache holds what follows from the exercises. A copy whose exercises change needs a new one.
+	cache *cache
+}
+
+type cache struct {
+	samples  atomic.Pointer[samples]
+	loadings atomic.Pointer[loadings]
 }
 
 // Rank returns the length of theta.
@@ -65,7 +73,7 @@ func (m *Model) Extend(added *sdk.Bank, cohort *sdk.Cohort) *Model {
 	priorMean, newcomers := rows.times(m.coefficients), newPosteriors(added.Tags.Len(), n)
 	newcomers.mean.CopyFrom(priorMean)
 	newcomers.setMoments(m.priorCovariance)
-	extended.exercises = m.exercises.stack(newcomers)
+	extended.exercises, extended.cache = m.exercises.stack(newcomers), new(cache)
 
 	answers, students := NewAnswers(cohort.Responses, cohort.Students, extended.exercises.len()), standardStudents(cohort.Students, n)
 	for range foldInSteps {
@@ -101,7 +109,7 @@ func Load(bank *sdk.Bank, arrays map[string]kernel.Matrix) (*Model, error) {
 		return nil, fmt.Errorf("the model has factors of rank %d; train it again", n-1)
 	}
 	_, features := design(bank, bank.Tags.Len())
-	m := &Model{bank: bank, exercises: newPosteriors(bank.Tags.Len(), n), coefficients: kernel.New(features, padded(n))}
+	m := &Model{bank: bank, cache: new(cache), exercises: newPosteriors(bank.Tags.Len(), n), coefficients: kernel.New(features, padded(n))}
 	prior, spread := kernel.New(1, triangle(n)), kernel.New(1, 1)
 	err := Restore(arrays, map[string]kernel.Matrix{
 		meanArray: m.Exercises(), momentArray: m.exercises.moment.ColRange(0, triangle(n)),

@@ -1,8 +1,6 @@
 package factor
 
 import (
-	"slices"
-
 	"cogdiag/internal/kernel"
 	"cogdiag/sdk"
 )
@@ -35,7 +33,7 @@ func (c *Cohort) Scores(query *sdk.Query, opinion *Opinion) *sdk.Scores {
 	}
 	c.Residuals()
 	counts, variance := multiplicities(c.students.n), kernel.New(students, concepts)
-	samples, everySample := c.samplePosteriors(query), oneRow(kernel.Count(concepts))
+	samples, everySample := c.samplesOf(query), oneRow(kernel.Count(concepts))
 	kernel.ParallelBlocks(students, 8, func(lo, hi int) {
 		w, l := borrowWorkspace(), c.newLedger()
 		defer w.release()
@@ -53,9 +51,9 @@ func (c *Cohort) Scores(query *sdk.Query, opinion *Opinion) *sdk.Scores {
 			}
 			kernel.Sigmoid(grid, grid)
 
-			level, doubt := w.logitMoments(self, samples, everySample, counts)
-			for i, concept := range query.Concepts {
-				offset, offsetVariance := l.concepts[concept].Offset(c.Spread)
+			level, doubt := w.logitMoments(self, samples.posteriors, everySample, counts)
+			for i := range concepts {
+				offset, offsetVariance := samples.offset(l, i)
 				variance.Row(student)[i] = doubt[i] + offsetVariance
 				if !scores.Mastery.Empty() {
 					own := level[i] - samples.mean.At(i, c.Rank())
@@ -87,40 +85,6 @@ func (c *Cohort) pairProbabilities(pairs sdk.Pairs, opinion *Opinion) []float32 
 	})
 	kernel.Sigmoid(logits, logits)
 	return logits
-}
-
-// samplePosteriors returns, for each of the query's concepts, the posterior of the mean v of its sample.
-func (m *Model) samplePosteriors(query *sdk.Query) posteriors {
-	n, samples := m.exercises.n, newPosteriors(len(query.Concepts), m.exercises.n)
-	w := borrowWorkspace()
-	defer w.release()
-	var exercises []int32
-	for concept := range query.Concepts {
-		exercises = exercises[:0]
-		for _, position := range query.Samples.Row(concept) {
-			exercises = append(exercises, query.Grid[position])
-		}
-		share, one := 1/float32(len(exercises)), samples.rows(concept, concept+1)
-		means := w.matrix(&w.pull, len(exercises), one.mean.Cols)
-		for i, exercise := range exercises {
-			copy(means.Row(i), m.exercises.mean.Row(int(exercise)))
-		}
-		kernel.ColumnSums(one.mean.Data, means)
-		kernel.Linear(one.mean.Data, one.mean.Data, share, 0)
-
-		// The exercises are independent, so the mean's covariance is the sum of theirs over the count squared.
-		outer := w.matrix(&w.precision, means.Cols, means.Cols)
-		clear(outer.Data)
-		kernel.MulAddTransA(outer, means, means)
-		kernel.EdgeSum(one.moment, slices.Repeat([]float32{share * share}, len(exercises)), m.exercises.moment, oneRow(exercises))
-		for i, mi := range one.mean.Data[:n] {
-			row, sums := one.moment.Data[triangle(i):][:i+1], outer.Row(i)
-			for j := range row {
-				row[j] += mi*one.mean.Data[j] - share*share*sums[j]
-			}
-		}
-	}
-	return samples
 }
 
 // interval sets low and high around expected, from a variance on the logit scale. It overwrites the variance.

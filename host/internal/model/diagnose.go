@@ -1,7 +1,9 @@
 package model
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/sdk"
@@ -11,6 +13,10 @@ import (
 // Filter picks students and concepts by id, in the order given. An empty list means all.
 type Filter struct {
 	Students, Concepts []string
+	// Groups keeps only the students who are in one of them.
+	Groups []string
+	// Period keeps only the answers given in it.
+	Period dataset.Period
 }
 
 // Diagnoses is some students on some concepts. Each matrix is students x concepts, with NaN where there is no figure:
@@ -18,10 +24,12 @@ type Filter struct {
 type Diagnoses struct {
 	Students []dataset.Student
 	Concepts []dataset.Concept
-	// Mastery is the model's own level.
+	// Mastery is the model's own level. For a parent of several concepts it is the expected score.
 	Mastery tensor.Matrix
 	// Expected is the mean predicted score on the concept's sample of exercises, and Low and High its 90% interval.
 	Expected, Low, High tensor.Matrix
+	// Departure is how far the concept stands from the student's own overall level, in logits; see [Diagnoses.Standing].
+	Departure tensor.Matrix
 	// Evidence counts the student's answers that touch the concept, and Earned sums their scores.
 	Evidence, Earned tensor.Matrix
 }
@@ -37,9 +45,15 @@ func (s *Snapshot) Diagnose(ctx context.Context, data *dataset.Dataset, filter F
 	if err != nil {
 		return err
 	}
+	if data, err = data.During(filter.Period); err != nil {
+		return err
+	}
 	answers := s.answers(data)
 	learners, err := answers.named(filter.Students)
 	if err != nil {
+		return err
+	}
+	if learners, err = answers.inGroups(learners, filter.Groups); err != nil {
 		return err
 	}
 	if err := s.admit(ctx, answers, learners); err != nil {
@@ -66,20 +80,42 @@ func (a *answers) named(ids []string) ([]learner, error) {
 	for _, id := range distinct(ids) {
 		student, ok := a.data.StudentIndex(id)
 		if !ok {
-			return nil, sdk.Invalid("student", "%q is not in the data; check the id", id)
+			return nil, unknownStudent(id)
 		}
 		learners = append(learners, a.learner(student))
 	}
 	return learners, nil
 }
 
+func unknownStudent(id string) error {
+	return sdk.Invalid("student", "%q is not in the data; check the id", id)
+}
+
+// inGroups returns the learners who are in any of the groups, or all if there are none.
+func (a *answers) inGroups(learners []learner, groups []string) ([]learner, error) {
+	if len(groups) == 0 {
+		return learners, nil
+	}
+	known := a.data.Groups()
+	for _, group := range groups {
+		if !slices.Contains(known, group) {
+			return nil, sdk.Invalid("group", "no student is in %q; the groups in students.csv are: %s", group, cmp.Or(someOf(known), "none"))
+		}
+	}
+	return slices.DeleteFunc(learners, func(l learner) bool {
+		return !slices.ContainsFunc(l.Groups, func(group string) bool { return slices.Contains(groups, group) })
+	}), nil
+}
+
 func (s *Snapshot) diagnose(ctx context.Context, v *view, a *answers, learners []learner) (*Diagnoses, error) {
 	query, scores, students := v.query, &sdk.Scores{}, len(learners)
+	var departures tensor.Matrix
 	if len(query.Concepts) > 0 {
 		var err error
 		if scores, err = s.ask(ctx, a, learners, &query); err != nil {
 			return nil, err
 		}
+		departures = s.factors.Factors().FoldIn(&query.Cohort).Departures(&query)
 	}
 	widen := func(figures tensor.Matrix) tensor.Matrix {
 		return v.widen(figures.RowRange(0, min(students, figures.Rows)), students)
@@ -87,22 +123,36 @@ func (s *Snapshot) diagnose(ctx context.Context, v *view, a *answers, learners [
 	d := &Diagnoses{
 		Students: make([]dataset.Student, students), Concepts: v.concepts,
 		Expected: widen(query.ExpectedScores(scores.Grid)), Low: widen(scores.Low), High: widen(scores.High),
-		Evidence: tensor.New(students, len(v.concepts)), Earned: tensor.New(students, len(v.concepts)),
+		Departure: widen(departures), Evidence: tensor.New(students, len(v.concepts)), Earned: tensor.New(students, len(v.concepts)),
 	}
 	if d.Mastery = d.Expected; !scores.Mastery.Empty() {
 		d.Mastery = widen(scores.Mastery)
 	}
 	for student, learner := range learners {
 		d.Students[student] = learner.Student
+		for _, parent := range v.parents {
+			d.Mastery.Row(student)[parent] = d.Expected.At(student, int(parent))
+		}
+	}
+	s.countEvidence(d, v, a, learners)
+	return d, nil
+}
+
+func (s *Snapshot) countEvidence(d *Diagnoses, v *view, a *answers, learners []learner) {
+	// An answer counts once for a parent, however many of its concepts lie under it.
+	last := slices.Repeat([]int32{-1}, len(v.concepts))
+	for student, learner := range learners {
 		evidence, earned := d.Evidence.Row(student), d.Earned.Row(student)
 		for position := learner.lo; position < learner.hi; position++ {
 			for _, concept := range s.tags.Row(int(a.exercises[a.counted.Exercise[position]])) {
-				if column := v.columns[concept]; column >= 0 {
-					evidence[column]++
-					earned[column] += a.counted.Score[position]
+				for _, place := range v.counted.Row(int(concept)) {
+					if last[place] != position {
+						last[place] = position
+						evidence[place]++
+						earned[place] += a.counted.Score[position]
+					}
 				}
 			}
 		}
 	}
-	return d, nil
 }

@@ -44,11 +44,12 @@ func (s *Snapshot) Extend(ctx context.Context, data *dataset.Dataset) (*Snapshot
 			return nil, err
 		}
 	}
-	for _, concept := range data.Concepts {
-		if _, ok := next.ids.concepts[concept.ID]; !ok {
-			next.idle = append(next.idle, concept)
-		}
-	}
+	next.idle = slices.DeleteFunc(slices.Concat(next.idle, data.Concepts), func(concept dataset.Concept) bool {
+		_, tested := next.ids.concepts[concept.ID]
+		return tested
+	})
+	slices.SortStableFunc(next.idle, func(a, b dataset.Concept) int { return compareConcept(a, b.ID) })
+	next.idle = slices.CompactFunc(next.idle, func(a, b dataset.Concept) bool { return a.ID == b.ID })
 	next.prepare()
 	return &next, nil
 }

@@ -22,6 +22,8 @@ type contents struct {
 	StateVersion int  `json:"state_version"`
 	// Catalog is the bank as training saw it.
 	Catalog catalog `json:"bank"`
+	// Ancestors is the concepts above the catalog's that have no exercise of their own, sorted by id.
+	Ancestors []dataset.Concept `json:"ancestors,omitempty"`
 	// StudentKeys is sorted, and empty unless the model holds students.
 	StudentKeys []string `json:"student_keys,omitempty"`
 	// Companion describes the factors that were fitted beside an estimator that has none of its own.

@@ -14,7 +14,7 @@ func (s *Snapshot) Review(data *dataset.Dataset) []string {
 	warnings := slices.Concat(
 		setAsideWarning(setAside, s.model.Card.Settings),
 		listWarning("exercises whose concepts or text have changed are used as they were in training, until you train again", d.exercises),
-		listWarning("concepts whose names have changed are used as they were in training, until you train again", d.concepts),
+		listWarning("concepts whose names or parents have changed are used as they were in training, until you train again", d.concepts),
 	)
 	if len(data.Exercises) > 0 && !slices.ContainsFunc(data.Exercises, func(e dataset.Exercise) bool { return s.trained.Knows(e.ID) }) {
 		warnings = append(warnings, "the model was trained on none of these exercises; check that it is the right model")
@@ -45,7 +45,7 @@ func (s *Snapshot) compare(data *dataset.Dataset) differences {
 		}
 	}
 	for _, now := range data.Concepts {
-		if then, ok := trained.concept(now.ID); ok && changed(now.Name, then.Name) {
+		if then, ok := trained.concept(now.ID); ok && (changed(now.Name, then.Name) || now.Parent != "" && now.Parent != then.Parent) {
 			d.concepts = append(d.concepts, now.ID)
 		}
 	}

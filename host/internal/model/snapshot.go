@@ -19,10 +19,12 @@ type Snapshot struct {
 	catalog catalog
 	ids     index
 	tags    tensor.Lists
-	// idle is the concepts with no exercise. The estimator does not hear of them, and they have no figures.
+	// idle is the concepts with no exercise. The estimator does not hear of them. Only parents have figures.
 	idle []dataset.Concept
 	// samples lists the exercises that stand for each of the catalog's concepts.
 	samples tensor.Lists
+	// under lists the catalog's concepts on or under each concept.
+	under map[string][]int32
 	// everything asks about every concept.
 	everything *view
 
@@ -77,7 +79,7 @@ func (m *Model) Open(ctx context.Context, rt Runtime) (*Snapshot, error) {
 	if err := s.setFactors(withFactors); err != nil {
 		return nil, err
 	}
-	s.trained, s.tags = s, s.bank.Tags
+	s.trained, s.tags, s.idle = s, s.bank.Tags, m.Ancestors
 	s.prepare()
 	return s, nil
 }
@@ -106,7 +108,7 @@ func (s *Snapshot) setFactors(scorer sdk.Scorer) error {
 
 // prepare does once what every diagnosis would otherwise repeat.
 func (s *Snapshot) prepare() {
-	s.samples = tensor.Lists{}
+	s.samples, s.under = tensor.Lists{}, s.branches()
 	tested, _ := s.tags.Transpose(len(s.catalog.Concepts))
 	factors := s.factors.Factors()
 	for concept := range tested.Len() {

@@ -21,7 +21,7 @@ func TestAStudentAloneGetsTheFiguresOfABatch(t *testing.T) {
 			t.Fatalf("there are %d rows", len(all))
 		}
 		for _, student := range data.Students[:4] {
-			for key, alone := range must(diagnose(t, s, data, Filter{[]string{student.ID}, []string{"!concept", data.Concepts[2].ID}})) {
+			for key, alone := range must(diagnose(t, s, data, Filter{Students: []string{student.ID}, Concepts: []string{"!concept", data.Concepts[2].ID}})) {
 				if !alone.near(all[key]) {
 					t.Errorf("%v: %v alone, %v in a batch", key, alone, all[key])
 				}
@@ -120,7 +120,7 @@ func TestAConceptWithNoExerciseHasNoFigures(t *testing.T) {
 	s, data := p.open(t, "plain", school()), with(school(), func(b *dataset.Builder) { check(b.AddConcept(dataset.Concept{ID: "!idle"})) })
 	student, tested := data.Students[0].ID, data.Concepts[1].ID
 	for _, concepts := range [][]string{nil, {"!idle"}, {"!idle", tested}} {
-		for key, figures := range must(diagnose(t, s, data, Filter{[]string{student}, concepts})) {
+		for key, figures := range must(diagnose(t, s, data, Filter{Students: []string{student}, Concepts: concepts})) {
 			if math.IsNaN(float64(figures[1])) != (key[1] == "!idle") {
 				t.Errorf("asked for %q, %v has %v", concepts, key, figures)
 			}

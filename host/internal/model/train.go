@@ -104,7 +104,8 @@ func (c *contents) takeBank(a *answers) error {
 		return sdk.Invalid("concepts", "no answered exercise has any, so there is nothing to diagnose; tag the exercises")
 	}
 	c.Catalog = newCatalog(exercises, nil, conceptsOf(a.data))
-	tested := c.Catalog.index().concepts
+	c.Ancestors = c.Catalog.ancestorsOf(conceptsOf(a.data))
+	tested := catalog{Concepts: slices.Concat(c.Catalog.Concepts, c.Ancestors)}.index().concepts
 	for _, concept := range a.data.Concepts {
 		if _, ok := tested[concept.ID]; !ok {
 			card.UntestedConcepts = append(card.UntestedConcepts, concept.ID)

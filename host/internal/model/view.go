@@ -36,20 +36,30 @@ type view struct {
 	concepts []dataset.Concept
 	// query has Concepts, Grid and Samples, for the concepts that have exercises.
 	query sdk.Query
-	// columns gives, for each of the snapshot's concepts, its place in concepts, or -1.
-	columns []int32
+	// places gives each of the query's concepts its place in concepts, and parents lists the places of parents.
+	places, parents []int32
+	// counted lists, for each of the snapshot's concepts, the places that its answers are evidence for.
+	counted tensor.Lists
 }
 
+// newView lets a parent stand on the samples of all the concepts under it, so that it lies among them.
 func (s *Snapshot) newView(concepts []dataset.Concept) *view {
-	v := &view{concepts: concepts, columns: slices.Repeat([]int32{-1}, len(s.catalog.Concepts))}
+	v, members := &view{concepts: concepts}, tensor.Lists{}
 	q := &v.query
-	for column, concept := range concepts {
-		if index, ok := s.ids.concepts[concept.ID]; ok {
-			v.columns[index] = int32(column)
-			q.Concepts = append(q.Concepts, index)
-			q.Samples.Append(s.samples.Row(int(index))...)
+	for place, concept := range concepts {
+		under := s.under[concept.ID]
+		if members.Append(under...); len(under) == 0 {
+			continue
 		}
+		if len(under) > 1 {
+			v.parents = append(v.parents, int32(place))
+		}
+		exercises, _ := s.samples.TakeRows(under)
+		slices.Sort(exercises.Index)
+		v.places, q.Concepts = append(v.places, int32(place)), append(q.Concepts, under[0])
+		q.Samples.Append(slices.Compact(exercises.Index)...)
 	}
+	v.counted, _ = members.Transpose(len(s.catalog.Concepts))
 	q.Grid = slices.Compact(slices.Sorted(slices.Values(q.Samples.Index)))
 	for i, exercise := range q.Samples.Index {
 		position, _ := slices.BinarySearch(q.Grid, exercise)
@@ -86,7 +96,7 @@ func (v *view) widen(figures tensor.Matrix, students int) tensor.Matrix {
 	wide := tensor.Wrap(students, len(v.concepts), slices.Repeat([]float32{float32(math.NaN())}, students*len(v.concepts)))
 	for student := range figures.Rows {
 		for i, figure := range figures.Row(student) {
-			wide.Row(student)[v.columns[v.query.Concepts[i]]] = figure
+			wide.Row(student)[v.places[i]] = figure
 		}
 	}
 	return wide

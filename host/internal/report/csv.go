@@ -14,23 +14,25 @@ func NewCSV(out io.Writer) Writer { return &writer{out: out, format: &csvFormat{
 type csvFormat struct {
 	// concepts holds each concept's cell.
 	concepts [][]byte
+	// prefix starts each row.
+	prefix string
 }
 
 func (*csvFormat) appendStart(dst []byte) []byte {
-	return append(dst, "student,concept,"+strings.Join(figureNames[:], ",")+"\n"...)
+	return append(dst, "student,concept,"+strings.Join(figureNames[:], ",")+",standing\n"...)
 }
 
 func (f *csvFormat) appendStudent(dst []byte, d *model.Diagnoses, student int) []byte {
 	for _, concept := range d.Concepts[len(f.concepts):] {
 		f.concepts = append(f.concepts, appendCell(nil, concept.ID))
 	}
-	id, rows := append(appendCell(nil, d.Students[student].ID), ','), figureRows(d, student)
+	id, rows := append(appendCell([]byte(f.prefix), d.Students[student].ID), ','), figureRows(d, student)
 	for concept, cell := range f.concepts {
 		dst = append(append(dst, id...), cell...)
 		for _, row := range &rows {
 			dst = appendFigure(append(dst, ','), row[concept], "")
 		}
-		dst = append(dst, '\n')
+		dst = append(append(append(dst, ','), d.Standing(student, concept).String()...), '\n')
 	}
 	return dst
 }

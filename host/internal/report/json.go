@@ -39,6 +39,7 @@ type ConceptDiagnosis struct {
 	High          *float64 `json:"high" doc:"The upper end of that interval."`
 	Evidence      float64  `json:"evidence" doc:"How many counted answers touch the concept. With 0, the figures are inferred from other concepts."`
 	Earned        float64  `json:"earned" doc:"The sum of those answers' scores."`
+	Standing      string   `json:"standing" enum:"weak,typical,strong,unknown" doc:"Against the student's own overall level; unknown under three answers."`
 }
 
 // PredictionDocument is the shape of what [PredictionsJSON] writes.
@@ -90,7 +91,7 @@ func (f *jsonFormat) appendStudent(dst []byte, d *model.Diagnoses, student int) 
 		for i, row := range &rows {
 			dst = appendFigure(append(dst, figureKeys[i]...), row[concept], "null")
 		}
-		dst = append(dst, '}')
+		dst = append(append(append(dst, `,"standing":"`...), d.Standing(student, concept).String()...), `"}`...)
 	}
 	return append(dst, "]}"...)
 }

@@ -39,7 +39,7 @@ func example(student dataset.Student) *model.Diagnoses {
 		Concepts: []dataset.Concept{{ID: "a", Name: "Angles"}, {ID: "1/2", Name: "分数"}, {ID: "c"}, {ID: "d", Name: "Area"}, {ID: "e", Name: "Sets"}},
 		Mastery:  row(0.9, 0.123456789, 0.1, 0.5, none), Expected: row(0.8, 0.42, 0.1, 0.5, none),
 		Low: row(0.7, 0.3, 0.02, none, none), High: row(0.9, 0.55, 0.4, none, none),
-		Evidence: row(12, 9, 2, 0, 0), Earned: row(10.5, 2, 0, 0, 0),
+		Departure: row(0.1, -0.6, -2, 0, none), Evidence: row(12, 9, 2, 0, 0), Earned: row(10.5, 2, 0, 0, 0),
 	}
 }
 
@@ -61,7 +61,7 @@ func render(t *testing.T, newWriter func(io.Writer) Writer, students ...dataset.
 func TestTheTableRanksOnlyConceptsWithThreeAnswers(t *testing.T) {
 	const want = `Student 007 (Ada �[2J L)
   Lowest likely score first:
-    分数     answered 2 of 9 right       likely to score 30-55%
+    分数     answered 2 of 9 right       likely to score 30-55%   weak for this student
     Angles   answered 10.5 of 12 right   likely to score 70-90%
   Under three answers, so not ranked:
     c        answered 0 of 2 right       likely to score 2-40%
@@ -84,9 +84,9 @@ func TestCSVKeepsIDsButRunsNoFormula(t *testing.T) {
 			t.Fatal(err)
 		}
 		for i, row := range map[int][]string{
-			0: {"student", "concept", "mastery", "expected_score", "low", "high", "evidence", "earned"},
-			2: {want, "1/2", "0.123457", "0.42", "0.3", "0.55", "9", "2"},
-			5: {want, "e", "", "", "", "", "0", "0"},
+			0: {"student", "concept", "mastery", "expected_score", "low", "high", "evidence", "earned", "standing"},
+			2: {want, "1/2", "0.123457", "0.42", "0.3", "0.55", "9", "2", "weak"},
+			5: {want, "e", "", "", "", "", "0", "0", "unknown"},
 		} {
 			if !slices.Equal(rows[i], row) {
 				t.Errorf("row %d is %q, want %q", i, rows[i], row)

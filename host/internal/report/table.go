@@ -10,14 +10,11 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
+	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/model"
 )
 
-const (
-	// rankedEvidence is the fewest answers on which a concept is ranked.
-	rankedEvidence = 3
-	maxLabelWidth  = 64
-)
+const maxLabelWidth = 64
 
 // The sections of a student's table, in order.
 const (
@@ -32,6 +29,11 @@ var sectionTitles = [...]string{
 	sectionFewAnswers: "Under three answers, so not ranked",
 	sectionUnanswered: "No answers, so inferred from other concepts",
 	sectionNoExercise: "No exercises, so no estimate",
+}
+
+var standingNotes = map[model.Standing]string{
+	model.Weak:   "   weak for this student",
+	model.Strong: "   strong for this student",
 }
 
 // NewTable returns a writer of plain text with a block for each student.
@@ -58,11 +60,7 @@ func (f *tableFormat) appendStudent(dst []byte, d *model.Diagnoses, student int)
 	} else {
 		dst = append(dst, '\n')
 	}
-	dst = append(dst, "Student "+Printable(d.Students[student].ID)...)
-	if name := d.Students[student].Name; name != "" {
-		dst = append(dst, " ("+Printable(name)+")"...)
-	}
-	dst = append(dst, '\n')
+	dst = appendStudentTitle(dst, d.Students[student])
 
 	expected, evidence, earned := d.Expected.Row(student), d.Evidence.Row(student), d.Earned.Row(student)
 	var sections [len(sectionTitles)][]int
@@ -71,8 +69,7 @@ func (f *tableFormat) appendStudent(dst []byte, d *model.Diagnoses, student int)
 		section := sectionOf(expected[concept], evidence[concept])
 		sections[section] = append(sections[section], concept)
 		if evidence[concept] > 0 {
-			right := strconv.FormatFloat(math.Round(float64(earned[concept])*10)/10, 'f', -1, 64)
-			answered[concept] = "answered " + right + " of " + strconv.Itoa(int(evidence[concept])) + " right   "
+			answered[concept] = answeredRight(earned[concept], evidence[concept]) + "   "
 			answeredWidth = max(answeredWidth, len(answered[concept]))
 		}
 	}
@@ -87,8 +84,7 @@ func (f *tableFormat) appendStudent(dst []byte, d *model.Diagnoses, student int)
 				dst = append(dst, "    "+f.labels[concept]+"\n"...)
 				continue
 			}
-			dst = fmt.Appendf(dst, "    %s   %-*slikely to score %s\n", f.padded[concept], answeredWidth, answered[concept],
-				likelyScore(expected[concept], d.Low.At(student, concept), d.High.At(student, concept)))
+			dst = fmt.Appendf(dst, "    %s   %-*s%s\n", f.padded[concept], answeredWidth, answered[concept], verdict(d, student, concept))
 		}
 	}
 	return dst
@@ -119,11 +115,29 @@ func sectionOf(expected, evidence float32) int {
 		return sectionNoExercise
 	case evidence == 0:
 		return sectionUnanswered
-	case evidence < rankedEvidence:
+	case evidence < model.MinEvidence:
 		return sectionFewAnswers
 	default:
 		return sectionRanked
 	}
+}
+
+func appendStudentTitle(dst []byte, student dataset.Student) []byte {
+	dst = append(dst, "Student "+Printable(student.ID)...)
+	if student.Name != "" {
+		dst = append(dst, " ("+Printable(student.Name)+")"...)
+	}
+	return append(dst, '\n')
+}
+
+func answeredRight(earned, evidence float32) string {
+	right := strconv.FormatFloat(math.Round(float64(earned)*10)/10, 'f', -1, 64)
+	return "answered " + right + " of " + strconv.Itoa(int(evidence)) + " right"
+}
+
+func verdict(d *model.Diagnoses, student, concept int) string {
+	score := likelyScore(d.Expected.At(student, concept), d.Low.At(student, concept), d.High.At(student, concept))
+	return "likely to score " + score + standingNotes[d.Standing(student, concept)]
 }
 
 func likelyScore(expected, low, high float32) string {

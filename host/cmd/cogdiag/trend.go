@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"cogdiag/host/internal/model"
+	"cogdiag/host/internal/report"
+)
+
+type trendCommand struct {
+	format string
+	filter filterFlags
+}
+
+func newTrendCommand(app *app) *cobra.Command {
+	var c trendCommand
+	command := &cobra.Command{
+		Use:   "trend MODEL DIR --student ID",
+		Short: "Show how a student's diagnosis has changed",
+		Long:  "Diagnoses one student after each day on which they answered. The responses need times.",
+		Args:  operands("MODEL", "DIR"),
+		RunE: func(command *cobra.Command, args []string) error {
+			return c.run(command.Context(), app, args[0], args[1])
+		},
+	}
+	command.Flags().StringVar(&c.format, "format", "table", "table, csv or json")
+	c.filter.register(command, false)
+	return command
+}
+
+func (c *trendCommand) run(ctx context.Context, app *app, modelPath, dir string) error {
+	write, ok := map[string]func([]model.TrendPoint) error{
+		"table": func(points []model.TrendPoint) error { return report.TrendTable(results(), points) },
+		"csv":   func(points []model.TrendPoint) error { return report.TrendCSV(results(), points) },
+		"json": func(points []model.TrendPoint) error {
+			return report.TrendJSON(results(), report.Heading{Model: filepath.Base(modelPath)}, points)
+		},
+	}[c.format]
+	if !ok {
+		return fmt.Errorf("--format: %q is not one of: table, csv, json", c.format)
+	}
+	filter, err := c.filter.parse()
+	if err != nil {
+		return err
+	}
+	if len(filter.Students) != 1 {
+		return errors.New("--student: name one student")
+	}
+	snapshot, data, err := app.openWithData(ctx, modelPath, dir)
+	if err != nil {
+		return err
+	}
+	points, err := snapshot.Trend(ctx, data, filter.Students[0], filter.Concepts, filter.Period)
+	if err != nil {
+		return err
+	}
+	return write(points)
+}

@@ -1,0 +1,55 @@
+package dataset
+
+import (
+	"time"
+
+	"cogdiag/sdk"
+)
+
+// Period is a span of time with both ends included. A zero end is open.
+type Period struct {
+	Since, AsOf time.Time
+}
+
+// ParsePeriod reads two ends, each empty, a date or an RFC 3339 time. A date is that whole day in UTC, as are
+// the responses' times that name no zone.
+func ParsePeriod(since, asOf string) (p Period, err error) {
+	if p.Since, err = parseEnd("since", since, 0); err == nil {
+		p.AsOf, err = parseEnd("as_of", asOf, 24*time.Hour-time.Millisecond)
+	}
+	return p, err
+}
+
+func parseEnd(field, text string, intoDay time.Duration) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	if day, err := time.Parse(time.DateOnly, text); err == nil {
+		return day.Add(intoDay), nil
+	}
+	end, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		return end, sdk.Invalid(field, "%q is not a date; write it as 2026-09-30 or 2026-09-30T14:00:00+02:00", text)
+	}
+	return end, nil
+}
+
+// Contains reports whether a response's time lies in the period. One with no time counts as earlier than all others.
+func (p Period) Contains(milliseconds int64) bool {
+	return (p.Since.IsZero() || milliseconds >= p.Since.UnixMilli()) && (p.AsOf.IsZero() || milliseconds <= p.AsOf.UnixMilli())
+}
+
+// During returns the dataset with only the responses in the period: itself, if both ends are open.
+func (d *Dataset) During(p Period) (*Dataset, error) {
+	switch {
+	case !p.Since.IsZero() && !p.AsOf.IsZero() && p.Since.After(p.AsOf):
+		return nil, sdk.Invalid("since", "it is later than the end of the period; swap the two")
+	case p.Since.IsZero() && p.AsOf.IsZero() || d.Responses.Len() == 0:
+		return d, nil
+	case d.Responses.Time == nil:
+		return nil, sdk.Invalid("time", "the responses have no times, so they cannot be cut at a date; add a time column")
+	}
+	cut := *d
+	cut.Responses = d.Responses.Where(func(i int) bool { return p.Contains(d.Responses.Time[i]) })
+	return &cut, nil
+}

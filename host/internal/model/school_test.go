@@ -1,0 +1,162 @@
+package model
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/simulate"
+)
+
+// year is large enough for concepts to be told apart. Each exercise has one tag.
+func year() *dataset.Dataset {
+	data, _ := simulate.Generate(simulate.Config{Students: 200, Exercises: 120, Concepts: 4, Answers: 60, MaxTags: 1})
+	return data
+}
+
+func exercisesOn(data *dataset.Dataset, concept int) (ids []string) {
+	for _, exercise := range data.Exercises {
+		if slices.Contains(exercise.Concepts, data.Concepts[concept].ID) {
+			ids = append(ids, exercise.ID)
+		}
+	}
+	return ids
+}
+
+func day(n int) time.Time { return time.Date(2026, time.September, 1+n, 9, 0, 0, 0, time.UTC) }
+
+func build(add func(*dataset.Builder)) *dataset.Dataset {
+	var b dataset.Builder
+	add(&b)
+	return must(b.Build())
+}
+
+// oneBatch diagnoses a dataset that is small enough for one batch.
+func oneBatch(t *testing.T, s *Snapshot, data *dataset.Dataset, filter Filter) (all *Diagnoses) {
+	t.Helper()
+	check(s.Diagnose(t.Context(), data, filter, func(d *Diagnoses) error {
+		all = d
+		return nil
+	}))
+	return all
+}
+
+func TestStandingNeedsThreeAnswersAndIsRelativeToTheStudent(t *testing.T) {
+	data := year()
+	s := newPlain().open(t, "factors", data)
+	d := oneBatch(t, s, build(func(b *dataset.Builder) {
+		for concept, answers := range []struct {
+			count int
+			score float32
+		}{{12, 0}, {12, 1}, {2, 0}} {
+			for _, id := range exercisesOn(data, concept)[:answers.count] {
+				check(b.AddResponse("uneven", id, answers.score, 0))
+			}
+		}
+	}), Filter{})
+	for concept, want := range []Standing{Weak, Strong, Unknown, Unknown} {
+		if got := d.Standing(0, concept); got != want {
+			t.Errorf("concept %d is %v, want %v", concept, got, want)
+		}
+	}
+}
+
+func TestLaterAnswersCountForMore(t *testing.T) {
+	data := year()
+	s, ids := newPlain().open(t, "factors", data), exercisesOn(data, 0)[:13]
+	history := func(when func(i int) int64) float32 {
+		return oneBatch(t, s, build(func(b *dataset.Builder) {
+			for i, id := range ids {
+				check(b.AddResponse("a", id, float32(min(i/5, 1)), when(i)))
+			}
+		}), Filter{}).Expected.At(0, 0)
+	}
+	rising := history(func(i int) int64 { return day(i).UnixMilli() })
+	falling := history(func(i int) int64 { return day(13 - i).UnixMilli() })
+	if rising < falling+0.04 {
+		t.Errorf("five wrong and then eight right give %v, and the reverse %v", rising, falling)
+	}
+}
+
+func TestPeriodsAndTrends(t *testing.T) {
+	data := year()
+	s, id := newPlain().open(t, "factors", data), exercisesOn(data, 0)[0]
+	retaken := build(func(b *dataset.Builder) {
+		check(b.AddResponse("a", id, 0, day(0).UnixMilli()))
+		check(b.AddResponse("a", id, 1, day(250).UnixMilli()))
+	})
+	for _, c := range []struct {
+		since, asOf      string
+		evidence, earned float32
+	}{{"", "", 2, 1}, {"", "2026-09-01", 1, 0}, {"2026-09-02", "", 1, 1}, {"", "2026-09-01T08:00:00Z", 0, 0}} {
+		d := oneBatch(t, s, retaken, Filter{Period: must(dataset.ParsePeriod(c.since, c.asOf))})
+		if d.Evidence.At(0, 0) != c.evidence || d.Earned.At(0, 0) != c.earned {
+			t.Errorf("%+v: got %v of %v", c, d.Earned.At(0, 0), d.Evidence.At(0, 0))
+		}
+	}
+
+	points := must(s.Trend(t.Context(), retaken, "a", nil, dataset.Period{}))
+	if len(points) != 2 || !points[1].Time.Equal(day(250)) || points[0].Expected.At(0, 0) >= points[1].Expected.At(0, 0) ||
+		!slices.Equal(points[1].Expected.Data, oneBatch(t, s, retaken, Filter{}).Expected.Data) {
+		t.Errorf("the trend %+v does not rise to the present diagnosis", points)
+	}
+
+	_, err := s.Trend(t.Context(), data, data.Students[0].ID, nil, dataset.Period{})
+	wantError(t, err, "add a time column")
+	_, err = diagnose(t, s, data, Filter{Period: dataset.Period{AsOf: day(0)}})
+	wantError(t, err, "add a time column")
+}
+
+func TestALongTrendKeepsItsEnds(t *testing.T) {
+	var times []int64
+	for n := range 100 {
+		times = append(times, day(n).UnixMilli(), day(n).Add(-time.Hour).UnixMilli())
+	}
+	if ends := dayEnds(times, dataset.Period{}); len(ends) != maxTrendPoints || !ends[0].Equal(day(0)) || !ends[len(ends)-1].Equal(day(99)) {
+		t.Errorf("got %v", ends)
+	}
+}
+
+func TestGroupsPickStudents(t *testing.T) {
+	s := newPlain().open(t, "factors", school())
+	classes := build(func(b *dataset.Builder) {
+		for id, groups := range map[string][]string{"a": {"7A"}, "b": {"7B"}, "c": {"7A", "choir"}, "d": nil} {
+			check(b.AddStudent(dataset.Student{ID: id, Groups: groups}))
+		}
+	})
+	if got := oneBatch(t, s, classes, Filter{Groups: []string{"7A"}}).Students; len(got) != 2 || got[0].ID != "a" || got[1].ID != "c" {
+		t.Errorf("7A is %v", got)
+	}
+	_, err := diagnose(t, s, classes, Filter{Groups: []string{"7a"}})
+	wantError(t, err, `"7a"`, `"7A", "7B", "choir"`)
+}
+
+func TestAParentIsDiagnosedFromTheExercisesUnderIt(t *testing.T) {
+	flat := school()
+	tree := *flat
+	tree.Concepts = slices.Clone(flat.Concepts)
+	tree.Concepts[0].Parent, tree.Concepts[1].Parent, tree.Concepts[2].Parent = "number", "number", "maths"
+	data := with(&tree, func(b *dataset.Builder) {
+		check(b.AddConcept(dataset.Concept{ID: "number", Parent: "maths"}))
+		check(b.AddConcept(dataset.Concept{ID: "maths"}))
+	})
+	eachKind(t, func(t *testing.T, name string) {
+		s := newPlain().open(t, name, data)
+		if left := s.Model().Card.UntestedConcepts; len(left) > 0 {
+			t.Errorf("%v count as untested", left)
+		}
+		// The model has the tree, so the data that is diagnosed needs none.
+		rows := must(diagnose(t, s, flat, Filter{}))
+		for _, student := range flat.Students {
+			at := func(concept string) row { return rows[[2]string{student.ID, concept}] }
+			first, second, number, maths := at(flat.Concepts[0].ID), at(flat.Concepts[1].ID), at("number"), at("maths")
+			if maths[4] != 25 || number[4] < max(first[4], second[4]) || number[4] > first[4]+second[4] {
+				t.Fatalf("evidence: children %v and %v, parent %v, root %v", first[4], second[4], number[4], maths[4])
+			}
+			if !(number[2] < number[1] && number[1] < number[3]) || number[1] < min(first[1], second[1])-0.05 || number[1] > max(first[1], second[1])+0.05 {
+				t.Fatalf("children %v and %v, parent %v", first, second, number)
+			}
+		}
+	})
+}

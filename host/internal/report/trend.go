@@ -1,0 +1,55 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"time"
+
+	"cogdiag/host/internal/model"
+)
+
+// TrendCSV writes the rows of [NewCSV] for each point, with its time in front.
+func TrendCSV(out io.Writer, points []model.TrendPoint) error {
+	format := &csvFormat{}
+	return writeParts(out, format.appendStart([]byte("time,")), len(points), func(dst []byte, i int) []byte {
+		format.prefix = points[i].Time.Format(time.RFC3339) + ","
+		return format.appendStudent(dst, points[i].Diagnoses, 0)
+	})
+}
+
+// TrendJSON writes {"model", "points": [{"time", "student"}]}, where each student is a [StudentDiagnosis].
+func TrendJSON(out io.Writer, heading Heading, points []model.TrendPoint) error {
+	format := &jsonFormat{}
+	return writeParts(out, heading.appendTo(nil, "points"), len(points)+1, func(dst []byte, i int) []byte {
+		if i == len(points) {
+			return append(dst, documentEnd...)
+		}
+		format.students = 0
+		dst = appendString(append(appendComma(dst, i), `{"time":`...), points[i].Time.Format(time.RFC3339))
+		return append(format.appendStudent(append(dst, `,"student":`...), points[i].Diagnoses, 0), '}')
+	})
+}
+
+// TrendTable writes, for each concept, a line for each point at which the student had answered more on it.
+func TrendTable(out io.Writer, points []model.TrendPoint) error {
+	if len(points) == 0 {
+		_, err := io.WriteString(out, "The student has no answers with a time in that period.\n")
+		return err
+	}
+	last, names := points[len(points)-1], &tableFormat{}
+	names.setLabels(last.Diagnoses)
+	return writeParts(out, appendStudentTitle(nil, last.Students[0]), len(last.Concepts), func(dst []byte, concept int) []byte {
+		var evidence, earned float32
+		for _, point := range points {
+			if point.Evidence.At(0, concept) == evidence && point.Earned.At(0, concept) == earned {
+				continue
+			}
+			if evidence == 0 {
+				dst = append(dst, "  "+names.labels[concept]+":\n"...)
+			}
+			evidence, earned = point.Evidence.At(0, concept), point.Earned.At(0, concept)
+			dst = fmt.Appendf(dst, "    %s   %-28s%s\n", point.Time.Format(time.DateOnly), answeredRight(earned, evidence), verdict(point.Diagnoses, 0, concept))
+		}
+		return dst
+	})
+}
