@@ -51,6 +51,9 @@ func (r *record) card(bank *sdk.Bank, rules measureRules) sdk.Report {
 		{Name: "chains", Value: float64(len(r.draws))}, {Name: "sweeps", Value: float64(r.sweeps)},
 		{Name: "highest_r_hat", Value: highest}, {Name: "fewest_effective_draws", Value: fewest},
 	}
+	if r.piloted {
+		report.Findings = append(report.Findings, "The chains began in the best mode that pilot runs found, so R-hat and the intervals describe that mode only.")
+	}
 	if unfinished > 0 {
 		report.Warnings = append(report.Warnings, fmt.Sprintf(
 			"The chains have not converged: %d of %d quantities have a split R-hat of %g or more, and %s has %.2f. "+

@@ -19,25 +19,20 @@ type chain struct {
 	warming bool
 }
 
-// newChain starts from a random point, so that chains which agree have forgotten where they began.
-func newChain(exercises []exercise, answers *sheet, random noise) *chain {
-	c := &chain{warming: true}
-	p := &parameters{exercises: slices.Clone(exercises), sigma: 0.5}
-	for range answers.testing {
-		p.difficulty = append(p.difficulty, float32(random.NormFloat64()*difficultySpread/2))
-		c.paces = append(c.paces, pace{size: 0.3, target: 0.4})
-	}
-	for i := range p.exercises {
+// newChain puts a copy of the exercises at the positions, and lets new students settle around them.
+func newChain(p parameters, positions [][]float64, answers *sheet, random noise) *chain {
+	c := &chain{paces: slices.Repeat([]pace{{size: 0.3, target: 0.4}}, len(p.difficulty))}
+	p.exercises = slices.Clone(p.exercises)
+	for i, position := range positions {
 		e := &p.exercises[i]
-		position := []float64{-2 * random.Float64(), -2 * random.Float64()}
-		for len(position) < e.dimensions() {
-			position = append(position, random.NormFloat64()/4)
-		}
 		e.measure.Values = slices.Clone(e.measure.Values)
 		e.moveTo(position)
 		c.walkers = append(c.walkers, newWalker(position, len(e.tags)))
 	}
-	c.cohort = newCohort(p, answers, random)
+	c.cohort = newCohort(&p, answers, random)
+	for range settlingSweeps {
+		c.cohort.sweep()
+	}
 	c.survey(0)
 	return c
 }
@@ -80,13 +75,12 @@ func (c *chain) settleExercise(i int, accepted bool) {
 	}
 }
 
-var stepsX = 4
-
 // updateExercise walks slip, guess and the measure together.
 func (c *chain) updateExercise(i int) {
 	w := c.walkers[i]
 	x, rows := c.masteriesOf(i)
-	for range stepsX {
+	const steps = 3
+	for range steps {
 		w.wander(c.noise)
 		c.settleExercise(i, c.accepts(&w.pace, c.tryExercise(i, x, rows)))
 	}
@@ -129,7 +123,7 @@ func (c *chain) moveDifficulty(skill int) {
 
 // slideScale moves the origin of every theta, b and difficulty, which only the priors can tell.
 func (c *chain) slideScale() {
-	weight := 1 / (difficultySpread * difficultySpread)
+	const weight = 1 / (difficultySpread * difficultySpread)
 	pull := -float64(tensor.Sum(c.theta)) - weight*float64(tensor.Sum(c.difficulty))
 	shift := c.drawNormal(pull, float64(len(c.theta))+weight*float64(len(c.difficulty)))
 	for _, values := range [][]float32{c.theta, c.b.Data, c.difficulty} {

@@ -101,6 +101,9 @@ func (c *cohort) logLikelihoodOfEta(values []float32, i int) {
 	c.logDensity(values, column.graded)
 }
 
+// settlingSweeps is how many it takes students drawn from the prior to fit their answers.
+const settlingSweeps = 24
+
 // sweep updates every student once.
 func (c *cohort) sweep() {
 	for skill := range c.difficulty {

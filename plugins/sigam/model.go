@@ -18,11 +18,8 @@ const (
 	maxNoise = 0.6
 	// 1/sigma² is Gamma.
 	precisionShape, precisionRate = 4, 6
-)
-
-var (
 	// The standard deviations of a skill's difficulty, a measure's lean, and the logs of its weights.
-	difficultySpread, leanSpread, weightSpread = 1.0, 2.5, 0.7
+	difficultySpread, leanSpread, weightSpread = 1.0, 2.5, 0.5
 )
 
 // parameters is all of FuzzyCDF-SI-GAM but the students.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"slices"
 
 	"cogdiag/sdk"
@@ -50,30 +51,60 @@ const enoughDraws = 64
 // which is quick and moves smoothly with them. A long history fits too few of that population, and then the
 // student's own draws are sampled, from a fixed seed.
 func (p population) given(own sdk.Responses) posterior {
-	weights, room := make([]float32, p.x.Cols), make([]float32, p.x.Cols)
-	for i, e := range own.Exercise {
-		graded := p.isGraded(e, own.Score[i])
-		sign, base := encode(own.Score[i], graded)
-		tensor.Linear(room, p.success.Row(int(e)), sign, base)
-		p.logDensity(room, graded)
-		tensor.Add(weights, weights, room)
-	}
-	// The lower bound keeps the squares of the weights from being denormal, which is slow.
-	tensor.Linear(weights, weights, 1, -slices.Max(weights))
-	tensor.Clamp(weights, weights, -25, 0)
-	tensor.Exp(weights, weights)
-	tensor.Linear(weights, weights, 1/tensor.Sum(weights), 0)
+	weights, _ := p.weigh(own)
 	if 1/tensor.Dot(weights, weights) < enoughDraws {
 		return p.sampled(own)
 	}
-	return posterior{p, weights, room}
+	return posterior{p, weights, make([]float32, len(weights))}
+}
+
+// weigh returns everybody's share of the likelihood of a student's answers, and the log of its mean.
+func (p population) weigh(own sdk.Responses) (weights []float32, logMean float64) {
+	weights, terms := make([]float32, p.x.Cols), make([]float32, p.x.Cols)
+	for i, e := range own.Exercise {
+		graded := p.isGraded(e, own.Score[i])
+		sign, base := encode(own.Score[i], graded)
+		tensor.Linear(terms, p.success.Row(int(e)), sign, base)
+		p.logDensity(terms, graded)
+		tensor.Add(weights, weights, terms)
+		if graded {
+			logMean -= math.Log(float64(p.sigma))
+		}
+	}
+	highest := weights[0]
+	for _, weight := range weights {
+		// A branch that is rarely taken is quicker than max, which must look out for NaN.
+		if weight > highest {
+			highest = weight
+		}
+	}
+	tensor.Linear(weights, weights, 1, -highest)
+	// The lower bound keeps the squares of the weights from being denormal, which is slow.
+	tensor.Clamp(weights, weights, -25, 0)
+	tensor.Exp(weights, weights)
+	sum := tensor.Sum(weights)
+	tensor.Linear(weights, weights, 1/sum, 0)
+	return weights, logMean + float64(highest) + math.Log(float64(sum)/float64(len(weights)))
+}
+
+// logEvidence estimates the log-likelihood of the parameters, with the cohort's masteries integrated out.
+func (p population) logEvidence(cohort *sdk.Cohort) (sum float64) {
+	for student := range cohort.Students {
+		_, logMean := p.weigh(ownAnswers(cohort, student))
+		sum += logMean
+	}
+	return sum
+}
+
+func ownAnswers(cohort *sdk.Cohort, student int) sdk.Responses {
+	return cohort.Responses.OfStudents([]int32{int32(student)})
 }
 
 // sampled runs many short chains for one student side by side.
 func (p *parameters) sampled(own sdk.Responses) posterior {
-	const copies, warmUp, kept, apart = 96, 24, 8, 3
+	const copies, kept, apart = 96, 8, 3
 	c, x := newCohort(p, copiesSheet(own, p, copies), newNoise(0, 1)), tensor.New(len(p.difficulty), kept*copies)
-	for range warmUp {
+	for range settlingSweeps {
 		c.sweep()
 	}
 	for draw := range kept {

@@ -19,6 +19,8 @@ const (
 type record struct {
 	exercises      []exercise
 	skills, sweeps int
+	// piloted is true if the chains began at one point.
+	piloted bool
 	// draws holds each chain's draws, and a draw every traced quantity.
 	draws [][][]float32
 	// worth holds each chain's sums of the learned values.

@@ -9,50 +9,82 @@ import (
 )
 
 const (
-	// usualWork is how many answers and masteries one chain may sweep over when the user sets no sweeps.
-	usualWork                = 400_000_000
-	fewestSweeps, mostSweeps = 200, 8000
+	// usualWork is what one chain may do when the user sets no sweeps: a few seconds.
+	usualWork                = 7e9
+	fewestSweeps, mostSweeps = 300, 10000
 	// A fit has so many rounds, of which the first are the warm-up.
-	rounds, warmUpRounds = 100, 20
+	rounds, warmUpRounds = 100, 15
 	// drawsPerRound bounds the memory of the record.
 	drawsPerRound = 6
 	// agreement is the R-hat below which a fit that the user has not sized stops early.
 	agreement = 1.02
 )
 
-// sample runs the chains. Each has its own random stream, so the threads change nothing.
+// sampler is one fit. Every chain has its own random stream, so the threads change nothing.
+type sampler struct {
+	request   *sdk.FitRequest
+	exercises []exercise
+	answers   *sheet
+	sweeps    int
+}
+
+// sample runs the chains and returns their draws.
 func sample(ctx context.Context, request *sdk.FitRequest, exercises []exercise) (*record, error) {
 	skills := len(request.Bank.Concepts)
-	answers, sweeps := trainingSheet(&request.Cohort, exercises, skills), request.Options.Int(sweepsOption)
-	automatic := sweeps == 0
+	s := &sampler{request, exercises, trainingSheet(&request.Cohort, exercises, skills), request.Options.Int(sweepsOption)}
+	automatic := s.sweeps == 0
 	if automatic {
-		sweeps = min(max(usualWork/(request.Responses.Len()+request.Students*skills), fewestSweeps), mostSweeps)
+		s.sweeps = int(min(max(usualWork/s.work(s.answers), fewestSweeps), mostSweeps))
 	}
-	perRound := (sweeps + rounds - 1) / rounds
-	chains := make([]*chain, request.Options.Int(chainsOption))
+	progress := func(done int) { request.Progress(sdk.Progress{Stage: "sampling", Done: done, Total: rounds}) }
+	progress(0)
+	pilot, err := s.bestPilot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	chains, perRound := make([]*chain, request.Options.Int(chainsOption)), (s.sweeps+rounds-1)/rounds
 	r := newRecord(exercises, skills, len(chains))
+	r.piloted = pilot != nil
 	for round := range rounds {
-		var group errgroup.Group
-		group.SetLimit(max(request.Threads, 1))
-		for number := range chains {
-			group.Go(func() error {
-				if round == 0 {
-					chains[number] = newChain(exercises, answers, newNoise(request.Seed, uint64(number)))
-				}
-				return chains[number].runRound(ctx, round, perRound, func() { r.add(number, chains[number]) })
-			})
-		}
-		if err := group.Wait(); err != nil {
+		err := inParallel(request.Threads, len(chains), func(number int) error {
+			if round == 0 {
+				chains[number] = s.start(pilot, s.answers, newNoise(request.Seed, uint64(number)))
+			}
+			return chains[number].runRound(ctx, round, perRound, func() { r.add(number, chains[number]) })
+		})
+		if err != nil {
 			return nil, err
 		}
 		r.sweeps += perRound
 		if automatic && round >= 2*warmUpRounds && round%10 == 0 && r.agrees(agreement) {
 			break
 		}
-		request.Progress(sdk.Progress{Stage: "sampling", Done: round, Total: rounds})
+		progress(round)
 	}
-	request.Progress(sdk.Progress{Stage: "sampling", Done: rounds, Total: rounds})
+	progress(rounds)
 	return r, nil
+}
+
+// work is roughly the nanoseconds that a sweep takes. The clock would make the fit differ from run to run.
+func (s *sampler) work(answers *sheet) float64 {
+	// A column has a fixed cost of about so many answers.
+	const perColumn, perMastery = 120, 15
+	total := perMastery * len(answers.counts) * len(answers.testing)
+	for _, column := range answers.columns {
+		skills := len(s.exercises[column.exercise].tags)
+		total += (len(column.sign) + perColumn) * (2*skills + 4) * (skills + 1)
+	}
+	return float64(total)
+}
+
+// inParallel calls run for each of some tasks, on up to so many threads, and returns the first error.
+func inParallel(threads, tasks int, run func(task int) error) error {
+	var group errgroup.Group
+	group.SetLimit(max(threads, 1))
+	for task := range tasks {
+		group.Go(func() error { return run(task) })
+	}
+	return group.Wait()
 }
 
 // runRound makes so many sweeps. After the warm-up it calls keep at even intervals.

@@ -6,8 +6,6 @@ import (
 	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"cogdiag/sdk"
 	"cogdiag/sdk/tensor"
 )
@@ -39,25 +37,17 @@ func (s *scorer) Score(ctx context.Context, query *sdk.Query) (*sdk.Scores, erro
 	for pair, student := range query.Pairs.Student {
 		pairs[student] = append(pairs[student], pair)
 	}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for student, asked := range pairs {
-		if len(asked)+len(query.Grid)+len(query.Concepts) == 0 || ctx.Err() != nil {
-			continue
+	return scores, inParallel(runtime.GOMAXPROCS(0), query.Students, func(student int) error {
+		if len(pairs[student])+len(query.Grid)+len(query.Concepts) == 0 || ctx.Err() != nil {
+			return ctx.Err()
 		}
-		group.Go(func() error {
-			p := s.given(query.Responses.OfStudents([]int32{int32(student)}))
-			for _, pair := range asked {
-				scores.Pairs[pair] = p.mean(p.successOn(int(query.Pairs.Exercise[pair]), p.room))
-			}
-			s.diagnose(scores, query, student, p)
-			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	return scores, ctx.Err()
+		p := s.given(ownAnswers(&query.Cohort, student))
+		for _, pair := range pairs[student] {
+			scores.Pairs[pair] = p.mean(p.successOn(int(query.Pairs.Exercise[pair]), p.room))
+		}
+		s.diagnose(scores, query, student, p)
+		return nil
+	})
 }
 
 // diagnose fills in a student's rows of scores.

@@ -27,7 +27,7 @@ func maxMin() {
 	cover(integer(length("dst")), []int{6, 1}, func(s span) {
 		largest, limit := copies(s.vectors, constant(float32(math.Inf(-1)))), integer(base("caps"))
 		eachRow(func(entry, end reg.Register) {
-			smallest := fresh(s.vectors, func(_ int, r Op) { VBROADCASTSS(Mem{Base: limit}, r) })
+			smallest := copies(s.vectors, broadcast(Mem{Base: limit}))
 			upTo(entry, end, 1, func() {
 				for i, part := range s.operand(Mem{Base: rowOf(x, xStride, at(members, entry))}) {
 					VMINPS(part, smallest[i], smallest[i])

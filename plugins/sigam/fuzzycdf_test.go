@@ -1,0 +1,227 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"cogdiag/sdk"
+	"cogdiag/sdk/fuzzy"
+	"cogdiag/sdk/tensor"
+)
+
+func TestLearnedMeasuresRecoverTheTruth(t *testing.T) {
+	w := mixedWorld(600)
+	etaError := func(setting string) (float64, *scorer) {
+		_, s := fitAndLoad(t, fitRequest(w.bank, w.cohort, sdk.Options{measureOption: setting, sweepsOption: "400"}))
+		const checked = 150
+		var squares float64
+		for student := range checked {
+			p := s.given(ownAnswers(&w.cohort, student))
+			for i, e := range s.exercises {
+				eta := (p.mean(p.successOn(i, p.room)) - e.guess) / (1 - e.slip - e.guess)
+				squares += math.Pow(float64(eta-w.eta.At(i, student)), 2)
+			}
+		}
+		return math.Sqrt(squares / float64(checked*len(s.exercises))), s
+	}
+	best, s := etaError(learned)
+	for _, setting := range []string{conjunctive, disjunctive, minMax} {
+		if other, _ := etaError(setting); other < 1.2*best {
+			t.Errorf("eta's error is %.3f with learned measures, and %.3f with %s", best, other, setting)
+		}
+	}
+	last := len(s.exercises) - 1
+	for i, e := range s.exercises[:last] {
+		if orness := fuzzy.Orness(e.measure); (orness > 0.5) != (i%2 == 1) {
+			t.Errorf("exercise %d has the orness %.2f", i, orness)
+		}
+	}
+	if indices := fuzzy.Interactions(s.exercises[last].measure); indices[0][1] > -0.15 || indices[1][2] < 0.15 {
+		t.Errorf("a or (b and d) should show redundancy and synergy, not %.2f", indices)
+	}
+	// The prior on sigma lies near 1, and still pulls it up at this size.
+	near(t, "sigma", s.sigma, w.truth.sigma, 0.05)
+}
+
+// With one skill and one answer a student, the posterior of slip, guess and difficulty is a triple integral.
+func TestSamplerMatchesQuadrature(t *testing.T) {
+	const students, right = 40, 31
+	cohort := sdk.Cohort{Students: students}
+	for student := range students {
+		answer(&cohort.Responses, student, 0, float32(min(1, max(0, right-student))))
+	}
+	const points = 60
+	quantile := func(i int) float64 { return (float64(i) + 0.5) / points }
+	normal := func(i int) float64 { return distuv.UnitNormal.Quantile(quantile(i)) }
+	var total, slipSum, guessSum, difficultySum float64
+	for i := range points {
+		difficulty, eta := difficultySpread*normal(i), 0.0
+		for cell := range points * points {
+			eta += sigmoid(1.7*math.Exp(normal(cell/points))*(math.Sqrt2*normal(cell%points)-difficulty)) / (points * points)
+		}
+		for cell := range points * points {
+			slip, guess := maxNoise*(1-math.Sqrt(quantile(cell/points))), maxNoise*(1-math.Sqrt(quantile(cell%points)))
+			if p := guess + (1-slip-guess)*eta; slip+guess < 1 {
+				weight := math.Pow(p, right) * math.Pow(1-p, students-right)
+				total, slipSum, guessSum, difficultySum = total+weight, slipSum+weight*slip, guessSum+weight*guess, difficultySum+weight*difficulty
+			}
+		}
+	}
+	// Students with no answers change nothing but the layout of the column.
+	for _, cohort.Students = range []int{students, 4 * students} {
+		fit, s := fitAndLoad(t, fitRequest(newBank(1, []int32{0}), cohort, sdk.Options{sweepsOption: "6000", chainsOption: "4"}))
+		near(t, "slip", float64(s.exercises[0].slip), slipSum/total, 0.01)
+		near(t, "guess", float64(s.exercises[0].guess), guessSum/total, 0.015)
+		near(t, "difficulty", float64(s.difficulty[0]), difficultySum/total, 0.06)
+		if len(fit.Report.Warnings) > 0 {
+			t.Error(fit.Report.Warnings)
+		}
+	}
+}
+
+func TestCutOffGamma(t *testing.T) {
+	gamma, random := distuv.Gamma{Alpha: 50, Beta: 2}, newNoise(1, 1)
+	for _, limit := range []float64{10, 22, 26, math.Inf(1)} {
+		draws := make([]float64, 4000)
+		for i := range draws {
+			draws[i] = drawBelow(random, gamma, limit)
+		}
+		want := gamma.Mean()
+		if !math.IsInf(limit, 1) {
+			want *= distuv.Gamma{Alpha: 51, Beta: 2}.CDF(limit) / gamma.CDF(limit)
+		}
+		near(t, "the mean", stat.Mean(draws, nil), want, 4*stat.StdDev(draws, nil)/math.Sqrt(4000))
+	}
+}
+
+func TestConvergenceOfKnownChains(t *testing.T) {
+	random := newNoise(2, 2)
+	autoregression := func(offset float64) []float64 {
+		draws, value := make([]float64, 5000), 0.0
+		for i := range draws {
+			value = 0.8*value + 0.6*random.NormFloat64()
+			draws[i] = value + offset
+		}
+		return draws
+	}
+	rHat, effective := convergence([][]float64{autoregression(0), autoregression(0)})
+	near(t, "R-hat of agreeing chains", rHat, 1, 0.01)
+	near(t, "their effective size", effective, 10000*(1-0.8)/(1+0.8), 200)
+	rHat, _ = convergence([][]float64{autoregression(-1), autoregression(1)})
+	near(t, "R-hat of chains two deviations apart", rHat, math.Sqrt(1+4.0/3), 0.1)
+}
+
+func TestShortFitIsRepeatableAndSaysThatItIsShort(t *testing.T) {
+	w := mixedWorld(4 * fewestInPilot)
+	w.cohort.Responses = w.cohort.Responses.Where(func(i int) bool { return i%5 == 0 || w.cohort.Responses.Exercise[i] > 6 })
+	request := fitRequest(w.bank, w.cohort, sdk.Options{sweepsOption: "100", chainsOption: "3"})
+	first, _ := fitAndLoad(t, request)
+	request.Threads = 1
+	if second, _ := fitAndLoad(t, request); !reflect.DeepEqual(first, second) {
+		t.Error("the number of threads changes the fit")
+	}
+	if len(first.Report.Warnings) != 1 || !strings.Contains(first.Report.Warnings[0], "have not converged") {
+		t.Errorf("the warnings are %q", first.Report.Warnings)
+	}
+	if slip := cells(t, &first.Report, "slip", "e3"); !(slip[1] < slip[0] && slip[0] < slip[2]) {
+		t.Errorf("mean, low and high are %v", slip[:3])
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := (fuzzyCDF{}).Fit(ctx, request); !errors.Is(err, context.Canceled) {
+		t.Errorf("a cancelled fit gives %v", err)
+	}
+}
+
+func TestManySkillsStayTractable(t *testing.T) {
+	all := fuzzy.Full(fuzzy.MaxSkills).Members()
+	cohort := sdk.Cohort{Students: 20}
+	for student := range cohort.Students {
+		answer(&cohort.Responses, student, 0, float32(student%3)/2)
+	}
+	_, s := fitAndLoad(t, fitRequest(newBank(len(all), all), cohort, sdk.Options{sweepsOption: "100"}))
+	if e := s.exercises[0]; e.learned != 2*len(all) || !e.graded {
+		t.Errorf("the exercise has %d learned values, and graded is %t", e.learned, e.graded)
+	}
+}
+
+func diagnosis(t *testing.T, s *scorer, cohort sdk.Cohort) *sdk.Scores {
+	t.Helper()
+	query := &sdk.Query{Cohort: cohort, Grid: []int32{0, 1, 2, 3}, Concepts: []int32{0, 1, 2, 3}}
+	for _, sample := range [][]int32{{0, 2}, {0, 3}, {1, 2}, {1, 3}} {
+		query.Samples.Append(sample...)
+	}
+	scores := must(s.Score(t.Context(), query))
+	for i, expected := range query.ExpectedScores(scores.Grid).Data {
+		if !(0 <= scores.Low.Data[i] && scores.Low.Data[i] < expected && expected < scores.High.Data[i] && scores.High.Data[i] <= 1) {
+			t.Fatalf("the expected score %g has the interval %g to %g", expected, scores.Low.Data[i], scores.High.Data[i])
+		}
+	}
+	return scores
+}
+
+func TestDiagnosesOfNewStudents(t *testing.T) {
+	w := mixedWorld(30)
+	s := newScorer(&w.bank, w.truth, make([]float32, len(w.truth.exercises)))
+	together := diagnosis(t, s, w.cohort)
+	for student := range int32(w.cohort.Students) {
+		own := sdk.Cohort{Students: 1, Responses: w.cohort.Responses.OfStudents([]int32{student})}
+		before := diagnosis(t, s, own).Mastery.Data
+		if !slices.Equal(before, together.Mastery.Row(int(student))) {
+			t.Errorf("student %d is diagnosed differently alone", student)
+		}
+		own.Responses = own.Responses.Where(func(i int) bool { return i < 8 })
+		if wrong := slices.Index(own.Responses.Score, 0); wrong >= 0 {
+			before = diagnosis(t, s, own).Mastery.Data
+			own.Responses.Score[wrong] = 1
+			after := diagnosis(t, s, own).Mastery.Data
+			for _, skill := range w.bank.Tags.Row(wrong) {
+				if after[skill] <= before[skill] {
+					t.Errorf("a right answer takes student %d's mastery from %g to %g", student, before[skill], after[skill])
+				}
+			}
+		}
+	}
+
+	// The first student has no answers. The second has 2,000, and gets wrong only what needs the first skill.
+	long := sdk.Cohort{Students: 2}
+	for i := range 2000 {
+		exercise := i / 250
+		answer(&long.Responses, 1, exercise, []float32{0, 1, 0, 1, 0, 1, 1, 1}[exercise])
+	}
+	scores := diagnosis(t, s, long)
+	near(t, "the prior mastery of an average skill", scores.Mastery.At(0, 2), 0.5, 0.02)
+	if x := scores.Mastery.Row(1); x[0] > 0.1 || slices.Min(x[1:]) < 0.9 {
+		t.Errorf("a long history gives the masteries %v", x)
+	}
+}
+
+func TestWeighingAndSamplingAgree(t *testing.T) {
+	w := mixedWorld(6)
+	fixed := newPopulation(w.truth)
+	for student := range int32(w.cohort.Students) {
+		own := w.cohort.Responses.OfStudents([]int32{student}).Where(func(i int) bool { return i < 9 })
+		weighed, sampled := fixed.given(own), fixed.sampled(own)
+		if weighed.x.Cols == sampled.x.Cols {
+			t.Fatal("nine answers were too many to weigh")
+		}
+		for skill := range w.truth.difficulty {
+			near(t, "the sampled mastery", sampled.mean(sampled.x.Row(skill)), weighed.mean(weighed.x.Row(skill)), 0.07)
+		}
+	}
+}
+
+func TestLoadRefusesAStateOfAnotherShape(t *testing.T) {
+	model := &sdk.EstimatorModel{Bank: newBank(1, []int32{0}), State: sdk.State{Arrays: map[string]tensor.Matrix{skillsArray: tensor.New(1, 1)}}}
+	if _, err := (fuzzyCDF{}).Load(t.Context(), model); sdk.CodeOf(err) != sdk.CodeInvalid {
+		t.Errorf("got %v", err)
+	}
+}

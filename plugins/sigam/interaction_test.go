@@ -1,0 +1,50 @@
+package main
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"cogdiag/sdk"
+	"cogdiag/sdk/interaction"
+	"cogdiag/sdk/nn"
+	"cogdiag/sdk/tensor"
+)
+
+func TestInteractionTrainsScoresAndExplainsOneModel(t *testing.T) {
+	const width = 6
+	for _, given := range []sdk.Options{{}, {measureOption: byStrategies}, {fileOption: "exercise,concepts,value\ne1,a,0.5\ne1,b|c,0.7"}} {
+		model, random, bank := interaction.New(sigam{}), rand.New(rand.NewPCG(1, 2)), strategyBank()
+		options := must(sdk.ResolveOptions(model.Describe().Options, given))
+		params := must(model.Init(t.Context(), &sdk.InitRequest{Options: options, Width: width, Bank: bank}))
+		vectors := sdk.Vectors{Students: nn.Normal(random, 3, width, 1), Exercises: nn.Normal(random, 2, width, 1), Concepts: nn.Normal(random, 5, width, 1)}
+		request := &sdk.StepRequest{
+			Options: options, Params: params, Vectors: vectors, Bank: bank,
+			Pairs: sdk.Pairs{Student: []int32{0, 1, 2, 0, 1, 2}, Exercise: []int32{0, 0, 0, 1, 1, 1}}, Scores: slices.Repeat([]float32{1}, 6),
+		}
+		request.Bank.Exercises = nil
+		step := must(model.Step(t.Context(), request))
+		loss := func() float64 { return must(model.Step(t.Context(), request)).Loss }
+		values := []tensor.Matrix{vectors.Students, vectors.Exercises, vectors.Concepts, params[0].Value}
+		for i, gradient := range []tensor.Matrix{step.Vectors.Students, step.Vectors.Exercises, step.Vectors.Concepts, step.Params[0]} {
+			if err := nn.CheckGradient(random, values[i], gradient, loss); err != nil {
+				t.Errorf("%v, input %d: %v", given, i, err)
+			}
+		}
+
+		loaded := must(model.Load(t.Context(), &sdk.InteractionModel{
+			Options: options, Bank: bank, Params: params, Exercises: vectors.Exercises, Concepts: vectors.Concepts,
+		}))
+		var scored float64
+		for i, logit := range must(loaded.Score(t.Context(), &sdk.InteractionQuery{Vectors: sdk.Vectors{Students: vectors.Students}, Pairs: request.Pairs})).Pairs {
+			p, student := sigmoid(float64(logit)), int(request.Pairs.Student[i])
+			scored -= math.Log(p) / 6
+			query := &sdk.InteractionQuery{Vectors: sdk.Vectors{Students: vectors.Students.RowRange(student, student+1)}}
+			figures := must(loaded.(sdk.InteractionExplainer).Explain(t.Context(), int(request.Pairs.Exercise[i]), query, nil)).Figures
+			slip, guess, eta := figures[0].Value, figures[1].Value, figures[3].Value
+			near(t, "the explained probability", (1-slip)*eta+guess*(1-eta), p, 1e-5)
+		}
+		near(t, "the loss of the scores", scored, step.Loss, 1e-5)
+	}
+}
