@@ -131,3 +131,12 @@ func Pick[T any](values []T, positions []int32) []T {
 	}
 	return picked
 }
+
+// Lengths returns the number of entries in each row.
+func (l Lists) Lengths() []int32 {
+	lengths := make([]int32, l.Len())
+	for i := range lengths {
+		lengths[i] = l.Start[i+1] - l.Start[i]
+	}
+	return lengths
+}

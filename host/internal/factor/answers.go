@@ -29,3 +29,6 @@ func NewAnswers(responses sdk.Responses, students, exercises int) *Answers {
 func studentAnswers(responses sdk.Responses, students int) *Answers {
 	return &Answers{Responses: responses, ByStudent: kernel.Lists{Start: responses.Starts(students), Index: responses.Exercise}}
 }
+
+// PerExercise counts each exercise's answers.
+func (a *Answers) PerExercise() []int32 { return a.byExercise.Lengths() }

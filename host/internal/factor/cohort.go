@@ -5,7 +5,7 @@ import (
 	"cogdiag/sdk"
 )
 
-// Cohort is some students as the factors see them. It is not safe for concurrent use.
+// Cohort is some students as the factors see them. It is safe for concurrent use once [Cohort.Residuals] has been called.
 type Cohort struct {
 	*Model
 	Answers *Answers

@@ -19,64 +19,84 @@ type curriculum struct {
 	epoch int
 }
 
+func (t *trainer) curriculum(ctx context.Context) (curriculum, error) {
+	if t.options.Int("folds") == 0 {
+		return t.batches(), nil
+	}
+	return t.hiddenFolds(ctx)
+}
+
 func (t *trainer) distilShare() float32 {
 	distil := t.options.Float("distil")
 	return float32(distil / (distil + float64(t.session.Answers.Len())))
 }
 
-// maxSamples bounds the graphs of one fold, and with it the memory that large data takes.
-const maxSamples = 8
+// A fold's graph has the students of up to contextAnswers answers, and gives up to maxLessons lessons.
+// Together they bound the memory that large data takes.
+const contextAnswers, maxLessons = 400_000, 8
 
 // hiddenFolds hides each fold of the pairs in turn, from the factors as well as from the graph.
 func (t *trainer) hiddenFolds(ctx context.Context) (curriculum, error) {
-	answers, folds := t.session.Answers, t.options.Int("folds")
+	answers, folds, stepAnswers := t.session.Answers, t.options.Int("folds"), t.options.Int("step_answers")
 	fold := make([]uint8, answers.Len())
 	for i := range fold {
 		fold[i] = uint8(hash.Pair(t.request.Seed, answers.Student[i], answers.Exercise[i]) % uint64(folds))
 	}
-	samples := t.studentSamples()
-	rounds := make([][]*lesson, min(len(samples), maxSamples))
+	random := rand.New(rand.NewPCG(t.request.Seed, 2))
+	contexts := deal(random, answers.ByStudent.Lengths(), max(contextAnswers, stepAnswers))
+	var rounds [maxLessons][]*lesson
 	for k := range folds {
 		visible := answers.Where(func(i int) bool { return fold[i] != uint8(k) })
 		hidden := answers.Where(func(i int) bool { return fold[i] == uint8(k) })
 		refit := t.session.Refit(factor.NewAnswers(visible, t.request.Students, t.bank.Tags.Len()))
-		whole := scope{exerciseAnswers: degrees(kernel.Group(visible.Exercise, t.bank.Tags.Len()))}
-		kernel.Parallel(len(rounds), func(round int) {
-			sample := whole
-			sample.studentColumns = samples[(k*len(rounds)+round)%len(samples)]
-			cohort, targets := refit.Subset(sample.studentColumns), hidden.OfStudents(sample.studentColumns)
-			if targets.Len() > 0 {
-				l := newLesson(newGraph(t.architecture, cohort, sample), cohort, targets, t.distilShare())
-				l.narrow(t.architecture)
-				rounds[round] = append(rounds[round], l)
-			}
-		})
+		cohort, within := refit.Cohort, scope{exerciseAnswers: refit.Answers.PerExercise()}
+		if len(contexts) > 1 {
+			within.studentColumns = contexts[k%len(contexts)]
+			cohort, hidden = cohort.Subset(within.studentColumns), hidden.OfStudents(within.studentColumns)
+		}
+		for round, l := range t.lessons(random, cohort, within, hidden, stepAnswers/folds) {
+			rounds[round] = append(rounds[round], l)
+		}
 		if t.request.Progress(sdk.Progress{Stage: "hiding folds", Done: k + 1, Total: folds}); ctx.Err() != nil {
 			return curriculum{}, ctx.Err()
 		}
 	}
-	lessons := slices.Concat(rounds...)
+	lessons := slices.Concat(rounds[:]...)
 	return curriculum{steps: t.options.Int("steps"), lesson: func(step int) *lesson { return lessons[step%len(lessons)] }}, nil
 }
 
-// studentSamples deals the students into as few samples as keep each near step_answers answers.
-func (t *trainer) studentSamples() [][]int32 {
-	limit := t.options.Int("step_answers")
-	var answering []int32
-	for student, answers := range degrees(t.session.Answers.ByStudent) {
-		if answers > 0 {
-			answering = append(answering, int32(student))
+// lessons splits the hidden answers by student, into lessons of about size answers each.
+func (t *trainer) lessons(random *rand.Rand, cohort *factor.Cohort, within scope, hidden sdk.Responses, size int) []*lesson {
+	g := newGraph(t.architecture, cohort, within)
+	samples := deal(random, kernel.Group(hidden.Student, g[student].count).Lengths(), size)
+	lessons := make([]*lesson, min(len(samples), maxLessons))
+	kernel.Parallel(len(lessons), func(i int) {
+		targets := hidden.OfStudents(samples[i])
+		targets.Student = kernel.Pick(samples[i], targets.Student)
+		lessons[i] = newLesson(g, cohort, targets, t.distilShare())
+		lessons[i].narrow(t.architecture)
+	})
+	return lessons
+}
+
+// deal shares out the students who have answers at random, into as few hands as have about size answers at most.
+func deal(random *rand.Rand, answers []int32, size int) [][]int32 {
+	var students []int32
+	var total int
+	for student, count := range answers {
+		if count > 0 {
+			students, total = append(students, int32(student)), total+int(count)
 		}
 	}
-	rand.New(rand.NewPCG(t.request.Seed, 2)).Shuffle(len(answering), func(i, j int) { answering[i], answering[j] = answering[j], answering[i] })
-	samples := make([][]int32, min((t.session.Answers.Len()+limit-1)/limit, len(answering)))
-	for i, student := range answering {
-		samples[i%len(samples)] = append(samples[i%len(samples)], student)
+	random.Shuffle(len(students), func(i, j int) { students[i], students[j] = students[j], students[i] })
+	hands := make([][]int32, min((total+size-1)/size, len(students)))
+	for i, student := range students {
+		hands[i%len(hands)] = append(hands[i%len(hands)], student)
 	}
-	for _, sample := range samples {
-		slices.Sort(sample)
+	for _, hand := range hands {
+		slices.Sort(hand)
 	}
-	return samples
+	return hands
 }
 
 // batches is the published schedule: shuffled batches of answers that are also in the graph.

@@ -94,7 +94,7 @@ func (g *graph) addExercises(a *architecture, cohort *factor.Cohort, surprise []
 		return moved
 	}
 	if s.exerciseAnswers == nil {
-		s.exerciseAnswers = degrees(answers)
+		s.exerciseAnswers = answers.Lengths()
 	}
 	n.from[student], n.from[concept] = a.answerEdges(answers, transposed(surprise), s.exerciseAnswers), tagEdges(bank.Tags.RowRange(first, end))
 	n.setFactors(cohort.Exercises().RowRange(first, end), s.exerciseAnswers)
@@ -110,7 +110,7 @@ func (g *graph) addConcepts(a *architecture, factors *factor.Model, first int) {
 	tagged, _ := bank.Tags.Transpose(len(bank.Concepts))
 	tagged = tagged.RowRange(first, len(bank.Concepts))
 	n.from[exercise] = tagEdges(tagged)
-	n.setFactors(meanOver(tagged, factors.Exercises()), degrees(tagged))
+	n.setFactors(meanOver(tagged, factors.Exercises()), tagged.Lengths())
 	n.text = tail(bank.ConceptText, first)
 	if a.features == featuresRows {
 		n.from[exercise].setRow(nil, bank.KnownExercises, nil)
@@ -131,7 +131,7 @@ func (n *nodes) setFactors(means kernel.Matrix, degree []int32) {
 
 func tagEdges(lists kernel.Lists) edges {
 	e := edges{Lists: lists, gate: make([]float32, lists.Len()), single: true}
-	for node, degree := range degrees(lists) {
+	for node, degree := range lists.Lengths() {
 		e.gate[node], e.single = float32(min(degree, 1)), e.single && degree < 2
 	}
 	return e
@@ -144,7 +144,7 @@ func (a *architecture) answerEdges(lists kernel.Lists, surprise []float32, degre
 		return e
 	}
 	if degree == nil {
-		degree = degrees(lists)
+		degree = lists.Lengths()
 	}
 	e.surprise = surprise
 	for node, answers := range degree {
@@ -172,14 +172,6 @@ func (e *edges) setRow(scores []float32, known int, columns []int32) {
 		}
 		e.row.Append(row...)
 	}
-}
-
-func degrees(lists kernel.Lists) []int32 {
-	counts := make([]int32, lists.Len())
-	for i := range counts {
-		counts[i] = lists.Start[i+1] - lists.Start[i]
-	}
-	return counts
 }
 
 // evenShares returns one over its row's length for each entry, in dst.

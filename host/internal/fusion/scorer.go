@@ -98,7 +98,7 @@ func (s *Scorer) question(t *nn.Tape, cohort *factor.Cohort) *sdk.InteractionQue
 func (s *Scorer) networkWeights(cohort *factor.Cohort) []float32 {
 	weights := slices.Repeat([]float32{s.networkShare}, cohort.Answers.ByStudent.Len())
 	if s.blend > 0 {
-		for student, answers := range degrees(cohort.Answers.ByStudent) {
+		for student, answers := range cohort.Answers.ByStudent.Lengths() {
 			weights[student] *= float32(answers) / (float32(answers) + s.blend)
 		}
 	}

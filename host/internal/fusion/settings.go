@@ -43,7 +43,7 @@ func coreOptions() []sdk.Option {
 		flag("residual", "true", "projectors and encoder layers add to their input"),
 		number(sdk.KindInt, "folds", "8", 0, 32, "folds that are hidden in turn; 0 predicts answers that are also the input, in batches"),
 		number(sdk.KindInt, "steps", "200", 1, 1e6, "training steps, with folds"),
-		number(sdk.KindInt, "step_answers", "40000", 1000, 1e9, "with folds, students are sampled so that a step sees about this many answers at most"),
+		number(sdk.KindInt, "step_answers", "40000", 1000, 1e9, "with folds, a step predicts the hidden answers of students who have about this many answers in all"),
 		number(sdk.KindInt, "epochs", "20", 1, 1e4, "passes over the answers, without folds; the best on the held-out answers is kept"),
 		number(sdk.KindInt, "batch", "1024", 1, 1e6, "answers a step, without folds"),
 		number(sdk.KindFloat, "learning_rate", "0.01", 1e-7, 1, "highest learning rate of AdamW"),
@@ -124,7 +124,7 @@ func newArchitecture(o sdk.Options, bank *sdk.Bank) (*architecture, error) {
 // sends reports whether messages go from one kind of node to a neighbouring kind.
 func (a *architecture) sends(from, to kind) bool {
 	switch {
-	case a.encoder == encoderMLP:
+	case a.encoder == encoderMLP || a.layers == 0:
 		return false
 	case to == student:
 		return a.edges == edgesBoth

@@ -64,11 +64,8 @@ func (t *trainer) trained() []sdk.Param {
 }
 
 func (t *trainer) train(ctx context.Context) error {
-	var course curriculum
-	var err error
-	if t.options.Int("folds") == 0 {
-		course = t.batches()
-	} else if course, err = t.hiddenFolds(ctx); err != nil {
+	course, err := t.curriculum(ctx)
+	if err != nil {
 		return err
 	}
 	adam, best := newOptimiser(t.options, course.steps, t.trained()), checkpoint{loss: math.Inf(1)}
