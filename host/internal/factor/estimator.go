@@ -96,7 +96,7 @@ func (Estimator) FitHolding(ctx context.Context, request *sdk.FitRequest, held [
 
 // Load implements [sdk.Estimator]. The scorer is a [*Scorer].
 func (Estimator) Load(_ context.Context, stored *sdk.EstimatorModel) (sdk.Scorer, error) {
-	model, err := Load(&stored.Bank, stored.State.Arrays)
+	model, err := Load(stored)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package factor
 
 import (
-	"fmt"
 	"sync/atomic"
 
 	"gonum.org/v1/gonum/mat"
@@ -83,53 +82,3 @@ func (m *Model) Extend(added *sdk.Bank, cohort *sdk.Cohort) *Model {
 	return &extended
 }
 
-// The names of the model's arrays in a state.
-const (
-	meanArray         = "factors.mean"
-	momentArray       = "factors.moment"
-	coefficientsArray = "factors.coefficients"
-	priorArray        = "factors.prior"
-	spreadArray       = "factors.spread"
-)
-
-// Store adds the model to a state's arrays.
-func (m *Model) Store(arrays map[string]kernel.Matrix) {
-	n := m.exercises.n
-	arrays[meanArray] = m.Exercises().Clone()
-	arrays[momentArray] = m.exercises.moment.ColRange(0, triangle(n)).Clone()
-	arrays[coefficientsArray] = m.coefficients.ColRange(0, n).Clone()
-	arrays[priorArray] = kernel.Wrap(1, triangle(n), m.priorCovariance)
-	arrays[spreadArray] = kernel.Wrap(1, 1, []float32{m.Spread})
-}
-
-// Load returns the model that [Model.Store] put in arrays.
-func Load(bank *sdk.Bank, arrays map[string]kernel.Matrix) (*Model, error) {
-	n := arrays[meanArray].Cols
-	if n < 2 || n > MaxRank+1 {
-		return nil, fmt.Errorf("the model has factors of rank %d; train it again", n-1)
-	}
-	_, features := design(bank, bank.Tags.Len())
-	m := &Model{bank: bank, cache: new(cache), exercises: newPosteriors(bank.Tags.Len(), n), coefficients: kernel.New(features, padded(n))}
-	prior, spread := kernel.New(1, triangle(n)), kernel.New(1, 1)
-	err := Restore(arrays, map[string]kernel.Matrix{
-		meanArray: m.Exercises(), momentArray: m.exercises.moment.ColRange(0, triangle(n)),
-		coefficientsArray: m.coefficients.ColRange(0, n), priorArray: prior, spreadArray: spread,
-	})
-	if err != nil {
-		return nil, err
-	}
-	m.Spread = spread.Data[0]
-	return m, m.setPrior(unpack(prior.Data, n))
-}
-
-// Restore copies stored arrays into the matrices of the same names, and refuses one of another shape.
-func Restore(stored, into map[string]kernel.Matrix) error {
-	for name, dst := range into {
-		src := stored[name]
-		if src.Rows != dst.Rows || src.Cols != dst.Cols {
-			return fmt.Errorf("the model's array %s is %d x %d, not %d x %d; train it again", name, src.Rows, src.Cols, dst.Rows, dst.Cols)
-		}
-		dst.CopyFrom(src)
-	}
-	return nil
-}

@@ -30,9 +30,9 @@ func newFuser(a *architecture, p *parameters, k kind, known [kinds]int) *fuser {
 	case featuresRows:
 		nodes := known[student] + known[exercise] + known[concept]
 		for _, from := range neighbours[k] {
-			f.rows[from] = p.add(fmt.Sprintf("%s.rows.%s", k, from), nn.FanIn(p.random, known[from], first, nodes))
+			f.rows[from] = p.add(fmt.Sprintf("%s.rows.%s", k, from), known[from], first, nodes)
 		}
-		f.lift.bias = p.add(name+".rows.bias", nn.FanIn(p.random, 1, first, nodes))
+		f.lift.bias = p.add(name+".rows.bias", 1, first, nodes)
 	}
 	if a.features != featuresNone {
 		f.response = newProjector(a, p, name+".response")
@@ -92,14 +92,13 @@ type projector struct {
 }
 
 func newProjector(a *architecture, p *parameters, name string) projector {
-	const firstSlope = 0.25
 	made := projector{architecture: a}
 	for i, inputs := range a.projector {
 		outputs, layer := a.width, fmt.Sprintf("%s.%d", name, i)
 		if i+1 < len(a.projector) {
 			outputs = a.projector[i+1]
 		}
-		made.slopes, made.dense = append(made.slopes, p.add(layer+".slope", single(firstSlope))), append(made.dense, p.linear(layer, inputs, outputs))
+		made.slopes, made.dense = append(made.slopes, p.slope(layer+".slope")), append(made.dense, p.linear(layer, inputs, outputs))
 	}
 	return made
 }

@@ -1,8 +1,6 @@
 package fusion
 
 import (
-	"math/rand/v2"
-
 	"cogdiag/internal/kernel"
 	"cogdiag/sdk"
 	"cogdiag/sdk/nn"
@@ -20,8 +18,8 @@ type network struct {
 }
 
 // newNetwork takes the number of nodes of each kind that training sees.
-func newNetwork(a *architecture, known [kinds]int, seed uint64) *network {
-	n := &network{architecture: a, parameters: parameters{random: rand.New(rand.NewPCG(seed, 1))}, encoder: make([][kinds]*layer, a.layers)}
+func newNetwork(a *architecture, known [kinds]int, source func(shape) *nn.Var) *network {
+	n := &network{architecture: a, parameters: parameters{source: source}, encoder: make([][kinds]*layer, a.layers)}
 	for k := range kinds {
 		n.fusers[k] = newFuser(a, &n.parameters, k, known)
 		for depth := range n.encoder {

@@ -7,36 +7,48 @@ import (
 	"cogdiag/sdk/nn"
 )
 
-// parameters names the network's trained arrays, in the order that they were made.
+// parameters names the network's trained arrays, in the order that they were asked for.
 type parameters struct {
-	random *rand.Rand
+	// source supplies each array: a fresh one for training, or a stored one.
+	source func(shape) *nn.Var
 	names  []string
 	vars   []*nn.Var
 }
 
-func (p *parameters) add(name string, value kernel.Matrix) *nn.Var {
-	v := nn.Variable(value)
+// shape describes one array. Without inputs it is a PReLU's slope.
+type shape struct {
+	name               string
+	rows, cols, inputs int
+}
+
+// fresh is the source of starting values.
+func fresh(seed uint64) func(shape) *nn.Var {
+	const firstSlope = 0.25
+	random := rand.New(rand.NewPCG(seed, 1))
+	return func(s shape) *nn.Var {
+		if s.inputs == 0 {
+			return nn.Variable(single(firstSlope))
+		}
+		return nn.Variable(nn.FanIn(random, s.rows, s.cols, s.inputs))
+	}
+}
+
+func (p *parameters) add(name string, rows, cols, inputs int) *nn.Var {
+	v := p.source(shape{"network." + name, rows, cols, inputs})
 	p.names, p.vars = append(p.names, "network."+name), append(p.vars, v)
 	return v
 }
 
 func (p *parameters) weight(name string, inputs, outputs int) *nn.Var {
-	return p.add(name, nn.FanIn(p.random, inputs, outputs, inputs))
+	return p.add(name, inputs, outputs, inputs)
 }
 
-// values returns the arrays by name, without copying.
-func (p *parameters) values() map[string]kernel.Matrix {
-	values := make(map[string]kernel.Matrix, len(p.vars))
-	for i, v := range p.vars {
-		values[p.names[i]] = v.Value
-	}
-	return values
-}
+func (p *parameters) slope(name string) *nn.Var { return p.add(name, 1, 1, 0) }
 
 type linear struct{ weight, bias *nn.Var }
 
 func (p *parameters) linear(name string, inputs, outputs int) linear {
-	return linear{p.weight(name+".weight", inputs, outputs), p.add(name+".bias", nn.FanIn(p.random, 1, outputs, inputs))}
+	return linear{p.weight(name+".weight", inputs, outputs), p.add(name+".bias", 1, outputs, inputs)}
 }
 
 func (l linear) apply(t *nn.Tape, x *nn.Var) *nn.Var { return t.Linear(x, l.weight, l.bias) }

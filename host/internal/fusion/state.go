@@ -12,6 +12,7 @@ import (
 	"cogdiag/host/internal/factor"
 	"cogdiag/internal/kernel"
 	"cogdiag/sdk"
+	"cogdiag/sdk/nn"
 )
 
 // model is everything that training leaves.
@@ -37,22 +38,29 @@ type paramLayout struct {
 
 func paramArray(name string) string { return "interaction." + name }
 
-// networkArrays returns the weights and the frozen states by name, without copying.
-func (m *model) networkArrays() map[string]kernel.Matrix {
-	arrays := m.values()
+func frozenArray(k kind, depth int) string { return fmt.Sprintf("frozen.%s.%d", k, depth) }
+
+// arrays returns all but the factors by name, without copying.
+func (m *model) arrays() map[string]kernel.Matrix {
+	arrays := map[string]kernel.Matrix{}
+	for i, v := range m.vars {
+		arrays[m.names[i]] = v.Value
+	}
 	for depth, state := range m.frozen {
 		for _, k := range []kind{exercise, concept} {
-			arrays[fmt.Sprintf("frozen.%s.%d", k, depth)] = state[k]
+			arrays[frozenArray(k, depth)] = state[k]
 		}
+	}
+	for _, param := range m.params {
+		arrays[paramArray(param.Name)] = param.Value
 	}
 	return arrays
 }
 
 func (m *model) state() (sdk.State, error) {
-	arrays, described := m.networkArrays(), layout{Students: m.students}
+	arrays, described := m.arrays(), layout{Students: m.students}
 	m.factors.Store(arrays)
 	for _, param := range m.params {
-		arrays[paramArray(param.Name)] = param.Value
 		described.Params = append(described.Params, paramLayout{param.Name, param.Axis})
 	}
 	text, err := json.Marshal(described)
@@ -68,28 +76,27 @@ func loadModel(stored *sdk.EstimatorModel) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	known := sizes(len(described.Students), &stored.Bank)
-	m := &model{network: newNetwork(a, known, 0), frozen: make(frozen, a.layers+1), students: described.Students}
-	if m.factors, err = factor.Load(&stored.Bank, stored.State.Arrays); err != nil {
-		return nil, err
-	}
+	known, arrays := sizes(len(described.Students), &stored.Bank), factor.Arrays{Stored: stored.State.Arrays}
+	m := &model{frozen: make(frozen, a.layers+1), students: described.Students}
+	m.network = newNetwork(a, known, func(s shape) *nn.Var { return nn.Constant(arrays.Get(s.name, s.rows, s.cols)) })
 	for depth := range m.frozen {
 		for _, k := range []kind{exercise, concept} {
-			m.frozen[depth][k] = kernel.New(known[k], a.width)
+			m.frozen[depth][k] = arrays.Get(frozenArray(k, depth), known[k], a.width)
 		}
 	}
 	for _, param := range described.Params {
 		m.params = append(m.params, sdk.Param{Name: param.Name, Axis: param.Axis, Value: stored.State.Arrays[paramArray(param.Name)]})
 	}
-	return m, factor.Restore(stored.State.Arrays, m.networkArrays())
+	if arrays.Err != nil {
+		return nil, arrays.Err
+	}
+	m.factors, err = factor.Load(stored)
+	return m, err
 }
 
 // digest identifies a model that has not been stored, for the plugin's cache.
 func (m *model) digest() string {
-	arrays, sum := m.networkArrays(), sha256.New()
-	for _, param := range m.params {
-		arrays[paramArray(param.Name)] = param.Value
-	}
+	arrays, sum := m.arrays(), sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(arrays)) {
 		_ = binary.Write(sum, binary.LittleEndian, arrays[name].Data) // a hash never fails
 	}

@@ -32,6 +32,9 @@ func (c *Core) newTrainer(ctx context.Context, request *sdk.FitRequest, held []b
 	if err != nil {
 		return nil, err
 	}
+	if err := checkMemory(a, request); err != nil {
+		return nil, err
+	}
 	t := &trainer{core: c, request: request, options: request.Options, bank: &request.Bank, tape: nn.NewTape(), logDeviation: single(0)}
 	t.params, err = c.interaction.Init(ctx, &sdk.InitRequest{
 		Options: c.interactionOptions(request.Options), Width: a.width, Bank: withoutText(t.bank), Seed: request.Seed,
@@ -39,7 +42,7 @@ func (c *Core) newTrainer(ctx context.Context, request *sdk.FitRequest, held []b
 	if err != nil {
 		return nil, err
 	}
-	t.network = newNetwork(a, sizes(request.Students, t.bank), request.Seed)
+	t.network = newNetwork(a, sizes(request.Students, t.bank), fresh(request.Seed))
 	t.session, err = factor.Begin(ctx, request, held)
 	return t, err
 }

@@ -1,0 +1,62 @@
+package factor
+
+import (
+	"cogdiag/internal/kernel"
+	"cogdiag/sdk"
+)
+
+// The names of the model's arrays in a state.
+const (
+	meanArray         = "factors.mean"
+	momentArray       = "factors.moment"
+	coefficientsArray = "factors.coefficients"
+	priorArray        = "factors.prior"
+	spreadArray       = "factors.spread"
+)
+
+// Store adds the model to a state's arrays.
+func (m *Model) Store(arrays map[string]kernel.Matrix) {
+	n := m.exercises.n
+	arrays[meanArray] = m.Exercises().Clone()
+	arrays[momentArray] = m.exercises.moment.ColRange(0, triangle(n)).Clone()
+	arrays[coefficientsArray] = m.coefficients.ColRange(0, n).Clone()
+	arrays[priorArray] = kernel.Wrap(1, triangle(n), m.priorCovariance)
+	arrays[spreadArray] = kernel.Wrap(1, 1, []float32{m.Spread})
+}
+
+// Load returns the model that [Model.Store] put in the state.
+func Load(stored *sdk.EstimatorModel) (*Model, error) {
+	bank, arrays, n := &stored.Bank, Arrays{Stored: stored.State.Arrays}, min(max(stored.Options.Int("rank"), 1), MaxRank)+1
+	_, features := design(bank, bank.Tags.Len())
+	mean, moment := arrays.Get(meanArray, bank.Tags.Len(), n), arrays.Get(momentArray, bank.Tags.Len(), triangle(n))
+	coefficients, prior, spread := arrays.Get(coefficientsArray, features, n), arrays.Get(priorArray, 1, triangle(n)), arrays.Get(spreadArray, 1, 1)
+	if arrays.Err != nil {
+		return nil, arrays.Err
+	}
+	m := &Model{
+		Spread: spread.Data[0], bank: bank, cache: new(cache),
+		exercises: newPosteriors(bank.Tags.Len(), n), coefficients: kernel.New(features, padded(n)),
+	}
+	m.Exercises().CopyFrom(mean)
+	m.exercises.moment.ColRange(0, triangle(n)).CopyFrom(moment)
+	m.coefficients.ColRange(0, n).CopyFrom(coefficients)
+	return m, m.setPrior(unpack(prior.Data, n))
+}
+
+// Arrays reads the arrays of a stored state. Err describes the first that was missing or of another shape.
+type Arrays struct {
+	Stored map[string]kernel.Matrix
+	Err    error
+}
+
+// Get returns an array without copying, or an empty one if it has not that shape.
+func (a *Arrays) Get(name string, rows, cols int) kernel.Matrix {
+	array := a.Stored[name]
+	if array.Rows == rows && array.Cols == cols {
+		return array
+	}
+	if a.Err == nil {
+		a.Err = sdk.Invalid("", "the model's array %s is %d x %d, not %d x %d; train it again", name, array.Rows, array.Cols, rows, cols)
+	}
+	return kernel.Matrix{}
+}
