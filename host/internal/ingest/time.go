@@ -23,6 +23,9 @@ var timeLayouts = func() []string {
 // That leaves out row numbers, years and the day counts of spreadsheets.
 const minUnixSeconds, maxUnixSeconds = 1e8, 7e9
 
+// ParseTime reads one time as a time column's cell is read: milliseconds since 1970, or 0 for a missing one.
+func ParseTime(text string) (int64, error) { return new(timeParser).parse(text) }
+
 // timeParser reads a column of times. It starts from the layout of the previous cell.
 type timeParser struct{ layout int }
 

@@ -1,10 +1,12 @@
 package ingest
 
 import (
+	"archive/zip"
 	"bufio"
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"os"
 	"path/filepath"
@@ -17,24 +19,52 @@ import (
 	"cogdiag/sdk"
 )
 
-// WriteFolder writes data as a standard folder, making dir if need be. It never replaces a dataset,
-// and leaves no files behind if it fails. Files and columns that would say nothing are left out.
-func WriteFolder(dir string, data *dataset.Dataset) error {
-	if err := checkLists(data); err != nil {
-		return err
-	}
+// standardFile is one file of the standard folder. One that is not needed would say nothing.
+type standardFile struct {
+	name   string
+	needed bool
+	rows   iter.Seq[[]string]
+}
+
+func standardFiles(data *dataset.Dataset) []standardFile {
 	hasStrategies := slices.ContainsFunc(data.Exercises, func(e dataset.Exercise) bool { return len(e.Strategies) > 0 })
-	files := []struct {
-		name   string
-		needed bool
-		rows   iter.Seq[[]string]
-	}{
+	return []standardFile{
 		{exercisesFile, true, exerciseRows(data)},
 		{conceptsFile, len(data.Concepts) > 0, conceptRows(data)},
 		{studentsFile, needsStudentsFile(data), studentRows(data)},
 		{strategiesFile, hasStrategies, strategyRows(data)},
 		{responsesFile, true, responseRows(data)},
 	}
+}
+
+// WriteZip writes the files of [WriteFolder] as a zip archive.
+func WriteZip(out io.Writer, data *dataset.Dataset) error {
+	if err := checkLists(data); err != nil {
+		return err
+	}
+	archive := zip.NewWriter(out)
+	for _, file := range standardFiles(data) {
+		if !file.needed {
+			continue
+		}
+		entry, err := archive.CreateHeader(&zip.FileHeader{Name: file.name, Method: zip.Deflate, Modified: time.Now()})
+		if err != nil {
+			return err
+		}
+		if err := writeRows(entry, file.rows); err != nil {
+			return err
+		}
+	}
+	return archive.Close()
+}
+
+// WriteFolder writes data as a standard folder, making dir if need be. It never replaces a dataset,
+// and leaves no files behind if it fails. Files and columns that would say nothing are left out.
+func WriteFolder(dir string, data *dataset.Dataset) error {
+	if err := checkLists(data); err != nil {
+		return err
+	}
+	files := standardFiles(data)
 	for _, file := range files {
 		if _, err := os.Lstat(filepath.Join(dir, file.name)); err == nil {
 			return sdk.Invalid(dir, "the folder already has a %s; choose another folder, or remove this one", file.name)
@@ -64,7 +94,15 @@ func WriteTable(path string, rows iter.Seq[[]string]) error {
 	if err != nil {
 		return fmt.Errorf("writing a table: %w", err)
 	}
-	writer := csv.NewWriter(bufio.NewWriterSize(file, bufferBytes))
+	if err := errors.Join(writeRows(file, rows), file.Close()); err != nil {
+		_ = os.Remove(path)
+		return fmt.Errorf("writing a table: %w", err)
+	}
+	return nil
+}
+
+func writeRows(out io.Writer, rows iter.Seq[[]string]) error {
+	writer := csv.NewWriter(bufio.NewWriterSize(out, bufferBytes))
 	var escaped []string
 	for row := range rows {
 		escaped = escaped[:0]
@@ -76,11 +114,7 @@ func WriteTable(path string, rows iter.Seq[[]string]) error {
 		}
 	}
 	writer.Flush()
-	if err := errors.Join(writer.Error(), file.Close()); err != nil {
-		_ = os.Remove(path)
-		return fmt.Errorf("writing a table: %w", err)
-	}
-	return nil
+	return writer.Error()
 }
 
 // checkLists refuses ids that would read back as two.
