@@ -5,6 +5,7 @@
 // It is fitted by variational EM with a full-covariance Gaussian for every student and exercise. With
 // u = (theta, 1) and v = (a, b) the first two terms are u . v, and a sweep needs only each node's mean and second
 // moment. An exercise's prior mean is a ridge regression on its concepts and text, so one with no answers starts there.
+// A new exercise's is also corrected by the known ones that read most like it (neighbours.go, trust.go).
 //
 // A [Fit] holds the training students. Its [Model] holds none: [Model.FoldIn] computes any student from their own
 // answers, and gives a [Cohort] that can be scored. [Estimator] serves the factors alone; package fusion builds on them.

@@ -59,6 +59,7 @@ func NewFit(ctx context.Context, bank *sdk.Bank, answers *Answers, rank int, see
 		}
 		swept()
 	}
+	f.trustText(regression)
 	return f, nil
 }
 

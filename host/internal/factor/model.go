@@ -19,8 +19,9 @@ type Model struct {
 
 	bank      *sdk.Bank
 	exercises posteriors
-	// coefficients turn a row of the design into a prior mean.
+	// coefficients turn a row of the design into a prior mean, which neighbours corrects.
 	coefficients                    kernel.Matrix
+	neighbours                      neighbours
 	priorCovariance, priorPrecision []float32
 	// cache holds what follows from the exercises. A copy whose exercises change needs a new one.
 	cache *cache
@@ -70,6 +71,7 @@ func (m *Model) Extend(added *sdk.Bank, cohort *sdk.Cohort) *Model {
 	}
 	rows, _ := design(extended.bank, first)
 	priorMean, newcomers := rows.times(m.coefficients), newPosteriors(added.Tags.Len(), n)
+	m.neighbours.correct(priorMean, directionsOf(added.ExerciseText))
 	newcomers.mean.CopyFrom(priorMean)
 	newcomers.setMoments(m.priorCovariance)
 	extended.exercises, extended.cache = m.exercises.stack(newcomers), new(cache)
@@ -81,4 +83,3 @@ func (m *Model) Extend(added *sdk.Bank, cohort *sdk.Cohort) *Model {
 	}
 	return &extended
 }
-

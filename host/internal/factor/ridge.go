@@ -45,8 +45,10 @@ func design(bank *sdk.Bank, first int) (rows sparse, features int) {
 	return rows, int(textStart) + textComponents(bank)
 }
 
-// textComponents leaves out all but the leading ones, since the regression's cost is their square.
-func textComponents(bank *sdk.Bank) int { return min(bank.ExerciseText.Cols, 64) }
+// maxTextComponents leaves out all but the leading ones, since the regression's cost is their square.
+const maxTextComponents = 64
+
+func textComponents(bank *sdk.Bank) int { return min(bank.ExerciseText.Cols, maxTextComponents) }
 
 // ridge regresses on a fixed sparse design X. Conjugate gradients keep its cost linear in the number of concepts.
 type ridge struct {

@@ -10,6 +10,7 @@ const (
 	meanArray         = "factors.mean"
 	momentArray       = "factors.moment"
 	coefficientsArray = "factors.coefficients"
+	missedArray       = "factors.missed"
 	priorArray        = "factors.prior"
 	spreadArray       = "factors.spread"
 )
@@ -20,6 +21,9 @@ func (m *Model) Store(arrays map[string]kernel.Matrix) {
 	arrays[meanArray] = m.Exercises().Clone()
 	arrays[momentArray] = m.exercises.moment.ColRange(0, triangle(n)).Clone()
 	arrays[coefficientsArray] = m.coefficients.ColRange(0, n).Clone()
+	if missed := m.neighbours.missed; !missed.Empty() {
+		arrays[missedArray] = missed.ColRange(0, n).Clone()
+	}
 	arrays[priorArray] = kernel.Wrap(1, triangle(n), m.priorCovariance)
 	arrays[spreadArray] = kernel.Wrap(1, 1, []float32{m.Spread})
 }
@@ -30,6 +34,10 @@ func Load(stored *sdk.EstimatorModel) (*Model, error) {
 	_, features := design(bank, bank.Tags.Len())
 	mean, moment := arrays.Get(meanArray, bank.Tags.Len(), n), arrays.Get(momentArray, bank.Tags.Len(), triangle(n))
 	coefficients, prior, spread := arrays.Get(coefficientsArray, features, n), arrays.Get(priorArray, 1, triangle(n)), arrays.Get(spreadArray, 1, 1)
+	var missed kernel.Matrix
+	if textComponents(bank) > 0 {
+		missed = arrays.Get(missedArray, bank.Tags.Len(), n)
+	}
 	if arrays.Err != nil {
 		return nil, arrays.Err
 	}
@@ -40,6 +48,10 @@ func Load(stored *sdk.EstimatorModel) (*Model, error) {
 	m.Exercises().CopyFrom(mean)
 	m.exercises.moment.ColRange(0, triangle(n)).CopyFrom(moment)
 	m.coefficients.ColRange(0, n).CopyFrom(coefficients)
+	if !missed.Empty() {
+		m.neighbours = neighbours{directionsOf(bank.ExerciseText), kernel.New(missed.Rows, padded(n))}
+		m.neighbours.missed.ColRange(0, n).CopyFrom(missed)
+	}
 	return m, m.setPrior(unpack(prior.Data, n))
 }
 

@@ -1,0 +1,62 @@
+package factor
+
+import (
+	"math"
+
+	"cogdiag/internal/kernel"
+)
+
+const (
+	// neighbourCount known exercises have a say in a new one's prior.
+	neighbourCount = 16
+	// What the regression misses on two exercises has covariance exp(sharpness * (cosine - 1)), beside ownVariance for each alone.
+	sharpness, ownVariance = 4, 0.7
+)
+
+// neighbours predicts what the regression will miss on an exercise from what it missed on those that read most like
+// it, by Gaussian process regression on the nearest few. Banks are full of variants of one question, which no
+// linear function of the text tells from their topic. It has a row for each known exercise, or none.
+type neighbours struct {
+	directions, missed kernel.Matrix
+}
+
+// directionsOf returns the leading text features at length 1.
+func directionsOf(features kernel.Matrix) kernel.Matrix {
+	directions := features.ColRange(0, min(features.Cols, maxTextComponents)).Clone()
+	for i := range directions.Rows {
+		row := directions.Row(i)
+		if squares := kernel.Dot(row, row); squares > 0 {
+			kernel.Linear(row, row, float32(1/math.Sqrt(float64(squares))), 0)
+		}
+	}
+	return directions
+}
+
+// correct adds the prediction for each of the directions to its row of dst. A row costs a product with every known exercise.
+func (n neighbours) correct(dst, directions kernel.Matrix) {
+	count := min(neighbourCount, n.missed.Rows)
+	if count == 0 {
+		return
+	}
+	covariance := func(cosine float32) float32 { return float32(math.Exp(sharpness * float64(cosine-1))) }
+	kernel.ParallelBlocks(dst.Rows, blockNodes, func(lo, hi int) {
+		cosines := kernel.New(hi-lo, n.directions.Rows)
+		kernel.MulAddTransB(cosines, directions.RowRange(lo, hi), n.directions)
+		among, weights := kernel.New(hi-lo, triangle(count)), kernel.New(hi-lo, count)
+		var nearest kernel.Lists
+		for row := range hi - lo {
+			near := kernel.Largest(cosines.Row(row), count)
+			nearest.Append(near...)
+			for i, one := range near {
+				weights.Row(row)[i] = covariance(cosines.At(row, int(one)))
+				packed := among.Row(row)[triangle(i):]
+				for j, other := range near[:i] {
+					packed[j] = covariance(kernel.Dot(n.directions.Row(int(one)), n.directions.Row(int(other))))
+				}
+				packed[i] = 1 + ownVariance
+			}
+		}
+		kernel.GaussianMoments(weights, among, among, weights)
+		kernel.EdgeSum(dst.RowRange(lo, hi), weights.Data, n.missed, nearest)
+	})
+}
