@@ -1,0 +1,69 @@
+"""Runs a command and measures it together with the plugins that it starts. Linux only."""
+
+import contextlib
+import re
+import subprocess
+import tempfile
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+COGDIAG = Path(__file__).resolve().parents[2] / "bin" / "cogdiag"
+
+
+@dataclass
+class Run:
+    seconds: float
+    megabytes: float
+    """The sum of each process's own peak, so an upper bound."""
+    error: str
+    """The last line of standard error, if the command failed."""
+
+    def __str__(self) -> str:
+        return "refused" if self.error else f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
+
+
+def note_peaks(pid: str, kilobytes: dict[str, int]) -> None:
+    with contextlib.suppress(OSError):  # A process may end at any moment.
+        if found := re.search(r"VmHWM:\s*(\d+)", Path("/proc", pid, "status").read_text()):
+            kilobytes[pid] = int(found[1])
+        for children in Path("/proc", pid, "task").glob("*/children"):
+            for child in children.read_text().split():
+                note_peaks(child, kilobytes)
+
+
+def cogdiag(*words: object) -> Run:
+    kilobytes: dict[str, int] = {}
+    finished = threading.Event()
+    with tempfile.TemporaryFile("w+") as errors:
+        start = time.perf_counter()
+        process = subprocess.Popen([COGDIAG, *map(str, words)], stdout=subprocess.DEVNULL, stderr=errors)
+
+        def watch() -> None:
+            pause = 0.005
+            while not finished.wait(pause):
+                note_peaks(str(process.pid), kilobytes)
+                pause = min(1.5 * pause, 0.1)
+
+        watcher = threading.Thread(target=watch)
+        watcher.start()
+        failed = process.wait()
+        seconds = time.perf_counter() - start
+        finished.set()
+        watcher.join()
+        errors.seek(0)
+        return Run(seconds, sum(kilobytes.values()) / 1024, errors.read().strip().rpartition("\n")[2] if failed else "")
+
+
+def simulate(folder: Path, students: int, exercises: int, concepts: int, answers: int) -> Path:
+    sizes = {"students": students, "exercises": exercises, "concepts": concepts, "answers": answers}
+    if error := cogdiag("simulate", folder, *(f"--{name}={size}" for name, size in sizes.items())).error:
+        raise SystemExit(error)
+    return folder
+
+
+def print_row(*cells: object, header: bool = False) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+    if header:
+        print("|" + "---|" * len(cells))
