@@ -76,6 +76,7 @@ func newRootCommand(app *app) *cobra.Command {
 		newExplainCommand(app),
 		newServeCommand(app),
 		newEmbedCommand(app),
+		newSuggestTagsCommand(app),
 		newSimulateCommand(),
 	)
 	return root

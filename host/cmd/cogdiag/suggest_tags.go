@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"cogdiag/host/internal/advise"
+	"cogdiag/host/internal/ingest"
+	"cogdiag/host/internal/report"
+	"cogdiag/host/internal/text"
+)
+
+func newSuggestTagsCommand(app *app) *cobra.Command {
+	var request text.Request
+	command := &cobra.Command{
+		Use:   "suggest-tags DIR",
+		Short: "Suggest concepts for exercises that have none",
+		Long: "Writes a CSV of the five likeliest concepts for each untagged exercise in DIR, with scores, for review. " +
+			"It reads their text and, if there is a responses.csv, their answers. Nothing in DIR is changed.",
+		Args: operands("DIR"),
+		RunE: func(command *cobra.Command, args []string) error {
+			return suggestTags(command.Context(), app, request, args[0])
+		},
+	}
+	command.Flags().StringVar(&request.Profile, "profile", "", profileHelp)
+	return command
+}
+
+func suggestTags(ctx context.Context, app *app, request text.Request, dir string) error {
+	data, err := readDataset(dir, ingest.Options{Responses: ingest.Optional})
+	if err != nil {
+		return err
+	}
+	update, stop := showProgress()
+	request.Progress = update
+	suggestions, err := advise.SuggestTags(ctx, app.runtime().Text, request, data)
+	stop()
+	if err != nil {
+		return err
+	}
+	clueless := 0
+	for _, suggestion := range suggestions {
+		if len(suggestion.Concepts) == 0 {
+			clueless++
+		}
+	}
+	if len(suggestions) == 0 {
+		tell("note", []string{"every exercise has concepts already"})
+	} else if clueless > 0 {
+		tell("note", []string{fmt.Sprintf("untagged exercises with neither text nor answers, and so no suggestion: %d", clueless)})
+	}
+	return report.TagsCSV(results(), suggestions)
+}

@@ -1,0 +1,4 @@
+// Package advise turns data and models into things for a teacher to do. It changes nothing itself.
+//
+// [SuggestTags] proposes concepts for untagged exercises, and needs no trained model.
+package advise

@@ -1,0 +1,24 @@
+package report
+
+import (
+	"fmt"
+	"io"
+
+	"cogdiag/host/internal/advise"
+)
+
+// TagsCSV writes one row per suggested concept. An exercise's text stands in its first row, for whoever reviews them.
+func TagsCSV(out io.Writer, suggestions []advise.TagSuggestion) error {
+	return writeParts(out, []byte("exercise,rank,concept,name,score,text\n"), len(suggestions), func(dst []byte, i int) []byte {
+		s := suggestions[i]
+		for rank, concept := range s.Concepts {
+			dst = fmt.Appendf(appendCell(dst, s.Exercise.ID), ",%d,", rank+1)
+			dst = appendCell(append(appendCell(dst, concept.ID), ','), concept.Name)
+			if dst = append(appendFigure(append(dst, ','), s.Scores[rank], ""), ','); rank == 0 {
+				dst = appendCell(dst, s.Exercise.Text)
+			}
+			dst = append(dst, '\n')
+		}
+		return dst
+	})
+}
