@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+MODEL = "fuzzycdf-sigam"
 Row = dict[str, str]
 
 
@@ -26,8 +27,8 @@ def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
 class Cogdiag:
     """The program, with one model at a time in a scratch folder."""
 
-    def __init__(self, binary: str, scratch: Path) -> None:
-        self.binary, self.scratch, self.model = binary, scratch, scratch / "model"
+    def __init__(self, binary: str, scratch: Path, sweeps: int = 0) -> None:
+        self.binary, self.scratch, self.model, self.sweeps = binary, scratch, scratch / "model", sweeps
 
     def run(self, *words: object) -> str:
         done = subprocess.run([self.binary, *map(str, words)], capture_output=True, text=True, check=False)
@@ -36,6 +37,8 @@ class Cogdiag:
         return done.stdout
 
     def train(self, folder: Path, model: str, *settings: str) -> None:
+        if model == MODEL:
+            settings += (f"sweeps={self.sweeps}",)
         self.model.unlink(missing_ok=True)
         self.run("train", folder, "--out", self.model, "--model", model, *(f"--set={setting}" for setting in settings))
 

@@ -15,9 +15,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from common import Cogdiag, Row, read_rows, write_rows
+from common import MODEL, Cogdiag, Row, read_rows, write_rows
 
-MODEL = "fuzzycdf-sigam"
 Measure = dict[frozenset[str], float]
 
 
@@ -138,11 +137,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("experiment", choices=["compare", "recovery", "sensitivity"])
     parser.add_argument("--data", type=Path, help="a dataset folder to compare on, in place of D1 and D2")
-    parser.add_argument("--students", type=int, default=6000, help="students in D1 and D2")
+    parser.add_argument("--sweeps", type=int, default=0, help="sweeps of each chain; 0 lets the model choose")
     parser.add_argument("--bin", default="bin/cogdiag")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        cogdiag = Cogdiag(args.bin, Path(scratch))
+        cogdiag = Cogdiag(args.bin, Path(scratch), args.sweeps)
         if args.experiment == "recovery":
             recovery(cogdiag)
         elif args.experiment == "compare" and args.data:
@@ -150,7 +149,7 @@ def main() -> None:
         else:
             experiment = compare if args.experiment == "compare" else sensitivity
             for name, measures in (("D1", "interactions"), ("D2", "strategies")):
-                experiment(cogdiag, name, simulate(cogdiag, measures, "--students", args.students))
+                experiment(cogdiag, name, simulate(cogdiag, measures))
 
 
 if __name__ == "__main__":

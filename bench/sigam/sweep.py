@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from common import Cogdiag, read_rows
+from common import MODEL, Cogdiag, read_rows
 from EduCDM import FuzzyCDF
 
 
@@ -34,11 +34,12 @@ def educdm_sweep(folder: Path) -> float:
 
 
 def cogdiag_sweep(cogdiag: Cogdiag, folder: Path, measure: str) -> float:
-    """Takes the difference between a long and a short training, each of which is two fits. It includes the pilot's share."""
+    """Takes the difference between a long and a short training of two fits each. The pilots count against it."""
 
     def seconds(sweeps: int) -> float:
+        cogdiag.sweeps = sweeps
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        cogdiag.train(folder, "fuzzycdf-sigam", "chains=1", f"sweeps={sweeps}", f"measure={measure}")
+        cogdiag.train(folder, MODEL, "chains=1", f"measure={measure}")
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 

@@ -91,10 +91,10 @@ func (r *record) scoreVariance(i int) float32 {
 	return float32(stat.Variance(scores, nil))
 }
 
-// agrees reports whether every quantity's R-hat is below limit.
-func (r *record) agrees(limit float64) bool {
+// isEnough reports whether every quantity has converged with room to spare.
+func (r *record) isEnough() bool {
 	for quantity := range r.ofSigma() + 1 {
-		if rHat, _ := convergence(r.trace(quantity)); rHat >= limit {
+		if rHat, effective := convergence(r.trace(quantity)); rHat >= 1.02 || effective < 100 {
 			return false
 		}
 	}

@@ -16,8 +16,6 @@ const (
 	rounds, warmUpRounds = 100, 15
 	// drawsPerRound bounds the memory of the record.
 	drawsPerRound = 6
-	// agreement is the R-hat below which a fit that the user has not sized stops early.
-	agreement = 1.02
 )
 
 // sampler is one fit. Every chain has its own random stream, so the threads change nothing.
@@ -56,7 +54,7 @@ func sample(ctx context.Context, request *sdk.FitRequest, exercises []exercise) 
 			return nil, err
 		}
 		r.sweeps += perRound
-		if automatic && round >= 2*warmUpRounds && round%10 == 0 && r.agrees(agreement) {
+		if automatic && round >= 2*warmUpRounds && round%10 == 0 && r.isEnough() {
 			break
 		}
 		progress(round)
