@@ -71,6 +71,9 @@ func newRootCommand(app *app) *cobra.Command {
 	flags.IntVar(&app.threads, "threads", 0, "cores to use (default all); results do not depend on it")
 	root.AddCommand(
 		newTrainCommand(app),
+		newInspectCommand(),
+		newEvaluateCommand(app),
+		newSettingsCommand(app),
 		newPredictCommand(app),
 		newDiagnoseCommand(app), newTrendCommand(app),
 		newExplainCommand(app),

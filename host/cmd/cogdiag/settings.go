@@ -7,20 +7,74 @@ import (
 	"os"
 	"strings"
 
+	"github.com/spf13/cobra"
+
+	"cogdiag/host/internal/fusion"
 	"cogdiag/host/internal/model"
+	"cogdiag/host/internal/report"
 	"cogdiag/sdk"
 )
 
 // maxSettingFile bounds a file that is given as a setting, since the model stores its text.
 const maxSettingFile = 16 << 20
 
-// readSettings parses --set flags for a model.
+func newSettingsCommand(app *app) *cobra.Command {
+	var recipe string
+	command := &cobra.Command{
+		Use:   "settings NAME",
+		Short: "List the settings of a model, with their defaults and meanings",
+		Args:  operands("NAME"),
+		RunE: func(command *cobra.Command, args []string) error {
+			ctx, rt := command.Context(), app.runtime()
+			declared, err := rt.Options(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			plan, err := rt.Plan(ctx, args[0], sdk.Options{model.RecipeSetting: recipe})
+			if err != nil {
+				return err
+			}
+			return report.SettingsText(results(), plan, declared)
+		},
+	}
+	command.Flags().StringVar(&recipe, "recipe", fusion.DefaultRecipe, "show the values under the recipe of this `name`")
+	return command
+}
+
+// settingFlags is the flags that give a model's settings.
+type settingFlags struct {
+	set    []string
+	recipe string
+}
+
+func (f *settingFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringArrayVar(&f.set, "set", nil, "a setting, as `KEY=VALUE` (repeatable); cogdiag settings NAME lists a model's")
+	flags.StringVar(&f.recipe, "recipe", "", "the `name` of a preset, which --set overrides: "+strings.Join(fusion.Recipes(), " or "))
+}
+
+// all returns each setting as KEY=VALUE.
+func (f *settingFlags) all() []string {
+	if f.recipe == "" {
+		return f.set
+	}
+	return append([]string{model.RecipeSetting + "=" + f.recipe}, f.set...)
+}
+
+// readSettings parses and checks a model's settings, each given as KEY=VALUE. Of two with one key, the later holds.
 func readSettings(ctx context.Context, rt model.Runtime, modelName string, flags []string) (sdk.Options, error) {
 	declared, err := rt.Options(ctx, modelName)
 	if err != nil {
 		return nil, err
 	}
-	return parseSettings(declared, flags)
+	settings, err := parseSettings(declared, flags)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := rt.Plan(ctx, modelName, settings); err != nil {
+		return nil, fmt.Errorf("setting %w", err)
+	}
+	return settings, nil
 }
 
 // parseSettings is the only place where a setting's path becomes the file's text, so no route can read a file.
@@ -29,19 +83,16 @@ func parseSettings(declared []sdk.Option, flags []string) (settings sdk.Options,
 	for _, flag := range flags {
 		name, value, ok := strings.Cut(flag, "=")
 		if !ok {
-			return nil, fmt.Errorf("--set %s: write it as KEY=VALUE", flag)
+			return nil, fmt.Errorf("setting %q: write it as KEY=VALUE", flag)
 		}
 		settings[name] = value
 	}
 	for _, option := range declared {
 		if path := settings[option.Name]; option.Kind == sdk.KindFile && path != "" {
 			if settings[option.Name], err = readSettingFile(path); err != nil {
-				return nil, fmt.Errorf("--set %s: %w", option.Name, err)
+				return nil, fmt.Errorf("setting %s: %w", option.Name, err)
 			}
 		}
-	}
-	if _, err := sdk.ResolveOptions(declared, settings); err != nil {
-		return nil, fmt.Errorf("--set %w", err)
 	}
 	return settings, nil
 }

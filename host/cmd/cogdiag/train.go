@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,10 +14,12 @@ import (
 	"cogdiag/host/internal/report"
 )
 
+const defaultModel = "simplecd"
+
 type trainCommand struct {
 	spec     model.Spec
 	out      string
-	settings []string
+	settings settingFlags
 }
 
 func newTrainCommand(app *app) *cobra.Command {
@@ -30,9 +33,9 @@ func newTrainCommand(app *app) *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&c.out, "out", "", "the model `file` to write")
-	flags.StringVar(&c.spec.Model, "model", "simplecd", "the `name` of the model to train")
+	flags.StringVar(&c.spec.Model, "model", defaultModel, "the `name` of the model to train")
 	flags.Uint64Var(&c.spec.Seed, "seed", 0, "the seed of every random choice")
-	flags.StringArrayVar(&c.settings, "set", nil, "a setting, as `KEY=VALUE` (repeatable); an unknown key lists the valid ones")
+	c.settings.register(command)
 	return command
 }
 
@@ -44,7 +47,7 @@ func (c *trainCommand) run(ctx context.Context, app *app, dir string) (err error
 		return err
 	}
 	rt := app.runtime()
-	if c.spec.Settings, err = readSettings(ctx, rt, c.spec.Model, c.settings); err != nil {
+	if c.spec.Settings, err = readSettings(ctx, rt, c.spec.Model, c.settings.all()); err != nil {
 		return err
 	}
 	data, err := readDataset(dir, ingest.Options{})
@@ -66,7 +69,11 @@ func (c *trainCommand) run(ctx context.Context, app *app, dir string) (err error
 	fmt.Fprintf(os.Stderr, "Trained %s on %d responses: %d students, %d exercises, %d concepts.\n",
 		card.Model, card.Responses, card.Students, card.Exercises, card.Concepts)
 	if held := card.HeldOut; held != nil {
-		fmt.Fprintf(os.Stderr, "Log loss on %d held-out responses: %.4f (the factors alone: %.4f).\n", held.Responses, held.LogLoss, held.FactorsLogLoss)
+		var baselines []string
+		for _, baseline := range held.Baselines {
+			baselines = append(baselines, fmt.Sprintf("%s: %.4f", baseline.Name, baseline.LogLoss))
+		}
+		fmt.Fprintf(os.Stderr, "Log loss on %d held-out responses: %.4f (%s).\n", held.Responses, held.LogLoss, strings.Join(baselines, ", "))
 	}
 	fmt.Fprintf(os.Stderr, "Wrote %s.\n", report.Printable(c.out))
 	return nil

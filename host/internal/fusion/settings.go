@@ -71,11 +71,14 @@ var recipes = map[string]sdk.Options{
 	},
 }
 
+// Recipes returns the presets' names.
+func Recipes() []string { return slices.Sorted(maps.Keys(recipes)) }
+
 // Recipe returns the settings of a named preset. Some are the interaction's: apply those that the model declares.
 func Recipe(name string) (sdk.Options, error) {
 	preset, ok := recipes[name]
 	if !ok {
-		return nil, sdk.Invalid("recipe", "%q is not one of: %s", name, strings.Join(slices.Sorted(maps.Keys(recipes)), ", "))
+		return nil, sdk.Invalid("recipe", "%q is not one of: %s", name, strings.Join(Recipes(), ", "))
 	}
 	return maps.Clone(preset), nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cogdiag/host/internal/config"
+	"cogdiag/host/internal/metrics"
 	"cogdiag/host/internal/text"
 	"cogdiag/sdk"
 )
@@ -18,6 +19,8 @@ type Card struct {
 	Summary  string      `json:"summary"`
 	Seed     uint64      `json:"seed"`
 	Settings sdk.Options `json:"settings"`
+	// PluginSHA256 is the checksum of the executable that trained the model, and is empty for the built-in factors.
+	PluginSHA256 string `json:"plugin_sha256,omitempty"`
 	// Embedder names the source of the text features, and is empty if the model has none.
 	Embedder string `json:"embedder,omitempty"`
 	// HoldsStudents means that the model's state has a row for each student that it was trained on.
@@ -39,21 +42,21 @@ type Card struct {
 
 	// HeldOut is nil if the data was too small to spare any response.
 	HeldOut *HeldOut `json:"held_out,omitempty"`
+	// ConceptSpread is the deviation, in logits, of a student's level on a concept from their overall level.
+	ConceptSpread metrics.Statistic `json:"concept_spread"`
+	Concerns      []Concern         `json:"concerns,omitempty"`
 	// Report is the estimator's own account of the fit.
 	Report sdk.Report `json:"report"`
 }
 
-// HeldOut scores a model on responses that it had not yet seen. Lower is better.
-type HeldOut struct {
-	Responses int     `json:"responses"`
-	LogLoss   float64 `json:"log_loss"`
-	// FactorsLogLoss is that of the factors alone.
-	FactorsLogLoss float64 `json:"factors_log_loss"`
-}
-
 // Warnings returns what whoever trained the model should know, a sentence each.
 func (c *Card) Warnings() []string {
+	concerns := make([]string, len(c.Concerns))
+	for i, concern := range c.Concerns {
+		concerns[i] = concern.Message
+	}
 	return slices.Concat(
+		concerns,
 		setAsideWarning(c.SetAside, c.Settings),
 		listWarning("exercises with no answers were left out, and will count as new", c.UnansweredExercises),
 		listWarning("concepts with no answered exercise were left out, and will count as new", c.UntestedConcepts),
@@ -90,12 +93,17 @@ func listWarning(warning string, ids []string) []string {
 // someOf quotes the first few ids and counts the rest.
 func someOf(ids []string) string {
 	const most = 8
-	quoted := make([]string, min(len(ids), most))
-	for i := range quoted {
-		quoted[i] = strconv.Quote(ids[i])
+	return firstOf(len(ids), most, func(i int) string { return strconv.Quote(ids[i]) })
+}
+
+// firstOf describes at most that many of count things, and counts the rest.
+func firstOf(count, most int, describe func(i int) string) string {
+	described := make([]string, min(count, most))
+	for i := range described {
+		described[i] = describe(i)
 	}
-	if len(ids) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(ids)-most)
+	if count > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(described, ", "), count-most)
 	}
-	return strings.Join(quoted, ", ")
+	return strings.Join(described, ", ")
 }

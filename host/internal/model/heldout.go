@@ -60,14 +60,3 @@ func hashID(seed uint64, id string) uint64 {
 	sum := sha256.Sum256(append(binary.LittleEndian.AppendUint64(nil, seed), id...))
 	return binary.LittleEndian.Uint64(sum[:])
 }
-
-// logLoss is the mean binary cross-entropy, with probabilities kept off 0 and 1.
-func logLoss(probabilities, scores []float32) float64 {
-	const margin = 1e-6
-	var sum float64
-	for i, score := range scores {
-		p, y := min(max(float64(probabilities[i]), margin), 1-margin), float64(score)
-		sum -= y*math.Log(p) + (1-y)*math.Log(1-p)
-	}
-	return sum / float64(len(scores))
-}

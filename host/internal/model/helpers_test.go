@@ -71,6 +71,10 @@ func (s plainScorer) Score(ctx context.Context, query *sdk.Query) (*sdk.Scores, 
 
 func (p *plain) Find(context.Context, string) (sdk.Describer, error) { return p, nil }
 
+func (*plain) Lookup(context.Context, string) (supervisor.Model, error) {
+	return supervisor.Model{}, nil
+}
+
 func (p *plain) List(context.Context) ([]supervisor.Model, error) {
 	var listed supervisor.Model
 	listed.Description = p.description

@@ -63,6 +63,7 @@ func attempts(settings sdk.Options) dataset.Attempts {
 func estimatorOptions(settings sdk.Options) sdk.Options {
 	options := maps.Clone(settings)
 	delete(options, dataset.AttemptsOption().Name)
+	delete(options, RecipeSetting)
 	delete(options, text.ProfileSetting)
 	return options
 }

@@ -3,7 +3,6 @@ package model
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/factor"
@@ -13,9 +12,13 @@ import (
 	"cogdiag/sdk"
 )
 
+// builtIn names the one model that needs no plugin.
+var builtIn = factor.Estimator{}.Describe().Name
+
 // Finder gives access to the installed plugins.
 type Finder interface {
 	Find(ctx context.Context, name string) (sdk.Describer, error)
+	Lookup(ctx context.Context, name string) (supervisor.Model, error)
 	List(ctx context.Context) ([]supervisor.Model, error)
 }
 
@@ -31,23 +34,25 @@ func (rt Runtime) Options(ctx context.Context, name string) ([]sdk.Option, error
 	if err != nil {
 		return nil, err
 	}
-	return rt.declaredOptions(estimator.Describe()), nil
+	return rt.declaredOptions(estimator), nil
 }
 
-func (rt Runtime) declaredOptions(description sdk.Description) []sdk.Option {
-	options := append([]sdk.Option{dataset.AttemptsOption()}, description.Options...)
-	if slices.ContainsFunc(options, func(option sdk.Option) bool { return option.Name == textOption }) {
+func (rt Runtime) declaredOptions(estimator sdk.Estimator) []sdk.Option {
+	options := append([]sdk.Option{dataset.AttemptsOption(), recipeOption(estimator)}, estimator.Describe().Options...)
+	if declares(options, textOption) {
 		options = append(options, rt.Text.ProfileOption())
 	}
 	return options
 }
 
 func (rt Runtime) estimator(ctx context.Context, name string) (sdk.Estimator, error) {
-	if builtIn := (factor.Estimator{}); name == builtIn.Describe().Name {
-		return builtIn, nil
+	if name == builtIn {
+		return factor.Estimator{}, nil
 	}
 	found, err := rt.Plugins.Find(ctx, name)
-	if err != nil {
+	if sdk.CodeOf(err) == sdk.CodeInvalid {
+		return nil, fmt.Errorf("%w; the model %s needs no plugin", err, builtIn)
+	} else if err != nil {
 		return nil, err
 	}
 	switch found := found.(type) {
@@ -58,6 +63,15 @@ func (rt Runtime) estimator(ctx context.Context, name string) (sdk.Estimator, er
 	default:
 		return nil, sdk.Invalid("model", "%s is a text provider; name a diagnosis model", name)
 	}
+}
+
+// checksum returns the digest of the plugin that serves a model, if one does.
+func (rt Runtime) checksum(ctx context.Context, name string) (string, error) {
+	if name == builtIn {
+		return "", nil
+	}
+	found, err := rt.Plugins.Lookup(ctx, name)
+	return found.SHA256, err
 }
 
 // installed describes every model that can be trained.

@@ -22,25 +22,27 @@ type Spec struct {
 	Seed  uint64
 	// Settings may leave out any of [Runtime.Options]. The value of an [sdk.KindFile] is the file's text.
 	Settings sdk.Options
+	// Unchecked leaves the held-out figures and the concerns out of the card, for a caller that judges the model itself.
+	// The predictions are the same, and an estimator plugin is fitted once rather than twice.
+	Unchecked bool
 	// Progress may be nil.
 	Progress func(sdk.Progress)
 }
 
 // Train fits a model to data. It refuses data that the model cannot take before it starts.
 func Train(ctx context.Context, rt Runtime, data *dataset.Dataset, spec Spec) (*Model, error) {
-	estimator, err := rt.estimator(ctx, spec.Model)
+	plan, err := rt.Plan(ctx, spec.Model, spec.Settings)
 	if err != nil {
 		return nil, err
 	}
-	description := estimator.Describe()
-	settings, err := sdk.ResolveOptions(rt.declaredOptions(description), spec.Settings)
-	if err != nil {
-		return nil, err
-	}
+	description, settings := plan.Description, plan.Settings
 	c := &contents{StateVersion: description.StateVersion, states: map[string]sdk.State{}, Card: Card{
 		Model: spec.Model, Summary: description.Summary, Seed: spec.Seed, Settings: settings,
 		HoldsStudents: description.Capabilities.HoldsStudents,
 	}}
+	if c.Card.PluginSHA256, err = rt.checksum(ctx, spec.Model); err != nil {
+		return nil, err
+	}
 	answers := countAnswers(data, &c.Card)
 	if err := c.takeBank(answers); err != nil {
 		return nil, err
@@ -67,7 +69,7 @@ func Train(ctx context.Context, rt Runtime, data *dataset.Dataset, spec Spec) (*
 	}
 	c.StudentKeys = slices.Sorted(slices.Values(request.StudentKeys))
 	c.Card.Students, c.Card.Responses, c.Card.SetAside = request.Students, request.Responses.Len(), answers.setAside
-	if err := c.fit(ctx, estimator, request, holdOut(request, learners)); err != nil {
+	if err := c.fit(ctx, plan.estimator, request, holdOut(request, learners), spec.Unchecked); err != nil {
 		return nil, fmt.Errorf("training %s: %w", spec.Model, err)
 	}
 	encoded, err := c.encode()
@@ -138,8 +140,8 @@ type holdingFitter interface {
 	FitHolding(ctx context.Context, request *sdk.FitRequest, held []bool) (*sdk.Fit, factor.HeldOut, error)
 }
 
-// fit stores the estimator's state, and its score on the held responses in the card.
-func (c *contents) fit(ctx context.Context, estimator sdk.Estimator, request *sdk.FitRequest, held []bool) (err error) {
+// fit stores the estimator's state, and completes the card.
+func (c *contents) fit(ctx context.Context, estimator sdk.Estimator, request *sdk.FitRequest, held []bool, unchecked bool) (err error) {
 	var (
 		fit       *sdk.Fit
 		predicted factor.HeldOut
@@ -147,22 +149,22 @@ func (c *contents) fit(ctx context.Context, estimator sdk.Estimator, request *sd
 	if own, ok := estimator.(holdingFitter); ok {
 		fit, predicted, err = own.FitHolding(ctx, request, held)
 	} else {
-		fit, predicted, err = c.fitWithCompanion(ctx, estimator, request, held)
+		fit, predicted, err = c.fitWithCompanion(ctx, estimator, request, held, unchecked)
 	}
 	if err != nil {
 		return err
 	}
 	c.states[estimatorState], c.Card.Report = fit.State, fit.Report
-	if scores := request.Responses.Where(func(i int) bool { return held[i] }).Score; len(scores) > 0 {
-		c.Card.HeldOut = &HeldOut{len(scores), logLoss(predicted.Model, scores), logLoss(predicted.Factors, scores)}
+	if unchecked {
+		return nil
 	}
-	return nil
+	return c.Card.examine(ctx, request, held, predicted)
 }
 
 // fitWithCompanion is FitHolding for an estimator that lacks it: one fit without the held responses, one with them,
 // and the factors beside it.
 func (c *contents) fitWithCompanion(
-	ctx context.Context, estimator sdk.Estimator, request *sdk.FitRequest, held []bool,
+	ctx context.Context, estimator sdk.Estimator, request *sdk.FitRequest, held []bool, unchecked bool,
 ) (fit *sdk.Fit, predicted factor.HeldOut, err error) {
 	var factors factor.Estimator
 	description, beside := factors.Describe(), *request
@@ -173,7 +175,7 @@ func (c *contents) fitWithCompanion(
 		return nil, predicted, err
 	}
 	c.Companion, c.states[companionState] = &companion{beside.Options, description.StateVersion}, fit.State
-	if slices.Contains(held, true) {
+	if !unchecked && slices.Contains(held, true) {
 		if predicted.Model, err = c.predictHeld(ctx, estimator, request, held); err != nil {
 			return nil, predicted, err
 		}

@@ -17,32 +17,22 @@ import (
 // AppendReport appends a model's report as plain text, without knowing what it means: findings, warnings, figures
 // and tables, each part after a blank line unless it comes first.
 func AppendReport(dst []byte, r sdk.Report) []byte {
-	part := func(lines []string) {
-		if len(lines) == 0 {
-			return
-		}
-		if len(dst) > 0 {
-			dst = append(dst, '\n')
-		}
-		for _, line := range lines {
-			dst = append(dst, Printable(line)+"\n"...)
-		}
-	}
+	p := page(dst)
 	sentences := slices.Clone(r.Findings)
 	for _, warning := range r.Warnings {
 		sentences = append(sentences, "Warning: "+warning)
 	}
-	part(sentences)
+	p.add(sentences...)
 
 	var figures [][]string
 	for _, figure := range r.Figures {
 		figures = append(figures, []string{figure.Name, readable(figure.Value, isWhole(figure.Value))})
 	}
-	part(align(figures, ""))
+	p.add(align(figures, "")...)
 	for _, table := range r.Tables {
-		part(append([]string{table.Name + ":"}, align(cellsOf(table), "  ")...))
+		p.addTable(table.Name, cellsOf(table))
 	}
-	return dst
+	return p
 }
 
 func cellsOf(table sdk.Table) [][]string {
@@ -110,5 +100,5 @@ func rounded(r sdk.Report) sdk.Report {
 
 // writeDocument writes a small document as one line of JSON.
 func writeDocument(out io.Writer, document any) error {
-	return json.MarshalEncode(jsontext.NewEncoder(out, jsontext.AllowInvalidUTF8(true)), document)
+	return json.MarshalEncode(jsontext.NewEncoder(out, jsontext.AllowInvalidUTF8(true)), document, json.Deterministic(true))
 }

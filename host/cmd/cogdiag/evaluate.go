@@ -1,0 +1,133 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"cogdiag/host/internal/evaluate"
+	"cogdiag/host/internal/ingest"
+	"cogdiag/host/internal/metrics"
+	"cogdiag/host/internal/model"
+	"cogdiag/host/internal/report"
+	"cogdiag/sdk"
+)
+
+type evaluateCommand struct {
+	spec              evaluate.Spec
+	models, scenarios []string
+	settings          settingFlags
+	splitSeed         uint64
+	format            string
+}
+
+var comparisonWriters = map[string]func(io.Writer, *evaluate.Comparison) error{
+	"table": report.ComparisonText, "csv": report.ComparisonCSV, "json": report.ComparisonJSON,
+}
+
+func newEvaluateCommand(app *app) *cobra.Command {
+	var c evaluateCommand
+	command := &cobra.Command{
+		Use:   "evaluate DIR",
+		Short: "Compare models with each other and with baselines, on your own data",
+		Long: "Trains each model on part of DIR and tests it on the rest, with and without new students, exercises and concepts.\n" +
+			"--set applies to every model that has the setting. Settings after a model's name apply to it alone.",
+		Example: "  cogdiag evaluate school --model simplecd --model mirt --scenario student\n" +
+			"  cogdiag evaluate school --model simplecd --model simplecd:encoder=gcn,layers=2 --format csv",
+		Args: operands("DIR"),
+		RunE: func(command *cobra.Command, args []string) error {
+			if command.Flags().Changed("split-seed") {
+				c.spec.SplitSeed = &c.splitSeed
+			}
+			return c.run(command.Context(), app, args[0])
+		},
+	}
+	flags := command.Flags()
+	flags.StringArrayVar(&c.models, "model", []string{defaultModel}, "a model, as `NAME[:KEY=VALUE,...]` (repeatable)")
+	flags.StringSliceVar(&c.scenarios, "scenario", nil,
+		"the `names` of scenarios: standard, student, exercise, concept, student+exercise, later (default all; later needs times)")
+	flags.Float64Var(&c.spec.TestShare, "test-share", evaluate.DefaultTestShare, "the `share` of the answers to test on")
+	flags.IntVar(&c.spec.Seeds, "seeds", evaluate.DefaultSeeds, "the `number` of runs, with the seeds 0, 1 and so on")
+	flags.Uint64Var(&c.splitSeed, "split-seed", 0, "split with this `seed` in every run (default the run's own)")
+	flags.StringVar(&c.format, "format", "table", "table, csv or json")
+	c.settings.register(command)
+	return command
+}
+
+func (c *evaluateCommand) run(ctx context.Context, app *app, dir string) error {
+	write, ok := comparisonWriters[c.format]
+	switch {
+	case !ok:
+		return fmt.Errorf("--format: %q is not one of: table, csv, json", c.format)
+	case c.spec.TestShare == 0 || c.spec.Seeds == 0:
+		return errors.New("--test-share and --seeds must be above 0, or there is nothing to test")
+	}
+	rt := app.runtime()
+	if err := c.readVariants(ctx, rt); err != nil {
+		return err
+	}
+	for _, scenario := range c.scenarios {
+		c.spec.Scenarios = append(c.spec.Scenarios, metrics.Scenario(strings.TrimSpace(scenario)))
+	}
+	if err := c.spec.Check(); err != nil {
+		return err
+	}
+	data, err := readDataset(dir, ingest.Options{})
+	if err != nil {
+		return err
+	}
+	update, stop := showProgress()
+	c.spec.Progress = update
+	comparison, err := evaluate.Run(ctx, rt, data, c.spec)
+	stop()
+	if err != nil {
+		return err
+	}
+	return write(results(), comparison)
+}
+
+// readVariants gives each model its own settings, over those shared ones that it has.
+func (c *evaluateCommand) readVariants(ctx context.Context, rt model.Runtime) error {
+	shared := c.settings.all()
+	unused := slices.Clone(shared)
+	for _, flag := range c.models {
+		name, own := splitVariant(flag)
+		declared, err := rt.Options(ctx, name)
+		if err != nil {
+			return err
+		}
+		has := func(setting string) bool {
+			return slices.ContainsFunc(declared, func(option sdk.Option) bool { return strings.HasPrefix(setting, option.Name+"=") })
+		}
+		unused = slices.DeleteFunc(unused, has)
+		taken := slices.DeleteFunc(slices.Clone(shared), func(setting string) bool { return !has(setting) })
+		if len(c.spec.Variants) == len(c.models)-1 {
+			// What no model has is an error, which the last one reports with its valid settings.
+			taken = append(taken, unused...)
+		}
+		settings, err := readSettings(ctx, rt, name, append(taken, own...))
+		if err != nil {
+			return fmt.Errorf("--model %s: %w", flag, err)
+		}
+		c.spec.Variants = append(c.spec.Variants, evaluate.Variant{Name: flag, Model: name, Settings: settings})
+	}
+	return nil
+}
+
+// splitVariant reads NAME:KEY=VALUE,KEY=VALUE. A comma with no key after it belongs to a value, as in mlp=64,32.
+func splitVariant(flag string) (name string, settings []string) {
+	name, list, _ := strings.Cut(flag, ":")
+	for part := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
+		if part = strings.TrimSpace(part); strings.Contains(part, "=") || settings == nil {
+			settings = append(settings, part)
+		} else {
+			settings[len(settings)-1] += "," + part
+		}
+	}
+	return name, settings
+}

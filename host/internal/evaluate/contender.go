@@ -1,0 +1,132 @@
+package evaluate
+
+import (
+	"context"
+	"slices"
+
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/factor"
+	"cogdiag/host/internal/metrics"
+	"cogdiag/host/internal/model"
+	"cogdiag/sdk"
+	"cogdiag/sdk/tensor"
+)
+
+// contender is a model or a baseline.
+type contender struct {
+	name     string
+	baseline bool
+	can      sdk.Capabilities
+	fit      fitter
+}
+
+type (
+	fitter func(ctx context.Context, observed *dataset.Dataset, seed uint64) (asker, error)
+	asker  func(ctx context.Context, q question) (answer, error)
+)
+
+// answer has a prediction for each of a question's pairs, and matrices of its students x its concepts.
+type answer struct {
+	predicted         []float32
+	mastery, expected tensor.Matrix
+}
+
+func (q question) blankAnswer() answer {
+	return answer{mastery: tensor.New(len(q.students), len(q.concepts)), expected: tensor.New(len(q.students), len(q.concepts))}
+}
+
+// lacks says why the contender cannot take a scenario, and returns "" if it may.
+func (c contender) lacks(needs sdk.Capabilities) string {
+	switch {
+	case needs.NewStudents && !c.can.NewStudents:
+		return "the model takes no new students"
+	case needs.NewConcepts && !c.can.NewConcepts:
+		return "the model takes no new concepts"
+	case needs.NewExercises && !c.can.NewExercises:
+		return "the model takes no new exercises"
+	default:
+		return ""
+	}
+}
+
+// lineUp returns the models, and after them the baselines that suit the scenario.
+func lineUp(rt model.Runtime, models []contender, scenario metrics.Scenario) []contender {
+	factors, all := factor.Estimator{}.Describe(), slices.Clone(models)
+	add := func(name string, fit fitter) { all = append(all, contender{name, true, factors.Capabilities, fit}) }
+	add(metrics.FactorsName, trained(rt, Variant{Model: factors.Name}))
+	add(metrics.IRTName, trained(rt, Variant{Model: factors.Name, Settings: model.IRTSettings()}))
+	add(metrics.TrivialName, trivial(func(t metrics.Trivial) metrics.Trivial { return t }))
+	add(metrics.ExerciseMeanName, trivial(metrics.Trivial.ExerciseMean))
+	if scenario.Needs() != (sdk.Capabilities{}) {
+		add("nearest stand-in", standIn(copyNearest))
+		add("mean stand-in", standIn(keepMean))
+	}
+	return all
+}
+
+// trained is the path of the commands train, predict and diagnose.
+func trained(rt model.Runtime, variant Variant) fitter {
+	return func(ctx context.Context, observed *dataset.Dataset, seed uint64) (asker, error) {
+		m, err := model.Train(ctx, rt, observed, model.Spec{Model: variant.Model, Seed: seed, Settings: variant.Settings, Unchecked: true})
+		if err != nil {
+			return nil, err
+		}
+		snapshot, err := m.Open(ctx, rt)
+		return func(ctx context.Context, q question) (answer, error) { return askModel(ctx, snapshot, q) }, err
+	}
+}
+
+func askModel(ctx context.Context, snapshot *model.Snapshot, q question) (answer, error) {
+	a, data := q.blankAnswer(), q.known
+	snapshot, err := snapshot.Extend(ctx, data)
+	if err != nil {
+		return a, err
+	}
+	pairs := make([]model.Pair, q.pairs.Len())
+	for i, student := range q.pairs.Student {
+		pairs[i] = model.Pair{Student: data.Students[student].ID, Exercise: data.Exercises[q.pairs.Exercise[i]].ID}
+	}
+	if a.predicted, err = snapshot.Predict(ctx, data, pairs); err != nil || a.mastery.Empty() {
+		return a, err
+	}
+	var filter model.Filter
+	for _, student := range q.students {
+		filter.Students = append(filter.Students, data.Students[student].ID)
+	}
+	for _, concept := range q.concepts {
+		filter.Concepts = append(filter.Concepts, data.Concepts[concept].ID)
+	}
+	var done int
+	return a, snapshot.Diagnose(ctx, data, filter, func(d *model.Diagnoses) error {
+		a.mastery.RowRange(done, done+len(d.Students)).CopyFrom(d.Mastery)
+		a.expected.RowRange(done, done+len(d.Students)).CopyFrom(d.Expected)
+		done += len(d.Students)
+		return nil
+	})
+}
+
+// trivial has nothing to train: it is computed from all the known answers, and then changed by vary.
+func trivial(vary func(metrics.Trivial) metrics.Trivial) fitter {
+	ask := func(_ context.Context, q question) (answer, error) {
+		counted, _ := q.known.Counted(dataset.Spaced)
+		t := vary(metrics.FitTrivial(counted, len(q.known.Students), len(q.known.Exercises)))
+		means, a := q.conceptMeans(tensor.Wrap(len(t.Means), 1, t.Means)), q.blankAnswer()
+		for i, student := range q.students {
+			for j := range q.concepts {
+				a.expected.Row(i)[j] = t.Expect(student, means.At(j, 0))
+			}
+		}
+		return answer{t.Predict(q.pairs), a.expected, a.expected}, nil
+	}
+	return func(context.Context, *dataset.Dataset, uint64) (asker, error) { return ask, nil }
+}
+
+// conceptMeans returns, for each of the question's concepts, the mean of its exercises' rows.
+func (q question) conceptMeans(exercises tensor.Matrix) tensor.Matrix {
+	exercisesOf, _ := metrics.Tags(q.known).Transpose(len(q.known.Concepts))
+	means := tensor.New(len(q.concepts), exercises.Cols)
+	for i, concept := range q.concepts {
+		average(means.Row(i), exercises, exercisesOf.Row(int(concept)))
+	}
+	return means
+}
