@@ -81,6 +81,7 @@ func newRootCommand(app *app) *cobra.Command {
 		newEmbedCommand(app),
 		newSuggestTagsCommand(app),
 		newSimulateCommand(),
+		newPluginCommand(app),
 	)
 	return root
 }

@@ -18,8 +18,8 @@ var inherited = strings.Fields(`
 	HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE CURL_CA_BUNDLE
 	GODEBUG GOTRACEBACK GOCOVERDIR`)
 
-// environment is all that a plugin sees of the host's. It may use as many cores as the host does.
-func environment() []string {
+// Environment is all that a plugin sees of the host's. It may use as many cores as the host does.
+func Environment() []string {
 	allowed := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return !slices.Contains(inherited, strings.ToUpper(name))

@@ -143,7 +143,7 @@ func (p *plugin) start() (process *client.Process, digest string, err error) {
 	defer cancel()
 	process, err = client.Start(ctx, client.Command{
 		Path: p.path,
-		Env:  environment(),
+		Env:  Environment(),
 		Log:  func(line string) { s.logger.Debug("plugin output", "plugin", name, "line", line) },
 	})
 	if err != nil {

@@ -1,0 +1,165 @@
+// Package conformance holds the checks that every plugin must pass. They run against the executable, in any language,
+// on a small made-up school that fits the model's declared limits.
+//
+//	description    the summary, options, capabilities and state version make sense together
+//	shapes         every call answers what was asked, also for one pair and for none
+//	gradients      an Interaction's gradients agree with finite differences
+//	loss           an Interaction is trained on the logits that it scores with
+//	refit          an Estimator fits the same state again, on any number of threads
+//	independence   a result does not depend on what else is in the call
+//	capabilities   what the model declares, it can do
+//	determinism    the same calls give the same bits, also when made at once
+//	hidden state   other work in between changes nothing
+//	cancellation   a cancelled call stops, and leaves nothing behind
+//	restart        a new process gives the same bits
+//
+// Each failure says what to change.
+package conformance
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"cogdiag/sdk"
+	"cogdiag/sdk/client"
+)
+
+const (
+	startTimeout = 30 * time.Second
+	checkTimeout = 5 * time.Minute
+)
+
+// Result is the outcome of one check on one model.
+type Result struct {
+	Model, Check string
+	// Err is nil if the check passed. Otherwise it says what went wrong and what to change.
+	Err error
+}
+
+type check struct {
+	name string
+	run  func(ctx context.Context) error
+	// vital means that the later checks cannot run if this one fails.
+	vital bool
+}
+
+// Run checks every model of a plugin, and reports each result as it comes. An error means that the checks could not be
+// made. Unless configure is nil, it is shown the options of all the models and may set some.
+func Run(ctx context.Context, command client.Command, configure func([]sdk.Option) (sdk.Options, error), report func(Result)) (err error) {
+	plugin := &plugin{command: command}
+	if err := plugin.restart(ctx); err != nil {
+		return err
+	}
+	defer plugin.stop()
+	models := plugin.process.Models()
+	var settings sdk.Options
+	if configure != nil {
+		var declared []sdk.Option
+		for _, model := range models {
+			declared = append(declared, model.Options...)
+		}
+		if settings, err = configure(declared); err != nil {
+			return err
+		}
+	}
+	for _, model := range models {
+		for _, check := range checksOf(plugin, model, optionsOf(model, settings)) {
+			err := plugin.run(ctx, check)
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			report(Result{Model: model.Name, Check: check.name, Err: err})
+			if err != nil && check.vital {
+				break
+			}
+		}
+	}
+	return nil
+}
+
+func optionsOf(model client.Model, settings sdk.Options) sdk.Options {
+	options := sdk.Options{}
+	for _, option := range model.Options {
+		options[option.Name] = cmp.Or(settings[option.Name], option.Default)
+	}
+	return options
+}
+
+func checksOf(plugin *plugin, model client.Model, options sdk.Options) []check {
+	var s subject
+	switch bound := client.Bind(model, plugin).(type) {
+	case sdk.Interaction:
+		s = &interaction{Interaction: bound, options: options}
+	case sdk.Estimator:
+		s = &estimator{Estimator: bound, options: options}
+	case sdk.Text:
+		s = &text{Text: bound, options: options}
+	}
+	p := &purity{plugin: plugin, subject: s}
+	return slices.Concat([]check{
+		{name: "description", vital: true, run: func(context.Context) error { return checkDescription(model) }},
+		{name: "shapes", vital: true, run: p.begin},
+	}, s.checks(), p.checks())
+}
+
+// plugin is the [client.Runner] whose process the checks may replace.
+type plugin struct {
+	command client.Command
+	process *client.Process
+}
+
+func (p *plugin) Run(ctx context.Context, call client.Call) error { return call.Do(ctx, p.process) }
+
+func (p *plugin) stop() {
+	if p.process != nil {
+		p.process.Stop()
+	}
+}
+
+func (p *plugin) restart(ctx context.Context) error {
+	p.stop()
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	process, err := client.Start(ctx, p.command)
+	if err == nil {
+		p.process = process
+	}
+	return err
+}
+
+// run keeps one check's crash or hang from failing the next.
+func (p *plugin) run(ctx context.Context, c check) error {
+	if p.process.Err() != nil {
+		if err := p.restart(ctx); err != nil {
+			return err
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	err := c.run(ctx)
+	if errors.Is(err, context.DeadlineExceeded) {
+		p.process.Kill("hung")
+		return fmt.Errorf("it took more than %v on a small school; look for a loop or a wait that never ends", checkTimeout)
+	}
+	return err
+}
+
+// advise adds the remedy to a failure.
+func advise(err error, remedy string) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w; %s", err, remedy)
+}
+
+// during names the call that failed.
+func during(call string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", call, err)
+}

@@ -1,0 +1,126 @@
+package conformance
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/prometheus/procfs"
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	// cancelAfter lets a long call get under way.
+	cancelAfter = 300 * time.Millisecond
+	// windDown is the processor time, in seconds, that a plugin may use after a call is cancelled.
+	windDown = 2
+)
+
+// subject is a model of one interface, with the fixed requests that it is given.
+type subject interface {
+	// prepare makes the requests, and tries the edge cases of each call.
+	prepare(ctx context.Context) error
+	// checks are those of this interface alone.
+	checks() []check
+	// observe makes the fixed calls. It is called concurrently.
+	observe(ctx context.Context) (figures, error)
+	// disturb does other work of every kind.
+	disturb(ctx context.Context) error
+	// toil makes one long call.
+	toil(ctx context.Context) error
+}
+
+// purity checks that the fixed calls give what they first gave, whatever has happened since.
+type purity struct {
+	plugin  *plugin
+	subject subject
+	first   figures
+}
+
+func (p *purity) begin(ctx context.Context) (err error) {
+	if err = p.subject.prepare(ctx); err == nil {
+		p.first, err = p.subject.observe(ctx)
+	}
+	return advise(err, "make that call return exactly what it asks for")
+}
+
+func (p *purity) checks() []check {
+	return []check{
+		{name: "determinism", run: p.determinism, vital: true},
+		{name: "hidden state", run: p.hiddenState},
+		{name: "cancellation", run: p.cancellation},
+		{name: "restart", run: p.restart},
+	}
+}
+
+func (p *purity) unchanged(ctx context.Context, when string) error {
+	again, err := p.subject.observe(ctx)
+	if err == nil {
+		err = p.first.compare(again, exact)
+	}
+	return during(when, err)
+}
+
+func (p *purity) determinism(ctx context.Context) error {
+	if err := p.unchanged(ctx, "asked again"); err != nil {
+		return advise(err, "draw random numbers from the request's seed alone, turn dropout off when scoring, and keep no running statistics")
+	}
+	var group errgroup.Group
+	for range 4 {
+		group.Go(func() error { return p.unchanged(ctx, "asked several times at once") })
+	}
+	return advise(group.Wait(), "share no buffer or generator between calls")
+}
+
+func (p *purity) hiddenState(ctx context.Context) error {
+	if err := p.subject.disturb(ctx); err != nil {
+		return advise(during("with another seed and other data", err), "take every size from the request, and keep nothing from an earlier one")
+	}
+	return advise(p.unchanged(ctx, "after other work"), "keep nothing between calls, such as running statistics or the latest fit")
+}
+
+func (p *purity) cancellation(ctx context.Context) error {
+	doomed, cancel := context.WithCancel(ctx)
+	defer time.AfterFunc(cancelAfter, cancel).Stop()
+	defer cancel()
+	// A model may also refuse so large a call, or finish it in time.
+	if err := p.subject.toil(doomed); doomed.Err() == nil && optional(err) != nil {
+		return advise(during("on a large request", err), "take it, or refuse it as unsupported")
+	}
+	if !settles(p.plugin.process.PID()) {
+		p.plugin.process.Kill("would not stop")
+		return fmt.Errorf("it worked on for %d s after its call was cancelled; look at the context in every long loop", windDown)
+	}
+	return advise(p.unchanged(ctx, "after a cancelled call"), "leave nothing half done when a call ends early")
+}
+
+// settles waits until a process is idle, and reports whether that took less than windDown of its time.
+// Without /proc it cannot tell, and says yes.
+func settles(pid int) bool {
+	used := func() float64 {
+		process, err := procfs.NewProc(pid)
+		if err != nil {
+			return 0
+		}
+		stat, _ := process.Stat()
+		return stat.CPUTime()
+	}
+	start := used()
+	for last := start; last-start < windDown; {
+		time.Sleep(cancelAfter / 2)
+		now := used()
+		if now <= last {
+			return true
+		}
+		last = now
+	}
+	return false
+}
+
+func (p *purity) restart(ctx context.Context) error {
+	if err := p.plugin.restart(ctx); err != nil {
+		return advise(err, "let a plugin start again after it was stopped")
+	}
+	return advise(p.unchanged(ctx, "in a new process"),
+		"put all that scoring needs in the parameters or the state, and use no clock, process id or per-process hash")
+}
