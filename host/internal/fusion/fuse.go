@@ -59,13 +59,13 @@ func (f *fuser) fuse(t *nn.Tape, n *nodes, lo, hi int) *nn.Var {
 
 // projectText is the left half of equation 4.
 func (f *fuser) projectText(t *nn.Tape, n *nodes, lo, hi int) *nn.Var {
-	return f.text.apply(t, f.read.apply(t, t.Dropout(nn.Constant(n.text.RowRange(lo, hi)), f.textDropout)))
+	return f.text.apply(t, f.read.apply(t, t.Dropout(n.features(t, n.text, lo, hi), f.textDropout)))
 }
 
 // projectResponses is the right half of equation 4.
 func (f *fuser) projectResponses(t *nn.Tape, n *nodes, lo, hi int) *nn.Var {
 	if f.features == featuresFactors {
-		return f.response.apply(t, f.lift.apply(t, nn.Constant(n.factors.RowRange(lo, hi))))
+		return f.response.apply(t, f.lift.apply(t, n.features(t, n.factors, lo, hi)))
 	}
 	var sum *nn.Var
 	for _, from := range neighbours[f.kind] {

@@ -6,6 +6,7 @@ import (
 	"cogdiag/host/internal/factor"
 	"cogdiag/internal/kernel"
 	"cogdiag/sdk"
+	"cogdiag/sdk/nn"
 )
 
 // kind is a kind of node.
@@ -34,6 +35,8 @@ type nodes struct {
 	count, wanted int
 	// factors is the posterior mean and two functions of the degree.
 	factors, text kernel.Matrix
+	// rows gives each node's row in those two, which lessons share. Nil means in order.
+	rows []int32
 	// from holds the edges from each neighbouring kind.
 	from [kinds]edges
 }
@@ -115,6 +118,14 @@ func (g *graph) addConcepts(a *architecture, factors *factor.Model, first int) {
 	if a.features == featuresRows {
 		n.from[exercise].setRow(nil, bank.KnownExercises, nil)
 	}
+}
+
+// features returns the rows of nodes lo to hi-1 in factors or text.
+func (n *nodes) features(t *nn.Tape, all kernel.Matrix, lo, hi int) *nn.Var {
+	if n.rows == nil {
+		return nn.Constant(all.RowRange(lo, hi))
+	}
+	return t.Gather(nn.Constant(all), n.rows[lo:hi])
 }
 
 // factorFeatures is the width of nodes.factors: a mean of rank + 1 values, and two for the degree.

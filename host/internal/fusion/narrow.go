@@ -45,10 +45,7 @@ func (l *lesson) narrow(a *architecture) {
 			exercises.add(whole[student].from[exercise].Row(int(own))...)
 		}
 	}
-	l.graph = &graph{
-		exercise: whole[exercise].take(exercises.kept, wantedExercises),
-		concept:  whole[concept],
-	}
+	l.graph = &graph{exercise: whole[exercise].take(exercises.kept, wantedExercises), concept: whole[concept]}
 	if a.sends(student, exercise) {
 		l.graph[exercise].from[student].thin(students, wantedStudents)
 	}
@@ -69,12 +66,9 @@ func (l *lesson) narrowBank(kept []int32) {
 	l.rows = map[sdk.Axis][]int32{sdk.AxisExercise: kept, sdk.AxisTag: entries}
 }
 
-// take returns a copy of some nodes, with the edges into them.
+// take returns some nodes, with a copy of the edges into them.
 func (n nodes) take(kept []int32, wanted int) nodes {
-	n.count, n.wanted, n.factors = len(kept), wanted, n.factors.TakeRows(kept)
-	if !n.text.Empty() {
-		n.text = n.text.TakeRows(kept)
-	}
+	n.count, n.wanted, n.rows = len(kept), wanted, kept
 	for from := range kinds {
 		e := &n.from[from]
 		var entries []int32
