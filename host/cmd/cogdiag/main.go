@@ -78,6 +78,8 @@ func newRootCommand(app *app) *cobra.Command {
 		newDiagnoseCommand(app), newTrendCommand(app),
 		newExplainCommand(app),
 		newServeCommand(app),
+		newBackupCommand(),
+		newRestoreCommand(),
 		newEmbedCommand(app),
 		newSuggestTagsCommand(app),
 		newSimulateCommand(),

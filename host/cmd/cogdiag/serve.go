@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -24,30 +25,46 @@ type serveCommand struct {
 	storeDir  string
 	stateless bool
 	loads     []string
+	rate      int
+
+	certificate, privateKey string
+	logLevel, logFormat     string
 }
 
 func newServeCommand(app *app) *cobra.Command {
 	var c serveCommand
 	command := &cobra.Command{
 		Use:   "serve",
-		Short: "Serve models over HTTP",
-		Long: "Serves the stored models and those given by --load; /openapi.json describes the routes. Requests need the key in " +
+		Short: "Serve datasets and models over HTTP",
+		Long: "Serves a store and the models given by --load; /docs describes the routes. The admin key is the one in " +
 			auth.KeyVariable + ". Without that variable, the first start makes a key and shows it once.",
 		Args: operands(),
 		RunE: func(command *cobra.Command, _ []string) error { return c.run(command.Context(), app) },
 	}
 	flags := command.Flags()
 	flags.StringVar(&c.address, "addr", "127.0.0.1:8080", "the `HOST:PORT` to listen on")
-	flags.StringVar(&c.storeDir, "store", "cogdiag-store", "the `folder` that keeps models and keys")
+	storeFlag(command, &c.storeDir)
 	flags.BoolVar(&c.stateless, "stateless", false, "keep nothing on disk; needs --load and "+auth.KeyVariable)
 	flags.StringArrayVar(&c.loads, "load", nil, "serve a model file under a name, as `NAME=MODEL` (repeatable)")
+	flags.IntVar(&c.rate, "rate", 5000, "the `requests` that one key may make in a second, or 0 for any number")
+	flags.StringVar(&c.certificate, "tls-cert", "", "speak HTTPS, with the certificate chain in this PEM `file`")
+	flags.StringVar(&c.privateKey, "tls-key", "", "the PEM `file` with the certificate's private key")
+	flags.StringVar(&c.logLevel, "log-level", "info", "debug, info, warn or error; info has a line for each request")
+	flags.StringVar(&c.logFormat, "log-format", "text", "text or json")
+	command.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	command.MarkFlagsMutuallyExclusive("store", "stateless")
 	return command
+}
+
+func storeFlag(command *cobra.Command, dir *string) {
+	command.Flags().StringVar(dir, "store", "cogdiag-store", "the `folder` that keeps datasets, models and keys")
 }
 
 func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
 	key := strings.TrimSpace(os.Getenv(auth.KeyVariable))
 	switch {
+	case c.rate < 0:
+		return errors.New("--rate must be 1 or more, or 0 for any number")
 	case c.stateless && key == "":
 		return fmt.Errorf("--stateless has nowhere to keep a key; set %s", auth.KeyVariable)
 	case c.stateless && len(c.loads) == 0:
@@ -57,9 +74,12 @@ func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
 	if err != nil {
 		return err
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.address)
+	if app.logger, err = c.logger(); err != nil {
+		return err
+	}
+	listener, url, err := c.listen(ctx, app.logger)
 	if err != nil {
-		return fmt.Errorf("%w; choose another --addr", err)
+		return err
 	}
 	defer listener.Close()
 
@@ -72,25 +92,40 @@ func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
 		}
 		defer func() { err = errors.Join(err, kept.Close()) }()
 	}
-	app.logger = slog.New(slog.NewTextHandler(os.Stderr, nil))
-	models := service.New(app.runtime(), kept)
+	models, err := service.New(app.runtime(), kept, app.logger)
+	if err != nil {
+		return err
+	}
+	defer models.Close()
 	for _, load := range loads {
 		if err := models.Load(ctx, load.name, load.model); err != nil {
 			return err
 		}
 	}
-	if err := models.Restore(); err != nil {
-		return err
-	}
 	keys, err := keyring(key, kept)
 	if err != nil {
 		return err
 	}
-	for _, served := range models.Models() {
+	for _, served := range models.Models(auth.Key{}) {
 		app.logger.Info("serving", "model", served.Name, "version", served.Version)
 	}
-	app.logger.Info("listening", "url", "http://"+listener.Addr().String())
-	return api.Serve(ctx, listener, api.New(models, keys, app.logger), app.logger)
+	app.logger.Info("listening", "url", url)
+	return api.Serve(ctx, listener, api.New(api.Config{Service: models, Keys: keys, Logger: app.logger, Rate: c.rate}), app.logger)
+}
+
+func (c *serveCommand) logger() (*slog.Logger, error) {
+	var level slog.Level
+	if level.UnmarshalText([]byte(c.logLevel)) != nil {
+		return nil, fmt.Errorf("--log-level: %q is not one of: debug, info, warn, error", c.logLevel)
+	}
+	switch options := (&slog.HandlerOptions{Level: level}); c.logFormat {
+	case "text":
+		return slog.New(slog.NewTextHandler(os.Stderr, options)), nil
+	case "json":
+		return slog.New(slog.NewJSONHandler(os.Stderr, options)), nil
+	default:
+		return nil, fmt.Errorf("--log-format: %q is not text or json", c.logFormat)
+	}
 }
 
 type load struct {
@@ -108,7 +143,7 @@ func readLoads(flags []string) ([]load, error) {
 		case slices.ContainsFunc(loads, func(earlier load) bool { return earlier.name == name }):
 			return nil, fmt.Errorf("--load: the name %q is given twice; give each model its own", name)
 		}
-		if err := service.CheckName(name); err != nil {
+		if err := service.CheckName("name", name); err != nil {
 			return nil, fmt.Errorf("--load %w", err)
 		}
 		trained, err := model.Load(path)
@@ -120,14 +155,36 @@ func readLoads(flags []string) ([]load, error) {
 	return loads, nil
 }
 
-// keyring returns the given key alone or, with none, the store's keys.
+// keyring returns the store's keys, if there is a store, with the one from the environment, if there is one.
 func keyring(key string, kept *store.Store) (*auth.Keyring, error) {
-	if key != "" {
+	if kept == nil {
 		return auth.Single(key), nil
 	}
-	keys, made, err := auth.Stored(kept)
+	keys, made, err := auth.Open(kept, key)
 	if made != "" {
 		fmt.Fprintf(os.Stderr, "This store's API key, which is shown only now: %s\n", made)
 	}
 	return keys, err
+}
+
+// listen returns a listener, which speaks TLS if there is a certificate, and its URL.
+func (c *serveCommand) listen(ctx context.Context, logger *slog.Logger) (net.Listener, string, error) {
+	var secure *tls.Config
+	if c.certificate != "" {
+		pair, err := tls.LoadX509KeyPair(c.certificate, c.privateKey)
+		if err != nil {
+			return nil, "", fmt.Errorf("--tls-cert and --tls-key: %w; give two PEM files that belong together", err)
+		}
+		secure = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12, NextProtos: []string{"h2", "http/1.1"}}
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.address)
+	switch {
+	case err != nil:
+		return nil, "", fmt.Errorf("%w; choose another --addr", err)
+	case secure != nil:
+		return tls.NewListener(listener, secure), "https://" + listener.Addr().String(), nil
+	case !listener.Addr().(*net.TCPAddr).IP.IsLoopback():
+		logger.Warn("keys and students' data cross the network unencrypted; add --tls-cert and --tls-key, unless a proxy does TLS")
+	}
+	return listener, "http://" + listener.Addr().String(), nil
 }

@@ -1,21 +1,19 @@
 // Package api is the HTTP interface, and the only package that imports echo.
 //
-// Routes are declared with huma, which describes them at /openapi.json. Each turns a request into a call on
-// package service. Everything under /v1 needs a key, and every error is an RFC 9457 problem that names the field.
+// Each route is one call of add, which names the role that it needs and describes it at /openapi.json, and one handler,
+// which turns the request into a call on package service. Every error is an RFC 9457 problem that names the field.
 //
-// The scoring routes are on a learning platform's critical path, so they bypass huma's reflection: their bodies are
-// decoded once, strictly, and checked while the dataset is built, and package report writes their answers.
+// huma reads parameters and writes the description. Bodies bypass its reflection, because scoring is on a learning
+// platform's critical path: they are decoded once, strictly, and checked while they are used.
 package api
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"net/http"
-	"strings"
-	"time"
+	"net/url"
+	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
@@ -26,60 +24,81 @@ import (
 	"cogdiag/host/internal/service"
 )
 
-const (
-	headerTimeout   = 10 * time.Second
-	bodyTimeout     = 30 * time.Second
-	writeTimeout    = 2 * time.Minute
-	idleTimeout     = 2 * time.Minute
-	shutdownTimeout = 20 * time.Second
+const keyScheme = "key"
 
-	keyScheme = "key"
-)
+func init() { huma.DefaultArrayNullable = false }
+
+// Config is what a server is made of.
+type Config struct {
+	Service *service.Service
+	Keys    *auth.Keyring
+	Logger  *slog.Logger
+	// Rate is the requests that one key may make in a second, or 0 for any number.
+	Rate int
+}
 
 // server is what the routes share.
 type server struct {
 	service *service.Service
 	keys    *auth.Keyring
 	logger  *slog.Logger
+	api     huma.API
+	metrics *metrics
+	rate    int
+	// limiters maps the id of a key to its *rate.Limiter.
+	limiters sync.Map
 }
 
-// New returns the handler of every route.
-func New(models *service.Service, keys *auth.Keyring, logger *slog.Logger) http.Handler {
-	s := &server{models, keys, logger}
+// New returns the handler of every route. A stateless service gets only those that need no store.
+func New(config Config) http.Handler {
+	s := &server{service: config.Service, keys: config.Keys, logger: config.Logger, rate: config.Rate, metrics: newMetrics()}
 	router := echo.New()
 	router.HTTPErrorHandler = s.handleRouterError
-	router.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{
+	router.Pre(routeOnEscapedPath)
+	router.Use(s.observe, unescapeParameters, middleware.RecoverWithConfig(middleware.RecoverConfig{
 		DisableStackAll: true,
 		LogErrorFunc:    func(_ echo.Context, err error, stack []byte) error { return fmt.Errorf("%w\n%s", err, stack) },
 	}))
 
-	config := huma.DefaultConfig("cogdiag", "1")
-	config.Info.Description = "Tells what each student has mastered, from their answers."
-	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil // huma's page loads scripts from elsewhere
-	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{keyScheme: {Type: "http", Scheme: "bearer"}}
-	root := humaecho.NewV4(router, config)
-	registerHealth(root)
+	described := huma.DefaultConfig("cogdiag", "1")
+	described.Info.Description = "Tells what each student has mastered, from their answers."
+	described.DocsPath, described.SchemasPath, described.CreateHooks = "", "", nil // huma's page loads scripts from elsewhere
+	described.RejectUnknownQueryParameters = true                                  // a misspelt filter would give a wrong answer
+	described.Components.SecuritySchemes = map[string]*huma.SecurityScheme{keyScheme: {Type: "http", Scheme: "bearer"}}
+	s.api = humaecho.NewV4(router, described)
 
-	v1 := huma.NewGroup(root, "/v1")
-	v1.UseSimpleModifier(func(op *huma.Operation) { op.Security = []map[string][]string{{keyScheme: {}}} })
-	v1.UseMiddleware(s.requireKey(root))
-	s.registerModels(v1)
-	s.registerScoring(v1)
-	s.registerExplain(v1)
+	s.addServer()
+	s.addModels()
+	s.addScoring()
+	if !s.service.Stateless() {
+		s.addDatasets()
+		s.addStudents()
+		s.addDiagnosis()
+		s.addVersions()
+		s.addJobs()
+		s.addAdministration()
+	}
+	router.GET("/docs", s.showDocs)
 	return router
 }
 
-func (s *server) requireKey(api huma.API) func(huma.Context, func(huma.Context)) {
-	return func(ctx huma.Context, next func(huma.Context)) {
-		ctx.SetHeader("Cache-Control", "no-store")
-		scheme, key, _ := strings.Cut(ctx.Header("Authorization"), " ")
-		if strings.EqualFold(scheme, "Bearer") && s.keys.Accepts(strings.TrimSpace(key)) {
-			next(ctx)
-			return
+// routeOnEscapedPath and unescapeParameters let an id in a path hold any character. Left alone, echo unescapes
+// a parameter or not, depending on the rest of the path.
+func routeOnEscapedPath(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		c.Request().URL.RawPath = c.Request().URL.EscapedPath()
+		return next(c)
+	}
+}
+
+func unescapeParameters(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		values := c.ParamValues()
+		for i := range values {
+			values[i], _ = url.PathUnescape(values[i]) // An escaped path has only valid escapes.
 		}
-		ctx.SetHeader("WWW-Authenticate", "Bearer")
-		const message = "the key is missing or wrong; send the header Authorization: Bearer KEY"
-		_ = huma.WriteErr(api, ctx, http.StatusUnauthorized, message, &huma.ErrorDetail{Location: "header.Authorization", Message: message})
+		c.SetParamValues(values...)
+		return next(c)
 	}
 }
 
@@ -88,33 +107,22 @@ type Health struct {
 	Status string `json:"status" enum:"ok"`
 }
 
-// output is a response with a body that huma encodes.
-type output[T any] struct {
-	Body T
-}
-
-func registerHealth(api huma.API) {
-	huma.Register(api, huma.Operation{OperationID: "health", Method: http.MethodGet, Path: "/healthz", Summary: "Say that the server is running"},
-		func(context.Context, *struct{}) (*output[Health], error) { return &output[Health]{Health{"ok"}}, nil })
-}
-
-// Serve answers requests until ctx ends, and then lets those under way finish.
-func Serve(ctx context.Context, listener net.Listener, handler http.Handler, logger *slog.Logger) error {
-	server := &http.Server{
-		Handler: handler, ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
-		ReadHeaderTimeout: headerTimeout, ReadTimeout: bodyTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
-	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
-	defer cancel()
-	if err := server.Shutdown(grace); err != nil {
-		return errors.Join(fmt.Errorf("waiting for requests to finish: %w", err), server.Close())
-	}
-	return nil
+func (s *server) addServer() {
+	r := s.section("Server")
+	add(r, open, "GET /healthz", "health", "Say that the server is running", func(context.Context, *none, *none) (Health, error) {
+		return Health{"ok"}, nil
+	})
+	add(r, open, "GET /readyz", "ready", "Say that the store can be read and every model opens", func(ctx context.Context, _, _ *none) (Health, error) {
+		if err := s.service.Ready(ctx); err != nil {
+			s.logger.Error("the server is not ready", "error", err)
+			return Health{}, huma.Error503ServiceUnavailable("the server is not ready; its log has the cause")
+		}
+		return Health{"ok"}, nil
+	})
+	add(r, auth.Read, "GET /v1/me", "get-own-key", "Describe the key of this request", func(ctx context.Context, _, _ *none) (auth.Key, error) {
+		return keyOf(ctx), nil
+	})
+	add(r.unlimited().giving(metricsType), auth.Read, "GET /metrics", "metrics", "Get Prometheus metrics", func(context.Context, *none, *none) (file, error) {
+		return file{write: s.metrics.write}, nil
+	})
 }

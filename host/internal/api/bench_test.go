@@ -51,7 +51,7 @@ func cohortOf(data *dataset.Dataset, students, answers int) api.Cohort {
 			taken[pair] = true
 			entry := &cohort.Students[student]
 			entry.ID = data.Students[student].ID
-			entry.Responses = append(entry.Responses, api.Response{Exercise: data.Exercises[exercise].ID, Score: new(float64(data.Responses.Score[i]))})
+			entry.Responses = append(entry.Responses, api.Response{Exercise: data.Exercises[exercise].ID, Mark: api.Mark{Score: new(float64(data.Responses.Score[i]))}})
 		}
 	}
 	return cohort

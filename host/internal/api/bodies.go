@@ -1,12 +1,14 @@
 package api
 
 import (
-	"errors"
 	"fmt"
-	"time"
+	"math"
+	"strings"
 
 	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/ingest"
 	"cogdiag/host/internal/model"
+	"cogdiag/host/internal/service"
 	"cogdiag/sdk"
 )
 
@@ -15,7 +17,7 @@ const maxDescribed = 10_000
 
 // Cohort is students with their answers, and the exercises and concepts that are new to the model.
 type Cohort struct {
-	Students  []StudentAnswers      `json:"students" nullable:"false"`
+	Students  []StudentAnswers      `json:"students"`
 	Exercises []ExerciseDescription `json:"exercises,omitempty" maxItems:"10000" doc:"Exercises that are new to the model. Their state comes from all the answers in this request."`
 	Concepts  []ConceptDescription  `json:"concepts,omitempty" maxItems:"10000" doc:"Names for concepts that are new to the model."`
 }
@@ -28,10 +30,15 @@ type StudentAnswers struct {
 
 // Response is one attempt at an exercise.
 type Response struct {
-	Exercise string    `json:"exercise" minLength:"1"`
-	Score    *float64  `json:"score" nullable:"false" minimum:"0" doc:"From 0 to max_score."`
-	MaxScore *float64  `json:"max_score,omitempty" exclusiveMinimum:"0" doc:"1 if it is left out."`
-	Time     time.Time `json:"time,omitzero"`
+	Exercise string `json:"exercise" minLength:"1"`
+	Mark
+}
+
+// Mark is the outcome of an attempt.
+type Mark struct {
+	Score    *float64 `json:"score" nullable:"false" minimum:"0" doc:"From 0 to max_score."`
+	MaxScore *float64 `json:"max_score,omitempty" exclusiveMinimum:"0" doc:"1 if it is left out."`
+	Time     Scalar   `json:"time,omitempty" doc:"As in a file: 2026-05-04T09:30:00Z, a date, or Unix seconds. With no zone it is in UTC."`
 }
 
 // ExerciseDescription is an exercise that the model may not know.
@@ -53,10 +60,10 @@ type ConceptDescription struct {
 // PredictRequest asks for the expected score of each pair.
 type PredictRequest struct {
 	Cohort
-	Pairs []Pair `json:"pairs" nullable:"false"`
+	Pairs []Pair `json:"pairs" doc:"A student who is not among students gets the prior."`
 }
 
-// Pair is a student and an exercise. A student who is not among the request's gets the prior.
+// Pair is a student and an exercise.
 type Pair struct {
 	Student  string `json:"student" minLength:"1"`
 	Exercise string `json:"exercise" minLength:"1"`
@@ -75,12 +82,12 @@ func (c *Cohort) dataset() (*dataset.Dataset, error) {
 	var builder dataset.Builder
 	for i, concept := range c.Concepts {
 		if err := builder.AddConcept(dataset.Concept{ID: concept.ID, Name: concept.Name, Parent: concept.Parent}); err != nil {
-			return nil, within(fmt.Sprintf("body.concepts[%d]", i), "concept", err)
+			return nil, service.Within("concepts", i, "concept", err)
 		}
 	}
 	for i, exercise := range c.Exercises {
 		if err := exercise.addTo(&builder); err != nil {
-			return nil, within(fmt.Sprintf("body.exercises[%d]", i), "exercise", err)
+			return nil, service.Within("exercises", i, "exercise", err)
 		}
 	}
 	seen := make(map[string]bool, len(c.Students))
@@ -90,13 +97,13 @@ func (c *Cohort) dataset() (*dataset.Dataset, error) {
 			err = sdk.Invalid("student", "%q is listed twice; put all their responses in one entry", student.ID)
 		}
 		if err != nil {
-			return nil, within(fmt.Sprintf("body.students[%d]", i), "student", err)
+			return nil, service.Within("students", i, "student", err)
 		}
 		seen[student.ID] = true
 		builder.Grow(len(student.Responses))
 		for j := range student.Responses {
 			if err := student.Responses[j].addTo(&builder, ref); err != nil {
-				return nil, within(responseLocation(i, j), "", err)
+				return nil, service.Within(fmt.Sprintf("students[%d].responses", i), j, "", err)
 			}
 		}
 	}
@@ -104,66 +111,62 @@ func (c *Cohort) dataset() (*dataset.Dataset, error) {
 }
 
 func (e *ExerciseDescription) addTo(builder *dataset.Builder) error {
-	if e.Kind != "" && e.Kind != "objective" && e.Kind != "subjective" {
-		return sdk.Invalid("kind", "%q is not objective or subjective", e.Kind)
+	subjective, err := service.IsSubjective(e.Kind)
+	if err != nil {
+		return err
 	}
 	return builder.AddExercise(dataset.Exercise{
-		ID: e.ID, Concepts: e.Concepts, Text: e.Text, Subjective: e.Kind == "subjective", Strategies: e.Strategies,
+		ID: e.ID, Concepts: e.Concepts, Text: e.Text, Subjective: subjective, Strategies: e.Strategies,
 	})
 }
 
-func (r *Response) addTo(builder *dataset.Builder, student dataset.StudentRef) error {
-	maximum, milliseconds := 1.0, int64(0)
-	if r.MaxScore != nil {
-		maximum = *r.MaxScore
-	}
-	if !r.Time.IsZero() {
-		milliseconds = r.Time.UnixMilli()
+// read returns the score out of 1, and the time in milliseconds or 0.
+func (m *Mark) read() (score float32, time int64, err error) {
+	maximum := 1.0
+	if m.MaxScore != nil {
+		maximum = *m.MaxScore
 	}
 	switch {
-	case r.Score == nil:
-		return sdk.Invalid("score", "it is missing; leave out a response that has no score")
+	case m.Score == nil:
+		return 0, 0, sdk.Invalid("score", "it is missing; leave out a response that has no score")
 	case maximum <= 0:
-		return sdk.Invalid("max_score", "%v is not above 0", maximum)
-	case *r.Score < 0 || *r.Score > maximum:
-		return sdk.Invalid("score", "%v is not between 0 and %v; correct it, or give the exercise's max_score", *r.Score, maximum)
+		return 0, 0, sdk.Invalid("max_score", "%v is not above 0", maximum)
+	case *m.Score < 0 || *m.Score > maximum:
+		return 0, 0, sdk.Invalid("score", "%v is not between 0 and %v; correct it, or give the exercise's max_score", *m.Score, maximum)
+	}
+	if m.Time != "" {
+		if time, err = ingest.ParseTime(strings.TrimSpace(string(m.Time))); err != nil {
+			return 0, 0, sdk.Invalid("time", "%s", strings.TrimPrefix(err.Error(), "time: "))
+		}
+	}
+	if time < 0 {
+		return 0, 0, sdk.Invalid("time", "it is before 1970; correct it or leave it out")
+	}
+	return float32(math.Abs(*m.Score / maximum)), time, nil
+}
+
+func (r *Response) addTo(builder *dataset.Builder, student dataset.StudentRef) error {
+	score, time, err := r.read()
+	if err != nil {
+		return err
 	}
 	exercise, err := builder.Exercise(r.Exercise)
 	if err != nil {
 		return err
 	}
-	return builder.Add(student, exercise, float32(*r.Score/maximum), milliseconds)
+	return builder.Add(student, exercise, score, time)
 }
 
-func (r *PredictRequest) pairs() ([]model.Pair, error) {
-	if r.Pairs == nil {
+func readPairs(given []Pair) ([]model.Pair, error) {
+	if given == nil {
 		return nil, invalid("body.pairs", "it is missing; list the students and exercises to predict")
 	}
-	pairs := make([]model.Pair, len(r.Pairs))
-	for i, pair := range r.Pairs {
+	pairs := make([]model.Pair, len(given))
+	for i, pair := range given {
 		if pair.Student == "" {
 			return nil, invalid(fmt.Sprintf("body.pairs[%d].student", i), "the id is blank; fill it in")
 		}
 		pairs[i] = model.Pair(pair)
 	}
 	return pairs, nil
-}
-
-func responseLocation(student, response int) string {
-	return fmt.Sprintf("body.students[%d].responses[%d]", student, response)
-}
-
-// within places an error about one item of a body. The field that the error calls idField is the item's id.
-func within(item, idField string, err error) error {
-	cause, ok := errors.AsType[*sdk.Error](err)
-	switch {
-	case !ok:
-		return err
-	case cause.Field == idField:
-		return invalid(item+".id", cause.Message)
-	case cause.Field == "concept":
-		return invalid(item+".concepts", cause.Message)
-	default:
-		return invalid(item+"."+cause.Field, cause.Message)
-	}
 }

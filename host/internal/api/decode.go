@@ -8,8 +8,8 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
-	"time"
 
+	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -19,6 +19,9 @@ var byteOrderMark = []byte("\uFEFF")
 
 // decode reads a JSON body. A misspelt or repeated field is an error, since ignoring it would give a wrong diagnosis.
 func decode(body []byte, into any) error {
+	if len(bytes.TrimSpace(body)) == 0 {
+		return fieldProblem(http.StatusBadRequest, "body", "it is missing; send a JSON object")
+	}
 	err := json.Unmarshal(bytes.TrimPrefix(body, byteOrderMark), into, json.RejectUnknownMembers(true))
 	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
 		if errors.Is(wrong.Err, json.ErrUnknownName) {
@@ -48,8 +51,12 @@ func locationAt(pointer jsontext.Pointer) string {
 
 func describeType(wanted reflect.Type) string {
 	switch {
-	case wanted == reflect.TypeFor[time.Time]():
-		return "a time with its zone, such as 2026-05-04T09:30:00Z"
+	case wanted == reflect.TypeFor[Scalar]():
+		return "a string or a number"
+	case wanted.Kind() == reflect.Bool:
+		return "true or false"
+	case wanted.Kind() == reflect.Uint64:
+		return "a whole number, 0 or more"
 	case wanted.Kind() == reflect.String:
 		return "a string, in quotes"
 	case wanted.Kind() == reflect.Float64:
@@ -59,4 +66,24 @@ func describeType(wanted reflect.Type) string {
 	default:
 		return "an object"
 	}
+}
+
+// Scalar is the text of a JSON string, number or truth value, for what a file or a flag would give as text.
+type Scalar string
+
+// UnmarshalJSONFrom implements [json.UnmarshalerFrom].
+func (s *Scalar) UnmarshalJSONFrom(in *jsontext.Decoder) error {
+	if kind := in.PeekKind(); kind == '{' || kind == '[' {
+		return errors.New("not a scalar")
+	}
+	token, err := in.ReadToken()
+	if err == nil && token.Kind() != 'n' {
+		*s = Scalar(token.String())
+	}
+	return err
+}
+
+// Schema implements [huma.SchemaProvider].
+func (Scalar) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{OneOf: []*huma.Schema{{Type: huma.TypeString}, {Type: huma.TypeNumber}, {Type: huma.TypeBoolean}}}
 }

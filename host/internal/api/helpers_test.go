@@ -35,11 +35,13 @@ func handlerOf(tb testing.TB, kind string, data *dataset.Dataset, plugins ...str
 	found := supervisor.New(supervisor.Config{Dirs: []string{plugintest.Dir(tb, plugins...)}})
 	tb.Cleanup(found.Close)
 	rt := model.Runtime{Plugins: found, Text: text.NewSource(found)}
-	models := service.New(rt, nil)
+	logger := slog.New(slog.DiscardHandler)
+	models := must(service.New(rt, nil, logger))
+	tb.Cleanup(models.Close)
 	if err := models.Load(tb.Context(), "maths", must(model.Train(tb.Context(), rt, data, model.Spec{Model: kind}))); err != nil {
 		tb.Fatal(err)
 	}
-	return api.New(models, auth.Single(key), slog.New(slog.DiscardHandler))
+	return api.New(api.Config{Service: models, Keys: auth.Single(key), Logger: logger})
 }
 
 type client struct {

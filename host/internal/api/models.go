@@ -2,24 +2,28 @@ package api
 
 import (
 	"context"
+	"fmt"
+	"io"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/service"
+	"cogdiag/host/internal/store"
 )
 
-// ModelSummary names the current version of a model.
+// ModelSummary names a version of a model.
 type ModelSummary struct {
 	Name    string `json:"name"`
 	Version int    `json:"version"`
-	Digest  string `json:"digest" doc:"The checksum of the model's file."`
+	Digest  string `json:"digest" doc:"The checksum that ends the model's file."`
 }
 
-// ModelList is every model of the server.
+// ModelList is the current version of each model.
 type ModelList struct {
-	Models []ModelSummary `json:"models" nullable:"false"`
+	Models []ModelSummary `json:"models"`
 }
 
 // ModelDetails is a model with its card.
@@ -28,33 +32,87 @@ type ModelDetails struct {
 	Card model.Card `json:"card"`
 }
 
-// ModelPath is the part of a path that names a model.
-type ModelPath struct {
-	Name string `path:"name" doc:"The model's name."`
+// VersionList is every version of a model, oldest first.
+type VersionList struct {
+	Versions []store.Version `json:"versions"`
+}
+
+type versionPath struct {
+	ModelPath
+	Version int `path:"version" minimum:"1"`
 }
 
 func summarise(served *service.Served) ModelSummary {
 	return ModelSummary{served.Name, served.Version, served.Model.Digest()}
 }
 
-func (s *server) registerModels(api huma.API) {
-	huma.Register(api, huma.Operation{
-		OperationID: "list-models", Method: http.MethodGet, Path: "/models", Summary: "List the models",
-	}, func(context.Context, *struct{}) (*output[ModelList], error) {
-		list := ModelList{Models: []ModelSummary{}}
-		for _, served := range s.service.Models() {
+func detail(served *service.Served, err error) (ModelDetails, error) {
+	if err != nil {
+		return ModelDetails{}, err
+	}
+	return ModelDetails{summarise(served), served.Model.Card}, nil
+}
+
+func (s *server) addModels() {
+	r := s.section("Models")
+	add(r, auth.Read, "GET /v1/models", "list-models", "List the models", func(ctx context.Context, _, _ *none) (list ModelList, _ error) {
+		for _, served := range s.service.Models(keyOf(ctx)) {
 			list.Models = append(list.Models, summarise(served))
 		}
-		return &output[ModelList]{list}, nil
+		return list, nil
 	})
+	add(r, auth.Read, "GET /v1/models/{name}", "get-model", "Get the card of a model's current version",
+		func(ctx context.Context, path *ModelPath, _ *none) (ModelDetails, error) {
+			return detail(s.service.Model(keyOf(ctx), path.Name, 0))
+		})
+}
 
-	huma.Register(api, huma.Operation{
-		OperationID: "get-model", Method: http.MethodGet, Path: "/models/{name}", Summary: "Get a model's card",
-	}, func(_ context.Context, path *ModelPath) (*output[ModelDetails], error) {
-		served, err := s.service.Model(path.Name)
-		if err != nil {
-			return nil, s.problem(err)
-		}
-		return &output[ModelDetails]{ModelDetails{summarise(served), served.Model.Card}}, nil
-	})
+func (s *server) addVersions() {
+	r := s.section("Models")
+	add(r, auth.Read, "GET /v1/models/{name}/versions", "list-versions", "List a model's versions",
+		func(_ context.Context, path *ModelPath, _ *none) (list VersionList, err error) {
+			list.Versions, err = s.service.Versions(path.Name)
+			return list, err
+		})
+	add(r.inBulk(), auth.Read, "GET /v1/models/{name}/versions/{version}", "get-version", "Get a version's card",
+		func(ctx context.Context, path *versionPath, _ *none) (ModelDetails, error) {
+			return detail(s.service.Model(keyOf(ctx), path.Name, path.Version))
+		})
+	add(r.inBulk().giving(binaryType), auth.Admin, "GET /v1/models/{name}/versions/{version}/file", "download-version", "Download a version's file",
+		s.downloadVersion)
+	add(r.inBulk().answering(http.StatusCreated).taking(map[string]*huma.MediaType{binaryType: {Schema: binary()}}).
+		noting("A name's first version is served at once, and a later one when it is promoted. A file that is a version already makes no new one."),
+		auth.Admin, "POST /v1/models/{name}/versions", "upload-version", "Upload a model's file as a version", s.uploadVersion)
+	add(r, auth.Admin, "POST /v1/models/{name}/versions/{version}/promote", "promote-version", "Serve a version from now on",
+		func(ctx context.Context, path *versionPath, _ *none) (ModelDetails, error) {
+			return detail(s.service.Promote(ctx, keyOf(ctx), path.Name, path.Version))
+		})
+	add(r, auth.Admin, "POST /v1/models/{name}/rollback", "roll-back", "Undo the last promotion",
+		func(ctx context.Context, path *ModelPath, _ *none) (ModelDetails, error) {
+			return detail(s.service.RollBack(ctx, keyOf(ctx), path.Name))
+		})
+	add(r, auth.Admin, "DELETE /v1/models/{name}/versions/{version}", "delete-version", "Delete a version that is not being served",
+		func(ctx context.Context, path *versionPath, _ *none) (none, error) {
+			return none{}, s.service.DeleteVersion(keyOf(ctx), path.Name, path.Version)
+		})
+	add(r, auth.Admin, "DELETE /v1/models/{name}", "delete-model", "Delete a model with all its versions",
+		func(ctx context.Context, path *ModelPath, _ *none) (none, error) {
+			return none{}, s.service.DeleteModel(keyOf(ctx), path.Name)
+		})
+}
+
+func (s *server) downloadVersion(ctx context.Context, path *versionPath, _ *none) (file, error) {
+	content, err := s.service.Download(keyOf(ctx), path.Name, path.Version)
+	return file{name: fmt.Sprintf("%s-%d.model", path.Name, path.Version), write: func(out io.Writer) error {
+		_, err := out.Write(content)
+		return err
+	}}, err
+}
+
+func (s *server) uploadVersion(ctx context.Context, path *ModelPath, body *upload) (store.Version, error) {
+	content, err := io.ReadAll(body.Body)
+	if err != nil {
+		return store.Version{}, unreadable(err)
+	}
+	return s.service.Upload(ctx, keyOf(ctx), path.Name, content)
 }

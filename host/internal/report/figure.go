@@ -38,3 +38,9 @@ func appendFigure(dst []byte, value float32, absent string) []byte {
 	}
 	return dst
 }
+
+// Rounded returns value with six significant digits, for a document that another package encodes.
+func Rounded(value float32) float64 {
+	rounded, _ := strconv.ParseFloat(string(appendFigure(nil, value, "NaN")), 64)
+	return rounded
+}

@@ -17,7 +17,19 @@ func TrendCSV(out io.Writer, points []model.TrendPoint) error {
 	})
 }
 
-// TrendJSON writes {"model", "points": [{"time", "student"}]}, where each student is a [StudentDiagnosis].
+// TrendDocument is the shape of what [TrendJSON] writes.
+type TrendDocument struct {
+	Heading
+	Points []TrendPoint `json:"points" nullable:"false"`
+}
+
+// TrendPoint is a student's diagnosis from their answers up to a time.
+type TrendPoint struct {
+	Time    time.Time        `json:"time"`
+	Student StudentDiagnosis `json:"student"`
+}
+
+// TrendJSON writes a [TrendDocument].
 func TrendJSON(out io.Writer, heading Heading, points []model.TrendPoint) error {
 	format := &jsonFormat{}
 	return writeParts(out, heading.appendTo(nil, "points"), len(points)+1, func(dst []byte, i int) []byte {

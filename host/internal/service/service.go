@@ -1,147 +1,135 @@
-// Package service is what the routes call: the named models of a server, and the questions put to them.
+// Package service is what the routes call: a server's models, datasets and jobs, and the questions put to them.
 //
-// It knows nothing of HTTP. With a store, models and their version numbers outlast the process; without one,
-// a model lasts as long as the process and is version 1. Errors carry an [sdk.Code], or wrap [ErrNotFound].
+// It knows nothing of HTTP. A method that takes an [auth.Key] shows and changes only what that key reaches;
+// its role is for the caller to check. A student whom a teacher's key does not see is treated as one who does not exist.
+//
+// Students are never cached: each question reads their answers from the store and computes them anew. What is kept
+// is the model's view of the exercises and concepts that are new to it, which live.go refreshes in the background.
+//
+// Without a store there are only the models that were loaded, each as version 1.
+// Errors carry an [sdk.Code], or wrap [ErrNotFound], [ErrConflict] or [auth.ErrForbidden].
 package service
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
+	"log/slog"
 	"regexp"
-	"slices"
-	"strings"
 	"sync"
-	"sync/atomic"
 
+	"golang.org/x/sync/semaphore"
+
+	"cogdiag/host/internal/jobs"
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/store"
 	"cogdiag/sdk"
 )
 
-// ErrNotFound is wrapped by the error for a name that nothing has.
-var ErrNotFound = errors.New("not found")
+// Errors that wrap these say what was not found, or what is in the way.
+var (
+	ErrNotFound = store.ErrNotFound
+	ErrConflict = store.ErrConflict
+)
+
+// maxBulk bounds the requests that hold a whole dataset in memory at once. Others wait their turn.
+const maxBulk = 3
 
 var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 
 // Service is safe for concurrent use.
 type Service struct {
-	rt    model.Runtime
-	store *store.Store
+	rt     model.Runtime
+	store  *store.Store
+	jobs   *jobs.Queue
+	logger *slog.Logger
+	bulk   *semaphore.Weighted
 
-	mu     sync.RWMutex
-	models map[string]*Served
+	// lifetime is for the work that outlives a request.
+	lifetime context.Context
+	end      context.CancelFunc
+
+	// promoting keeps models in step with the store.
+	promoting sync.Mutex
+	mu        sync.RWMutex
+	models    map[string]*Served
 }
 
-// Served is the current version of a named model.
-type Served struct {
-	Name    string
-	Version int
-	Model   *model.Model
-
-	rt       model.Runtime
-	opening  sync.Mutex
-	snapshot atomic.Pointer[model.Snapshot]
+// New returns a service with the store's models and jobs. kept may be nil. The caller must Close the service.
+func New(rt model.Runtime, kept *store.Store, logger *slog.Logger) (s *Service, err error) {
+	s = &Service{rt: rt, store: kept, logger: logger, bulk: semaphore.NewWeighted(maxBulk), models: map[string]*Served{}}
+	s.lifetime, s.end = context.WithCancel(context.Background())
+	if kept == nil {
+		return s, nil
+	}
+	if err := s.restore(); err != nil {
+		return nil, err
+	}
+	if s.jobs, err = jobs.Open(kept, logger); err != nil {
+		return nil, err
+	}
+	if residue, _ := kept.HasResidue(); residue {
+		s.compactLater(store.Operator)
+	}
+	return s, nil
 }
 
-// New returns a service with no models. kept may be nil.
-func New(rt model.Runtime, kept *store.Store) *Service {
-	return &Service{rt: rt, store: kept, models: map[string]*Served{}}
+// Close ends the work in the background. It does not close the store.
+func (s *Service) Close() {
+	s.end()
+	if s.jobs != nil {
+		s.jobs.Close()
+	}
 }
 
-// CheckName refuses a name that a model cannot have.
-func CheckName(name string) error {
+// Stateless reports whether there is no store, and so no datasets, versions or jobs.
+func (s *Service) Stateless() bool { return s.store == nil }
+
+// Ready reports whether the store can be read and every model can be opened.
+func (s *Service) Ready(ctx context.Context) error {
+	if s.store != nil {
+		if err := s.store.Check(); err != nil {
+			return err
+		}
+	}
+	for _, served := range s.served() {
+		if _, err := served.open(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// InBulk runs work that holds a whole dataset or file in memory, once few enough others do.
+func (s *Service) InBulk(ctx context.Context, work func() error) error {
+	if err := s.bulk.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.bulk.Release(1)
+	return work()
+}
+
+// CheckName refuses a name that a model or dataset cannot have. field says which it is for.
+func CheckName(field, name string) error {
 	if !validName.MatchString(name) {
-		return sdk.Invalid("name", "%q cannot name a model; use up to 64 letters, digits, dots, hyphens and underscores, "+
+		return sdk.Invalid(field, "%q cannot be a name; use up to 64 letters, digits, dots, hyphens and underscores, "+
 			"starting with a letter or digit", name)
 	}
 	return nil
 }
 
-// Load makes m the current version of name, once it is known to open. The same model again makes no new version.
-func (s *Service) Load(ctx context.Context, name string, m *model.Model) error {
-	if err := CheckName(name); err != nil {
-		return err
-	}
-	served := &Served{Name: name, Version: 1, Model: m, rt: s.rt}
-	if _, err := served.open(ctx); err != nil {
-		return err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.store != nil {
-		version, err := s.store.AddModel(name, m.Encode())
-		if err != nil {
-			return err
-		}
-		served.Version = version.Number
-	}
-	s.models[name] = served
-	return nil
-}
-
-// Restore serves the stored models that have not been loaded. Each opens at its first use, so that a missing plugin
-// fails only the requests that need it.
-func (s *Service) Restore() error {
-	if s.store == nil {
-		return nil
-	}
-	versions, err := s.store.Models()
-	if err != nil {
-		return fmt.Errorf("reading the stored models: %w", err)
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, version := range versions {
-		if _, loaded := s.models[version.Name]; loaded {
-			continue
-		}
-		file, err := s.store.ModelFile(version)
-		if err != nil {
-			return err
-		}
-		m, err := model.Decode(file)
-		if err != nil {
-			return fmt.Errorf("stored model %s: %w", version.Name, err)
-		}
-		s.models[version.Name] = &Served{Name: version.Name, Version: version.Number, Model: m, rt: s.rt}
-	}
-	return nil
-}
-
-// Models returns every model, in order of name.
-func (s *Service) Models() []*Served {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return slices.SortedFunc(maps.Values(s.models), func(a, b *Served) int { return strings.Compare(a.Name, b.Name) })
-}
-
-// Model finds a model by name.
-func (s *Service) Model(name string) (*Served, error) {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	served, ok := s.models[name]
+// Within places an error of package dataset in one item of a list. What the error calls idField is the item's id.
+func Within(list string, item int, idField string, err error) error {
+	cause, ok := errors.AsType[*sdk.Error](err)
 	if !ok {
-		return nil, fmt.Errorf("model %q was %w", name, ErrNotFound)
+		return err
 	}
-	return served, nil
-}
-
-// open returns the model's snapshot. A failure is not remembered, so installing a missing plugin cures it.
-func (m *Served) open(ctx context.Context) (*model.Snapshot, error) {
-	if snapshot := m.snapshot.Load(); snapshot != nil {
-		return snapshot, nil
+	field := cause.Field
+	switch field {
+	case idField:
+		field = "id"
+	case "concept":
+		field = "concepts"
 	}
-	m.opening.Lock()
-	defer m.opening.Unlock()
-	if snapshot := m.snapshot.Load(); snapshot != nil {
-		return snapshot, nil
-	}
-	snapshot, err := m.Model.Open(ctx, m.rt)
-	if err != nil {
-		return nil, sdk.Unavailable("model %s cannot be opened: %v", m.Name, err)
-	}
-	m.snapshot.Store(snapshot)
-	return snapshot, nil
+	return sdk.Invalid(fmt.Sprintf("%s[%d].%s", list, item, field), "%s", cause.Message)
 }

@@ -1,23 +1,49 @@
 package store
 
 import (
-	"bytes"
+	"fmt"
 
 	bolt "go.etcd.io/bbolt"
+
+	"cogdiag/host/internal/auth"
 )
 
-// AddKey keeps the hash of a key.
-func (s *Store) AddKey(hash []byte) error {
-	return s.db.Update(func(tx *bolt.Tx) error { return tx.Bucket(keysBucket).Put(hash, nil) })
+// AddKey implements [auth.Store].
+func (s *Store) AddKey(by string, hash auth.Hash, key auth.Key) error {
+	return s.update(func(tx *bolt.Tx) error {
+		if err := put(tx.Bucket(keysBucket), hash[:], key); err != nil {
+			return err
+		}
+		return audit(tx, Event{Key: by, Action: "issue-key", Detail: describeKey(key)})
+	})
 }
 
-// Keys returns the hash of every key.
-func (s *Store) Keys() (hashes [][]byte, err error) {
-	err = s.db.View(func(tx *bolt.Tx) error {
-		return tx.Bucket(keysBucket).ForEach(func(hash, _ []byte) error {
-			hashes = append(hashes, bytes.Clone(hash))
-			return nil
+// RemoveKey implements [auth.Store].
+func (s *Store) RemoveKey(by string, hash auth.Hash) error {
+	return s.update(func(tx *bolt.Tx) error {
+		key, _, err := get[auth.Key](tx.Bucket(keysBucket), hash[:])
+		if err != nil {
+			return err
+		}
+		if err := tx.Bucket(keysBucket).Delete(hash[:]); err != nil {
+			return err
+		}
+		return audit(tx, Event{Key: by, Action: "revoke-key", Detail: describeKey(key)})
+	})
+}
+
+func describeKey(key auth.Key) string {
+	return fmt.Sprintf("%s key %s for %q", key.Role, key.ID, key.Name)
+}
+
+// Keys implements [auth.Store].
+func (s *Store) Keys() (map[auth.Hash]auth.Key, error) {
+	keys := map[auth.Hash]auth.Key{}
+	return keys, s.view(func(tx *bolt.Tx) error {
+		bucket := tx.Bucket(keysBucket)
+		return bucket.ForEach(func(hash, _ []byte) (err error) {
+			keys[auth.Hash(hash)], _, err = get[auth.Key](bucket, hash)
+			return err
 		})
 	})
-	return hashes, err
 }

@@ -38,6 +38,11 @@ func wantError(t *testing.T, err error, part string) {
 	}
 }
 
+func fileOf(s *Store, version Version) []byte {
+	_, file, err := s.ModelFile(version.Name, version.Number)
+	return must(file, err)
+}
+
 func TestOnlyAChangedFileMakesAVersion(t *testing.T) {
 	dir := t.TempDir()
 	s := open(t, dir)
@@ -46,32 +51,32 @@ func TestOnlyAChangedFileMakesAVersion(t *testing.T) {
 		file []byte
 		want int
 	}{{small, 1}, {small, 1}, {large, 2}, {small, 3}, {large, 4}, {large, 4}} {
-		if got := must(s.AddModel("maths", step.file)).Number; got != step.want {
+		if got := must(s.AddVersion(Operator, Version{Name: "maths", Source: Loaded}, step.file)).Number; got != step.want {
 			t.Errorf("step %d made version %d, want %d", i, got, step.want)
 		}
 	}
-	must(s.AddModel("art", small))
+	must(s.AddVersion(Operator, Version{Name: "art", Source: Loaded}, small))
 	_ = s.Close()
 
 	s = open(t, dir)
-	versions := must(s.Models())
-	if len(versions) != 2 || versions[0].Name != "art" || versions[0].Number != 1 || versions[1].Number != 4 {
+	versions := must(s.AllVersions())
+	if len(versions) != 5 || versions[0].Name != "art" || versions[0].Number != 1 || !versions[4].Current {
 		t.Fatalf("after a restart the models are %+v", versions)
 	}
-	if !bytes.Equal(must(s.ModelFile(versions[1])), large) {
+	if !bytes.Equal(fileOf(s, versions[4]), large) {
 		t.Error("a file of several chunks came back changed")
 	}
 }
 
 func TestDamageIsFoundAndLoadingAgainRepairsIt(t *testing.T) {
 	s := open(t, t.TempDir())
-	version := must(s.AddModel("maths", []byte("file")))
+	version := must(s.AddVersion(Operator, Version{Name: "maths", Source: Loaded}, []byte("file")))
 	update(t, s, func(tx *bolt.Tx) error {
 		return tx.Bucket(blobsBucket).Bucket([]byte(version.Blob)).Put(numberKey(0), []byte("fale"))
 	})
-	_, err := s.ModelFile(version)
+	_, _, err := s.ModelFile(version.Name, version.Number)
 	wantError(t, err, "damaged")
-	if again := must(s.AddModel("maths", []byte("file"))); again.Number != 1 || string(must(s.ModelFile(again))) != "file" {
+	if again := must(s.AddVersion(Operator, Version{Name: "maths", Source: Loaded}, []byte("file"))); again.Number != 1 || string(fileOf(s, again)) != "file" {
 		t.Errorf("loading again gave %+v", again)
 	}
 }

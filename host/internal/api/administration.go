@@ -1,0 +1,66 @@
+package api
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"strconv"
+
+	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/jobs"
+	"cogdiag/host/internal/store"
+)
+
+// KeyList is every key, oldest first.
+type KeyList struct {
+	Keys []auth.Key `json:"keys"`
+}
+
+// IssuedKey is a new key.
+type IssuedKey struct {
+	auth.Key
+	Secret string `json:"secret" doc:"What to send as the bearer token. It is never shown again."`
+}
+
+// EventPage is some of the audit trail, oldest first.
+type EventPage struct {
+	Next   string        `json:"next,omitempty" doc:"Send this as after to get the next page. The last page has none."`
+	Events []store.Event `json:"events"`
+}
+
+type keyPath struct {
+	Key string `path:"key" doc:"The key's id, which is not its secret."`
+}
+
+type auditInput struct {
+	After int `query:"after" minimum:"0" maximum:"9007199254740991" doc:"Only the events whose id is higher."`
+	Limit int `query:"limit" default:"100" minimum:"1" maximum:"10000"`
+}
+
+func (s *server) addAdministration() {
+	r := s.section("Administration").unlimited()
+	add(r, auth.Admin, "GET /v1/keys", "list-keys", "List the keys", func(context.Context, *none, *none) (KeyList, error) {
+		return KeyList{s.keys.List()}, nil
+	})
+	add(r.answering(http.StatusCreated), auth.Admin, "POST /v1/keys", "issue-key", "Issue a key",
+		func(ctx context.Context, _ *none, grant *auth.Grant) (issued IssuedKey, err error) {
+			issued.Key, issued.Secret, err = s.keys.Issue(keyOf(ctx).ID, *grant)
+			return issued, err
+		})
+	add(r, auth.Admin, "DELETE /v1/keys/{key}", "revoke-key", "Revoke a key", func(ctx context.Context, path *keyPath, _ *none) (none, error) {
+		return none{}, s.keys.Revoke(keyOf(ctx).ID, path.Key)
+	})
+	add(r, auth.Admin, "GET /v1/audit", "list-events", "Read the audit trail", func(_ context.Context, in *auditInput, _ *none) (page EventPage, err error) {
+		if page.Events, err = s.service.Events(in.After, in.Limit+1); len(page.Events) > in.Limit {
+			page.Events = page.Events[:in.Limit]
+			page.Next = strconv.Itoa(page.Events[in.Limit-1].ID)
+		}
+		return page, err
+	})
+	add(r.inBulk().giving("application/gzip"), auth.Admin, "GET /v1/backup", "back-up", "Download a backup of the running store",
+		func(ctx context.Context, _, _ *none) (file, error) {
+			return file{name: "cogdiag.backup", write: func(out io.Writer) error { return s.service.Backup(keyOf(ctx), out) }}, nil
+		})
+	add(r.answering(http.StatusAccepted), auth.Admin, "POST /v1/compactions", "compact", "Queue a compaction of the store",
+		func(ctx context.Context, _, _ *none) (jobs.Job, error) { return s.service.Compact(keyOf(ctx).ID) })
+}

@@ -1,0 +1,131 @@
+package api
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"slices"
+
+	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/service"
+)
+
+// DatasetList is the datasets that a key reaches.
+type DatasetList struct {
+	Datasets []service.DatasetSummary `json:"datasets"`
+}
+
+// ExercisePage is some exercises, in order of id.
+type ExercisePage struct {
+	service.Page
+	Exercises []ExerciseDescription `json:"exercises"`
+}
+
+// ConceptPage is some concepts, in order of id.
+type ConceptPage struct {
+	service.Page
+	Concepts []dataset.Concept `json:"concepts"`
+}
+
+type exercisesInput struct {
+	DatasetPath
+	PageQuery
+	IDs      []string `query:"exercise,explode" doc:"Only these exercises."`
+	Concept  string   `query:"concept" doc:"Only those that are tagged with this concept."`
+	Untagged bool     `query:"untagged" doc:"Only those that have no concept."`
+}
+
+type conceptsInput struct {
+	DatasetPath
+	PageQuery
+}
+
+// ExercisePath names an exercise of a dataset.
+type ExercisePath struct {
+	DatasetPath
+	Exercise string `path:"exercise" doc:"The exercise's id."`
+}
+
+// ConceptPath names a concept of a dataset.
+type ConceptPath struct {
+	DatasetPath
+	Concept string `path:"concept" doc:"The concept's id."`
+}
+
+func (s *server) addDatasets() {
+	r := s.section("Datasets")
+	add(r, auth.Read, "GET /v1/datasets", "list-datasets", "List the datasets", func(ctx context.Context, _, _ *none) (list DatasetList, err error) {
+		list.Datasets, err = s.service.Datasets(keyOf(ctx))
+		return list, err
+	})
+	add(r, auth.Read, "GET /v1/datasets/{dataset}", "get-dataset", "Get a dataset's size and groups",
+		func(ctx context.Context, path *DatasetPath, _ *none) (service.DatasetSummary, error) {
+			return s.service.Dataset(keyOf(ctx), path.Dataset)
+		})
+	add(r, auth.Write, "PUT /v1/datasets/{dataset}", "create-dataset", "Make an empty dataset, unless there is one",
+		func(ctx context.Context, path *DatasetPath, _ *none) (service.DatasetSummary, error) {
+			return s.summaryAfter(ctx, path, s.service.CreateDataset(keyOf(ctx), path.Dataset))
+		})
+	add(r.noting("The changes are made whole or not at all. A field that is left out keeps its value."),
+		auth.Write, "PATCH /v1/datasets/{dataset}", "edit-dataset", "Add and edit students, exercises, tags and concepts",
+		func(ctx context.Context, path *DatasetPath, changes *service.Changes) (service.DatasetSummary, error) {
+			return s.summaryAfter(ctx, path, s.service.Change(keyOf(ctx), path.Dataset, *changes))
+		})
+	add(r.inBulk().taking(uploadBodies()).noting("Makes the dataset if there is none. The files are read as a folder is, and merged in whole or not at all. "+
+		"A response that the dataset already has is not added again. The files themselves are not kept."),
+		auth.Write, "POST /v1/datasets/{dataset}/files", "upload-files", "Upload files", s.uploadFiles)
+	add(r.inBulk().giving(zipType), auth.Read, "GET /v1/datasets/{dataset}/files", "export-dataset", "Export a dataset as a zip of the standard folder",
+		func(ctx context.Context, path *DatasetPath, _ *none) (file, error) {
+			return file{name: path.Dataset + ".zip", write: func(out io.Writer) error { return s.service.Export(keyOf(ctx), path.Dataset, out) }}, nil
+		})
+	add(r.answering(http.StatusAccepted), auth.Admin, "DELETE /v1/datasets/{dataset}", "delete-dataset", "Erase a dataset",
+		func(ctx context.Context, path *DatasetPath, _ *none) (service.Erasure, error) {
+			return s.service.DeleteDataset(keyOf(ctx), path.Dataset)
+		})
+	add(r, auth.Read, "GET /v1/datasets/{dataset}/exercises", "list-exercises", "List exercises", s.listExercises)
+	add(r, auth.Write, "DELETE /v1/datasets/{dataset}/exercises/{exercise}", "delete-exercise", "Delete an exercise that nobody has answered",
+		func(ctx context.Context, path *ExercisePath, _ *none) (none, error) {
+			return none{}, s.service.DeleteExercise(keyOf(ctx), path.Dataset, path.Exercise)
+		})
+	add(r, auth.Read, "GET /v1/datasets/{dataset}/concepts", "list-concepts", "List concepts", s.listConcepts)
+	add(r, auth.Write, "DELETE /v1/datasets/{dataset}/concepts/{concept}", "delete-concept", "Delete a concept that nothing names",
+		func(ctx context.Context, path *ConceptPath, _ *none) (none, error) {
+			return none{}, s.service.DeleteConcept(keyOf(ctx), path.Dataset, path.Concept)
+		})
+}
+
+func (s *server) summaryAfter(ctx context.Context, path *DatasetPath, err error) (service.DatasetSummary, error) {
+	if err != nil {
+		return service.DatasetSummary{}, err
+	}
+	return s.service.Dataset(keyOf(ctx), path.Dataset)
+}
+
+func (s *server) listExercises(ctx context.Context, in *exercisesInput, _ *none) (page ExercisePage, err error) {
+	bank, err := s.service.Bank(keyOf(ctx), in.Dataset)
+	if err != nil {
+		return page, err
+	}
+	exercises := slices.DeleteFunc(slices.Clone(bank.Exercises), func(e dataset.Exercise) bool {
+		return in.Untagged && len(e.Concepts) > 0 || in.Concept != "" && !slices.Contains(e.Concepts, in.Concept) ||
+			len(in.IDs) > 0 && !slices.Contains(in.IDs, e.ID)
+	})
+	exercises, page.Page = pageByID(exercises, in.PageQuery, func(e dataset.Exercise) string { return e.ID })
+	for _, e := range exercises {
+		kind := "objective"
+		if e.Subjective {
+			kind = "subjective"
+		}
+		page.Exercises = append(page.Exercises, ExerciseDescription{e.ID, e.Concepts, e.Text, kind, e.Strategies})
+	}
+	return page, nil
+}
+
+func (s *server) listConcepts(ctx context.Context, in *conceptsInput, _ *none) (page ConceptPage, err error) {
+	bank, err := s.service.Bank(keyOf(ctx), in.Dataset)
+	if err == nil {
+		page.Concepts, page.Page = pageByID(bank.Concepts, in.PageQuery, func(c dataset.Concept) string { return c.ID })
+	}
+	return page, err
+}

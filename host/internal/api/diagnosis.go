@@ -1,0 +1,182 @@
+package api
+
+import (
+	"context"
+	"io"
+
+	"cogdiag/host/internal/advise"
+	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/report"
+	"cogdiag/host/internal/service"
+)
+
+// ClassQuery asks a model about some of a dataset's students.
+type ClassQuery struct {
+	ModelQuery
+	GroupQuery
+	PeriodQuery
+}
+
+func (c ClassQuery) question(path DatasetPath, concepts ...string) (q service.Question, err error) {
+	q = service.Question{Selection: service.Selection{Dataset: path.Dataset, Groups: c.Groups}, Model: c.Model, Concepts: concepts}
+	q.Period, err = c.period()
+	return q, err
+}
+
+type diagnosesInput struct {
+	DatasetPath
+	ClassQuery
+	ConceptQuery
+	PageQuery
+	Students []string `query:"student,explode" doc:"Only these students, in this order and on one page."`
+}
+
+func (in *diagnosesInput) paged() (service.Question, error) {
+	q, err := in.question(in.DatasetPath, in.Concepts...)
+	q.Students, q.After, q.Limit = in.Students, in.After, in.Limit
+	return q, err
+}
+
+type summaryInput struct {
+	DatasetPath
+	ClassQuery
+	ConceptQuery
+}
+
+type needsInput struct {
+	ConceptPath
+	ClassQuery
+	PageQuery
+	Below float64 `query:"below" default:"0.5" minimum:"0" maximum:"1" doc:"Also list those whose expected score is under this. With 0, only the weak are listed."`
+}
+
+type impactInput struct {
+	DatasetPath
+	ClassQuery
+	Version int `query:"version" required:"true" minimum:"1" doc:"The version to compare with the current one."`
+}
+
+type studentInput struct {
+	StudentPath
+	ModelQuery
+	ConceptQuery
+	PeriodQuery
+}
+
+func (in *studentInput) question() (q service.Question, err error) {
+	q = service.Question{Selection: in.selection(), Model: in.Model, Concepts: in.Concepts}
+	q.Period, err = in.period()
+	return q, err
+}
+
+type nextInput struct {
+	StudentPath
+	ModelQuery
+	Goal     string   `query:"goal" enum:"practice,information" default:"practice"`
+	Concepts []string `query:"concept,explode" doc:"Only exercises on or under these. With none, practice is on the student's three weakest that have a standing."`
+	Target   float64  `query:"target" default:"0.7" minimum:"0" maximum:"1" doc:"The expected score that practice aims at."`
+	Count    int      `query:"count" default:"5" minimum:"1" maximum:"100"`
+}
+
+type predictInput struct {
+	DatasetPath
+	ModelQuery
+}
+
+// PairList is pairs of a stored student and an exercise.
+type PairList struct {
+	Pairs []Pair `json:"pairs" minItems:"1"`
+}
+
+type explanationInput struct {
+	ExercisePath
+	ModelQuery
+	Student string `query:"student" doc:"Also explain how this student meets the exercise."`
+}
+
+// addDiagnosis adds the routes that ask a model about stored students.
+func (s *server) addDiagnosis() {
+	const (
+		stored  = "/v1/datasets/{dataset}"
+		student = stored + "/students/{student}"
+		short   = "A page has fewer students than its limit if it would have more than 250,000 rows."
+	)
+	r := s.section("Diagnosis")
+	add(r, auth.Read, "GET "+student+"/diagnosis", "diagnose-student", "Diagnose a student from all their answers so far",
+		func(ctx context.Context, in *studentInput, _ *none) (written[service.DiagnosisPage], error) {
+			q, err := in.question()
+			return func(out io.Writer) error { return s.service.Diagnose(ctx, keyOf(ctx), q, out) }, err
+		})
+	add(r, auth.Read, "GET "+student+"/trend", "get-trend", "Diagnose a student after each day on which they answered, for up to 24 days",
+		func(ctx context.Context, in *studentInput, _ *none) (written[report.TrendDocument], error) {
+			q, err := in.question()
+			return func(out io.Writer) error { return s.service.Trend(ctx, keyOf(ctx), q, out) }, err
+		})
+	add(r, auth.Read, "GET "+student+"/next", "next-exercises", "Pick a student's next exercises, for practice or for information", s.nextExercises)
+	add(r.noting(short), auth.Read, "GET "+stored+"/diagnoses", "list-diagnoses", "Diagnose a page of students",
+		func(ctx context.Context, in *diagnosesInput, _ *none) (written[service.DiagnosisPage], error) {
+			q, err := in.paged()
+			return func(out io.Writer) error { return s.service.Diagnose(ctx, keyOf(ctx), q, out) }, err
+		})
+	add(r.noting(short), auth.Read, "GET "+stored+"/matrix", "get-matrix", "Diagnose a page of students, compactly",
+		func(ctx context.Context, in *diagnosesInput, _ *none) (*service.Matrix, error) {
+			q, err := in.paged()
+			if err != nil {
+				return nil, err
+			}
+			return s.service.Matrix(ctx, keyOf(ctx), q)
+		})
+	add(r.inBulk(), auth.Read, "GET "+stored+"/summary", "get-summary", "Sum up the students by concept",
+		func(ctx context.Context, in *summaryInput, _ *none) (*service.Summary, error) {
+			q, err := in.question(in.DatasetPath, in.Concepts...)
+			if err != nil {
+				return nil, err
+			}
+			return s.service.Summarise(ctx, keyOf(ctx), q)
+		})
+	add(r.inBulk().noting("Lists those who are weak on it, or are expected to score little. Nobody is judged on under three answers."),
+		auth.Read, "GET "+stored+"/concepts/{concept}/needs", "who-needs", "List the students who need a concept", s.whoNeeds)
+	add(r.inBulk(), auth.Read, "GET "+stored+"/impact", "get-impact", "Count the standings that promoting a version would change",
+		func(ctx context.Context, in *impactInput, _ *none) (*service.Impact, error) {
+			q, err := in.question(in.DatasetPath)
+			if q.Version = in.Version; err != nil {
+				return nil, err
+			}
+			return s.service.Compare(ctx, keyOf(ctx), q)
+		})
+	add(r, auth.Read, "POST "+stored+"/predict", "predict-stored", "Predict stored students' scores on exercises",
+		func(ctx context.Context, in *predictInput, body *PairList) (written[report.PredictionDocument], error) {
+			q := service.Question{Selection: service.Selection{Dataset: in.Dataset}, Model: in.Model}
+			pairs, err := readPairs(body.Pairs)
+			return func(out io.Writer) error { return s.service.Predict(ctx, keyOf(ctx), q, pairs, out) }, err
+		})
+	add(r, auth.Read, "GET "+stored+"/exercises/{exercise}/explanation", "explain-stored", "Explain an exercise, and what holds a stored student back on it",
+		func(ctx context.Context, in *explanationInput, _ *none) (written[report.ExplanationDocument], error) {
+			q := service.Question{Selection: service.Selection{Dataset: in.Dataset}, Model: in.Model}
+			if in.Student != "" {
+				q.Students = []string{in.Student}
+			}
+			return func(out io.Writer) error { return s.service.Explain(ctx, keyOf(ctx), q, in.Exercise, out) }, nil
+		})
+}
+
+func (s *server) nextExercises(ctx context.Context, in *nextInput, _ *none) (service.Advice, error) {
+	pick := advise.Adviser.Practice
+	if in.Goal == "information" {
+		pick = advise.Adviser.MostInformative
+	}
+	wish := advise.Wish{Student: in.Student, Concepts: in.Concepts, Count: in.Count, Target: float32(in.Target)}
+	return s.service.Next(ctx, keyOf(ctx), service.Question{Selection: in.selection(), Model: in.Model}, wish, pick)
+}
+
+func (s *server) whoNeeds(ctx context.Context, in *needsInput, _ *none) (*service.Needs, error) {
+	q, err := in.question(in.DatasetPath, in.Concept)
+	if err != nil {
+		return nil, err
+	}
+	needs, err := s.service.WhoNeeds(ctx, keyOf(ctx), q, float32(in.Below))
+	if err == nil {
+		needs.Students, needs.Page, err = pageByPlace(needs.Students, in.PageQuery)
+	}
+	return needs, err
+}

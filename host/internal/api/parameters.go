@@ -1,0 +1,82 @@
+package api
+
+import (
+	"sort"
+	"strconv"
+
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/service"
+	"cogdiag/sdk"
+)
+
+// The parameters that several routes share. They are exported because huma passes over an embedded type that is not.
+type (
+	// ModelPath names a model.
+	ModelPath struct {
+		Name string `path:"name" doc:"The model's name."`
+	}
+	// DatasetPath names a dataset.
+	DatasetPath struct {
+		Dataset string `path:"dataset" doc:"The dataset's name."`
+	}
+	// StudentPath names a stored student.
+	StudentPath struct {
+		DatasetPath
+		Student string `path:"student" doc:"The student's id."`
+	}
+	// ModelQuery picks the model for a dataset.
+	ModelQuery struct {
+		Model string `query:"model" doc:"The model's name, if it is not the dataset's."`
+	}
+	// GroupQuery picks students by group.
+	GroupQuery struct {
+		Groups []string `query:"group,explode" doc:"Only the students in one of these groups."`
+	}
+	// ConceptQuery picks concepts.
+	ConceptQuery struct {
+		Concepts []string `query:"concept,explode" doc:"Only these concepts, in this order."`
+	}
+	// PeriodQuery picks answers by time.
+	PeriodQuery struct {
+		Since string `query:"since" doc:"Only answers from this date or RFC 3339 time on."`
+		AsOf  string `query:"as_of" doc:"Only answers up to this time, or the end of this date."`
+	}
+	// PageQuery picks a page of a list.
+	PageQuery struct {
+		After string `query:"after" doc:"The next of the page before."`
+		Limit int    `query:"limit" default:"100" minimum:"1" maximum:"10000" doc:"The most items on the page."`
+	}
+)
+
+func (p PeriodQuery) period() (dataset.Period, error) {
+	period, err := dataset.ParsePeriod(p.Since, p.AsOf)
+	if err == nil && p.Since != "" && p.AsOf != "" && period.Since.After(period.AsOf) {
+		err = sdk.Invalid("since", "it is later than as_of; swap the two")
+	}
+	return period, err
+}
+
+// pageByID cuts a page out of items that are in order of id.
+func pageByID[T any](items []T, query PageQuery, id func(T) string) ([]T, service.Page) {
+	page := service.Page{Total: len(items)}
+	items = items[sort.Search(len(items), func(i int) bool { return id(items[i]) > query.After }):]
+	if len(items) > query.Limit {
+		items, page.Next = items[:query.Limit], id(items[query.Limit-1])
+	}
+	return items, page
+}
+
+// pageByPlace cuts a page out of items that have no id to order them by.
+func pageByPlace[T any](items []T, query PageQuery) (_ []T, page service.Page, err error) {
+	var start int
+	if query.After != "" {
+		if start, err = strconv.Atoi(query.After); err != nil || start < 0 {
+			return nil, page, invalid("query.after", "it is not the next of an earlier page; leave it out to start again")
+		}
+	}
+	page.Total, items = len(items), items[min(start, len(items)):]
+	if len(items) > query.Limit {
+		items, page.Next = items[:query.Limit], strconv.Itoa(start+query.Limit)
+	}
+	return items, page, nil
+}

@@ -1,0 +1,136 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/service"
+)
+
+// maxBatch bounds the responses of one batch. The maxItems tag repeats it.
+const maxBatch = 10_000
+
+// StudentPage is some students, in order of id.
+type StudentPage struct {
+	service.Page
+	Students []dataset.Student `json:"students"`
+}
+
+// ResponsePage is some of a student's attempts, in order of arrival.
+type ResponsePage struct {
+	service.Page
+	Responses []service.StoredResponse `json:"responses"`
+}
+
+// Batch is responses to store together.
+type Batch struct {
+	Responses []StudentResponse `json:"responses" minItems:"1" maxItems:"10000"`
+}
+
+// StudentResponse is an attempt at an exercise of the dataset. A student who is new is added.
+type StudentResponse struct {
+	Student string `json:"student" minLength:"1"`
+	Response
+}
+
+type studentsInput struct {
+	DatasetPath
+	GroupQuery
+	PageQuery
+}
+
+type appendInput struct {
+	DatasetPath
+	Key string `header:"Idempotency-Key" maxLength:"256" doc:"Names the batch, so that sending it again within a day stores nothing."`
+}
+
+type responsesInput struct {
+	StudentPath
+	PeriodQuery
+	PageQuery
+	Concept string `query:"concept" doc:"Only attempts at exercises that are tagged with this concept."`
+}
+
+type responsePath struct {
+	StudentPath
+	Response int64 `path:"response" doc:"The response's id."`
+}
+
+func (s *server) addStudents() {
+	const student = "/v1/datasets/{dataset}/students/{student}"
+	r := s.section("Students")
+	add(r.noting("The batch is on disk when the answer comes, whole or not at all."),
+		auth.Write, "POST /v1/datasets/{dataset}/responses", "append-responses", "Store a batch of responses", s.appendResponses)
+	add(r, auth.Read, "GET /v1/datasets/{dataset}/students", "list-students", "List students",
+		func(ctx context.Context, in *studentsInput, _ *none) (page StudentPage, err error) {
+			selection := service.Selection{Dataset: in.Dataset, Groups: in.Groups, After: in.After, Limit: in.Limit}
+			page.Students, page.Page, err = s.service.Students(keyOf(ctx), selection)
+			return page, err
+		})
+	add(r, auth.Read, "GET "+student, "get-student", "Get a student's name and groups",
+		func(ctx context.Context, path *StudentPath, _ *none) (dataset.Student, error) {
+			students, _, err := s.service.Students(keyOf(ctx), path.selection())
+			if err != nil {
+				return dataset.Student{}, err
+			}
+			return students[0], nil
+		})
+	add(r.answering(http.StatusAccepted).noting("The student is hidden at once, and gone from the store's file when the job has ended."),
+		auth.Admin, "DELETE "+student, "erase-student", "Erase a student", func(ctx context.Context, path *StudentPath, _ *none) (service.Erasure, error) {
+			return s.service.Erase(keyOf(ctx), path.Dataset, path.Student)
+		})
+	add(r, auth.Read, "GET "+student+"/responses", "list-responses", "List a student's responses", s.listResponses)
+	add(r.noting("A time that is left out stays as it is."), auth.Write, "PATCH "+student+"/responses/{response}", "correct-response", "Correct a response",
+		func(ctx context.Context, path *responsePath, mark *Mark) (service.StoredResponse, error) {
+			score, time, err := mark.read()
+			if err != nil {
+				return service.StoredResponse{}, err
+			}
+			return s.service.Correct(keyOf(ctx), path.Dataset, path.Student, path.Response, score, time)
+		})
+	add(r, auth.Write, "DELETE "+student+"/responses/{response}", "remove-response", "Remove a response",
+		func(ctx context.Context, path *responsePath, _ *none) (none, error) {
+			return none{}, s.service.RemoveResponse(keyOf(ctx), path.Dataset, path.Student, path.Response)
+		})
+}
+
+func (p StudentPath) selection() service.Selection {
+	return service.Selection{Dataset: p.Dataset, Students: []string{p.Student}}
+}
+
+func (s *server) appendResponses(ctx context.Context, in *appendInput, batch *Batch) (receipt service.Receipt, err error) {
+	if count := len(batch.Responses); count == 0 || count > maxBatch {
+		return receipt, invalid("body.responses", fmt.Sprintf("there are %d; send from 1 to %d in a batch", count, maxBatch))
+	}
+	answers := make([]service.Answer, len(batch.Responses))
+	for i, response := range batch.Responses {
+		answers[i] = service.Answer{Student: response.Student, Exercise: response.Exercise}
+		if answers[i].Score, answers[i].Time, err = response.read(); err != nil {
+			return receipt, service.Within("responses", i, "", err)
+		}
+	}
+	if receipt, err = s.service.Append(keyOf(ctx), in.Dataset, in.Key, answers); err == nil && !receipt.Repeated {
+		s.metrics.responses.Add(float64(receipt.Responses))
+	}
+	return receipt, err
+}
+
+func (s *server) listResponses(ctx context.Context, in *responsesInput, _ *none) (page ResponsePage, err error) {
+	period, err := in.period()
+	if err != nil {
+		return page, err
+	}
+	all, err := s.service.Responses(keyOf(ctx), in.Dataset, in.Student, period)
+	if err != nil {
+		return page, err
+	}
+	all = slices.DeleteFunc(all, func(r service.StoredResponse) bool {
+		return in.Concept != "" && !slices.Contains(r.Concepts, in.Concept)
+	})
+	page.Responses, page.Page, err = pageByPlace(all, in.PageQuery)
+	return page, err
+}

@@ -1,0 +1,148 @@
+package api
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"mime"
+	"net/http"
+	"path"
+	"strings"
+	"testing/fstest"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/service"
+)
+
+const (
+	zipType   = "application/zip"
+	formType  = "multipart/form-data"
+	filesPart = "body.files"
+	maxFiles  = 1000
+)
+
+type uploadInput struct {
+	DatasetPath
+	Replace bool `query:"replace" doc:"Empty the dataset first. This needs the role admin."`
+	DryRun  bool `query:"dry_run" doc:"Say what would be read and added, and store nothing."`
+}
+
+func uploadBodies() map[string]*huma.MediaType {
+	files := &huma.Schema{Type: huma.TypeArray, Items: binary(), Description: "Each with its file name. A .zip is unpacked."}
+	return map[string]*huma.MediaType{
+		formType: {Schema: &huma.Schema{Type: huma.TypeObject, Required: []string{"files"}, Properties: map[string]*huma.Schema{"files": files}}},
+		zipType:  {Schema: binary()},
+	}
+}
+
+func (s *server) uploadFiles(ctx context.Context, in *uploadInput, body *upload) (reading service.Reading, err error) {
+	key := keyOf(ctx)
+	if err := key.CheckRole(auth.Admin); err != nil && in.Replace {
+		return reading, err
+	}
+	if err := service.CheckName("dataset", in.Dataset); err != nil {
+		return reading, err
+	}
+	received := folder{files: fstest.MapFS{}, room: maxFileBytes}
+	if err := received.receive(body.Request); err != nil {
+		return reading, err
+	}
+	reading, err = s.service.Import(key, service.Upload{Dataset: in.Dataset, Files: received.files, Replace: in.Replace, DryRun: in.DryRun})
+	if !in.DryRun && err == nil {
+		s.metrics.responses.Add(float64(reading.Added))
+	}
+	return reading, err
+}
+
+// folder holds an upload in memory, so that no original ever reaches the disk.
+type folder struct {
+	files fstest.MapFS
+	// room is how many more bytes it takes, counted unpacked.
+	room int64
+}
+
+func (f *folder) receive(request *http.Request) error {
+	if contentType, _, _ := mime.ParseMediaType(request.Header.Get("Content-Type")); contentType == zipType {
+		return f.unpack("the body", request.Body)
+	}
+	parts, err := request.MultipartReader()
+	if err != nil {
+		return fieldProblem(http.StatusUnsupportedMediaType, "header.Content-Type", "send the files as "+formType+", or one archive as "+zipType)
+	}
+	for {
+		part, err := parts.NextPart()
+		switch {
+		case errors.Is(err, io.EOF) && len(f.files) == 0:
+			return invalid(filesPart, "there are none; attach the files")
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return unreadable(err)
+		case strings.EqualFold(path.Ext(part.FileName()), ".zip"):
+			err = f.unpack(part.FileName(), part)
+		default:
+			err = f.add(part.FileName(), part)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (f *folder) unpack(name string, packed io.Reader) error {
+	content, err := io.ReadAll(packed)
+	if err != nil {
+		return unreadable(err)
+	}
+	archive, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
+	if err != nil {
+		return invalid(filesPart, fmt.Sprintf("%s cannot be read as a zip archive; pack it again, or send its files", name))
+	}
+	for _, entry := range archive.File {
+		// A Mac adds a hidden file for each that it packs.
+		if entry.FileInfo().IsDir() || strings.HasPrefix(path.Base(entry.Name), ".") {
+			continue
+		}
+		if entry.UncompressedSize64 > uint64(f.room) {
+			return errUnpacksLong
+		}
+		content, err := entry.Open()
+		if err != nil {
+			return unreadable(err)
+		}
+		if err := f.add(entry.Name, content); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var errUnpacksLong = fieldProblem(http.StatusRequestEntityTooLarge, filesPart,
+	fmt.Sprintf("unpacked, they have more than %d MiB; send them in parts", maxFileBytes>>20))
+
+// add keeps a file under the last part of its name.
+func (f *folder) add(name string, from io.Reader) error {
+	switch name = name[strings.LastIndexAny(name, `/\`)+1:]; {
+	case name == "." || !fs.ValidPath(name):
+		return invalid(filesPart, "a part has no usable file name; send each file with its name, such as responses.csv")
+	case f.files[name] != nil:
+		return invalid(filesPart, fmt.Sprintf("two are named %q; rename one, or send them one after the other", name))
+	case len(f.files) == maxFiles:
+		return invalid(filesPart, fmt.Sprintf("there are more than %d; send them in parts", maxFiles))
+	}
+	content, err := io.ReadAll(io.LimitReader(from, f.room+1))
+	if err != nil {
+		return unreadable(err)
+	}
+	if f.room -= int64(len(content)); f.room < 0 {
+		return errUnpacksLong
+	}
+	f.files[name] = &fstest.MapFile{Data: content}
+	return nil
+}

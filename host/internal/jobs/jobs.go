@@ -1,0 +1,265 @@
+// Package jobs runs long work in the background, one piece at a time and in order of arrival.
+//
+// A job is queued, then running, and ends as succeeded, failed or cancelled. Its record is stored when it is queued
+// and when it ends. The work itself is not, so a job that a restart interrupts is marked failed.
+package jobs
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
+
+	"cogdiag/sdk"
+)
+
+const (
+	// MaxWaiting bounds the jobs that have not ended.
+	MaxWaiting = 100
+	// kept is how many jobs are remembered.
+	kept = 1000
+
+	interrupted = "the server stopped before the job ended; start it again"
+)
+
+// The errors of a queue.
+var (
+	ErrNoJob = errors.New("there is no such job")
+	ErrFull  = fmt.Errorf("%d jobs are waiting; try again when some have ended", MaxWaiting)
+)
+
+// State is how far a job has come.
+type State string
+
+// The states. The last three are final.
+const (
+	Queued    State = "queued"
+	Running   State = "running"
+	Succeeded State = "succeeded"
+	Failed    State = "failed"
+	Cancelled State = "cancelled"
+)
+
+// Job describes a piece of work. It holds nothing about any student.
+type Job struct {
+	ID      int    `json:"id"`
+	Kind    string `json:"kind" enum:"training,evaluation,compaction"`
+	Dataset string `json:"dataset,omitempty"`
+	Model   string `json:"model,omitempty" doc:"The name that a training stores its version under."`
+	State   State  `json:"state" enum:"queued,running,succeeded,failed,cancelled"`
+	Stage   string `json:"stage,omitempty" doc:"What a running job is doing."`
+	Done    int    `json:"done" doc:"How much of the stage is done, out of total."`
+	Total   int    `json:"total"`
+	Error   string `json:"error,omitempty" doc:"Why the job failed, and the remedy."`
+	// Result is what the work returned.
+	Result  json.RawMessage `json:"result,omitempty" doc:"For a training, its version and warnings. For an evaluation, its figures."`
+	Created time.Time       `json:"created"`
+	Ended   time.Time       `json:"ended,omitzero" required:"false"`
+}
+
+func (j *Job) waiting() bool { return j.State == Queued || j.State == Running }
+
+// Work does a job, and returns soon after ctx ends. Its result is kept as JSON.
+type Work func(ctx context.Context, progress func(sdk.Progress)) (result any, err error)
+
+// Store keeps the records of jobs.
+type Store interface {
+	// PutJob stores a job and forgets the one whose id is forget. by is the key behind the change, if any is.
+	PutJob(by string, job Job, forget int) error
+	// Jobs returns the records in order of id.
+	Jobs() ([]Job, error)
+}
+
+type entry struct {
+	Job
+	work   Work
+	cancel context.CancelFunc
+	// cancelledBy is the key that cancelled the job.
+	cancelledBy string
+}
+
+// Queue is safe for concurrent use.
+type Queue struct {
+	store  Store
+	logger *slog.Logger
+	wake   chan struct{}
+	stop   context.CancelFunc
+	worker sync.WaitGroup
+
+	mu      sync.Mutex
+	entries []*entry // In order of id.
+}
+
+// Open returns a running queue with the store's records. The caller must Close it.
+func Open(store Store, logger *slog.Logger) (*Queue, error) {
+	stored, err := store.Jobs()
+	if err != nil {
+		return nil, fmt.Errorf("reading the jobs: %w", err)
+	}
+	q := &Queue{store: store, logger: logger, wake: make(chan struct{}, 1)}
+	for _, job := range stored {
+		e := &entry{Job: job}
+		if q.entries = append(q.entries, e); e.waiting() {
+			q.end(e, Failed, interrupted)
+		}
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	q.stop = stop
+	q.worker.Go(func() { q.serve(ctx) })
+	return q, nil
+}
+
+// Close interrupts the running job, and waits for it.
+func (q *Queue) Close() {
+	q.stop()
+	q.worker.Wait()
+}
+
+// Add queues work. job gives its kind, dataset and model.
+func (q *Queue) Add(by string, job Job, work Work) (Job, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if first := slices.IndexFunc(q.entries, (*entry).waiting); first >= 0 && len(q.entries)-first >= MaxWaiting {
+		return Job{}, ErrFull
+	}
+	return q.push(by, job, work)
+}
+
+// AddOnce is [Queue.Add], unless a job of that kind has yet to start, which is then returned.
+func (q *Queue) AddOnce(by string, job Job, work Work) (Job, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if i := slices.IndexFunc(q.entries, func(e *entry) bool { return e.State == Queued && e.Kind == job.Kind }); i >= 0 {
+		return q.entries[i].Job, nil
+	}
+	return q.push(by, job, work)
+}
+
+func (q *Queue) push(by string, job Job, work Work) (Job, error) {
+	job.ID, job.State, job.Created = 1, Queued, time.Now().UTC()
+	if len(q.entries) > 0 {
+		job.ID = q.entries[len(q.entries)-1].ID + 1
+	}
+	if err := q.store.PutJob(by, job, job.ID-kept); err != nil {
+		return Job{}, fmt.Errorf("storing a job: %w", err)
+	}
+	q.entries = append(q.entries[max(0, len(q.entries)-kept+1):], &entry{Job: job, work: work})
+	select {
+	case q.wake <- struct{}{}:
+	default:
+	}
+	return job, nil
+}
+
+// List returns the jobs, newest first.
+func (q *Queue) List() []Job {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	list := make([]Job, 0, len(q.entries))
+	for _, e := range slices.Backward(q.entries) {
+		list = append(list, e.Job)
+	}
+	return list
+}
+
+// Get returns a job as it is now.
+func (q *Queue) Get(id int) (Job, error) {
+	return q.with(id, func(*entry) {})
+}
+
+// Cancel ends a queued job, and tells a running one to stop. One that has ended stays as it is.
+func (q *Queue) Cancel(by string, id int) (Job, error) {
+	return q.with(id, func(e *entry) {
+		switch e.State {
+		case Queued:
+			e.cancelledBy = by
+			q.end(e, Cancelled, "")
+		case Running:
+			e.cancelledBy = by
+			e.cancel()
+		default:
+		}
+	})
+}
+
+func (q *Queue) with(id int, change func(*entry)) (Job, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	i := slices.IndexFunc(q.entries, func(e *entry) bool { return e.ID == id })
+	if i < 0 {
+		return Job{}, ErrNoJob
+	}
+	change(q.entries[i])
+	return q.entries[i].Job, nil
+}
+
+func (q *Queue) serve(ctx context.Context) {
+	for ctx.Err() == nil {
+		if !q.runNext(ctx) {
+			select {
+			case <-q.wake:
+			case <-ctx.Done():
+			}
+		}
+	}
+}
+
+// runNext runs the oldest queued job, if there is one.
+func (q *Queue) runNext(lifetime context.Context) bool {
+	ctx, cancel := context.WithCancel(lifetime)
+	defer cancel()
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	i := slices.IndexFunc(q.entries, func(e *entry) bool { return e.State == Queued })
+	if i < 0 {
+		return false
+	}
+	e := q.entries[i]
+	e.State, e.cancel = Running, cancel
+	q.mu.Unlock()
+	result, err := q.run(ctx, e)
+	q.mu.Lock()
+	switch {
+	case err == nil:
+		e.Result, e.cancelledBy = result, ""
+		q.end(e, Succeeded, "")
+	case e.cancelledBy != "":
+		q.end(e, Cancelled, "")
+	case lifetime.Err() != nil:
+		q.end(e, Failed, interrupted)
+	default:
+		q.end(e, Failed, err.Error())
+	}
+	return true
+}
+
+func (q *Queue) run(ctx context.Context, e *entry) (_ json.RawMessage, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			q.logger.Error("a job panicked", "job", e.ID, "error", fault, "stack", string(debug.Stack()))
+			err = errors.New("the server failed; its log has the cause")
+		}
+	}()
+	result, err := e.work(ctx, func(progress sdk.Progress) {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		e.Stage, e.Done, e.Total = progress.Stage, progress.Done, progress.Total
+	})
+	if err != nil || result == nil {
+		return nil, err
+	}
+	return json.Marshal(result)
+}
+
+func (q *Queue) end(e *entry, state State, cause string) {
+	e.State, e.Error, e.Ended, e.Stage, e.work = state, cause, time.Now().UTC(), "", nil
+	q.logger.Info("job ended", "job", e.ID, "kind", e.Kind, "state", state)
+	if err := q.store.PutJob(e.cancelledBy, e.Job, 0); err != nil {
+		q.logger.Error("a job's end could not be stored", "job", e.ID, "error", err)
+	}
+}

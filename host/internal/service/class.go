@@ -1,0 +1,256 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/model"
+	"cogdiag/host/internal/report"
+)
+
+// Matrix is a page of students by concepts, compact enough to draw.
+type Matrix struct {
+	report.Heading
+	Page
+	Concepts []dataset.Concept `json:"concepts"`
+	Students []MatrixRow       `json:"students"`
+}
+
+// MatrixRow is one student. Each list follows the matrix's concepts.
+type MatrixRow struct {
+	ID        string    `json:"id"`
+	Name      string    `json:"name,omitempty"`
+	Expected  []int32   `json:"expected" doc:"expected_score as a whole percentage, or -1 where there is none."`
+	Low       []int32   `json:"low" doc:"Like expected."`
+	High      []int32   `json:"high" doc:"Like expected."`
+	Evidence  []float32 `json:"evidence"`
+	Earned    []float32 `json:"earned"`
+	Standings string    `json:"standings" doc:"A letter for each concept: w weak, t typical, s strong, u unknown."`
+}
+
+// Matrix diagnoses a page of students.
+func (s *Service) Matrix(ctx context.Context, key auth.Key, q Question) (*Matrix, error) {
+	in, err := s.inquire(ctx, key, q)
+	if err != nil {
+		return nil, err
+	}
+	m := &Matrix{Heading: in.heading, Page: in.page, Concepts: in.concepts()}
+	return m, in.diagnose(ctx, func(d *model.Diagnoses) error {
+		for i, student := range d.Students {
+			standings := make([]byte, len(d.Concepts))
+			for concept := range standings {
+				standings[concept] = d.Standing(i, concept).String()[0]
+			}
+			m.Students = append(m.Students, MatrixRow{
+				student.ID, student.Name, percentages(d.Expected.Row(i)), percentages(d.Low.Row(i)), percentages(d.High.Row(i)),
+				d.Evidence.Row(i), d.Earned.Row(i), string(standings),
+			})
+		}
+		return nil
+	})
+}
+
+func percentages(figures []float32) []int32 {
+	whole := make([]int32, len(figures))
+	for i, figure := range figures {
+		if whole[i] = -1; !math.IsNaN(float64(figure)) {
+			whole[i] = int32(figure*100 + 0.5)
+		}
+	}
+	return whole
+}
+
+// Summary is how some students do on each concept.
+type Summary struct {
+	report.Heading
+	Students int              `json:"students"`
+	Concepts []ConceptSummary `json:"concepts"`
+}
+
+// ConceptSummary adds up the students' diagnoses on one concept.
+type ConceptSummary struct {
+	dataset.Concept
+	ExpectedScore *float64 `json:"expected_score" doc:"The students' mean. Null if the concept has no exercise, or there is no student."`
+	Answered      int      `json:"answered" doc:"How many of the students have answered on it."`
+	Evidence      int      `json:"evidence" doc:"Their counted answers on it."`
+	Earned        float64  `json:"earned" doc:"The sum of those answers' scores."`
+	Weak          int      `json:"weak" doc:"How many students have this standing."`
+	Typical       int      `json:"typical"`
+	Strong        int      `json:"strong"`
+	Unknown       int      `json:"unknown"`
+}
+
+// Summarise adds up the selected students by concept.
+func (s *Service) Summarise(ctx context.Context, key auth.Key, q Question) (*Summary, error) {
+	in, err := s.inquire(ctx, key, q)
+	if err != nil {
+		return nil, err
+	}
+	type total struct {
+		expected, earned   float64
+		answered, evidence int
+		standings          [model.Strong + 1]int
+	}
+	concepts := in.concepts()
+	totals := make([]total, len(concepts))
+	err = in.diagnose(ctx, func(d *model.Diagnoses) error {
+		for student := range d.Students {
+			expected, evidence, earned := d.Expected.Row(student), d.Evidence.Row(student), d.Earned.Row(student)
+			for concept := range totals {
+				t := &totals[concept]
+				if t.expected += float64(expected[concept]); evidence[concept] > 0 {
+					t.answered, t.evidence, t.earned = t.answered+1, t.evidence+int(evidence[concept]), t.earned+float64(earned[concept])
+					t.standings[d.Standing(student, concept)]++
+				}
+			}
+		}
+		return nil
+	})
+	summary := &Summary{Heading: in.heading, Students: len(in.filter.Students)}
+	for i, t := range totals {
+		summary.Concepts = append(summary.Concepts, ConceptSummary{
+			concepts[i], figure(float32(t.expected / float64(summary.Students))), t.answered, t.evidence, report.Rounded(float32(t.earned)),
+			t.standings[model.Weak], t.standings[model.Typical], t.standings[model.Strong], t.standings[model.Unknown] + summary.Students - t.answered,
+		})
+	}
+	return summary, err
+}
+
+// figure returns nil for NaN.
+func figure(value float32) *float64 {
+	if math.IsNaN(float64(value)) {
+		return nil
+	}
+	return new(report.Rounded(value))
+}
+
+// Needs is who needs a concept.
+type Needs struct {
+	report.Heading
+	Page
+	TooFew   int     `json:"too_few_answers" doc:"How many students have under three answers on it, and so are not judged."`
+	Students []Needy `json:"students" doc:"The lowest expected score first."`
+}
+
+// Needy is a student who needs a concept.
+type Needy struct {
+	ID            string   `json:"id"`
+	Name          string   `json:"name,omitempty"`
+	ExpectedScore float64  `json:"expected_score"`
+	Low           *float64 `json:"low"`
+	High          *float64 `json:"high"`
+	Evidence      int      `json:"evidence"`
+	Earned        float64  `json:"earned"`
+	Standing      string   `json:"standing" enum:"weak,typical,strong"`
+}
+
+// WhoNeeds returns the students who have a standing on the question's one concept, and who are weak on it or are
+// expected to score less than below.
+func (s *Service) WhoNeeds(ctx context.Context, key auth.Key, q Question, below float32) (*Needs, error) {
+	in, err := s.inquire(ctx, key, q)
+	if err != nil {
+		return nil, err
+	}
+	needs := &Needs{Heading: in.heading}
+	err = in.diagnose(ctx, func(d *model.Diagnoses) error {
+		for i, student := range d.Students {
+			switch standing, expected := d.Standing(i, 0), d.Expected.At(i, 0); {
+			case standing == model.Unknown:
+				needs.TooFew++
+			case standing == model.Weak || expected < below:
+				needs.Students = append(needs.Students, Needy{
+					student.ID, student.Name, report.Rounded(expected), figure(d.Low.At(i, 0)), figure(d.High.At(i, 0)),
+					int(d.Evidence.At(i, 0)), report.Rounded(d.Earned.At(i, 0)), standing.String(),
+				})
+			}
+		}
+		return nil
+	})
+	slices.SortStableFunc(needs.Students, func(a, b Needy) int { return cmp.Compare(a.ExpectedScore, b.ExpectedScore) })
+	return needs, err
+}
+
+// Impact is how standings would change if another version were served.
+type Impact struct {
+	Model           string `json:"model"`
+	From            int    `json:"from" doc:"The current version."`
+	To              int    `json:"to"`
+	Students        int    `json:"students"`
+	StudentsChanged int    `json:"students_changed" doc:"How many would get another standing on some concept."`
+	Standings       int    `json:"standings" doc:"Pairs of a student and a concept that have a standing under either version."`
+	Changed         int    `json:"standings_changed"`
+	NewlyWeak       int    `json:"newly_weak"`
+	NoLongerWeak    int    `json:"no_longer_weak"`
+}
+
+// Compare diagnoses the selected students with the current version and with the question's.
+func (s *Service) Compare(ctx context.Context, key auth.Key, q Question) (*Impact, error) {
+	proposed, after, err := s.standings(ctx, key, q)
+	if err != nil {
+		return nil, err
+	}
+	q.Version = 0
+	current, before, err := s.standings(ctx, key, q)
+	if err != nil {
+		return nil, err
+	}
+	impact := &Impact{Model: current.Model, From: current.Version, To: proposed.Version}
+	for student, then := range before {
+		now, ok := after[student]
+		if !ok {
+			continue // They arrived between the two readings.
+		}
+		for concept := range now {
+			if _, ok := then[concept]; !ok {
+				then[concept] = model.Unknown
+			}
+		}
+		changed := impact.Changed
+		for concept, was := range then {
+			impact.count(was, now[concept])
+		}
+		if impact.Students++; impact.Changed > changed {
+			impact.StudentsChanged++
+		}
+	}
+	return impact, nil
+}
+
+func (i *Impact) count(was, is model.Standing) {
+	if i.Standings++; was == is {
+		return
+	}
+	i.Changed++
+	switch model.Weak {
+	case is:
+		i.NewlyWeak++
+	case was:
+		i.NoLongerWeak++
+	default:
+	}
+}
+
+// standings returns each student's known standings, by the ids of student and concept.
+func (s *Service) standings(ctx context.Context, key auth.Key, q Question) (report.Heading, map[string]map[string]model.Standing, error) {
+	in, err := s.inquire(ctx, key, q)
+	if err != nil {
+		return report.Heading{}, nil, err
+	}
+	all := make(map[string]map[string]model.Standing, len(in.filter.Students))
+	return in.heading, all, in.diagnose(ctx, func(d *model.Diagnoses) error {
+		for i, student := range d.Students {
+			own := map[string]model.Standing{}
+			for concept, evidence := range d.Evidence.Row(i) {
+				if evidence >= model.MinEvidence {
+					own[d.Concepts[concept].ID] = d.Standing(i, concept)
+				}
+			}
+			all[student.ID] = own
+		}
+		return nil
+	})
+}

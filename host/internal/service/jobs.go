@@ -1,0 +1,174 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/factor"
+	"cogdiag/host/internal/jobs"
+	"cogdiag/host/internal/model"
+	"cogdiag/host/internal/store"
+	"cogdiag/host/internal/supervisor"
+	"cogdiag/sdk"
+)
+
+const compaction = "compaction"
+
+// Kind is a kind of model that can be trained.
+type Kind struct {
+	Name     string       `json:"name"`
+	Summary  string       `json:"summary"`
+	Settings []sdk.Option `json:"settings"`
+}
+
+// Kinds returns the installed kinds of model. It reads the plugin folders again.
+func (s *Service) Kinds(ctx context.Context) (kinds []Kind, err error) {
+	found, err := s.rt.Plugins.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	descriptions := []sdk.Description{factor.Estimator{}.Describe()}
+	for _, listed := range found {
+		descriptions = append(descriptions, listed.Description)
+	}
+	for _, description := range descriptions {
+		if settings, err := s.rt.Options(ctx, description.Name); err == nil {
+			kinds = append(kinds, Kind{description.Name, description.Summary, settings})
+		}
+	}
+	return kinds, nil
+}
+
+// Training says what to train on a dataset.
+type Training struct {
+	Dataset string
+	// Name is the dataset's if it is empty.
+	Name string
+	// The value of a setting that takes a file is its text. Nothing here reads a path.
+	model.Spec
+	// Promote serves the new version at once. A name's first version is served anyway.
+	Promote bool
+}
+
+// Trained is the result of a training job.
+type Trained struct {
+	Version  int      `json:"version"`
+	Current  bool     `json:"current"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Train queues a training on the dataset as it will be when the job starts. Bad settings are refused at once.
+func (s *Service) Train(ctx context.Context, key auth.Key, t Training) (jobs.Job, error) {
+	t.Name = cmp.Or(t.Name, t.Dataset)
+	_, missing := s.Bank(key, t.Dataset)
+	if err := cmp.Or(missing, CheckName("name", t.Name), key.CheckModel(t.Name)); err != nil {
+		return jobs.Job{}, err
+	}
+	if err := key.CheckRole(auth.Admin); err != nil && t.Promote {
+		return jobs.Job{}, err
+	}
+	if err := s.checkSettings(ctx, t.Model, t.Settings); err != nil {
+		return jobs.Job{}, err
+	}
+	return s.jobs.Add(key.ID, jobs.Job{Kind: "training", Dataset: t.Dataset, Model: t.Name},
+		func(ctx context.Context, progress func(sdk.Progress)) (any, error) {
+			t.Progress = progress
+			return s.train(ctx, key, t)
+		})
+}
+
+func (s *Service) checkSettings(ctx context.Context, kind string, settings sdk.Options) error {
+	declared, err := s.rt.Options(ctx, kind)
+	if err != nil {
+		return err
+	}
+	_, err = sdk.ResolveOptions(declared, settings)
+	if cause, ok := errors.AsType[*sdk.Error](err); ok {
+		return sdk.Invalid("settings."+cause.Field, "%s", cause.Message)
+	}
+	return err
+}
+
+func (s *Service) train(ctx context.Context, key auth.Key, t Training) (*Trained, error) {
+	data, err := s.whole(key, t.Dataset)
+	if err != nil {
+		return nil, err
+	}
+	trained, err := model.Train(ctx, s.rt, data, t.Spec)
+	if err != nil {
+		return nil, err
+	}
+	version := store.Version{Name: t.Name, Source: store.Trained, Dataset: t.Dataset}
+	installed, _ := s.rt.Plugins.List(ctx) // Without it the version only lacks a checksum.
+	if i := slices.IndexFunc(installed, func(m supervisor.Model) bool { return m.Name == t.Model }); i >= 0 {
+		version.Plugin = installed[i].SHA256
+	}
+	if version, err = s.addVersion(ctx, key.ID, version, trained); err != nil {
+		return nil, err
+	}
+	if t.Promote && !version.Current {
+		if _, err := s.Promote(ctx, key, t.Name, version.Number); err != nil {
+			return nil, err
+		}
+	}
+	return &Trained{version.Number, version.Current || t.Promote, trained.Card.Warnings()}, nil
+}
+
+// Compact queues a compaction, unless one has yet to start.
+func (s *Service) Compact(by string) (jobs.Job, error) {
+	return s.jobs.AddOnce(by, jobs.Job{Kind: compaction}, func(context.Context, func(sdk.Progress)) (any, error) {
+		return nil, s.store.Compact()
+	})
+}
+
+// compactLater follows a deletion, which stands even if this fails: the next start then tries again.
+func (s *Service) compactLater(by string) (job int) {
+	queued, err := s.Compact(by)
+	if err != nil {
+		s.logger.Error("a compaction could not be queued", "error", err)
+	}
+	return queued.ID
+}
+
+// reaches reports whether a key may know of a job. A compaction says nothing, and any key's erasure may wait on one.
+func reaches(key auth.Key, job jobs.Job) bool {
+	return job.Kind == compaction || key.CheckDataset(job.Dataset) == nil && (job.Model == "" || key.CheckModel(job.Model) == nil)
+}
+
+// Jobs returns the jobs that the key reaches, newest first.
+func (s *Service) Jobs(key auth.Key) []jobs.Job {
+	return slices.DeleteFunc(s.jobs.List(), func(job jobs.Job) bool { return !reaches(key, job) })
+}
+
+// Job returns a job as it is now.
+func (s *Service) Job(key auth.Key, id int) (jobs.Job, error) {
+	job, err := s.jobs.Get(id)
+	if err != nil || !reaches(key, job) {
+		return jobs.Job{}, jobs.ErrNoJob
+	}
+	return job, nil
+}
+
+// Cancel stops a job. A compaction cannot be stopped, since an erasure may wait on it.
+func (s *Service) Cancel(key auth.Key, id int) (jobs.Job, error) {
+	job, err := s.Job(key, id)
+	switch {
+	case err != nil:
+		return job, err
+	case job.Kind == compaction:
+		return job, sdk.Invalid("job", "a compaction cannot be cancelled, since an erasure may depend on it")
+	}
+	return s.jobs.Cancel(key.ID, id)
+}
+
+// Backup writes a copy of the store.
+func (s *Service) Backup(key auth.Key, out io.Writer) error { return s.store.Backup(key.ID, out) }
+
+// Events returns a page of the audit trail.
+func (s *Service) Events(after, limit int) ([]store.Event, error) {
+	return s.store.Events(after, limit)
+}

@@ -1,0 +1,171 @@
+package service
+
+import (
+	"fmt"
+	"slices"
+
+	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/store"
+	"cogdiag/sdk"
+)
+
+// Selection picks students of a dataset.
+type Selection struct {
+	Dataset string
+	// Students lists ids. Without any, the students come in order of id.
+	Students []string
+	// Groups keeps only the students who are in one of them.
+	Groups []string
+	// After and Limit cut a page out of the students, unless those are listed. A Limit of 0 takes all.
+	After string
+	Limit int
+}
+
+// Page places some items in a longer list.
+type Page struct {
+	Total int    `json:"total" doc:"How many there are on all the pages."`
+	Next  string `json:"next,omitempty" doc:"Send this as after to get the next page. The last page has none."`
+}
+
+func (s *Service) read(key auth.Key, name string, read func(*store.Reader) error) error {
+	if err := key.CheckDataset(name); err != nil {
+		return err
+	}
+	return s.store.Read(name, read)
+}
+
+// findStudent returns a student as the key sees them: with only the key's own groups, or not at all.
+func findStudent(r *store.Reader, key auth.Key, id string) (dataset.Student, error) {
+	student, found, err := r.Student(id)
+	if err != nil {
+		return student, err
+	}
+	student.Groups = slices.DeleteFunc(student.Groups, func(group string) bool { return !key.SeesGroup(group) })
+	if !found || key.Teacher() && len(student.Groups) == 0 {
+		return dataset.Student{}, fmt.Errorf("student %q was %w; check the id", id, ErrNotFound)
+	}
+	return student, nil
+}
+
+// visibleGroups returns the groups that have a student and that the key sees.
+func visibleGroups(r *store.Reader, key auth.Key) []string {
+	return slices.DeleteFunc(slices.Collect(r.Groups()), func(group string) bool { return !key.SeesGroup(group) })
+}
+
+// students is the one place where a key and a selection become a list of students.
+func (sel Selection) students(r *store.Reader, key auth.Key) (students []dataset.Student, page Page, err error) {
+	groups := key.Groups
+	if len(sel.Groups) > 0 {
+		visible := visibleGroups(r, key)
+		for _, group := range sel.Groups {
+			if !slices.Contains(visible, group) {
+				return nil, page, sdk.Invalid("group", "no student is in %q; GET /v1/datasets/%s lists the groups", group, sel.Dataset)
+			}
+		}
+		groups = sel.Groups
+	}
+	ids, seen := sel.Students, map[string]bool{}
+	if len(ids) == 0 {
+		ids, page = sel.page(r, groups)
+	}
+	for _, id := range ids {
+		student, err := findStudent(r, key, id)
+		if err != nil {
+			return nil, page, err
+		}
+		inGroups := groups == nil || slices.ContainsFunc(student.Groups, func(group string) bool { return slices.Contains(groups, group) })
+		if inGroups && !seen[id] {
+			students, seen[id] = append(students, student), true
+		}
+	}
+	if len(sel.Students) > 0 {
+		page.Total = len(students)
+	}
+	return students, page, nil
+}
+
+func (sel Selection) page(r *store.Reader, groups []string) (ids []string, page Page) {
+	page.Total = countStudents(r, groups)
+	for id := range r.Roster(groups, sel.After) {
+		if sel.Limit > 0 && len(ids) == sel.Limit {
+			page.Next = ids[len(ids)-1]
+			break
+		}
+		ids = append(ids, id)
+	}
+	return ids, page
+}
+
+func countStudents(r *store.Reader, groups []string) int {
+	if groups == nil {
+		return r.Students
+	}
+	return len(slices.Collect(r.Roster(groups, "")))
+}
+
+// gatherer builds a dataset from stored students. Exercises are only named, unless the bank is added.
+type gatherer struct {
+	*store.Reader
+	builder dataset.Builder
+	refs    map[int32]dataset.ExerciseRef
+	spare   []store.Response
+}
+
+func newGatherer(r *store.Reader) *gatherer {
+	return &gatherer{Reader: r, refs: make(map[int32]dataset.ExerciseRef, min(len(r.Bank.Exercises), 128))}
+}
+
+// addStudents adds students with their responses.
+func (g *gatherer) addStudents(students ...dataset.Student) error {
+	for _, student := range students {
+		if err := g.builder.AddStudent(student); err != nil {
+			return err
+		}
+		who, _ := g.builder.Student(student.ID) // The id has just been taken.
+		g.spare = g.AppendResponses(g.spare[:0], student.ID)
+		g.builder.Grow(len(g.spare))
+		for _, response := range g.spare {
+			exercise, ok := g.refs[response.Exercise]
+			if !ok {
+				exercise, _ = g.builder.Exercise(g.Bank.ID(response.Exercise)) // It was checked when it was stored.
+				g.refs[response.Exercise] = exercise
+			}
+			if err := g.builder.Add(who, exercise, response.Score, response.Time); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// withBank returns students with their responses, and every exercise and concept.
+func withBank(r *store.Reader, students []dataset.Student) (*dataset.Dataset, error) {
+	g := newGatherer(r)
+	for _, concept := range r.Bank.Concepts {
+		if err := g.builder.AddConcept(concept); err != nil {
+			return nil, err
+		}
+	}
+	for _, exercise := range r.Bank.Exercises {
+		if err := g.builder.AddExercise(exercise); err != nil {
+			return nil, err
+		}
+	}
+	if err := g.addStudents(students...); err != nil {
+		return nil, err
+	}
+	return g.builder.Build()
+}
+
+// whole returns all that the key sees of a dataset.
+func (s *Service) whole(key auth.Key, name string) (data *dataset.Dataset, err error) {
+	err = s.read(key, name, func(r *store.Reader) error {
+		students, _, err := Selection{Dataset: name}.students(r, key)
+		if err == nil {
+			data, err = withBank(r, students)
+		}
+		return err
+	})
+	return data, err
+}

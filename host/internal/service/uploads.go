@@ -1,0 +1,167 @@
+package service
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/ingest"
+	"cogdiag/host/internal/store"
+)
+
+// Upload is files on their way into a dataset, which is made if there is none.
+type Upload struct {
+	Dataset string
+	Files   fs.FS
+	Options ingest.Options
+	// Replace empties the dataset first. DryRun only says what would happen.
+	Replace, DryRun bool
+}
+
+// Reading says what an upload held, and what became of it.
+type Reading struct {
+	Read     Counts   `json:"read" doc:"What the files hold."`
+	Untagged int      `json:"untagged_exercises" doc:"How many of the dataset's exercises are left with no concept."`
+	Added    int      `json:"added_responses"`
+	Notes    []string `json:"notes" doc:"What was skipped or assumed, a sentence each."`
+}
+
+var errDryRun = errors.New("a dry run is rolled back")
+
+// Import reads files and merges them into a dataset, whole or not at all. The files themselves are not kept.
+// What they leave blank keeps its value, and a response that the dataset has already is not added again.
+func (s *Service) Import(key auth.Key, upload Upload) (reading Reading, err error) {
+	if bank, err := s.Bank(key, upload.Dataset); err == nil && !upload.Replace && len(bank.Exercises) > 0 {
+		upload.Options.Responses = ingest.Optional
+		upload.Options.Known = func(exercise string) bool {
+			_, ok := bank.ExerciseIndex(exercise)
+			return ok
+		}
+	}
+	data, notes, err := ingest.Read(upload.Files, upload.Options)
+	if err != nil {
+		return reading, err
+	}
+	edit, changes := store.Edit{Dataset: upload.Dataset, Action: "upload-files", Create: true, Replace: upload.Replace}, changesOf(data)
+	if upload.Replace {
+		edit.Action = "replace-dataset"
+	}
+	err = s.edit(key, edit, func(e *store.Editor) error {
+		if err := changes.apply(e); err != nil {
+			return err
+		}
+		m := merger{Editor: e, data: data}
+		if err := m.merge(); err != nil {
+			return err
+		}
+		reading = Reading{
+			Read:     Counts{len(data.Students), len(data.Exercises), len(data.Concepts), data.Responses.Len()},
+			Untagged: countUntagged(e.Bank.Exercises), Added: m.added, Notes: append(notes, m.notes()...),
+		}
+		if e.Detail = fmt.Sprintf("%d responses", m.added); upload.DryRun {
+			return errDryRun
+		}
+		return nil
+	})
+	switch {
+	case errors.Is(err, errDryRun):
+		return reading, nil
+	case err == nil && upload.Replace:
+		s.compactLater(key.ID)
+	}
+	return reading, err
+}
+
+// changesOf returns all that data says, apart from its responses.
+func changesOf(data *dataset.Dataset) (c Changes) {
+	given := func(text string) *string {
+		if text == "" {
+			return nil
+		}
+		return &text
+	}
+	for _, student := range data.Students {
+		c.Students = append(c.Students, StudentChange{student.ID, given(student.Name), student.Groups})
+	}
+	for _, exercise := range data.Exercises {
+		change := ExerciseChange{ID: exercise.ID, Concepts: exercise.Concepts, Text: given(exercise.Text), Strategies: exercise.Strategies}
+		if exercise.Subjective {
+			change.Kind = "subjective"
+		}
+		c.Exercises = append(c.Exercises, change)
+	}
+	for _, concept := range data.Concepts {
+		c.Concepts = append(c.Concepts, ConceptChange{concept.ID, given(concept.Name), given(concept.Parent)})
+	}
+	return c
+}
+
+// merger adds an upload's responses to those that are stored.
+type merger struct {
+	*store.Editor
+	data *dataset.Dataset
+	// differing counts the added responses with no time, at an exercise that the student had answered.
+	added, differing int
+}
+
+func (m *merger) merge() error {
+	numbers := make([]int32, len(m.data.Exercises))
+	for i, exercise := range m.data.Exercises {
+		numbers[i], _ = m.Bank.Number(exercise.ID) // Each has just been stored.
+	}
+	r := m.data.Responses
+	starts := r.Starts(len(m.data.Students))
+	var arriving []store.Response
+	for i, student := range m.data.Students {
+		arriving = arriving[:0]
+		for at := starts[i]; at < starts[i+1]; at++ {
+			response := store.Response{Exercise: numbers[r.Exercise[at]], Score: r.Score[at]}
+			if r.Time != nil {
+				response.Time = r.Time[at]
+			}
+			arriving = append(arriving, response)
+		}
+		if err := m.add(student.ID, arriving); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *merger) add(student string, arriving []store.Response) error {
+	stored, err := m.ResponsesOf(student)
+	if err != nil {
+		return err
+	}
+	copies, answered := make(map[store.Response]int, len(stored)), make(map[int32]bool, len(stored))
+	for _, response := range stored {
+		response.ID = 0
+		copies[response]++
+		answered[response.Exercise] = true
+	}
+	fresh := arriving[:0]
+	for _, response := range arriving {
+		if copies[response] > 0 {
+			copies[response]--
+			continue
+		}
+		if fresh = append(fresh, response); response.Time == 0 && answered[response.Exercise] {
+			m.differing++
+		}
+	}
+	m.added += len(fresh)
+	return m.AddResponses(student, fresh)
+}
+
+func (m *merger) notes() (notes []string) {
+	if skipped := m.data.Responses.Len() - m.added; skipped > 0 {
+		notes = append(notes, fmt.Sprintf("responses that the dataset already had, and that were not added again: %d", skipped))
+	}
+	if m.differing > 0 {
+		notes = append(notes, fmt.Sprintf("responses with no time to exercises that the student had answered: %d; they were added as "+
+			"further attempts, so if they are corrections, replace the dataset or correct each", m.differing))
+	}
+	return notes
+}

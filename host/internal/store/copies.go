@@ -1,0 +1,161 @@
+package store
+
+import (
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+const (
+	draftPattern = "draft-*.db"
+	// copyStep bounds the bytes in one transaction of a copy, and with them its memory.
+	copyStep = 16 << 20
+)
+
+var residueKey = []byte("residue")
+
+// markResidue notes that deleted data may be in the file's free pages.
+func markResidue(tx *bolt.Tx) error { return tx.Bucket(metaBucket).Put(residueKey, []byte("yes")) }
+
+// HasResidue reports whether anything has been erased or deleted since the last compaction.
+func (s *Store) HasResidue() (has bool, err error) {
+	err = s.view(func(tx *bolt.Tx) error {
+		has = tx.Bucket(metaBucket).Get(residueKey) != nil
+		return nil
+	})
+	return has, err
+}
+
+func newDraft(dir string) (*os.File, error) { return os.CreateTemp(dir, draftPattern) }
+
+// removeDrafts removes the copies that a killed process left, which may hold students who have since been erased.
+func removeDrafts(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if isDraft, _ := filepath.Match(draftPattern, entry.Name()); isDraft {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+// copyLive writes what has not been deleted to a new file in the store's folder, and returns that open.
+// The caller holds copying.
+func (s *Store) copyLive() (*bolt.DB, error) {
+	draft, err := newDraft(s.dir)
+	if err != nil {
+		return nil, err
+	}
+	_ = draft.Close() // Nothing was written.
+	db, err := openFile(draft.Name())
+	if err != nil {
+		return nil, errors.Join(err, os.Remove(draft.Name()))
+	}
+	db.NoSync = true
+	err = bolt.Compact(db, s.db, copyStep)
+	if db.NoSync = false; err == nil {
+		err = db.Update(func(tx *bolt.Tx) error { return tx.Bucket(metaBucket).Delete(residueKey) })
+	}
+	if err != nil {
+		return nil, errors.Join(err, discard(db))
+	}
+	return db, nil
+}
+
+func discard(draft *bolt.DB) error {
+	path := draft.Path()
+	return errors.Join(draft.Close(), os.Remove(path))
+}
+
+// Compact replaces the file by a copy of what has not been deleted. Reads go on meanwhile, and writes wait.
+// If it fails, the store is as it was.
+func (s *Store) Compact() error {
+	s.copying.Lock()
+	defer s.copying.Unlock()
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	fresh, err := s.copyLive()
+	if err != nil {
+		return fmt.Errorf("compacting the store: %w", err)
+	}
+	// The copy stays open, so the store is never without its lock.
+	if err := os.Rename(fresh.Path(), filepath.Join(s.dir, fileName)); err != nil {
+		return fmt.Errorf("compacting the store: %w", errors.Join(err, discard(fresh)))
+	}
+	s.swapping.Lock()
+	old := s.db
+	s.db = fresh
+	s.swapping.Unlock()
+	return errors.Join(syncFolder(s.dir), old.Close())
+}
+
+func syncFolder(dir string) error {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}
+
+// Backup writes the store as it is now, without anything that has been deleted. Reads and writes go on meanwhile.
+// A backup is a store's file in gzip, whose checksum tells a damaged one.
+func (s *Store) Backup(by string, out io.Writer) (err error) {
+	if err := s.Record(Event{Key: by, Action: "back-up"}); err != nil {
+		return err
+	}
+	s.copying.Lock()
+	draft, err := s.copyLive()
+	s.copying.Unlock()
+	if err != nil {
+		return fmt.Errorf("copying the store: %w", err)
+	}
+	defer func() { err = errors.Join(err, discard(draft)) }()
+	packed, _ := gzip.NewWriterLevel(out, gzip.BestSpeed) // The level is valid.
+	err = draft.View(func(tx *bolt.Tx) error {
+		_, err := tx.WriteTo(packed)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return packed.Close()
+}
+
+// Restore makes a store in dir from a backup. It never replaces a store, and makes none from a damaged backup.
+func Restore(dir string, backup io.Reader) error {
+	path := filepath.Join(dir, fileName)
+	if Exists(dir) {
+		return fmt.Errorf("%s exists; restore into a new folder, or move it away", path)
+	}
+	unpacked, err := gzip.NewReader(backup)
+	if err != nil {
+		return errors.New("this is not a cogdiag backup; give a file that cogdiag backup or GET /v1/backup wrote")
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	draft, err := newDraft(dir)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = io.Copy(draft, unpacked)
+	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return fmt.Errorf("unpacking the backup: %w; if it is damaged or cut short, use another", err)
+	}
+	db, err := openFile(draft.Name())
+	if err != nil {
+		return fmt.Errorf("the backup holds no store: %w; use another", err)
+	}
+	if err := errors.Join(db.View(checkFormat), db.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(draft.Name(), path); err != nil {
+		return err
+	}
+	return syncFolder(dir)
+}
