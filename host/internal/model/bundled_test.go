@@ -1,0 +1,205 @@
+package model
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"testing"
+
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/metrics"
+	"cogdiag/host/internal/simulate"
+	"cogdiag/host/internal/supervisor"
+	"cogdiag/host/internal/text"
+	"cogdiag/internal/hash"
+	"cogdiag/internal/plugintest"
+	"cogdiag/sdk"
+)
+
+// trainee is one bundled model, behind its real plugin.
+type trainee struct {
+	rt Runtime
+	*Plan
+}
+
+func (m trainee) open(t *testing.T, data *dataset.Dataset, seed uint64) *Snapshot {
+	t.Helper()
+	spec := Spec{Model: m.Description.Name, Seed: seed}
+	if declares(m.Description.Options, "sweeps") {
+		spec.Settings = sdk.Options{"sweeps": "300"} // A sampler would otherwise take most of the suite's time.
+	}
+	return must(must(Train(t.Context(), m.rt, data, spec)).Open(t.Context(), m.rt))
+}
+
+// TestEveryBundledModel runs the cases that cognitive diagnosis tools are known to get wrong.
+func TestEveryBundledModel(t *testing.T) {
+	var names []string
+	for _, folder := range must(os.ReadDir("../../../plugins")) {
+		names = append(names, folder.Name())
+	}
+	plugins := supervisor.New(supervisor.Config{Dirs: []string{plugintest.Dir(t, names...)}})
+	t.Cleanup(plugins.Close)
+	rt := Runtime{Plugins: plugins, Text: text.NewSource(plugins)}
+	for _, description := range must(rt.installed(t.Context())) {
+		t.Run(description.Name, func(t *testing.T) {
+			m, data := trainee{rt, must(rt.Plan(t.Context(), description.Name, nil))}, awkwardClass()
+			s := m.open(t, data, 0)
+			t.Run("all right and all wrong", func(t *testing.T) {
+				checkExtremes(t, s, data)
+				checkExtremes(t, m.open(t, data, 1), data)
+			})
+			t.Run("a wrong answer made right", func(t *testing.T) { checkDirection(t, s, data) })
+			t.Run("short and long histories", func(t *testing.T) { checkHistories(t, s, data) })
+			t.Run("partial credit", func(t *testing.T) { checkPartialCredit(t, s, data) })
+			t.Run("a class of 28", func(t *testing.T) { checkSmallClass(t, m) })
+		})
+	}
+}
+
+// awkwardClass has concepts with odd names, a student who is always right and one who is always wrong, an exercise
+// that everyone else gets right, one with no tags, and a concept with no exercise.
+func awkwardClass() *dataset.Dataset {
+	data, _ := simulate.Generate(simulate.Config{Students: 80, Exercises: 24, Concepts: 4, Answers: 16, MaxTags: 2})
+	odd := map[string]string{}
+	for i, id := range []string{"a^2 (b)", "1/2", "6.RP.A.3", "分数"} {
+		odd[data.Concepts[i].ID], data.Concepts[i].ID = id, id
+	}
+	for _, exercise := range data.Exercises {
+		for i, id := range exercise.Concepts {
+			exercise.Concepts[i] = odd[id]
+		}
+	}
+	return with(data, func(b *dataset.Builder) {
+		check(b.AddExercise(dataset.Exercise{ID: "~easy", Concepts: []string{"1/2"}}))
+		check(b.AddExercise(dataset.Exercise{ID: "~untagged"}))
+		check(b.AddConcept(dataset.Concept{ID: "untaught"}))
+		for i, student := range data.Students {
+			check(b.AddResponse(student.ID, "~easy", 1, 0))
+			check(b.AddResponse(student.ID, "~untagged", float32(i%2), 0))
+		}
+		for _, exercise := range data.Exercises {
+			check(b.AddResponse("right", exercise.ID, 1, 0))
+			check(b.AddResponse("wrong", exercise.ID, 0, 0))
+		}
+	})
+}
+
+const taught = 4
+
+func checkExtremes(t *testing.T, s *Snapshot, data *dataset.Dataset) {
+	t.Helper()
+	d, overall := oneBatch(t, s, data, Filter{}), map[string]float32{}
+	var all []float32
+	for i, student := range d.Students {
+		for _, expected := range d.Expected.Row(i)[:taught] {
+			overall[student.ID] += expected / taught
+		}
+		all = append(all, overall[student.ID])
+	}
+	if right, wrong := overall["right"], overall["wrong"]; right < slices.Max(all)-1e-3 || wrong > slices.Min(all)+1e-3 || !(right-wrong > 0.3) {
+		t.Errorf("they get %v and %v, in a class from %v to %v", right, wrong, slices.Min(all), slices.Max(all))
+	}
+}
+
+// answering gives a student a score on each of the first exercises.
+func answering(b *dataset.Builder, data *dataset.Dataset, student string, scores ...float32) {
+	for i, score := range scores {
+		check(b.AddResponse(student, data.Exercises[i].ID, score, 0))
+	}
+}
+
+func checkDirection(t *testing.T, s *Snapshot, data *dataset.Dataset) {
+	t.Helper()
+	scores := []float32{0, 1, 0, 1, 0, 1, 0, 1}
+	for changed := 0; changed < len(scores); changed += 2 {
+		rows := must(diagnose(t, s, build(func(b *dataset.Builder) {
+			answering(b, data, "before", scores...)
+			answering(b, data, "after", slices.Replace(slices.Clone(scores), changed, changed+1, 1)...)
+		}), Filter{}))
+		for _, concept := range data.Exercises[changed].Concepts {
+			if before, after := rows[[2]string{"before", concept}], rows[[2]string{"after", concept}]; !(after[0] > before[0] && after[1] > before[1]) {
+				t.Errorf("%s goes from %v to %v", concept, before, after)
+			}
+		}
+	}
+}
+
+func checkHistories(t *testing.T, s *Snapshot, data *dataset.Dataset) {
+	t.Helper()
+	newcomer := func(b *dataset.Builder) { answering(b, data, "007", 1, 0, 1, 1, 0) }
+	among := must(diagnose(t, s, with(data, func(b *dataset.Builder) {
+		newcomer(b)
+		check(b.AddStudent(dataset.Student{ID: "absent"}))
+		for i := range 2000 {
+			check(b.AddResponse("tireless", data.Exercises[i%24].ID, float32(min(i%5, 1)), day(i).UnixMilli()))
+		}
+	}), Filter{}))
+	for key, alone := range must(diagnose(t, s, build(newcomer), Filter{})) {
+		absent, tireless := among[[2]string{"absent", key[1]}], among[[2]string{"tireless", key[1]}]
+		if !alone.near(among[key]) {
+			t.Errorf("%v is %v alone, and %v in a batch", key, alone, among[key])
+		}
+		if absent[4] != 0 || !(absent[3]-absent[2] > 0.25) {
+			t.Errorf("with no answers, %s is %v", key[1], absent)
+		}
+		if tireless[4] < 100 || !(tireless[2] <= tireless[1] && tireless[1] <= tireless[3] && tireless[0] >= 0) {
+			t.Errorf("with 2,000 answers, %s is %v", key[1], tireless)
+		}
+	}
+}
+
+// checkPartialCredit allows a refusal, but not rounding.
+func checkPartialCredit(t *testing.T, s *Snapshot, data *dataset.Dataset) {
+	t.Helper()
+	rows, err := diagnose(t, s, build(func(b *dataset.Builder) {
+		for _, points := range []float32{0, 2.5, 4} {
+			answering(b, data, fmt.Sprint(points), points/4)
+		}
+	}), Filter{})
+	if code := sdk.CodeOf(err); code == sdk.CodeInvalid || code == sdk.CodeUnsupported {
+		return
+	}
+	at := func(student string) float32 { return rows[[2]string{student, data.Exercises[0].Concepts[0]}][1] }
+	if err != nil || !(at("0") < at("2.5") && at("2.5") < at("4")) {
+		t.Errorf("0, 2.5 and 4 out of 4 give %v, %v and %v (%v)", at("0"), at("2.5"), at("4"), err)
+	}
+}
+
+// checkSmallClass scores the held-out answers by their true probabilities, since 56 outcomes are mostly noise.
+func checkSmallClass(t *testing.T, m trainee) {
+	t.Helper()
+	const classes = 4
+	var loss, trivialLoss float64
+	for seed := range uint64(classes) {
+		whole, truth := simulate.Generate(simulate.Config{Students: 28, Exercises: 10, Concepts: 3, Answers: 10, MaxTags: 2, Seed: seed})
+		isHeld := func(i int) bool { return hash.Mix(seed, uint64(i))%5 == 0 }
+		class, held := *whole, whole.Responses.Where(isHeld)
+		class.Responses = whole.Responses.Where(func(i int) bool { return !isHeld(i) })
+		s := m.open(t, &class, 0)
+		if warnings := s.Model().Card.Concerns; len(warnings) == 0 {
+			t.Error("the card has no warning")
+		}
+		pairs := make([]Pair, held.Len())
+		for i := range pairs {
+			pairs[i] = Pair{class.Students[held.Student[i]].ID, class.Exercises[held.Exercise[i]].ID}
+		}
+		lossOf := func(predicted []float32) (mean float64) {
+			for i, p := range predicted {
+				chance := truth.Probability(int(held.Student[i]), int(held.Exercise[i]))
+				mean -= (chance*math.Log(float64(p)) + (1-chance)*math.Log(1-float64(p))) / float64(classes*len(predicted))
+			}
+			return mean
+		}
+		loss += lossOf(must(s.Predict(t.Context(), &class, pairs)))
+		trivialLoss += lossOf(metrics.FitTrivial(class.Responses, 28, 10).Predict(held.Pairs))
+	}
+	// An Estimator plugin is its published model and no more, and falls a little short here: see docs/models.md.
+	allowance := 0.025
+	if _, own := m.estimator.(holdingFitter); own {
+		allowance = 0
+	}
+	if loss > trivialLoss+allowance {
+		t.Errorf("the log loss is %.4f, and the trivial model's %.4f", loss, trivialLoss)
+	}
+}
