@@ -50,12 +50,11 @@ func (r *remote) post(ctx context.Context, route string, request, reply any) err
 		tries++
 		body, err := r.send(ctx, route, encoded)
 		refused, ok := errors.AsType[*refusal](err)
-		switch {
-		case ok && !refused.passing(), tries >= faultTries && (!ok || refused.status != http.StatusTooManyRequests):
-			return nil, backoff.Permanent(err)
-		default:
-			return body, err
+		limited := ok && refused.status == http.StatusTooManyRequests
+		if ok && !refused.passing() || !limited && tries >= faultTries {
+			err = backoff.Permanent(err)
 		}
+		return body, err
 	}, backoff.WithMaxTries(limitedTries), backoff.WithMaxElapsedTime(callBudget))
 	if err != nil {
 		return err

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -9,15 +11,22 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"cogdiag/internal/plugintest"
+	"cogdiag/internal/providertest"
 )
 
 // TestScripts runs each file in testdata against the real program and its plugins.
 func TestScripts(t *testing.T) {
 	bin := filepath.Dir(plugintest.Host(t, "simplecd", "embedder", "dina"))
+	provider := providertest.Start(t, providertest.Quirks{Key: "sk-secret"})
+	// This one keeps its port, so that nothing else can answer there, but hangs up on everyone.
+	stopped := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	t.Cleanup(stopped.Close)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("BIN", bin)
+			env.Setenv("PROVIDER", provider.URL)
+			env.Setenv("STOPPED_PROVIDER", stopped.URL)
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("TMPDIR", os.TempDir()) // a script's own is too long a path for a plugin's socket
 			return nil

@@ -83,6 +83,10 @@ func (c *Config) parse(content []byte) error {
 		Profiles    map[string]map[string]any `toml:"profiles"`
 	}
 	read, err := toml.Decode(string(content), &file)
+	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
+		// The parser's own message quotes the line, which may hold a key.
+		return fmt.Errorf(`line %d is not valid TOML; give each name once, as name = "value", with 'single quotes' around a backslash`, syntax.Position.Line)
+	}
 	if err != nil {
 		return fmt.Errorf(`%s; write lines as name = "value"`, strings.TrimPrefix(err.Error(), "toml: "))
 	}

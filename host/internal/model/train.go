@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 
+	"cogdiag/host/internal/config"
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/factor"
 	"cogdiag/host/internal/text"
@@ -53,7 +54,7 @@ func Train(ctx context.Context, rt Runtime, data *dataset.Dataset, spec Spec) (*
 	if err := needs.check(ctx, rt, description); err != nil {
 		return nil, err
 	}
-	features, err := c.fitText(ctx, rt.Text, spec.Progress)
+	features, err := c.fitText(ctx, rt.Text, data, spec.Progress)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +119,7 @@ func (c *contents) takeBank(a *answers) error {
 }
 
 // fitText stores a basis for the bank's text and the features in it, if the estimator reads text and there is enough.
-func (c *contents) fitText(ctx context.Context, source *text.Source, progress func(sdk.Progress)) (text.Features, error) {
+func (c *contents) fitText(ctx context.Context, source *text.Source, data *dataset.Dataset, progress func(sdk.Progress)) (text.Features, error) {
 	components := c.Card.Settings.Int(textOption)
 	if components == 0 {
 		return text.Features{}, nil
@@ -132,7 +133,22 @@ func (c *contents) fitText(ctx context.Context, source *text.Source, progress fu
 	c.states[featureState] = sdk.State{
 		Arrays: map[string]tensor.Matrix{exerciseFeatures: features.Exercises, conceptFeatures: features.Concepts},
 	}
-	return features, nil
+	if request.Profile != config.Builtin {
+		err = c.cacheUnanswered(ctx, source, basis, data)
+	}
+	return features, err
+}
+
+// cacheUnanswered reads the text of the exercises that training leaves out, so that the same data can be diagnosed
+// while the provider is down.
+func (c *contents) cacheUnanswered(ctx context.Context, source *text.Source, basis *text.Basis, data *dataset.Dataset) error {
+	ids := c.Catalog.index()
+	left := slices.DeleteFunc(slices.Clone(data.Exercises), func(exercise dataset.Exercise) bool {
+		_, known := ids.exercises[exercise.ID]
+		return known
+	})
+	_, err := source.Features(ctx, basis, newCatalog(left, ids.concepts, conceptsOf(data)).textItems(data.Concepts))
+	return err
 }
 
 // holdingFitter is an estimator that has factors of its own, and scores held responses on its way to a full fit.

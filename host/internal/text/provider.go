@@ -4,8 +4,6 @@ import (
 	"context"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"cogdiag/host/internal/config"
 	"cogdiag/sdk"
 )
@@ -45,21 +43,26 @@ func (s *Source) openProvider(ctx context.Context, profile *config.Profile) (*pr
 // each runs [0, n) in ranges, as many at once as the profile allows over all its users. After a failure it starts
 // no more, but lets those under way finish: they are paid for.
 func (p *provider) each(ctx context.Context, n, size int, run func(lo, hi int) error) error {
-	group, healthy := errgroup.WithContext(ctx)
+	healthy, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	var running sync.WaitGroup
 	for lo := 0; lo < n && healthy.Err() == nil; lo += size {
 		select {
 		case p.turns <- struct{}{}:
-			group.Go(func() error {
+			running.Go(func() {
 				defer func() { <-p.turns }()
-				return run(lo, min(lo+size, n))
+				if healthy.Err() != nil {
+					return
+				}
+				if err := run(lo, min(lo+size, n)); err != nil {
+					fail(under(p.profile, err))
+				}
 			})
 		case <-healthy.Done():
 		}
 	}
-	if err := group.Wait(); err != nil {
-		return under(p.profile, err)
-	}
-	return ctx.Err()
+	running.Wait()
+	return context.Cause(healthy)
 }
 
 // meter reports the progress of one stage from many goroutines.
