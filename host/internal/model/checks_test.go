@@ -1,0 +1,166 @@
+package model
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/simulate"
+	"cogdiag/sdk"
+)
+
+// soundSchool has enough answers, and students whose concepts differ.
+func soundSchool(seed uint64) *dataset.Dataset {
+	data, _ := simulate.Generate(simulate.Config{Students: 400, Exercises: 60, Concepts: 4, Answers: 45, MaxTags: 1, Seed: seed})
+	return data
+}
+
+// rescored replaces each score by what change returns for it.
+func rescored(data *dataset.Dataset, change func(student, exercise int32, score float32) float32) *dataset.Dataset {
+	r := &data.Responses
+	for i, score := range r.Score {
+		r.Score[i] = change(r.Student[i], r.Exercise[i], score)
+	}
+	return data
+}
+
+func onExercise(data *dataset.Dataset, changed int32, change func(score float32) float32) *dataset.Dataset {
+	return rescored(data, func(_, exercise int32, score float32) float32 {
+		if exercise == changed {
+			return change(score)
+		}
+		return score
+	})
+}
+
+func keeping(data *dataset.Dataset, keep func(student, exercise int32) bool) *dataset.Dataset {
+	r := data.Responses
+	data.Responses = r.Where(func(i int) bool { return keep(r.Student[i], r.Exercise[i]) })
+	return data
+}
+
+// oneAbility redraws the answers so that concepts mean nothing, with slopes that differ by concept.
+func oneAbility(data *dataset.Dataset, seed uint64) *dataset.Dataset {
+	random := rand.New(rand.NewPCG(seed, 1))
+	abilities := make([]float64, len(data.Students))
+	for i := range abilities {
+		abilities[i] = random.NormFloat64()
+	}
+	return rescored(data, func(student, exercise int32, _ float32) float32 {
+		if random.Float64() < 1/(1+math.Exp(float64(exercise%5-2)/2-(0.6+float64(exercise%4)/3)*abilities[student])) {
+			return 1
+		}
+		return 0
+	})
+}
+
+func cardOf(t *testing.T, p *plain, data *dataset.Dataset) *Card {
+	t.Helper()
+	return &must(Train(t.Context(), p.runtime(), data, Spec{Model: "plain", Settings: sdk.Options{textOption: "0", "rank": "4"}})).Card
+}
+
+func TestEachConcernIsRaisedByItsFaultAlone(t *testing.T) {
+	for _, c := range []struct {
+		name  string
+		spoil func(data *dataset.Dataset, seed uint64) *dataset.Dataset
+		want  string
+	}{
+		{"nothing", func(d *dataset.Dataset, _ uint64) *dataset.Dataset { return d }, ""},
+		{"a reversed key", func(d *dataset.Dataset, _ uint64) *dataset.Dataset {
+			return onExercise(d, 6, func(score float32) float32 { return 1 - score })
+		}, "reversed_key[e07]"},
+		{"all right", func(d *dataset.Dataset, _ uint64) *dataset.Dataset {
+			return onExercise(d, 6, func(float32) float32 { return 1 })
+		}, "all_right[e07]"},
+		{"all wrong", func(d *dataset.Dataset, _ uint64) *dataset.Dataset {
+			return onExercise(d, 6, func(float32) float32 { return 0 })
+		}, "all_wrong[e07]"},
+		{"two booklets", func(d *dataset.Dataset, _ uint64) *dataset.Dataset {
+			return keeping(d, func(student, exercise int32) bool { return (student < 250) == (exercise < 30) })
+		}, "disconnected_booklets[e01 e31]"},
+		{"linked booklets", func(d *dataset.Dataset, _ uint64) *dataset.Dataset {
+			return keeping(d, func(student, exercise int32) bool { return (student < 250) == (exercise < 30) || exercise == 0 })
+		}, ""},
+		{"a concept in company", func(d *dataset.Dataset, _ uint64) *dataset.Dataset {
+			d.Concepts = append(d.Concepts, dataset.Concept{ID: "~"})
+			d.Exercises[0].Concepts = append(slices.Clone(d.Exercises[0].Concepts), "~")
+			return d
+		}, "never_alone[~]"},
+		{"one ability", oneAbility, "concepts_not_separated[]"},
+	} {
+		for seed := range uint64(3) {
+			card := cardOf(t, newPlain(), c.spoil(soundSchool(seed), seed))
+			var got string
+			for _, concern := range card.Concerns {
+				// So few held-out answers may leave the gain over IRT within noise.
+				if concern.Kind != BaselineNotBeaten {
+					got += fmt.Sprint(concern.Kind, concern.IDs)
+				}
+			}
+			if got != c.want {
+				t.Errorf("%s, seed %d: got %q, want %q; the warnings are %q", c.name, seed, got, c.want, card.Warnings())
+			}
+		}
+	}
+}
+
+func concernOf(card *Card, kind ConcernKind) string {
+	for _, concern := range card.Concerns {
+		if concern.Kind == kind {
+			return concern.Message
+		}
+	}
+	return ""
+}
+
+func TestTheCardSaysWhetherTheBaselinesAreBeaten(t *testing.T) {
+	school := func() *dataset.Dataset {
+		data, _ := simulate.Generate(simulate.Config{Students: 1000, Exercises: 80, Concepts: 4, Answers: 70, MaxTags: 1})
+		return data
+	}
+	good := cardOf(t, newPlain(), school())
+	if len(good.Concerns) > 0 || *good.HeldOut.AUC.Value < 75 || math.Abs(*good.ConceptSpread.Value-0.8) > 0.2 {
+		t.Errorf("a sound model has AUC %v, a spread of %v for 0.8, and warnings %q", *good.HeldOut.AUC.Value, *good.ConceptSpread.Value, good.Warnings())
+	}
+	if tied := concernOf(cardOf(t, newPlain(), oneAbility(school(), 0)), BaselineNotBeaten); !strings.Contains(tied, "IRT") || strings.Contains(tied, "mean") {
+		t.Errorf("with one ability the model can beat the exercise mean but not IRT; got %q", tied)
+	}
+	coin := newPlain()
+	coin.spoil = func(scores *sdk.Scores) { scores.Pairs = slices.Repeat([]float32{0.5}, len(scores.Pairs)) }
+	if lost := concernOf(cardOf(t, coin, school()), BaselineNotBeaten); !strings.Contains(lost, "(0.6931) is worse than that of factors alone") {
+		t.Errorf("of a coin, the card says %q", lost)
+	}
+}
+
+func TestSmallDataGetsAWarningAndAFiniteCard(t *testing.T) {
+	for _, c := range []struct {
+		size simulate.Config
+		want ConcernKind
+	}{
+		{simulate.Config{Students: 1, Exercises: 1, Concepts: 1}, TooLittleData},
+		{simulate.Config{Students: 2, Exercises: 40, Concepts: 2}, TooLittleData},
+		{simulate.Config{Students: 28, Exercises: 10, Concepts: 3}, TooLittleData},
+		{simulate.Config{Students: 100, Exercises: 600, Concepts: 3, Answers: 30}, ThinExercises},
+	} {
+		// Train would fail on a figure that is not finite, as JSON has none.
+		data, _ := simulate.Generate(c.size)
+		if card := cardOf(t, newPlain(), data); concernOf(card, c.want) == "" || concernOf(card, ReversedKey) != "" {
+			t.Errorf("%+v: got %q", c.size, card.Warnings())
+		}
+	}
+}
+
+func BenchmarkCard(b *testing.B) {
+	data, _ := simulate.Generate(simulate.Config{Students: 1500, Exercises: 950, Concepts: 57, Answers: 135, MaxTags: 1})
+	for _, unchecked := range []bool{false, true} {
+		b.Run(fmt.Sprint("unchecked=", unchecked), func(b *testing.B) {
+			for b.Loop() {
+				must(Train(b.Context(), newPlain().runtime(), data, Spec{Model: builtIn, Settings: sdk.Options{textOption: "0"}, Unchecked: unchecked}))
+			}
+		})
+	}
+}
