@@ -137,6 +137,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("experiment", choices=["compare", "recovery", "sensitivity"])
     parser.add_argument("--data", type=Path, help="a dataset folder to compare on, in place of D1 and D2")
+    parser.add_argument("--students", type=int, default=6000, help="students in D1 and D2")
     parser.add_argument("--sweeps", type=int, default=0, help="sweeps of each chain; 0 lets the model choose")
     parser.add_argument("--bin", default="bin/cogdiag")
     args = parser.parse_args()
@@ -149,7 +150,7 @@ def main() -> None:
         else:
             experiment = compare if args.experiment == "compare" else sensitivity
             for name, measures in (("D1", "interactions"), ("D2", "strategies")):
-                experiment(cogdiag, name, simulate(cogdiag, measures))
+                experiment(cogdiag, name, simulate(cogdiag, measures, "--students", args.students))
 
 
 if __name__ == "__main__":
