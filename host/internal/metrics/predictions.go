@@ -56,8 +56,14 @@ func Judge(test dataset.Responses, predicted []float32, subjective []bool) Perfo
 }
 
 func logLoss(score, predicted float32) float64 {
-	x := logit(predicted)
-	return math.Log1p(math.Exp(x)) - float64(score)*x
+	switch p, y := offTheEnds(predicted), float64(score); y {
+	case 1:
+		return -math.Log(p)
+	case 0:
+		return -math.Log(1 - p)
+	default:
+		return -y*math.Log(p) - (1-y)*math.Log(1-p)
+	}
 }
 
 // ranking holds the values that a model gave to right answers and to wrong ones.

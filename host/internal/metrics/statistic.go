@@ -18,12 +18,13 @@ const points = 100
 
 func isRight(score float32) bool { return score >= 0.5 }
 
-// logit keeps p a thousandth off 0 and 1, so that one overconfident prediction cannot decide a mean.
-func logit(p float32) float64 {
+// offTheEnds keeps p a thousandth from 0 and 1, so that one overconfident prediction cannot decide a mean.
+func offTheEnds(p float32) float64 {
 	const margin = 1e-3
-	kept := min(max(float64(p), margin), 1-margin)
-	return math.Log(kept / (1 - kept))
+	return min(max(float64(p), margin), 1-margin)
 }
+
+func logit(p float32) float64 { return math.Log(offTheEnds(p) / (1 - offTheEnds(p))) }
 
 func sigmoid(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 

@@ -38,23 +38,23 @@ const (
 	BaselineNotBeaten    ConcernKind = "baseline_not_beaten"
 )
 
-// examiner checks a training set and the model that was fitted to it.
+// examiner checks a training set, and then the model that was fitted to it. It writes what it finds in the card.
 type examiner struct {
 	card *Card
 	bank *sdk.Bank
+	irt  *factor.Session
 	// first has the first attempts, which items describes.
 	first sdk.Responses
 	items []metrics.Item
 }
 
-// examine completes the card, given the model's predictions for the held responses.
-func (c *Card) examine(ctx context.Context, request *sdk.FitRequest, held []bool, predicted factor.HeldOut) error {
+// examineData runs the checks that need no model.
+func examineData(ctx context.Context, card *Card, request *sdk.FitRequest, held []bool) (*examiner, error) {
 	irt, err := fitIRT(ctx, request, held)
 	if err != nil {
-		return fmt.Errorf("fitting the baselines: %w", err)
+		return nil, fmt.Errorf("fitting the baselines: %w", err)
 	}
-	c.HeldOut = judgeHeld(&request.Bank, irt, predicted)
-	x := &examiner{card: c, bank: &request.Bank, first: metrics.FirstAttempts(request.Responses)}
+	x := &examiner{card: card, bank: &request.Bank, irt: irt, first: metrics.FirstAttempts(request.Responses)}
 	x.items = metrics.Items(x.first, request.Students, x.bank.Tags.Len())
 	x.amount()
 	x.keys()
@@ -62,9 +62,8 @@ func (c *Card) examine(ctx context.Context, request *sdk.FitRequest, held []bool
 	x.unanimous(AllWrong, 0, "exercises that nobody got right tell little about anyone, and may have a wrong key")
 	x.booklets()
 	x.neverAlone()
-	x.separation(irt)
-	x.baselines()
-	return nil
+	x.separation()
+	return x, nil
 }
 
 func (x *examiner) raise(kind ConcernKind, ids []string, format string, args ...any) {
@@ -163,7 +162,7 @@ func (x *examiner) neverAlone() {
 		})
 }
 
-func (x *examiner) separation(irt *factor.Session) {
+func (x *examiner) separation() {
 	// With less than minSpread, in logits, a typical concept is within four points of the student's overall level.
 	const minSpread = 0.15
 	const message = "the data does not separate the concepts, so read a diagnosis as one overall level: "
@@ -171,7 +170,7 @@ func (x *examiner) separation(irt *factor.Session) {
 		x.card.ConceptSpread = metrics.Absent("there is one concept")
 		return
 	}
-	variance, noise := metrics.Separation(irt.Visible.Responses, irt.Residuals(), x.bank.Tags, len(x.bank.Concepts))
+	variance, noise := metrics.Separation(x.irt.Visible.Responses, x.irt.Residuals(), x.bank.Tags, len(x.bank.Concepts))
 	if x.card.ConceptSpread = variance; variance.Value == nil {
 		x.raise(ConceptsNotSeparated, nil, message+"%s", variance.Absent)
 		return
@@ -184,10 +183,11 @@ func (x *examiner) separation(irt *factor.Session) {
 	}
 }
 
-// baselines lets a model tie with the factors, which every model on the fusion core builds on.
-func (x *examiner) baselines() {
-	h := x.card.HeldOut
-	if h == nil {
+// examineModel sets the model's predictions for the held responses against the baselines'.
+// It lets a model tie with the factors, which every model on the fusion core builds on.
+func (x *examiner) examineModel(predicted factor.HeldOut) {
+	h := judgeHeld(x.bank, x.irt, predicted)
+	if x.card.HeldOut = h; h == nil {
 		x.raise(BaselineNotBeaten, nil, "no response could be held out, so the model has not been checked against the baselines")
 		return
 	}

@@ -2,7 +2,8 @@
 //
 // [Train] fits an [sdk.Estimator] to a dataset and returns a [Model], which is immutable and the same bytes for the
 // same data, settings and seed. An [sdk.Interaction] is first wrapped in the fusion core, so the package knows one
-// kind of thing. Every model also carries the low-rank factors of its responses, and a [Card] that describes it.
+// kind of thing. Every model also carries the low-rank factors of its responses, and a [Card] that describes it:
+// its data, its score on held-out responses beside the baselines, and each [Concern] that training raised.
 //
 // [Model.Open] gives a [Snapshot], which is ready to score and safe for concurrent use. It speaks in ids:
 //

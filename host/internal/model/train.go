@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -10,6 +11,7 @@ import (
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/factor"
 	"cogdiag/host/internal/text"
+	"cogdiag/internal/kernel"
 	"cogdiag/sdk"
 	"cogdiag/sdk/tensor"
 )
@@ -157,24 +159,34 @@ type holdingFitter interface {
 }
 
 // fit stores the estimator's state, and completes the card.
-func (c *contents) fit(ctx context.Context, estimator sdk.Estimator, request *sdk.FitRequest, held []bool, unchecked bool) (err error) {
+func (c *contents) fit(ctx context.Context, estimator sdk.Estimator, request *sdk.FitRequest, held []bool, unchecked bool) error {
 	var (
-		fit       *sdk.Fit
-		predicted factor.HeldOut
+		fit             *sdk.Fit
+		predicted       factor.HeldOut
+		x               *examiner
+		fitErr, dataErr error
+		card            = c.Card
 	)
-	if own, ok := estimator.(holdingFitter); ok {
-		fit, predicted, err = own.FitHolding(ctx, request, held)
-	} else {
-		fit, predicted, err = c.fitWithCompanion(ctx, estimator, request, held, unchecked)
-	}
-	if err != nil {
+	// No fit keeps every core busy all the time, so the data is examined beside it.
+	kernel.Parallel(2, func(task int) {
+		switch own, holds := estimator.(holdingFitter); {
+		case task == 0 && holds:
+			fit, predicted, fitErr = own.FitHolding(ctx, request, held)
+		case task == 0:
+			fit, predicted, fitErr = c.fitWithCompanion(ctx, estimator, request, held, unchecked)
+		case !unchecked:
+			x, dataErr = examineData(ctx, &card, request, held)
+		}
+	})
+	if err := cmp.Or(fitErr, dataErr); err != nil {
 		return err
 	}
-	c.states[estimatorState], c.Card.Report = fit.State, fit.Report
-	if unchecked {
-		return nil
+	if !unchecked {
+		x.examineModel(predicted)
 	}
-	return c.Card.examine(ctx, request, held, predicted)
+	card.Report = fit.Report
+	c.states[estimatorState], c.Card = fit.State, card
+	return nil
 }
 
 // fitWithCompanion is FitHolding for an estimator that lacks it: one fit without the held responses, one with them,
