@@ -49,7 +49,8 @@ const newShare = 0.2
 type role uint8
 
 const (
-	unused role = iota
+	// A response with no role is neither shown nor tested.
+	_ role = iota
 	// observed responses are trained on, and arriving ones are shown afterwards with no retraining.
 	observed
 	arriving
