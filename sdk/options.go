@@ -19,11 +19,13 @@ const (
 	KindChoice OptionKind = "choice"
 	// KindText is any string.
 	KindText OptionKind = "text"
-	// KindInts is one or more whole numbers joined by commas.
+	// KindInts is from 1 to 32 whole numbers joined by commas.
 	KindInts OptionKind = "ints"
 	// KindFile is given by the user as a path. The model receives and stores the file's text, never the path.
 	KindFile OptionKind = "file"
 )
+
+const maxInts = 32
 
 // Option declares one setting that users give as --set NAME=VALUE.
 type Option struct {
@@ -75,6 +77,9 @@ func (o Option) check(value string) error {
 	case KindInt, KindFloat:
 		return o.checkNumber(value)
 	case KindInts:
+		if strings.Count(value, ",") >= maxInts {
+			return Invalid(o.Name, "there are more than %d numbers", maxInts)
+		}
 		for part := range strings.SplitSeq(value, ",") {
 			if err := o.checkNumber(part); err != nil {
 				return err

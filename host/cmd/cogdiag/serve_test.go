@@ -2,9 +2,13 @@ package main
 
 import (
 	"bufio"
+	"cmp"
+	"crypto/x509"
 	"encoding/json"
+	"encoding/pem"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -44,34 +48,55 @@ func (sh shell) run(line string) []byte {
 	return output
 }
 
+// process is a running server.
+type process struct {
+	shell
+	*exec.Cmd
+	// shown is the key that it made, if any.
+	url, shown string
+}
+
+func (sh shell) start(environmentKey, flags string) *process {
+	sh.t.Helper()
+	p := &process{shell: sh, Cmd: sh.command(environmentKey, "serve --addr 127.0.0.1:0 "+flags)}
+	stderr, err := p.StderrPipe()
+	sh.check(err)
+	sh.check(p.Start())
+	var said string
+	for lines := bufio.NewScanner(stderr); p.url == "" && lines.Scan(); said += lines.Text() {
+		if _, made, ok := strings.Cut(lines.Text(), "shown only now: "); ok {
+			p.shown = made
+		}
+		_, p.url, _ = strings.Cut(lines.Text(), "url=")
+	}
+	if p.url == "" {
+		sh.t.Fatalf("the server did not start: %s", said)
+	}
+	go func() { _, _ = io.Copy(io.Discard, stderr) }()
+	return p
+}
+
+func (p *process) kill() {
+	p.check(p.Process.Kill())
+	_ = p.Wait() // It reports the signal.
+}
+
 // serve starts a server, has it diagnose one student, and stops it. With no key it uses the one that is shown, if any.
 func (sh shell) serve(environmentKey, key, flags string) (shown string, status int, answer report.DiagnosisDocument) {
 	sh.t.Helper()
-	server := sh.command(environmentKey, "serve --addr 127.0.0.1:0 "+flags)
-	stderr, err := server.StderrPipe()
-	sh.check(err)
-	sh.check(server.Start())
-	var url string
-	for lines := bufio.NewScanner(stderr); url == "" && lines.Scan(); {
-		if _, made, ok := strings.Cut(lines.Text(), "shown only now: "); ok {
-			shown, key = made, made
-		}
-		_, url, _ = strings.Cut(lines.Text(), "url=")
-	}
+	server := sh.start(environmentKey, flags)
 	const body = `{"students": [{"id": "007", "responses": [{"exercise": "e01", "score": 1}, {"exercise": "e02", "score": 0}]}]}`
-	request, err := http.NewRequestWithContext(sh.t.Context(), http.MethodPost, url+"/v1/models/maths/diagnose", strings.NewReader(body))
+	request, err := http.NewRequestWithContext(sh.t.Context(), http.MethodPost, server.url+"/v1/models/maths/diagnose", strings.NewReader(body))
 	sh.check(err)
-	request.Header.Set("Authorization", "Bearer "+key)
+	request.Header.Set("Authorization", "Bearer "+cmp.Or(server.shown, key))
 	response, err := http.DefaultClient.Do(request)
 	sh.check(err)
 	defer response.Body.Close()
 	sh.check(json.NewDecoder(response.Body).Decode(&answer))
 
 	sh.check(server.Process.Signal(syscall.SIGTERM))
-	_, err = io.Copy(io.Discard, stderr)
-	sh.check(err)
 	sh.check(server.Wait())
-	return shown, response.StatusCode, answer
+	return server.shown, response.StatusCode, answer
 }
 
 func TestAServerKeepsItsModelsAndKeyAndAgreesWithTheCommand(t *testing.T) {
@@ -102,5 +127,25 @@ func TestAServerKeepsItsModelsAndKeyAndAgreesWithTheCommand(t *testing.T) {
 	}
 	if _, status, _ := sh.serve("given", key, ""); status != http.StatusUnauthorized {
 		t.Errorf("with a key in the environment, the stored one got %d", status)
+	}
+}
+
+func TestAServerSpeaksTLS(t *testing.T) {
+	sh := shell{t, plugintest.Host(t), t.TempDir()}
+	// The test server is only a source of a certificate for 127.0.0.1, and of a client that trusts it.
+	issuer := httptest.NewTLSServer(nil)
+	issuer.Close()
+	pair := issuer.TLS.Certificates[0]
+	private, err := x509.MarshalPKCS8PrivateKey(pair.PrivateKey)
+	sh.check(err)
+	sh.check(os.WriteFile(filepath.Join(sh.dir, "cert"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]}), 0o600))
+	sh.check(os.WriteFile(filepath.Join(sh.dir, "key"), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}), 0o600))
+	p := sh.start("key", "--tls-cert cert --tls-key key")
+	defer p.kill()
+	response, err := issuer.Client().Get(p.url + "/readyz")
+	sh.check(err)
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK || response.TLS == nil {
+		t.Errorf("%s answered %s", p.url, response.Status)
 	}
 }

@@ -9,12 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"cogdiag/host/internal/api"
 	"cogdiag/host/internal/ingest"
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/report"
 )
 
-const defaultModel = "simplecd"
+const defaultModel = api.DefaultKind
 
 type trainCommand struct {
 	spec     model.Spec

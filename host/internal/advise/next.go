@@ -1,4 +1,3 @@
-// Package advise turns a model's view of a student into advice on what to do next.
 package advise
 
 import (
@@ -16,7 +15,9 @@ type Wish struct {
 	Student string
 	// Concepts keeps only the exercises on or under one of them. With none, practice is on the student's weakest.
 	Concepts []string
-	Count    int
+	// Among keeps only these exercises, unless it is empty.
+	Among []string
+	Count int
 	// Target is the expected score that practice aims at.
 	Target float32
 }
@@ -39,7 +40,7 @@ type Adviser struct {
 // MostInformative returns the exercises whose answers would tell most about the student, best first.
 // Each is judged alone, so an adaptive test asks again after every answer.
 func (a Adviser) MostInformative(ctx context.Context, wish Wish) ([]Pick, error) {
-	open := a.unanswered(wish.Student)
+	open := a.open(wish)
 	if len(wish.Concepts) > 0 {
 		open = slices.DeleteFunc(open, func(p Pick) bool {
 			return !slices.ContainsFunc(wish.Concepts, func(concept string) bool { return a.tests(p.Exercise, concept) })
@@ -61,7 +62,7 @@ func (a Adviser) MostInformative(ctx context.Context, wish Wish) ([]Pick, error)
 // Practice returns the exercises on which the student's expected score is nearest the target, from each concept in turn.
 // If no concept is given and none has enough answers to be ranked, they come from the whole bank.
 func (a Adviser) Practice(ctx context.Context, wish Wish) (picks []Pick, err error) {
-	open, concepts := a.unanswered(wish.Student), wish.Concepts
+	open, concepts := a.open(wish), wish.Concepts
 	if len(concepts) == 0 {
 		if concepts, err = a.weakest(ctx, wish.Student, open); err != nil {
 			return nil, err
@@ -119,16 +120,19 @@ func (a Adviser) weakest(ctx context.Context, student string, open []Pick) (conc
 	return concepts, err
 }
 
-func (a Adviser) unanswered(student string) []Pick {
+// open returns the exercises that the student has not answered, of those that the wish allows.
+func (a Adviser) open(wish Wish) []Pick {
 	answered := map[string]bool{}
-	if index, ok := a.Answers.StudentIndex(student); ok {
+	if index, ok := a.Answers.StudentIndex(wish.Student); ok {
 		for _, exercise := range a.Answers.Responses.OfStudents([]int32{int32(index)}).Exercise {
 			answered[a.Answers.Exercises[exercise].ID] = true
 		}
 	}
+	among := slices.Sorted(slices.Values(wish.Among))
 	open := make([]Pick, 0, len(a.Bank.Exercises))
 	for _, exercise := range a.Bank.Exercises {
-		if !answered[exercise.ID] && a.Snapshot.Knows(exercise.ID) {
+		_, listed := slices.BinarySearch(among, exercise.ID)
+		if (listed || len(among) == 0) && !answered[exercise.ID] && a.Snapshot.Knows(exercise.ID) {
 			open = append(open, Pick{Exercise: exercise})
 		}
 	}

@@ -43,7 +43,7 @@ type server struct {
 	keys    *auth.Keyring
 	logger  *slog.Logger
 	api     huma.API
-	metrics *metrics
+	meters  *meters
 	rate    int
 	// limiters maps the id of a key to its *rate.Limiter.
 	limiters sync.Map
@@ -51,7 +51,7 @@ type server struct {
 
 // New returns the handler of every route. A stateless service gets only those that need no store.
 func New(config Config) http.Handler {
-	s := &server{service: config.Service, keys: config.Keys, logger: config.Logger, rate: config.Rate, metrics: newMetrics()}
+	s := &server{service: config.Service, keys: config.Keys, logger: config.Logger, rate: config.Rate, meters: newMeters()}
 	router := echo.New()
 	router.HTTPErrorHandler = s.handleRouterError
 	router.Pre(routeOnEscapedPath)
@@ -123,6 +123,6 @@ func (s *server) addServer() {
 		return keyOf(ctx), nil
 	})
 	add(r.unlimited().giving(metricsType), auth.Read, "GET /metrics", "metrics", "Get Prometheus metrics", func(context.Context, *none, *none) (file, error) {
-		return file{write: s.metrics.write}, nil
+		return file{write: s.meters.write}, nil
 	})
 }

@@ -142,7 +142,7 @@ func TestShutdownLetsARequestFinish(t *testing.T) {
 	go func() {
 		served <- api.Serve(ctx, watchedListener{listener, closed}, slow, slog.New(slog.DiscardHandler))
 	}()
-	if !ask[bool](client{t, "http://" + listener.Addr().String(), key}, http.MethodGet, "/", "", http.StatusOK) {
+	if !ask[bool](client{tb: t, url: "http://" + listener.Addr().String()}, http.MethodGet, "/", "", http.StatusOK) {
 		t.Error("the request was cancelled")
 	}
 	if err := <-served; err != nil {

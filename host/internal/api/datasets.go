@@ -28,6 +28,11 @@ type ConceptPage struct {
 	Concepts []dataset.Concept `json:"concepts"`
 }
 
+// SuggestionList has an entry for each untagged exercise.
+type SuggestionList struct {
+	Suggestions []service.TagSuggestion `json:"suggestions"`
+}
+
 type exercisesInput struct {
 	DatasetPath
 	PageQuery
@@ -87,6 +92,11 @@ func (s *server) addDatasets() {
 	add(r, auth.Write, "DELETE /v1/datasets/{dataset}/exercises/{exercise}", "delete-exercise", "Delete an exercise that nobody has answered",
 		func(ctx context.Context, path *ExercisePath, _ *none) (none, error) {
 			return none{}, s.service.DeleteExercise(keyOf(ctx), path.Dataset, path.Exercise)
+		})
+	add(r.inBulk(), auth.Write, "GET /v1/datasets/{dataset}/tag-suggestions", "suggest-tags", "Suggest concepts for the untagged exercises",
+		func(ctx context.Context, path *DatasetPath, _ *none) (list SuggestionList, err error) {
+			list.Suggestions, err = s.service.SuggestTags(ctx, keyOf(ctx), path.Dataset)
+			return list, err
 		})
 	add(r, auth.Read, "GET /v1/datasets/{dataset}/concepts", "list-concepts", "List concepts", s.listConcepts)
 	add(r, auth.Write, "DELETE /v1/datasets/{dataset}/concepts/{concept}", "delete-concept", "Delete a concept that nothing names",

@@ -55,7 +55,7 @@ func describeType(wanted reflect.Type) string {
 		return "a string or a number"
 	case wanted.Kind() == reflect.Bool:
 		return "true or false"
-	case wanted.Kind() == reflect.Uint64:
+	case wanted.Kind() == reflect.Uint64 || wanted.Kind() == reflect.Int:
 		return "a whole number, 0 or more"
 	case wanted.Kind() == reflect.String:
 		return "a string, in quotes"

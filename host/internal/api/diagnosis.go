@@ -74,6 +74,7 @@ type nextInput struct {
 	ModelQuery
 	Goal     string   `query:"goal" enum:"practice,information" default:"practice"`
 	Concepts []string `query:"concept,explode" doc:"Only exercises on or under these. With none, practice is on the student's three weakest that have a standing."`
+	Among    []string `query:"exercise,explode" doc:"Only from these exercises."`
 	Target   float64  `query:"target" default:"0.7" minimum:"0" maximum:"1" doc:"The expected score that practice aims at."`
 	Count    int      `query:"count" default:"5" minimum:"1" maximum:"100"`
 }
@@ -165,7 +166,7 @@ func (s *server) nextExercises(ctx context.Context, in *nextInput, _ *none) (ser
 	if in.Goal == "information" {
 		pick = advise.Adviser.MostInformative
 	}
-	wish := advise.Wish{Student: in.Student, Concepts: in.Concepts, Count: in.Count, Target: float32(in.Target)}
+	wish := advise.Wish{Student: in.Student, Concepts: in.Concepts, Among: in.Among, Count: in.Count, Target: float32(in.Target)}
 	return s.service.Next(ctx, keyOf(ctx), service.Question{Selection: in.selection(), Model: in.Model}, wish, pick)
 }
 

@@ -48,19 +48,29 @@ type client struct {
 	tb  testing.TB
 	url string
 	key string
+	// header is the name and value of one more header.
+	header [2]string
+}
+
+func (c client) with(name, value string) client {
+	c.header = [2]string{name, value}
+	return c
 }
 
 func serve(tb testing.TB, handler http.Handler) client {
 	tb.Helper()
 	server := httptest.NewServer(handler)
 	tb.Cleanup(server.Close)
-	return client{tb, server.URL, key}
+	return client{tb: tb, url: server.URL, key: key}
 }
 
 // call copies the answer to out, and returns its status and type.
 func (c client) call(method, path string, body []byte, out io.Writer) (status int, contentType string) {
 	request := must(http.NewRequestWithContext(c.tb.Context(), method, c.url+path, bytes.NewReader(body)))
 	request.Header.Set("Authorization", "Bearer "+c.key)
+	if c.header[0] != "" {
+		request.Header.Set(c.header[0], c.header[1])
+	}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		c.tb.Fatal(err)

@@ -3,17 +3,21 @@ package api
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
+	"reflect"
 
 	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/evaluate"
 	"cogdiag/host/internal/jobs"
+	"cogdiag/host/internal/metrics"
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/service"
 	"cogdiag/sdk"
 )
 
-// defaultKind is repeated by the default tags.
-const defaultKind = "simplecd"
+// DefaultKind is the model that is trained if none is named. The tags repeat it.
+const DefaultKind = "simplecd"
 
 // KindList is the kinds of model that can be trained.
 type KindList struct {
@@ -27,6 +31,25 @@ type TrainingRequest struct {
 	Seed     uint64            `json:"seed,omitempty"`
 	Settings map[string]Scalar `json:"settings,omitempty" doc:"A setting that takes a file is given as the file's text, never as a path."`
 	Promote  bool              `json:"promote,omitempty" doc:"Serve the version at once, which needs the role admin. A name's first version is served anyway."`
+}
+
+// EvaluationRequest says what to compare with the baselines. Every field may be left out.
+type EvaluationRequest struct {
+	Models    []Contender        `json:"models,omitempty" maxItems:"20" doc:"simplecd, if there are none."`
+	Scenarios []metrics.Scenario `json:"scenarios,omitempty" enum:"standard,student,exercise,concept,student+exercise,later" doc:"All, if there are none."`
+	TestShare float64            `json:"test_share,omitempty" default:"0.2"`
+	Seeds     int                `json:"seeds,omitempty" default:"3" doc:"The number of runs."`
+	SplitSeed *uint64            `json:"split_seed,omitempty" doc:"Gives every run the same split."`
+}
+
+// maxContenders is repeated by the maxItems tag.
+const maxContenders = 20
+
+// Contender is a model with settings of its own.
+type Contender struct {
+	Name     string            `json:"name,omitempty" doc:"Its label in the results, if that is not its model."`
+	Model    string            `json:"model" doc:"One of /v1/kinds."`
+	Settings map[string]Scalar `json:"settings,omitempty"`
 }
 
 // JobPage is some jobs, newest first.
@@ -56,9 +79,12 @@ func (s *server) addJobs() {
 		})
 	add(r.answering(http.StatusAccepted), auth.Write, "POST /v1/datasets/{dataset}/trainings", "train", "Queue a training",
 		func(ctx context.Context, path *DatasetPath, body *TrainingRequest) (jobs.Job, error) {
-			spec := model.Spec{Model: cmp.Or(body.Model, defaultKind), Seed: body.Seed, Settings: options(body.Settings)}
+			spec := model.Spec{Model: cmp.Or(body.Model, DefaultKind), Seed: body.Seed, Settings: options(body.Settings)}
 			return s.service.Train(ctx, keyOf(ctx), service.Training{Dataset: path.Dataset, Name: body.Name, Spec: spec, Promote: body.Promote})
 		})
+	r.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[evaluate.Comparison](), true, "")
+	add(r.answering(http.StatusAccepted).noting("The job's result is a Comparison."),
+		auth.Write, "POST /v1/datasets/{dataset}/evaluations", "evaluate", "Queue a comparison of models and baselines", s.evaluate)
 	add(r, auth.Write, "GET /v1/jobs", "list-jobs", "List the last 1,000 jobs", func(ctx context.Context, in *PageQuery, _ *none) (page JobPage, err error) {
 		page.Jobs, page.Page, err = pageByPlace(s.service.Jobs(keyOf(ctx)), *in)
 		return page, err
@@ -70,4 +96,18 @@ func (s *server) addJobs() {
 		func(ctx context.Context, path *jobPath, _ *none) (jobs.Job, error) {
 			return s.service.Cancel(keyOf(ctx), path.Job)
 		})
+}
+
+func (s *server) evaluate(ctx context.Context, path *DatasetPath, body *EvaluationRequest) (jobs.Job, error) {
+	switch count := len(body.Models); {
+	case count == 0:
+		body.Models = []Contender{{Model: DefaultKind}}
+	case count > maxContenders:
+		return jobs.Job{}, invalid("body.models", fmt.Sprintf("there are more than %d; compare them in several jobs", maxContenders))
+	}
+	spec := evaluate.Spec{Scenarios: body.Scenarios, TestShare: body.TestShare, Seeds: body.Seeds, SplitSeed: body.SplitSeed}
+	for _, contender := range body.Models {
+		spec.Variants = append(spec.Variants, evaluate.Variant{Name: contender.Name, Model: contender.Model, Settings: options(contender.Settings)})
+	}
+	return s.service.Evaluate(ctx, keyOf(ctx), path.Dataset, spec)
 }

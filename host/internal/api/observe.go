@@ -21,15 +21,15 @@ const (
 	metricsType = "text/plain; version=0.0.4"
 )
 
-type metrics struct {
+type meters struct {
 	registry  *prometheus.Registry
 	requests  *prometheus.CounterVec
 	durations *prometheus.HistogramVec
 	responses prometheus.Counter
 }
 
-func newMetrics() *metrics {
-	m := &metrics{
+func newMeters() *meters {
+	m := &meters{
 		registry: prometheus.NewRegistry(),
 		requests: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "cogdiag_requests_total", Help: "Requests answered."}, []string{"route", "status"}),
 		durations: prometheus.NewHistogramVec(prometheus.HistogramOpts{
@@ -41,7 +41,7 @@ func newMetrics() *metrics {
 	return m
 }
 
-func (m *metrics) write(out io.Writer) error {
+func (m *meters) write(out io.Writer) error {
 	families, err := m.registry.Gather()
 	if err != nil {
 		return err
@@ -69,8 +69,8 @@ func (s *server) observe(next echo.HandlerFunc) echo.HandlerFunc {
 			}
 		}
 		status, took, level := c.Response().Status, time.Since(began), slog.LevelInfo
-		s.metrics.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
-		s.metrics.durations.WithLabelValues(route).Observe(took.Seconds())
+		s.meters.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
+		s.meters.durations.WithLabelValues(route).Observe(took.Seconds())
 		if status < http.StatusBadRequest && !strings.HasPrefix(c.Path(), "/v1/") {
 			level = slog.LevelDebug
 		}

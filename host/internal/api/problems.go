@@ -90,24 +90,25 @@ func isDiskFull(err error) bool {
 	return strings.Contains(words, syscall.ENOSPC.Error()) || strings.Contains(words, syscall.EDQUOT.Error()) || strings.Contains(words, syscall.EFBIG.Error())
 }
 
+// listOf names the list in a body that has a field which an error names alone.
+var listOf = map[string]string{"parent": "concepts", "model": "models", "scenario": "scenarios"}
+
 // place finds the field of an error among a route's parameters and the fields of its body.
 func (s *server) place(op *huma.Operation, cause *sdk.Error) huma.StatusError {
 	if op == nil {
 		return invalid("request", cause.Error())
 	}
-	field := cause.Field
-	if field == "parent" {
-		field = "concepts"
+	for _, parameter := range op.Parameters {
+		if parameter.Name == cause.Field {
+			return invalid(parameter.In+"."+cause.Field, cause.Message)
+		}
 	}
 	if op.RequestBody != nil && op.RequestBody.Content[jsonType] != nil {
 		body := s.api.OpenAPI().Components.Schemas.SchemaFromRef(op.RequestBody.Content[jsonType].Schema.Ref)
-		if top := field[:strings.IndexAny(field+".", ".[")]; body.Properties[top] != nil {
-			return invalid("body."+field, cause.Message)
-		}
-	}
-	for _, parameter := range op.Parameters {
-		if parameter.Name == field {
-			return invalid(parameter.In+"."+field, cause.Message)
+		for _, field := range []string{cause.Field, listOf[cause.Field]} {
+			if top := field[:strings.IndexAny(field+".", ".[")]; body.Properties[top] != nil {
+				return invalid("body."+field, cause.Message)
+			}
 		}
 	}
 	location := "request"

@@ -16,6 +16,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/labstack/echo/v4"
 
 	"cogdiag/host/internal/auth"
@@ -138,10 +139,7 @@ func (r route) describeAnswer(op *huma.Operation, out any) {
 	case none:
 		op.DefaultStatus = http.StatusNoContent
 	case file:
-		answer.Content = map[string]*huma.MediaType{}
-		for contentType := range strings.SplitSeq(r.fileType, ",") {
-			answer.Content[contentType] = &huma.MediaType{Schema: binary()}
-		}
+		answer.Content = map[string]*huma.MediaType{r.fileType: {Schema: binary()}}
 	case selfWriter:
 		answer.Content = r.content(jsonType, out.shape())
 	default:
@@ -216,8 +214,7 @@ func (r route) send(c echo.Context, out any) (err error) {
 		return c.NoContent(http.StatusNoContent)
 	case file:
 		allowFileTime(c)
-		contentType, _, _ := strings.Cut(r.fileType, ",")
-		c.Response().Header().Set(echo.HeaderContentType, contentType)
+		c.Response().Header().Set(echo.HeaderContentType, r.fileType)
 		if out.name != "" {
 			c.Response().Header().Set(echo.HeaderContentDisposition, mime.FormatMediaType("attachment", map[string]string{"filename": out.name}))
 		}
@@ -225,7 +222,7 @@ func (r route) send(c echo.Context, out any) (err error) {
 	case selfWriter:
 		err = out.writeTo(answer)
 	default:
-		err = json.MarshalWrite(answer, out, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+		err = json.MarshalWrite(answer, out, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsonv1.OmitEmptyWithLegacySemantics(true))
 	}
 	if err == nil {
 		c.Response().Header().Set(echo.HeaderContentLength, strconv.Itoa(answer.Len()))

@@ -114,7 +114,7 @@ func (s *server) appendResponses(ctx context.Context, in *appendInput, batch *Ba
 		}
 	}
 	if receipt, err = s.service.Append(keyOf(ctx), in.Dataset, in.Key, answers); err == nil && !receipt.Repeated {
-		s.metrics.responses.Add(float64(receipt.Responses))
+		s.meters.responses.Add(float64(receipt.Responses))
 	}
 	return receipt, err
 }

@@ -55,7 +55,7 @@ func (s *server) uploadFiles(ctx context.Context, in *uploadInput, body *upload)
 	}
 	reading, err = s.service.Import(key, service.Upload{Dataset: in.Dataset, Files: received.files, Replace: in.Replace, DryRun: in.DryRun})
 	if !in.DryRun && err == nil {
-		s.metrics.responses.Add(float64(reading.Added))
+		s.meters.responses.Add(float64(reading.Added))
 	}
 	return reading, err
 }

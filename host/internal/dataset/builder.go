@@ -169,7 +169,7 @@ func (b *Builder) Build() (*Dataset, error) {
 	return data, nil
 }
 
-// checkParents refuses a concept that is its own ancestor.
+// checkParents refuses a concept that is its own ancestor, or that has too many.
 func (d *Dataset) checkParents() error {
 	// A walk towards the root stops at the first concept that any walk has passed. If it was this one, that is a cycle.
 	walkOf := make([]int, len(d.Concepts))
@@ -182,6 +182,15 @@ func (d *Dataset) checkParents() error {
 		if found && walkOf[at] == start+1 {
 			return sdk.Invalid("parent", "concept %q is its own ancestor, through %q; remove one of the links",
 				d.Concepts[at].ID, d.Concepts[at].Parent)
+		}
+	}
+	for _, concept := range d.Concepts {
+		for depth, parent := 1, concept.Parent; parent != ""; depth++ {
+			if depth > MaxDepth {
+				return sdk.Invalid("parent", "concept %q has more than %d ancestors; make the tree flatter", concept.ID, MaxDepth)
+			}
+			at, _ := d.ConceptIndex(parent)
+			parent = d.Concepts[at].Parent
 		}
 	}
 	return nil

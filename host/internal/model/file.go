@@ -17,6 +17,7 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
+	"cogdiag/host/internal/dataset"
 	"cogdiag/sdk"
 	"cogdiag/sdk/tensor"
 )
@@ -61,7 +62,7 @@ func (c *contents) encode() ([]byte, error) {
 		stored := storedState{Name: name, JSON: state.JSON}
 		for _, name := range slices.Sorted(maps.Keys(state.Arrays)) {
 			array := state.Arrays[name].Clone()
-			if slices.ContainsFunc(array.Data, func(value float32) bool { return math.IsNaN(float64(value)) }) {
+			if slices.ContainsFunc(array.Data, isNaN) {
 				return nil, fmt.Errorf("array %q has a value that is not a number", name)
 			}
 			stored.Arrays = append(stored.Arrays, storedArray{name, uint32(array.Rows), uint32(array.Cols)})
@@ -84,6 +85,8 @@ func (c *contents) encode() ([]byte, error) {
 	return append(file, sum[:]...), nil
 }
 
+func isNaN(value float32) bool { return math.IsNaN(float64(value)) }
+
 // Decode reads a model's file, and keeps it. Any fault in the file is an [sdk.CodeInvalid] error.
 func Decode(file []byte) (*Model, error) {
 	p, err := readPrelude(file)
@@ -98,12 +101,18 @@ func Decode(file []byte) (*Model, error) {
 		return nil, badFile("is corrupt: its checksum does not match")
 	}
 	body = body[preludeSize:]
+	if !fewObjects(body[:p.ManifestSize]) {
+		return nil, badFile("is corrupt: it lists more than any model has")
+	}
 	var m manifest
 	if err := json.Unmarshal(body[:p.ManifestSize], &m); err != nil {
 		return nil, badFile("is corrupt: %v", err)
 	}
 	if err := m.readStates(body[p.ManifestSize:]); err != nil {
 		return nil, err
+	}
+	if err := m.check(); err != nil {
+		return nil, badFile("is corrupt: %v", err)
 	}
 	return &Model{contents: m.contents, encoded: file}, nil
 }
@@ -136,12 +145,15 @@ func (m *manifest) readStates(values []byte) error {
 	for _, stored := range m.States {
 		state := sdk.State{JSON: stored.JSON, Arrays: make(map[string]tensor.Matrix, len(stored.Arrays))}
 		for _, shape := range stored.Arrays {
-			if uint64(shape.Rows)*uint64(shape.Cols) > uint64(len(values)/valueSize) {
+			if uint64(shape.Rows)*uint64(shape.Cols) > uint64(len(values)/valueSize) || max(shape.Rows, shape.Cols) > dataset.MaxResponses {
 				return badFile("is corrupt: array %q runs past its end", shape.Name)
 			}
 			array := tensor.New(int(shape.Rows), int(shape.Cols))
 			if _, err := binary.Decode(values, binary.LittleEndian, array.Data); err != nil {
 				return err
+			}
+			if slices.ContainsFunc(array.Data, isNaN) {
+				return badFile("is corrupt: array %q has a value that is not a number", shape.Name)
 			}
 			state.Arrays[shape.Name], values = array, values[valueSize*len(array.Data):]
 		}

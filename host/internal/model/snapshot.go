@@ -67,6 +67,9 @@ func (m *Model) Open(ctx context.Context, rt Runtime) (*Snapshot, error) {
 	}
 	arrays := m.states[featureState].Arrays
 	s.bank = m.Catalog.trainedBank(s.ids, text.Features{Exercises: arrays[exerciseFeatures], Concepts: arrays[conceptFeatures]})
+	if s.basis != nil && s.basis.Components() != s.bank.ExerciseText.Cols {
+		return nil, badFile("is corrupt: its text basis does not fit its text features")
+	}
 	if s.scorer, err = s.load(ctx, estimator, m.StateVersion, estimatorOptions(m.Card.Settings), estimatorState); err != nil {
 		return nil, err
 	}
@@ -89,6 +92,10 @@ func (o *opened) load(ctx context.Context, estimator sdk.Estimator, stateVersion
 	if description.StateVersion != stateVersion {
 		return nil, sdk.Unsupported("the model has state version %d of %s, and the installed one reads version %d; "+
 			"train again, or install the release that trained it", stateVersion, description.Name, description.StateVersion)
+	}
+	options, err := sdk.ResolveOptions(description.Options, options)
+	if err != nil {
+		return nil, fmt.Errorf("the model's settings do not suit the installed %s: %w", description.Name, err)
 	}
 	scorer, err := estimator.Load(ctx, &sdk.EstimatorModel{Digest: o.model.Digest(), Options: options, Bank: o.bank, State: o.model.states[state]})
 	if err != nil {

@@ -1,16 +1,19 @@
 package service
 
 import (
+	"context"
 	"errors"
 	"io"
 	"slices"
 	"time"
 
+	"cogdiag/host/internal/advise"
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/ingest"
 	"cogdiag/host/internal/report"
 	"cogdiag/host/internal/store"
+	"cogdiag/host/internal/text"
 )
 
 // DatasetSummary counts what a key sees of a dataset.
@@ -136,6 +139,35 @@ func showResponse(bank *store.Bank, key auth.Key, response store.Response) Store
 		shown.Time = time.UnixMilli(response.Time).UTC()
 	}
 	return shown
+}
+
+// TagSuggestion is the likeliest concepts of an untagged exercise, best first.
+type TagSuggestion struct {
+	Exercise string         `json:"exercise"`
+	Concepts []SuggestedTag `json:"concepts" doc:"Empty if the exercise has neither text nor answers."`
+}
+
+// SuggestedTag is a concept for an exercise.
+type SuggestedTag struct {
+	dataset.Concept
+	Score float64 `json:"score" doc:"Its share of 1 over all the concepts."`
+}
+
+// SuggestTags proposes concepts for a dataset's untagged exercises. It needs no model.
+func (s *Service) SuggestTags(ctx context.Context, key auth.Key, name string) (list []TagSuggestion, err error) {
+	data, err := s.whole(key, name)
+	if err != nil {
+		return nil, err
+	}
+	suggestions, err := advise.SuggestTags(ctx, s.rt.Text, text.Request{}, data)
+	for _, suggestion := range suggestions {
+		shown := TagSuggestion{Exercise: suggestion.Exercise.ID}
+		for i, concept := range suggestion.Concepts {
+			shown.Concepts = append(shown.Concepts, SuggestedTag{*concept, report.Rounded(suggestion.Scores[i])})
+		}
+		list = append(list, shown)
+	}
+	return list, err
 }
 
 // Export writes what the key sees of a dataset, as a zip of the standard folder.

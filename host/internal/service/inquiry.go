@@ -244,6 +244,11 @@ func (s *Service) Next(
 			return advice, sdk.Invalid("concept", "%q is not in the dataset; check the id", concept)
 		}
 	}
+	for _, exercise := range wish.Among {
+		if _, ok := in.bank.ExerciseIndex(exercise); !ok {
+			return advice, unknownExercise(exercise, q.Dataset)
+		}
+	}
 	picks, err := pick(advise.Adviser{Snapshot: in.Snapshot, Bank: in.bank, Answers: in.data}, ctx, wish)
 	advice.Heading = in.heading
 	for _, p := range picks {

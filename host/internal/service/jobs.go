@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
 	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/evaluate"
 	"cogdiag/host/internal/factor"
 	"cogdiag/host/internal/jobs"
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/store"
-	"cogdiag/host/internal/supervisor"
 	"cogdiag/sdk"
 )
 
@@ -71,7 +72,7 @@ func (s *Service) Train(ctx context.Context, key auth.Key, t Training) (jobs.Job
 	if err := key.CheckRole(auth.Admin); err != nil && t.Promote {
 		return jobs.Job{}, err
 	}
-	if err := s.checkSettings(ctx, t.Model, t.Settings); err != nil {
+	if err := s.checkSettings(ctx, "", t.Model, t.Settings); err != nil {
 		return jobs.Job{}, err
 	}
 	return s.jobs.Add(key.ID, jobs.Job{Kind: "training", Dataset: t.Dataset, Model: t.Name},
@@ -81,16 +82,18 @@ func (s *Service) Train(ctx context.Context, key auth.Key, t Training) (jobs.Job
 		})
 }
 
-func (s *Service) checkSettings(ctx context.Context, kind string, settings sdk.Options) error {
-	declared, err := s.rt.Options(ctx, kind)
-	if err != nil {
+// checkSettings names the field at fault as model or settings.NAME, after prefix.
+func (s *Service) checkSettings(ctx context.Context, prefix, kind string, settings sdk.Options) error {
+	_, err := s.rt.Plan(ctx, kind, settings)
+	cause, ok := errors.AsType[*sdk.Error](err)
+	switch {
+	case !ok || cause.Code != sdk.CodeInvalid:
 		return err
+	case cause.Field == "model":
+		return sdk.Invalid(prefix+"model", "%q is not installed, or cannot be trained; GET /v1/kinds lists those that can", kind)
+	default:
+		return sdk.Invalid(prefix+"settings."+cause.Field, "%s", cause.Message)
 	}
-	_, err = sdk.ResolveOptions(declared, settings)
-	if cause, ok := errors.AsType[*sdk.Error](err); ok {
-		return sdk.Invalid("settings."+cause.Field, "%s", cause.Message)
-	}
-	return err
 }
 
 func (s *Service) train(ctx context.Context, key auth.Key, t Training) (*Trained, error) {
@@ -103,10 +106,6 @@ func (s *Service) train(ctx context.Context, key auth.Key, t Training) (*Trained
 		return nil, err
 	}
 	version := store.Version{Name: t.Name, Source: store.Trained, Dataset: t.Dataset}
-	installed, _ := s.rt.Plugins.List(ctx) // Without it the version only lacks a checksum.
-	if i := slices.IndexFunc(installed, func(m supervisor.Model) bool { return m.Name == t.Model }); i >= 0 {
-		version.Plugin = installed[i].SHA256
-	}
 	if version, err = s.addVersion(ctx, key.ID, version, trained); err != nil {
 		return nil, err
 	}
@@ -116,6 +115,27 @@ func (s *Service) train(ctx context.Context, key auth.Key, t Training) (*Trained
 		}
 	}
 	return &Trained{version.Number, version.Current || t.Promote, trained.Card.Warnings()}, nil
+}
+
+// Evaluate queues a comparison of models on a dataset, whose result is an [evaluate.Comparison].
+func (s *Service) Evaluate(ctx context.Context, key auth.Key, name string, spec evaluate.Spec) (jobs.Job, error) {
+	_, missing := s.Bank(key, name)
+	if err := cmp.Or(missing, spec.Check()); err != nil {
+		return jobs.Job{}, err
+	}
+	for i, variant := range spec.Variants {
+		if err := s.checkSettings(ctx, fmt.Sprintf("models[%d].", i), variant.Model, variant.Settings); err != nil {
+			return jobs.Job{}, err
+		}
+	}
+	return s.jobs.Add(key.ID, jobs.Job{Kind: "evaluation", Dataset: name}, func(ctx context.Context, progress func(sdk.Progress)) (any, error) {
+		data, err := s.whole(key, name)
+		if err != nil {
+			return nil, err
+		}
+		spec.Progress = progress
+		return evaluate.Run(ctx, s.rt, data, spec)
+	})
 }
 
 // Compact queues a compaction, unless one has yet to start.

@@ -2,6 +2,8 @@ package service
 
 import (
 	"context"
+	"fmt"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -98,7 +100,12 @@ func (l *live) refresh(ctx context.Context) (*view, error) {
 	return v, err
 }
 
-func (l *live) compute(ctx context.Context) (*view, error) {
+func (l *live) compute(ctx context.Context) (_ *view, err error) {
+	defer func() { // A refresh in the background has nothing else between a fault and the end of the process.
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("refreshing model %s: %v\n%s", l.served.Name, fault, debug.Stack())
+		}
+	}()
 	began := time.Now()
 	trained, err := l.served.open(ctx)
 	if err != nil {

@@ -140,6 +140,9 @@ func (s *Service) addVersion(ctx context.Context, by string, version store.Versi
 		return version, err
 	}
 	snapshot, err := m.Open(ctx, s.rt)
+	if err == nil {
+		err = snapshot.Probe(ctx)
+	}
 	if err != nil {
 		return version, sdk.Invalid("", "model %s cannot be opened: %v", version.Name, err)
 	}

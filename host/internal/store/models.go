@@ -32,7 +32,6 @@ type Version struct {
 	Kind    string    `json:"model" doc:"The kind of model, such as simplecd."`
 	Source  Source    `json:"source" enum:"load,upload,training"`
 	Dataset string    `json:"dataset,omitempty" doc:"The dataset that this server trained it on."`
-	Plugin  string    `json:"plugin_sha256,omitempty" doc:"The checksum of the plugin that this server trained it with."`
 	Holds   bool      `json:"holds_students" doc:"Whether it has a row for each student that it was trained on."`
 	Created time.Time `json:"created"`
 }

@@ -20,8 +20,8 @@ type receipt struct {
 // AppendOnce is [Editor.Append], unless the dataset has taken this batch under the same key in the last day or two.
 // It returns the id of the batch's first response. Only hashes of the key and the batch are kept.
 func (e *Editor) AppendOnce(key string, entries []Entry) (firstID int64, repeated bool, err error) {
-	if key == "" {
-		return e.LastResponse + 1, false, e.Append(entries)
+	if firstID = e.LastResponse + 1; key == "" {
+		return firstID, false, e.Append(entries)
 	}
 	var (
 		// No two datasets are created at the same instant.
@@ -48,7 +48,6 @@ func (e *Editor) AppendOnce(key string, entries []Entry) (firstID int64, repeate
 	if err != nil {
 		return 0, false, err
 	}
-	firstID = e.LastResponse + 1
 	if err := put(bucket, name[:], receipt{request, firstID}); err != nil {
 		return 0, false, err
 	}

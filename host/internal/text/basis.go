@@ -132,8 +132,8 @@ func (b *Basis) fill(ctx context.Context, features tensor.Matrix, from origin, r
 	return nil
 }
 
-// components is the number of features.
-func (b *Basis) components() int {
+// Components is the number of features.
+func (b *Basis) Components() int {
 	if b.axes.Empty() {
 		return b.mean.Cols
 	}

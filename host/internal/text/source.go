@@ -105,7 +105,7 @@ func (s *Source) Features(ctx context.Context, basis *Basis, items Items) (Featu
 	if basis == nil {
 		return Features{}, nil
 	}
-	features := tensor.New(items.len(), basis.components())
+	features := tensor.New(items.len(), basis.Components())
 	if items.len() == 0 {
 		return items.split(features), nil
 	}

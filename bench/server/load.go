@@ -1,0 +1,149 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	answersEach = 100
+	batchSize   = 100
+	clients     = 8
+	targetRate  = 1500
+)
+
+// timing is how long each of some requests took, and all of them.
+type timing struct {
+	each []time.Duration
+	all  time.Duration
+}
+
+func (t timing) perSecond() float64 { return float64(len(t.each)) / t.all.Seconds() }
+
+func (t timing) String() string {
+	slices.Sort(t.each)
+	at := func(share float64) float64 { return t.each[int(share*float64(len(t.each)-1))].Seconds() * 1e3 }
+	return fmt.Sprintf("%.0f requests a second; p50 %.1f ms, p99 %.1f ms, most %.1f ms", t.perSecond(), at(0.5), at(0.99), at(1))
+}
+
+// flatOut makes count requests from a few clients, each as soon as its last is answered.
+func flatOut(count int, request func(i int)) timing {
+	var (
+		t, began = timing{each: make([]time.Duration, count)}, time.Now()
+		next     atomic.Int64
+		working  sync.WaitGroup
+	)
+	for range clients {
+		working.Go(func() {
+			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+				sent := time.Now()
+				request(i)
+				t.each[i] = time.Since(sent)
+			}
+		})
+	}
+	working.Wait()
+	t.all = time.Since(began)
+	return t
+}
+
+// paced makes count requests at a fixed rate. Each is timed from when it was due, so a stall counts against all that it delays.
+func paced(count, rate int, request func(i int)) timing {
+	const mostAtOnce = 256
+	var (
+		t, began = timing{each: make([]time.Duration, count)}, time.Now()
+		slots    = make(chan struct{}, mostAtOnce)
+		working  sync.WaitGroup
+	)
+	for i := range count {
+		due := began.Add(time.Duration(i) * time.Second / time.Duration(rate))
+		time.Sleep(time.Until(due))
+		slots <- struct{}{}
+		working.Go(func() {
+			request(i)
+			t.each[i] = time.Since(due)
+			<-slots
+		})
+	}
+	working.Wait()
+	t.all = time.Since(began)
+	return t
+}
+
+func studentID(i int) string { return fmt.Sprintf("bench-%06d", i%*students) }
+
+// nthBatch has one response from each of a hundred students, which is the hardest kind for a store.
+// No student meets an exercise twice before they have met all.
+func nthBatch(n int, exercises []string) []byte {
+	responses := make([]response, batchSize)
+	for i := range responses {
+		row := n*batchSize + i
+		student, turn := row%*students, row / *students
+		const stride = 7919 // a prime
+		responses[i] = response{studentID(student * stride), exercises[(student+turn*stride)%len(exercises)], float64(rand.IntN(2))}
+	}
+	return batchOf(responses)
+}
+
+// enrol trains on dir and then stores new students. It returns the timing of their batches.
+func (s *server) enrol(dir string) timing {
+	s.upload(dir, "*.csv")
+	s.train("{}")
+	exercises, batches := s.exercises(), make([][]byte, *students*answersEach/batchSize)
+	for n := range batches {
+		batches[n] = nthBatch(n, exercises)
+	}
+	return flatOut(len(batches), func(n int) { s.store(batches[n]) })
+}
+
+func (s *server) diagnose(i int) { s.get(dataset+"/students/"+studentID(i)+"/diagnosis", nil) }
+
+func load(s *server, dir string) {
+	writes := s.enrol(dir)
+	fmt.Printf("storing batches of %d: %.0f responses a second; %v\n", batchSize, writes.perSecond()*batchSize, writes)
+	s.get(dataset+"/diagnoses?limit=1", nil) // The first question takes in the exercises that training left out.
+	fmt.Printf("diagnosing each student once, at %d a second: %v\n", targetRate, paced(*students, targetRate, s.diagnose))
+	fmt.Printf("diagnosing each student once, flat out: %v\n", flatOut(*students, s.diagnose))
+
+	const modestRate = 200
+	training := s.startTraining(`{"settings": {"steps": 1000000}}`)
+	fmt.Printf("diagnosing at %d a second during a training: %v\n", modestRate, paced(5*modestRate, modestRate, s.diagnose))
+	s.call(http.MethodPost, fmt.Sprintf("/v1/jobs/%d/cancel", training.ID), nil, nil)
+}
+
+func memory(s *server, dir string) {
+	const diagnosesASecond, batchesASecond, samples = 100, 10, 10
+	stored, exercises := len(s.enrol(dir).each), s.exercises()
+	fmt.Printf("%d diagnoses and %d responses a second. Mapped memory is the store's file and the program, which the system can drop.\n",
+		diagnosesASecond, batchesASecond*batchSize)
+	seconds := int(length.Seconds()) / samples
+	for sample := range samples {
+		var writing sync.WaitGroup
+		writing.Go(func() {
+			stored += len(paced(seconds*batchesASecond, batchesASecond, func(n int) { s.store(nthBatch(stored+n, exercises)) }).each)
+		})
+		paced(seconds*diagnosesASecond, diagnosesASecond, func(i int) { s.diagnose(sample*seconds*diagnosesASecond + i) })
+		writing.Wait()
+		fmt.Printf("after %4d s: own memory %d MiB, mapped %d MiB\n", (sample+1)*seconds, s.resident("RssAnon"), s.resident("RssFile"))
+	}
+}
+
+// resident reads a figure of the server's process in MiB, on Linux.
+func (s *server) resident(field string) (size int) {
+	status := bufio.NewScanner(bytes.NewReader(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", s.process.Process.Pid)))))
+	for status.Scan() {
+		if figure, ok := strings.CutPrefix(status.Text(), field+":"); ok {
+			must(fmt.Sscan(figure, &size))
+		}
+	}
+	return size >> 10
+}

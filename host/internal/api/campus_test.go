@@ -1,0 +1,178 @@
+package api_test
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"log/slog"
+	"mime/multipart"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"cogdiag/host/internal/api"
+	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/ingest"
+	"cogdiag/host/internal/jobs"
+	"cogdiag/host/internal/model"
+	"cogdiag/host/internal/service"
+	"cogdiag/host/internal/simulate"
+	"cogdiag/host/internal/store"
+	"cogdiag/host/internal/supervisor"
+	"cogdiag/host/internal/text"
+	"cogdiag/internal/plugintest"
+)
+
+const (
+	get, post, put, patch, remove = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete
+
+	maths = "/v1/datasets/maths"
+	// quickly trains without a plugin.
+	quickly = `{"model": "factors", "settings": {"text_components": 0}}`
+)
+
+// campus is a server with a store.
+type campus struct {
+	client
+	dir, log string
+	rt       model.Runtime
+	rate     int
+	stop     func()
+}
+
+func newCampus(t *testing.T, plugins ...string) *campus {
+	t.Helper()
+	found := supervisor.New(supervisor.Config{Dirs: []string{plugintest.Dir(t, plugins...)}})
+	t.Cleanup(found.Close)
+	c := &campus{dir: t.TempDir(), log: filepath.Join(t.TempDir(), "log"), rt: model.Runtime{Plugins: found, Text: text.NewSource(found)}, stop: func() {}}
+	c.tb = t
+	c.restart()
+	t.Cleanup(func() { c.stop() })
+	return c
+}
+
+func (c *campus) restart() {
+	c.stop()
+	log := must(os.OpenFile(c.log, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600))
+	kept, logger := must(store.Open(c.dir)), slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	served := must(service.New(c.rt, kept, logger))
+	keys, _, err := auth.Open(kept, key)
+	server := httptest.NewServer(api.New(api.Config{Service: served, Keys: must(keys, err), Logger: logger, Rate: c.rate}))
+	c.url, c.key = server.URL, key
+	c.stop = func() {
+		server.Close()
+		served.Close()
+		_, _ = kept.Close(), log.Close()
+	}
+}
+
+// term returns 40 students with times. Those with an odd number are in the group 7a, and the rest in 7b.
+func term() *dataset.Dataset {
+	data, _ := simulate.Generate(simulate.Config{Students: 40, Exercises: 30, Concepts: 3, Answers: 18, MaxTags: 1})
+	for i := range data.Students {
+		data.Students[i].Name, data.Students[i].Groups = fmt.Sprint("Pupil ", i+1), []string{[]string{"7a", "7b"}[i%2]}
+	}
+	for i := range data.Responses.Len() {
+		data.Responses.Time = append(data.Responses.Time, time.Date(2026, time.September, 1+i%6, 9, 0, 0, 0, time.UTC).UnixMilli())
+	}
+	return data
+}
+
+// trainedCampus has the term as the dataset maths, and version 1 of a model of that name.
+func trainedCampus(t *testing.T, plugins ...string) (*campus, *dataset.Dataset) {
+	t.Helper()
+	c, data := newCampus(t, plugins...), term()
+	c.uploadDataset(maths+"/files", data)
+	c.train(quickly)
+	return c, data
+}
+
+func (c client) uploadDataset(path string, data *dataset.Dataset) service.Reading {
+	c.tb.Helper()
+	var archive bytes.Buffer
+	must(0, ingest.WriteZip(&archive, data))
+	return ask[service.Reading](c.with("Content-Type", "application/zip"), post, path, archive.String(), http.StatusOK)
+}
+
+// form returns a client and a body that send files, given as names and contents in turn.
+func (c client) form(files ...string) (client, string) {
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	for i := 0; i < len(files); i += 2 {
+		must(io.WriteString(must(form.CreateFormFile("files", files[i])), files[i+1]))
+	}
+	must(0, form.Close())
+	return c.with("Content-Type", form.FormDataContentType()), body.String()
+}
+
+func (c client) train(request string) (result service.Trained) {
+	c.tb.Helper()
+	job := c.await(ask[jobs.Job](c, post, maths+"/trainings", request, http.StatusAccepted).ID)
+	if job.State != jobs.Succeeded {
+		c.tb.Fatalf("the training ended as %+v", job)
+	}
+	must(0, json.Unmarshal(job.Result, &result))
+	return result
+}
+
+func (c client) job(id int) jobs.Job {
+	c.tb.Helper()
+	return ask[jobs.Job](c, get, fmt.Sprint("/v1/jobs/", id), "", http.StatusOK)
+}
+
+func (c client) await(id int) (job jobs.Job) {
+	c.tb.Helper()
+	eventually(c.tb, "the job ends", func() bool {
+		job = c.job(id)
+		return !job.Ended.IsZero()
+	})
+	return job
+}
+
+func eventually(tb testing.TB, what string, holds func() bool) {
+	tb.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			tb.Fatal("it never happens that " + what)
+		}
+	}
+}
+
+func (c client) issue(grant string) client {
+	c.tb.Helper()
+	c.key = ask[api.IssuedKey](c, post, "/v1/keys", grant, http.StatusCreated).Secret
+	return c
+}
+
+// raw returns an answer that must have the given status.
+func (c client) raw(method, path, body string, want int) string {
+	c.tb.Helper()
+	var out strings.Builder
+	if status, _ := c.call(method, path, []byte(body), &out); status != want {
+		c.tb.Fatalf("%s %s: got %d, want %d: %.300s", method, path, status, want, &out)
+	}
+	return out.String()
+}
+
+func (c client) diagnosis(path string) service.DiagnosisPage {
+	c.tb.Helper()
+	return ask[service.DiagnosisPage](c, get, path, "", http.StatusOK)
+}
+
+func (c client) size() service.Counts {
+	c.tb.Helper()
+	return ask[service.DatasetSummary](c, get, maths, "", http.StatusOK).Counts
+}
+
+func answer(student, exercise string, score float64) string {
+	return fmt.Sprintf(`{"student": %q, "exercise": %q, "score": %v}`, student, exercise, score)
+}
+
+func batch(answers ...string) string { return `{"responses": [` + strings.Join(answers, ",") + `]}` }

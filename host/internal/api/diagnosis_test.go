@@ -1,0 +1,187 @@
+package api_test
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/model"
+	"cogdiag/host/internal/report"
+	"cogdiag/host/internal/service"
+)
+
+// agreesWithCommands reports whether the server's diagnoses are those of its model's file on its exported data.
+func (c *campus) agreesWithCommands(query string, filter model.Filter) bool {
+	c.tb.Helper()
+	got := c.diagnosis(maths + "/diagnoses?" + query)
+	file := c.raw(get, fmt.Sprintf("/v1/models/maths/versions/%d/file", got.Version), "", http.StatusOK)
+	var out bytes.Buffer
+	writer := report.NewJSON(&out, report.Heading{})
+	must(0, must(must(model.Decode([]byte(file))).Open(c.tb.Context(), c.rt)).Diagnose(c.tb.Context(), c.export(), filter, writer.Write))
+	must(0, writer.Close())
+	var want report.DiagnosisDocument
+	must(0, json.Unmarshal(out.Bytes(), &want))
+	return slices.EqualFunc(got.Students, want.Students, func(a, b report.StudentDiagnosis) bool {
+		return a.ID == b.ID && slices.EqualFunc(a.Concepts, b.Concepts, func(a, b report.ConceptDiagnosis) bool {
+			return a.Concept == b.Concept && a.Evidence == b.Evidence && math.Abs(*a.ExpectedScore-*b.ExpectedScore) < 1e-4
+		})
+	})
+}
+
+func TestLiveDiagnosisFollowsAnswersAndNewcomers(t *testing.T) {
+	for kind, plugins := range map[string][]string{"factors": nil, "dina": {"dina"}} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			c, data := newCampus(t, plugins...), term()
+			c.uploadDataset(maths+"/files", data)
+			c.train(map[string]string{"factors": quickly, "dina": `{"model": "dina"}`}[kind])
+			period := must(dataset.ParsePeriod("2026-09-02", "2026-09-04"))
+			if !c.agreesWithCommands("group=7b&since=2026-09-02&as_of=2026-09-04", model.Filter{Groups: []string{"7b"}, Period: period}) {
+				t.Error("a group in a period differs from the commands' diagnosis")
+			}
+
+			concept, previous := data.Exercises[0].Concepts[0], 1.0
+			for i, exercise := range slices.DeleteFunc(slices.Clone(data.Exercises), func(e dataset.Exercise) bool { return e.Concepts[0] != concept })[:3] {
+				c.raw(post, maths+"/responses", batch(answer("new", exercise.ID, 0)), http.StatusOK)
+				now := c.diagnosis(maths + "/students/new/diagnosis?concept=" + concept).Students[0].Concepts[0]
+				if now.Evidence != float64(i+1) || *now.ExpectedScore >= previous {
+					t.Errorf("after %d wrong answers there is %+v", i+1, now)
+				}
+				previous = *now.ExpectedScore
+			}
+
+			c.raw(patch, maths, `{"exercises": [{"id": "fresh", "concepts": ["`+concept+`"]}]}`, http.StatusOK)
+			chance := func() float64 {
+				const pairs = `{"pairs": [{"student": "new", "exercise": "fresh"}]}`
+				return ask[report.PredictionDocument](c.client, post, maths+"/predict", pairs, http.StatusOK).Predictions[0].Probability
+			}
+			before, answers := chance(), []string(nil)
+			for _, student := range data.Students {
+				answers = append(answers, answer(student.ID, "fresh", 1))
+			}
+			c.raw(post, maths+"/responses", batch(answers...), http.StatusOK)
+			eventually(t, "an exercise that everybody gets right looks easier", func() bool { return chance() > before+0.1 })
+			if !c.agreesWithCommands("student=new", model.Filter{Students: []string{"new"}}) || !c.agreesWithCommands("", model.Filter{}) {
+				t.Error("with a new exercise, the diagnosis differs from the commands'")
+			}
+		})
+	}
+}
+
+func TestTheViewsOfAClassAgree(t *testing.T) {
+	c, _ := trainedCampus(t)
+	c.raw(patch, maths, `{"exercises": [{"id": "fresh", "concepts": ["unmet"]}], "students": [{"id": "idle", "groups": ["7a"]}]}`, http.StatusOK)
+	var students []report.StudentDiagnosis
+	for after, more := "", true; more; more = after != "" {
+		page := c.diagnosis(maths + "/diagnoses?group=7a&limit=8&after=" + after)
+		students, after = append(students, page.Students...), page.Next
+	}
+	matrix := ask[service.Matrix](c.client, get, maths+"/matrix?group=7a", "", http.StatusOK)
+	summary := ask[service.Summary](c.client, get, maths+"/summary?group=7a", "", http.StatusOK)
+	if len(students) != 21 || matrix.Total != 21 || summary.Students != 21 || len(summary.Concepts) != 4 {
+		t.Fatalf("got %d diagnoses, %d rows and %+v", len(students), matrix.Total, summary)
+	}
+	var needed int
+	for i, concept := range summary.Concepts {
+		var (
+			standings = map[string]int{}
+			mean      float64
+			want      []string
+		)
+		for j, student := range students {
+			own, row := student.Concepts[i], matrix.Students[j]
+			if math.Abs(float64(row.Expected[i])-100**own.ExpectedScore) > 0.51 || row.Standings[i] != own.Standing[0] || float64(row.Evidence[i]) != own.Evidence {
+				t.Errorf("the matrix has %+v for %+v", row, own)
+			}
+			standings[own.Standing]++
+			if mean += *own.ExpectedScore / 21; own.Evidence >= 3 && (own.Standing == "weak" || *own.ExpectedScore < 0.5) {
+				want = append(want, student.ID)
+			}
+		}
+		if concept.Weak != standings["weak"] || concept.Unknown != standings["unknown"] || math.Abs(*concept.ExpectedScore-mean) > 1e-4 {
+			t.Errorf("the summary has %+v for %v and a mean of %v", concept, standings, mean)
+		}
+		needs := ask[service.Needs](c.client, get, maths+"/concepts/"+concept.ID+"/needs?group=7a", "", http.StatusOK)
+		var got []string
+		for j, student := range needs.Students {
+			if got = append(got, student.ID); j > 0 && student.ExpectedScore < needs.Students[j-1].ExpectedScore {
+				t.Error("the neediest does not come first")
+			}
+		}
+		if needed += len(got); !slices.Equal(slices.Sorted(slices.Values(got)), want) || needs.TooFew != concept.Unknown {
+			t.Errorf("%s is needed by %v with %d not judged, want %v", concept.ID, got, needs.TooFew, want)
+		}
+	}
+	if needed == 0 {
+		t.Error("nobody needs anything, so that was not tested")
+	}
+}
+
+func TestATrendEndsAtTheDiagnosis(t *testing.T) {
+	c, data := trainedCampus(t)
+	student := maths + "/students/" + data.Students[3].ID
+	points := ask[report.TrendDocument](c.client, get, student+"/trend", "", http.StatusOK).Points
+	if len(points) != 6 {
+		t.Fatalf("six days give %d points", len(points))
+	}
+	for point, query := range map[int]string{1: "?as_of=2026-09-02", 5: ""} {
+		if got, want := points[point].Student.Concepts[0], c.diagnosis(student + "/diagnosis" + query).Students[0].Concepts[0]; *got.ExpectedScore != *want.ExpectedScore {
+			t.Errorf("point %d has %+v, want %+v", point, got, want)
+		}
+	}
+}
+
+func TestNextExercisesAreUnansweredAndOnTarget(t *testing.T) {
+	c, data := trainedCampus(t)
+	byConcept := map[string][]string{}
+	for _, exercise := range data.Exercises {
+		byConcept[exercise.Concepts[0]] = append(byConcept[exercise.Concepts[0]], exercise.ID)
+	}
+	// Two wrong answers are too few to rank c2, however low they put it.
+	done := slices.Concat(byConcept["c1"][:3], byConcept["c2"][:2])
+	var answers []string
+	for i, exercise := range done {
+		answers = append(answers, answer("new", exercise, []float64{1, 1, 0, 0, 0}[i]))
+	}
+	c.raw(post, maths+"/responses", batch(answers...), http.StatusOK)
+	next := func(query string) []service.NextExercise {
+		picks := ask[service.Advice](c.client, get, maths+"/students/new/next?"+query, "", http.StatusOK).Exercises
+		if slices.ContainsFunc(picks, func(p service.NextExercise) bool { return slices.Contains(done, p.ID) }) {
+			t.Errorf("%s picks an answered exercise", query)
+		}
+		return picks
+	}
+	concepts := func(picks []service.NextExercise) (tags string) {
+		for _, pick := range picks {
+			tags += strings.Join(pick.Concepts, "")
+		}
+		return tags
+	}
+	for query, want := range map[string]string{
+		"count=3": "c1c1c1", "count=4&concept=c3&concept=c2": "c3c2c3c2", "goal=information&concept=c3&count=2": "c3c3",
+		"goal=information&exercise=" + done[0] + "&exercise=" + byConcept["c2"][2]: "c2",
+	} {
+		if got := concepts(next(query)); got != want {
+			t.Errorf("%s picks from %s, want %s", query, got, want)
+		}
+	}
+	all := next("concept=c3&count=100&target=0.6")
+	if len(all) != len(byConcept["c3"]) || !slices.IsSortedFunc(all, func(a, b service.NextExercise) int {
+		return int(math.Copysign(1, math.Abs(a.Probability-0.6)-math.Abs(b.Probability-0.6)))
+	}) {
+		t.Errorf("the nearest to the target do not come first: %+v", all)
+	}
+	// An exercise that a student is sure to get right or wrong tells little.
+	told := next("goal=information&count=100")
+	doubt := func(p service.NextExercise) float64 { return p.Probability * (1 - p.Probability) }
+	if len(told) != len(data.Exercises)-len(done) || doubt(told[0]) <= doubt(told[len(told)-1]) {
+		t.Errorf("the most informative is %+v, and the least %+v", told[0], told[len(told)-1])
+	}
+}

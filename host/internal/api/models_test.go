@@ -1,0 +1,130 @@
+package api_test
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+
+	"cogdiag/host/internal/api"
+	"cogdiag/host/internal/evaluate"
+	"cogdiag/host/internal/jobs"
+	"cogdiag/host/internal/service"
+	"cogdiag/host/internal/store"
+)
+
+func TestVersionsArePromotedAndRolledBack(t *testing.T) {
+	const versions = "/v1/models/maths/versions"
+	c, _ := trainedCampus(t)
+	first := c.diagnosis(maths + "/diagnoses")
+	if second := c.train(`{"model": "factors", "settings": {"text_components": 0, "rank": 1, "offsets": false}}`); second.Version != 2 || second.Current {
+		t.Fatalf("the second training gave %+v", second)
+	}
+	if again := c.train(quickly); again.Version != 1 {
+		t.Errorf("the same training again gave %+v", again)
+	}
+	c.raw(post, "/v1/models/maths/rollback", "", http.StatusConflict)
+	impact := ask[service.Impact](c.client, get, maths+"/impact?version=2", "", http.StatusOK)
+
+	c.raw(post, versions+"/2/promote", "", http.StatusOK)
+	c.restart()
+	second, want := c.diagnosis(maths+"/diagnoses"), service.Impact{Model: "maths", From: 1, To: 2, Students: 40, Standings: impact.Standings}
+	for i, student := range second.Students {
+		changed := want.Changed
+		for j, concept := range student.Concepts {
+			if was := first.Students[i].Concepts[j].Standing; was != concept.Standing {
+				want.Changed++
+				want.NoLongerWeak += strings.Count(was, "weak")
+				want.NewlyWeak += strings.Count(concept.Standing, "weak")
+			}
+		}
+		want.StudentsChanged += min(1, want.Changed-changed)
+	}
+	if second.Version != 2 || impact != want || impact.Changed == 0 {
+		t.Errorf("version %d is served, and the impact was %+v for %+v", second.Version, impact, want)
+	}
+	c.raw(remove, versions+"/2", "", http.StatusConflict)
+	c.raw(post, "/v1/models/maths/rollback", "", http.StatusOK)
+	file := c.raw(get, versions+"/2/file", "", http.StatusOK)
+	c.raw(remove, versions+"/2", "", http.StatusNoContent)
+
+	c.raw(post, versions, file[:len(file)-1], http.StatusUnprocessableEntity)
+	if uploaded := ask[store.Version](c.client, post, versions, file, http.StatusCreated); uploaded.Number != 3 || uploaded.Current {
+		t.Errorf("the upload is %+v", uploaded)
+	}
+	c.raw(post, "/v1/models/copy/versions", file, http.StatusCreated)
+	if got := c.diagnosis(maths + "/diagnoses").Version; got != 1 {
+		t.Errorf("after a rollback and an upload, version %d is served", got)
+	}
+	c.raw(remove, "/v1/models/maths", "", http.StatusNoContent)
+	c.restart()
+	c.raw(get, maths+"/diagnoses", "", http.StatusNotFound)
+	if copied := c.diagnosis(maths + "/diagnoses?model=copy"); *copied.Students[0].Concepts[0].Mastery != *second.Students[0].Concepts[0].Mastery {
+		t.Error("the copy differs from the version that it was downloaded as")
+	}
+}
+
+func TestJobsShowProgressStopAndFailWithACause(t *testing.T) {
+	const endless = `{"settings": {"steps": 1000000, "text_components": 0}}`
+	c, _ := trainedCampus(t, "simplecd")
+	start := func(request string) int {
+		return ask[jobs.Job](c.client, post, maths+"/trainings", request, http.StatusAccepted).ID
+	}
+	running, cancelled, interrupted, waiting := start(endless), start(quickly), start(endless), start(quickly)
+	eventually(t, "the training shows progress", func() bool { return c.job(running).Total == 1_000_000 })
+	c.diagnosis(maths + "/diagnoses")
+	for _, id := range []int{cancelled, running} {
+		c.raw(post, fmt.Sprintf("/v1/jobs/%d/cancel", id), "", http.StatusOK)
+		if job := c.await(id); job.State != jobs.Cancelled {
+			t.Errorf("a cancelled job is %+v", job)
+		}
+	}
+	c.restart()
+	for _, id := range []int{interrupted, waiting} {
+		if job := c.job(id); job.State != jobs.Failed || !strings.Contains(job.Error, "start it again") {
+			t.Errorf("after a restart a job is %+v", job)
+		}
+	}
+	if list := ask[api.VersionList](c.client, get, "/v1/models/maths/versions", "", http.StatusOK); len(list.Versions) != 1 {
+		t.Errorf("jobs that did not succeed left %+v", list)
+	}
+
+	c.raw(put, "/v1/datasets/empty", "", http.StatusOK)
+	if job := c.await(ask[jobs.Job](c.client, post, "/v1/datasets/empty/trainings", quickly, http.StatusAccepted).ID); !strings.Contains(job.Error, "none to train on") {
+		t.Errorf("training on nothing gave %+v", job)
+	}
+	job := c.await(ask[jobs.Job](c.client, post, maths+"/evaluations", `{"models": [`+quickly+`], "scenarios": ["student"], "seeds": 1}`, http.StatusAccepted).ID)
+	var comparison evaluate.Comparison
+	if must(0, json.Unmarshal(job.Result, &comparison)); *comparison.Scenarios[0].Outcomes[0].Figures[evaluate.AUC].Mean < 0.5 {
+		t.Errorf("the evaluation gave %s", job.Result)
+	}
+}
+
+func TestASettingIsNeverReadAsAPath(t *testing.T) {
+	c := newCampus(t, "sigam")
+	c.uploadDataset(maths+"/files", term())
+	const content = "what only the server's disk has"
+	path := filepath.Join(t.TempDir(), "measures.csv")
+	must(0, os.WriteFile(path, []byte(content), 0o600))
+	var tried int
+	for _, kind := range ask[api.KindList](c.client, get, "/v1/kinds", "", http.StatusOK).Kinds {
+		for _, setting := range kind.Settings {
+			if setting.Kind != "file" {
+				continue
+			}
+			tried++
+			request := fmt.Sprintf(`{"model": %q, "settings": {%q: %q}}`, kind.Name, setting.Name, path)
+			job := c.await(ask[jobs.Job](c.client, post, maths+"/trainings", request, http.StatusAccepted).ID)
+			if job.State != jobs.Failed || strings.Contains(job.Error, "disk has") {
+				t.Errorf("a path as %s of %s gave %+v", setting.Name, kind.Name, job)
+			}
+		}
+	}
+	if tried == 0 {
+		t.Error("no setting takes a file, so that was not tested")
+	}
+}
