@@ -25,6 +25,8 @@ type app struct {
 	threads    int
 	configPath string
 	config     *config.Config
+	// format is how the command's dataset is written.
+	format ingest.Format
 	// logger is nil except in a server: a command's own error says what went wrong.
 	logger  *slog.Logger
 	plugins *supervisor.Supervisor
@@ -69,7 +71,7 @@ func (a *app) openWithData(ctx context.Context, modelPath, dir string) (*model.S
 	if err != nil {
 		return nil, nil, err
 	}
-	data, err := readDataset(dir, ingest.Options{Known: snapshot.Knows})
+	data, err := a.readDataset(dir, ingest.Options{Known: snapshot.Knows})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -78,15 +80,6 @@ func (a *app) openWithData(ctx context.Context, modelPath, dir string) (*model.S
 	}
 	tell("warning", snapshot.Review(data))
 	return snapshot, data, nil
-}
-
-func readDataset(dir string, options ingest.Options) (*dataset.Dataset, error) {
-	data, notes, err := ingest.ReadFolder(dir, options)
-	if err != nil {
-		return nil, err
-	}
-	tell("note", notes)
-	return data, nil
 }
 
 // tell writes sentences to standard error, a line each.

@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -28,7 +30,7 @@ func newDiagnoseCommand(app *app) *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&c.format, "format", "table", "table, csv or json")
+	flags.StringVar(&c.format, "format", "table", "table, csv, json, wide (CSV with a column for each concept) or xlsx")
 	c.filter.register(command, true)
 	return command
 }
@@ -42,8 +44,15 @@ func (c *diagnoseCommand) run(ctx context.Context, app *app, modelPath, dir stri
 		writer = report.NewCSV(results())
 	case "json":
 		writer = report.NewJSON(results(), report.Heading{Model: filepath.Base(modelPath)})
+	case "wide":
+		writer = report.NewWideCSV(results())
+	case "xlsx":
+		if isTerminal(os.Stdout) {
+			return errors.New("--format: a workbook cannot be shown here; add > diagnosis.xlsx")
+		}
+		writer = report.NewXLSX(os.Stdout)
 	default:
-		return fmt.Errorf("--format: %q is not one of: table, csv, json", c.format)
+		return fmt.Errorf("--format: %q is not one of: table, csv, json, wide, xlsx", c.format)
 	}
 	filter, err := c.filter.parse()
 	if err != nil {

@@ -45,7 +45,7 @@ func (c *embedCommand) run(ctx context.Context, app *app, dir string) error {
 	if err := checkNew("--refined-out", c.refinedOut); err != nil {
 		return err
 	}
-	data, err := readDataset(dir, ingest.Options{Responses: ingest.Ignored})
+	data, err := app.readDataset(dir, ingest.Options{Responses: ingest.Ignored})
 	if err != nil {
 		return err
 	}

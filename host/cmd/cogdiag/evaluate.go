@@ -77,7 +77,7 @@ func (c *evaluateCommand) run(ctx context.Context, app *app, dir string) error {
 	if err := c.spec.Check(); err != nil {
 		return err
 	}
-	data, err := readDataset(dir, ingest.Options{})
+	data, err := app.readDataset(dir, ingest.Options{})
 	if err != nil {
 		return err
 	}

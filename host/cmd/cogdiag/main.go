@@ -70,18 +70,20 @@ func newRootCommand(app *app) *cobra.Command {
 	flags.StringVar(&app.configPath, "config", "", "the configuration `file` (default $"+config.Variable+", or cogdiag/config.toml in your configuration folder)")
 	flags.IntVar(&app.threads, "threads", 0, "cores to use (default all); results do not depend on it")
 	root.AddCommand(
-		newTrainCommand(app),
+		app.takingDataset(newImportCommand(app)),
+		app.takingDataset(newTrainCommand(app)),
 		newInspectCommand(),
-		newEvaluateCommand(app),
+		app.takingDataset(newEvaluateCommand(app)),
 		newSettingsCommand(app),
-		newPredictCommand(app),
-		newDiagnoseCommand(app), newTrendCommand(app),
-		newExplainCommand(app),
+		app.takingDataset(newPredictCommand(app)),
+		app.takingDataset(newDiagnoseCommand(app)),
+		app.takingDataset(newTrendCommand(app)),
+		app.takingDataset(newExplainCommand(app)),
 		newServeCommand(app),
 		newBackupCommand(),
 		newRestoreCommand(),
-		newEmbedCommand(app),
-		newSuggestTagsCommand(app),
+		app.takingDataset(newEmbedCommand(app)),
+		app.takingDataset(newSuggestTagsCommand(app)),
 		newSimulateCommand(),
 		newPluginCommand(app),
 	)

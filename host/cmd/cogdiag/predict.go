@@ -32,7 +32,7 @@ func predict(ctx context.Context, app *app, modelPath, dir, pairsPath string) er
 	if pairsPath == "" {
 		return errors.New("--pairs is missing; name a CSV file with the columns student and exercise")
 	}
-	rows, err := ingest.ReadPairs(pairsPath)
+	rows, err := ingest.ReadPairs(pairsPath, app.format)
 	if err != nil {
 		return err
 	}

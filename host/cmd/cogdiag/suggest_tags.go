@@ -29,7 +29,7 @@ func newSuggestTagsCommand(app *app) *cobra.Command {
 }
 
 func suggestTags(ctx context.Context, app *app, request text.Request, dir string) error {
-	data, err := readDataset(dir, ingest.Options{Responses: ingest.Optional})
+	data, err := app.readDataset(dir, ingest.Options{Responses: ingest.Optional})
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ func newTrainCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "train DIR --out MODEL",
 		Short: "Train a model on a folder of answers",
-		Long:  "Trains a model on DIR, which holds responses.csv and exercises.csv. The same data, settings and seed give the same file.",
+		Long:  "Trains a model on DIR: a folder with responses.csv and exercises.csv, or a folder or file in another known layout. The same data, settings and seed give the same file.",
 		Args:  operands("DIR"),
 		RunE:  func(command *cobra.Command, args []string) error { return c.run(command.Context(), app, args[0]) },
 	}
@@ -51,7 +51,7 @@ func (c *trainCommand) run(ctx context.Context, app *app, dir string) (err error
 	if c.spec.Settings, err = readSettings(ctx, rt, c.spec.Model, c.settings.all()); err != nil {
 		return err
 	}
-	data, err := readDataset(dir, ingest.Options{})
+	data, err := app.readDataset(dir, ingest.Options{})
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,46 +37,97 @@ func parseNumber(column, cell string, delimiter rune) (float64, error) {
 	if delimiter != ';' && strings.Contains(cell, ",") && thousands.MatchString(cell) {
 		return 0, fmt.Errorf("%s: the comma in %q could mark decimals or thousands; write the number without it", column, cell)
 	}
-	number, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
-	if err != nil || math.IsInf(number, 0) || math.IsNaN(number) {
+	number, ok := asNumber(cell)
+	if !ok {
 		return 0, fmt.Errorf("%s: %.30q is not a number; write one such as 1 or 0.5, or leave the cell blank", column, cell)
 	}
 	return number, nil
 }
 
-// parseScore returns a score as a share of its maximum, which is blank for 1. A percentage is a share already.
-func parseScore(score, maximum string, delimiter rune) (float32, error) {
+// asNumber is parseNumber where a cell need not be one.
+func asNumber(cell string) (float64, bool) {
+	number, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+	// Go would also read 1_0 and 0x1p0.
+	return number, err == nil && !strings.ContainsAny(cell, "_xX") && !math.IsInf(number, 0) && !math.IsNaN(number)
+}
+
+func isNumber(cell string) bool {
+	_, ok := asNumber(cell)
+	return ok
+}
+
+func parseMaximum(cell string, delimiter rune) (float64, error) {
+	outOf, err := parseNumber("max_score", cell, delimiter)
+	if err == nil && outOf <= 0 {
+		return 0, fmt.Errorf("max_score: %g is not above 0; give the exercise's full marks, or remove the exercise", outOf)
+	}
+	return outOf, err
+}
+
+// parsePoints reads a score and what it is out of, which is fullMarks unless the cell says: 50%, 3/4, TRUE.
+func parsePoints(cell string, fullMarks float64, delimiter rune) (points, outOf float64, err error) {
+	if len(cell) == 1 && cell[0]-'0' <= 9 {
+		return float64(cell[0] - '0'), fullMarks, nil
+	}
+	switch strings.ToLower(cell) {
+	case "true", "yes", "correct", "right", "✓", "✔":
+		return 1, 1, nil
+	case "false", "no", "incorrect", "wrong", "✗", "✘":
+		return 0, 1, nil
+	}
+	if percent, isPercent := strings.CutSuffix(cell, "%"); isPercent {
+		cell, fullMarks = strings.TrimSpace(percent), 100
+	} else if earned, maximum, isFraction := strings.Cut(cell, "/"); isFraction {
+		if stated, ok := asNumber(strings.TrimSpace(maximum)); ok && stated > 0 {
+			cell, fullMarks = strings.TrimSpace(earned), stated
+		}
+	}
+	points, err = parseNumber("score", cell, delimiter)
+	return points, fullMarks, err
+}
+
+func isPoints(cell string) bool {
+	_, _, err := parsePoints(cell, 1, ';')
+	return err == nil
+}
+
+// isShare reports whether a cell is a score that needs no maximum.
+func isShare(cell string) bool {
+	points, outOf, err := parsePoints(cell, 1, ';')
+	return err == nil && points >= 0 && points <= outOf
+}
+
+// isAbsence recognises what teachers write in a gradebook for work that was not set or not sat.
+func isAbsence(cell string) bool {
+	return len(cell) > 1 && slices.Contains([]string{"abs", "absent", "ex", "excused", "exempt", "--"}, strings.ToLower(cell))
+}
+
+// parseScore returns a score as a share of its maximum, which is blank for 1.
+func parseScore(score, maximum string, delimiter rune) (_ float32, err error) {
 	if maximum == "" && len(score) == 1 && score[0]-'0' <= 1 {
 		return float32(score[0] - '0'), nil
 	}
-	outOf := 1.0
-	switch percent, isPercent := strings.CutSuffix(score, "%"); {
-	case isPercent:
-		score, outOf = strings.TrimSpace(percent), 100
-	case strings.EqualFold(score, "true"):
-		return 1, nil
-	case strings.EqualFold(score, "false"):
-		return 0, nil
-	case maximum != "":
-		var err error
-		if outOf, err = parseNumber("max_score", maximum, delimiter); err != nil {
+	fullMarks := 1.0
+	if maximum != "" {
+		if fullMarks, err = parseMaximum(maximum, delimiter); err != nil {
 			return 0, err
 		}
-		if outOf <= 0 {
-			return 0, fmt.Errorf("max_score: %g is not above 0; give the exercise's full marks, or remove the row", outOf)
-		}
 	}
-	points, err := parseNumber("score", score, delimiter)
+	points, outOf, err := parsePoints(score, fullMarks, delimiter)
 	switch {
 	case err != nil:
 		return 0, err
 	case points >= 0 && points <= outOf:
 		return float32(points / outOf), nil
 	case points < 0:
-		return 0, fmt.Errorf("score: %g is below 0; write 0 for a wrong answer, and leave a missing one blank", points)
+		return 0, errBelowZero(points)
 	default:
 		return 0, fmt.Errorf("score: %g is not between 0 and %g; correct it, or give the full marks in a max_score column", points, outOf)
 	}
+}
+
+func errBelowZero(points float64) error {
+	return fmt.Errorf("score: %g is below 0; write 0 for a wrong answer, and leave a missing one blank", points)
 }
 
 // splitList returns the entries of a list that are not blank.

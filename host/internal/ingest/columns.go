@@ -1,11 +1,21 @@
 package ingest
 
-import "path/filepath"
-
 // ReadColumns reads a table that is no part of a dataset. It calls visit with each row's cells in the order of
 // columns, which the file must all have. An error from visit is given the row's place.
 func ReadColumns(path string, columns []string, visit func(cells []string) error) error {
-	from := source{files: disk{}}
-	return from.readTable(filepath.Clean(path), schema{columns: columns, required: len(columns)},
+	return readLoneTable(path, Format{}, schema{columns: plain(columns...), required: len(columns)},
 		func(row *table) error { return visit(row.cells) })
+}
+
+// readLoneTable reads a file, or the first sheet of a workbook that has the columns.
+func readLoneTable(path string, format Format, want schema, visit func(row *table) error) error {
+	r, err := newReader(Options{Format: format}, path)
+	if err != nil {
+		return err
+	}
+	s, err := onDisk(path).firstSheet(format.Encoding, func(s *sheet) bool { return r.hasHeader(s, want) })
+	if err != nil {
+		return err
+	}
+	return r.readTable(s, want, visit)
 }

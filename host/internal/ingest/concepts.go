@@ -3,29 +3,23 @@ package ingest
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"cogdiag/host/internal/dataset"
 )
 
 const listRemedy = "give each exercise one row, with a concepts cell that names its concepts joined by |, as in fractions|ratio"
-
-// adviseOnQMatrix recognises a header with a column for each concept, or for each exercise.
-func adviseOnQMatrix(names []string) string {
-	others := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return slices.ContainsFunc([]string{"exercise", "concepts", "text", "kind"}, func(column string) bool { return isNamed(column)(name) })
-	})
-	if len(others) < 2 || slices.ContainsFunc(names, isNamed("concepts")) {
-		return ""
-	}
-	return "the header must be exercise,concepts, so if this is a 0/1 Q-matrix or its transpose, " + listRemedy
-}
 
 // conceptLists splits the concepts cells of one file, and finds lists that are written in another way.
 // Those would pass for single concepts with odd ids.
 type conceptLists struct {
 	// named holds the concepts that are beyond doubt.
-	named map[string]bool
+	named map[string]dataset.Concept
+	// inBrackets lets a list be written as Python does: [33, 34].
+	inBrackets bool
 	// firstLine holds the line on which each concept first came.
 	firstLine map[string]int
 	// flagsLine is the first line with a list such as 0|1|0.
@@ -34,8 +28,11 @@ type conceptLists struct {
 
 func (c *conceptLists) split(cell string, line int) []string {
 	// R and pandas write these for an exercise with no tags.
-	if isMissing(cell) && !c.named[cell] {
+	if isMissing(cell) && !c.isNamed(cell) {
 		return nil
+	}
+	if c.inBrackets && strings.HasPrefix(cell, "[") && strings.HasSuffix(cell, "]") && !c.isNamed(cell) {
+		cell = joinPythonList(cell)
 	}
 	concepts := splitList(cell)
 	if c.firstLine == nil {
@@ -52,9 +49,24 @@ func (c *conceptLists) split(cell string, line int) []string {
 	return concepts
 }
 
+var pythonEntry = regexp.MustCompile(`'([^']*)'|"([^"]*)"|([^\s,\[\]]+)`)
+
+func joinPythonList(list string) string {
+	var entries []string
+	for _, parts := range pythonEntry.FindAllStringSubmatch(list, -1) {
+		entries = append(entries, parts[1]+parts[2]+parts[3])
+	}
+	return strings.Join(entries, listSeparator)
+}
+
+func (c *conceptLists) isNamed(id string) bool {
+	_, named := c.named[id]
+	return named
+}
+
 // unnamed returns the concepts that were met and are not in named, in order of appearance.
 func (c *conceptLists) unnamed() []string {
-	unnamed := slices.DeleteFunc(slices.Sorted(maps.Keys(c.firstLine)), func(concept string) bool { return c.named[concept] })
+	unnamed := slices.DeleteFunc(slices.Sorted(maps.Keys(c.firstLine)), func(concept string) bool { return c.isNamed(concept) })
 	slices.SortStableFunc(unnamed, func(a, b string) int { return c.firstLine[a] - c.firstLine[b] })
 	return unnamed
 }
@@ -85,7 +97,7 @@ func (c *conceptLists) isList(id string) bool {
 	return len(parts) > 1 && !slices.ContainsFunc(parts, func(part string) bool {
 		part = strings.TrimSpace(part)
 		_, err := strconv.Atoi(part)
-		return err != nil && !c.named[part] && c.firstLine[part] == 0
+		return err != nil && !c.isNamed(part) && c.firstLine[part] == 0
 	})
 }
 

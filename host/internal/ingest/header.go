@@ -1,138 +1,197 @@
 package ingest
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 )
 
-// maxTitleRows is how many rows may stand above a header.
-const maxTitleRows = 20
+// column is a name, and the others that it goes by, which are bare and most telling first.
+type column struct {
+	name    string
+	aliases []string
+}
 
-var delimiters = []rune{',', ';', '\t', '|'}
+func named(name, aliases string) column { return column{name, strings.Fields(aliases)} }
 
-// schema lists the columns that a layout reads from a file.
+func plain(names ...string) (columns []column) {
+	for _, name := range names {
+		columns = append(columns, column{name: name})
+	}
+	return columns
+}
+
+func (c column) goesBy(name string) bool {
+	name = bare(name)
+	return name == bare(c.name) || slices.Contains(c.aliases, name)
+}
+
+// The columns that several layouts have.
+var (
+	studentColumn  = named("student", "studentid userid stuid learnerid pupilid anonstudentid user learner pupil")
+	exerciseColumn = named("exercise", "exerciseid exerid itemid problemid questionid item problem question")
+	conceptsColumn = named("concepts", "knowledgecode conceptids conceptid concept skillids skillid skills skill tags topics topic")
+	nameColumn     = named("name", "studentname fullname")
+)
+
+// schema lists the columns that a layout reads from a sheet.
 type schema struct {
 	// columns begins with those that are required.
-	columns  []string
+	columns  []column
 	required int
-	// advise may give a better remedy for a missing column, from the names that the header does have.
-	advise func(names []string) string
+	// ranked takes the most telling alias where a header has several. Otherwise that is ambiguous.
+	ranked bool
 }
 
-// header is one reading of a line as the names of columns.
+func (s schema) names() (names []string) {
+	for _, column := range s.columns {
+		names = append(names, column.name)
+	}
+	return names
+}
+
+func (s schema) example() string { return strings.Join(s.names()[:s.required], ",") }
+
+// header is one reading of a row as the names of columns. A sheet that has no such row gets one with no cells.
 type header struct {
-	names     []string
-	delimiter rune
-	// positions holds the place in names of each of the schema's columns, or -1.
+	topRow
+	// positions holds the place in cells of each of the schema's columns, or -1.
 	positions []int
+	// claimed holds the places of further columns that a layout reads, for exercises or concepts.
+	claimed []int
 	// matches counts the positions that are not -1.
 	matches int
-	// line is the header's number from 1, and end the offset of the next line.
-	line, end int
+	// ambiguity is set if a column could be in two places.
+	ambiguity error
 }
 
-// findHeader returns the first line of start that names every required column, under any delimiter.
-// With an error, it returns the line that came closest.
-func findHeader(start string, want schema) (header, error) {
-	if strings.TrimSpace(start) == "" {
-		return header{}, fmt.Errorf("the file is empty; it needs the header %s and rows below it", want.example())
+// noHeader stands before the first row of a sheet, and lets rows be so wide.
+func noHeader(first topRow, width int) header {
+	return header{topRow: topRow{delimiter: first.delimiter, width: width, line: first.line, end: first.start}}
+}
+
+// findHeader returns the first row that names every required column, under any delimiter.
+// With an error, it returns the row that came closest.
+func (r *reader) findHeader(s *sheet, want schema) (header, error) {
+	if s.isEmpty() {
+		return header{}, atRow(s.path, 0, fmt.Errorf("the file is empty; it needs the header %s and rows below it", want.example()))
 	}
-	if strings.ContainsRune(start, 0) {
-		return header{}, errors.New(`this is not a text file; save it as "CSV UTF-8"`)
-	}
-	var closest header
-	number, end := 0, 0
-	for line := range strings.Lines(start) {
-		number, end = number+1, end+len(line)
-		if number > maxTitleRows+1 {
-			break
-		}
-		var best header
-		for _, delimiter := range delimiters {
-			if reading := readHeader(line, delimiter, want); reading.betterThan(best) {
-				best = reading
+	var found, closest header
+	for _, rows := range s.top {
+		for _, row := range rows[:min(len(rows), maxTitleRows+1)] {
+			h := r.match(row, want)
+			if !slices.Contains(h.positions[:want.required], -1) {
+				if found.line == 0 || h.line < found.line || h.line == found.line && h.betterThan(found) {
+					found = h
+				}
+				break
+			}
+			if closest.line == 0 || h.matches > closest.matches || h.line == closest.line && h.betterThan(closest) {
+				closest = h
 			}
 		}
-		best.line, best.end = number, end
-		if best.matches > 0 && !slices.Contains(best.positions[:want.required], -1) {
-			return best, best.checkRepeats(want)
-		}
-		if best.matches > closest.matches || len(closest.names) == 0 {
-			closest = best
-		}
 	}
-	return closest, closest.missing(want)
+	if found.line > 0 {
+		return found, nil
+	}
+	return closest, atRow(s.path, closest.line, closest.missing(want))
 }
 
-func readHeader(line string, delimiter rune, want schema) header {
-	names, err := newCSVReader(strings.NewReader(line), delimiter).Read()
-	if err != nil {
-		names = nil
+func (h header) betterThan(other header) bool {
+	return cmp.Or(h.matches-other.matches, len(h.cells)-len(other.cells), h.width-other.width) > 0 ||
+		h.matches == other.matches && len(h.cells) == len(other.cells) && h.delimiter == ','
+}
+
+// match finds a schema's columns in a row: by the user's name for each, by its own, or by an alias.
+func (r *reader) match(row topRow, want schema) header {
+	h := header{topRow: row, positions: slices.Repeat([]int{-1}, len(want.columns))}
+	h.width = len(row.cells)
+	names := make([]string, len(row.cells))
+	for i, cell := range row.cells {
+		names[i] = bare(cell)
 	}
-	h := header{names: withoutTrailingBlanks(names), delimiter: delimiter}
-	for _, column := range want.columns {
-		position := slices.IndexFunc(h.names, isNamed(column))
-		h.positions = append(h.positions, position)
-		if position >= 0 {
-			h.matches++
+	// take gives a column the first of some names that is free, and then hides that name from other columns.
+	take := func(column int, candidates ...string) {
+		for _, candidate := range candidates {
+			position := slices.Index(names, candidate)
+			if position < 0 || candidate == "" {
+				continue
+			}
+			name := want.columns[column].name
+			if first := h.positions[column]; first >= 0 {
+				h.ambiguity = fmt.Errorf("%.30q and %.30q could each be the %s; choose with --column %s=NAME", row.cells[first], row.cells[position], name, name)
+				return
+			}
+			h.positions[column], names[position] = position, ""
+			if h.matches++; slices.Contains(names, candidate) {
+				h.ambiguity = fmt.Errorf("two columns are named %q; remove or rename one", candidate)
+			}
+			if want.ranked {
+				return
+			}
+		}
+	}
+	for i, column := range want.columns {
+		take(i, bare(r.Columns[column.name]))
+	}
+	for i, column := range want.columns {
+		if theirs, mapped := r.Columns[column.name]; h.positions[i] < 0 && (!mapped || theirs != "") {
+			if take(i, bare(column.name)); h.positions[i] < 0 {
+				take(i, column.aliases...)
+			}
 		}
 	}
 	return h
 }
 
-func (h header) betterThan(other header) bool {
-	return h.matches > other.matches || h.matches == other.matches && len(h.names) > len(other.names)
-}
-
-// isNamed matches a column's name whatever its case, spaces and separators: "Max Score" is max_score.
-func isNamed(column string) func(name string) bool {
-	bare := func(name string) string {
-		return strings.Map(func(r rune) rune {
-			if unicode.IsSpace(r) || strings.ContainsRune("_-.\ufeff", r) {
-				return -1
-			}
-			return unicode.ToLower(r)
-		}, name)
-	}
-	column = bare(column)
-	return func(name string) bool { return bare(name) == column }
-}
-
-func (h header) checkRepeats(want schema) error {
-	for column, position := range h.positions {
-		if position >= 0 && slices.ContainsFunc(h.names[position+1:], isNamed(want.columns[column])) {
-			return fmt.Errorf("two columns are named %q; remove or rename one", want.columns[column])
+// bare drops the case, spaces and separators of a name, so that "Max Score" is max_score.
+func bare(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || strings.ContainsRune("_-.\ufeff", r) {
+			return -1
 		}
+		return unicode.ToLower(r)
+	}, name)
+}
+
+// nameOf returns what the sheet calls one of the schema's columns, or "".
+func (h header) nameOf(column int) string { return at(h.cells, h.positions[column]) }
+
+// at returns a cell, which is blank outside the row.
+func at(cells []string, position int) string {
+	if position < 0 || position >= len(cells) {
+		return ""
 	}
-	return nil
+	return cells[position]
 }
 
 func (h header) missing(want schema) error {
-	column := want.columns[max(0, slices.Index(h.positions, -1))]
+	column := want.columns[max(0, slices.Index(h.positions, -1))].name
 	remedy := "the header must name the columns " + want.example()
-	if want.advise != nil {
-		if advice := want.advise(h.names); advice != "" {
-			remedy = advice
-		}
+	if want.columns[0].aliases != nil && slices.Contains(MappedColumns, column) {
+		remedy += fmt.Sprintf(", or give its name with --column %s=NAME", column)
 	}
-	return fmt.Errorf("no column %q among %s; %s", column, quoteSome(h.names), remedy)
+	return fmt.Errorf("no column %q among %s; %s", column, quoteSome(h.cells), remedy)
 }
 
 // unused returns the names of the columns that are not read.
 func (h header) unused() []string {
+	used := make([]bool, len(h.cells))
+	for _, position := range slices.Concat(h.positions, h.claimed) {
+		if position >= 0 && position < len(used) {
+			used[position] = true
+		}
+	}
 	var unused []string
-	for position, name := range h.names {
-		if strings.TrimSpace(name) != "" && !slices.Contains(h.positions, position) {
+	for position, name := range h.cells {
+		if name != "" && !used[position] {
 			unused = append(unused, name)
 		}
 	}
 	return unused
 }
-
-func (s schema) example() string { return strings.Join(s.columns[:s.required], ",") }
 
 // quoteSome lists the first few values, each cut short, so that a message stays one line.
 func quoteSome(values []string) string {

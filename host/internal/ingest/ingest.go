@@ -1,18 +1,25 @@
 // Package ingest turns files into a dataset, and a dataset back into the standard folder.
 //
-// Each layout has a file of its own (standard.go, pairs.go), and all read their rows through a table, which deals
-// with encodings, delimiters, title rows and blank rows. cells.go and time.go read single values.
+// Reading has four steps:
+//
+//   - files.go picks the files, and makes a sheet of each text file and of each worksheet in a workbook.
+//   - recognise.go tells from a sheet's name and first rows what it holds, and in which layout.
+//   - Each layout has a file of its own. All read their rows through a table, which deals with title rows and blank
+//     rows. Those with a row per student share grid.go. cells.go and time.go read single values.
+//   - reader.go gathers what the sheets say, so that several of them make one dataset.
+//
 // Files come from an [fs.FS], so a folder on disk and an upload take the same path.
 //
 // Bad input gives an [sdk.Invalid] error of one line, whose field is the file and row and whose message has the
-// remedy. What was skipped or assumed is told in [Notes]. Nothing ambiguous is guessed.
+// remedy. What was recognised, skipped or assumed is told in [Notes]. Nothing ambiguous is guessed: the message names
+// both readings, and the field of [Format] that chooses, as a flag.
 package ingest
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/sdk"
@@ -20,56 +27,81 @@ import (
 
 // Options adjusts how a dataset is read. The zero value suits training.
 type Options struct {
+	Format
 	// Known reports whether a model knows an exercise, which then needs no description.
-	// When it is set, exercises.csv may be absent and there may be no responses.
+	// When it is set, there may be no Q-matrix and no responses.
 	Known func(exercise string) bool
-	// Responses says whether the folder needs any.
+	// Untagged accepts exercises that are neither described nor known, and gives them no concepts.
+	Untagged bool
+	// Responses says whether the dataset needs any.
 	Responses Need
 }
 
-// Need is how much a reader depends on a file.
+// Need is how much a caller depends on responses.
 type Need int
 
-// A file must be there, is read if it is, or is never read.
+// Responses must be there, are read if they are, or are read only where nothing else lists the exercises.
 const (
 	Required Need = iota
 	Optional
 	Ignored
 )
 
-// Notes are sentences for the user about what was skipped or assumed.
+// Notes are sentences for the user about what was recognised, skipped or assumed.
 type Notes []string
-
-// ReadFolder reads the dataset in a folder on disk.
-func ReadFolder(dir string, options Options) (*dataset.Dataset, Notes, error) {
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return nil, nil, sdk.Invalid(dir, "no such folder; give the folder that holds %s and %s", responsesFile, exercisesFile)
-	}
-	return readStandard(&source{files: os.DirFS(dir), dir: dir}, options)
-}
 
 // Read reads the dataset at the root of files.
 func Read(files fs.FS, options Options) (*dataset.Dataset, Notes, error) {
-	return readStandard(&source{files: files}, options)
-}
-
-// source is a set of files being read, and the notes made so far.
-type source struct {
-	files fs.FS
-	// dir leads the name of a file in messages.
-	dir   string
-	notes Notes
-}
-
-func (s *source) path(name string) string { return filepath.Join(s.dir, name) }
-
-func (s *source) note(name, format string, args ...any) {
-	s.notes = append(s.notes, s.path(name)+": "+fmt.Sprintf(format, args...))
-}
-
-// noteCount notes how often something happened, unless it never did.
-func (s *source) noteCount(name string, count int, what string) {
-	if count > 0 {
-		s.note(name, "%s: %d", what, count)
+	r, err := newReader(options, ".")
+	if err == nil {
+		err = r.addFolder(files, "")
 	}
+	if err == nil && options.QMatrix != "" {
+		err = r.addQMatrix(file{files, options.QMatrix, options.QMatrix})
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return r.read()
 }
+
+// ReadFolder is [ReadPaths] of one folder.
+func ReadFolder(dir string, options Options) (*dataset.Dataset, Notes, error) {
+	return ReadPaths([]string{dir}, options)
+}
+
+// ReadPaths reads one or more folders and files on disk as one dataset.
+func ReadPaths(paths []string, options Options) (*dataset.Dataset, Notes, error) {
+	r, err := newReader(options, paths[0])
+	if err != nil {
+		return nil, nil, err
+	}
+	for i, path := range paths {
+		switch info, statErr := os.Stat(path); {
+		case statErr != nil:
+			err = sdk.Invalid(path, "no such folder or file; give the one that holds the answers")
+		case slices.Contains(paths[:i], path):
+			err = sdk.Invalid(path, "it is named twice; name it once")
+		case info.IsDir():
+			err = r.addFolder(os.DirFS(path), path)
+		default:
+			err = r.addFile(onDisk(path), true)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	if options.QMatrix != "" {
+		if err := r.addQMatrix(onDisk(options.QMatrix)); err != nil {
+			return nil, nil, err
+		}
+	}
+	return r.read()
+}
+
+func onDisk(path string) file { return file{disk{}, path, filepath.Clean(path)} }
+
+// disk opens files by the paths that users give.
+type disk struct{}
+
+func (disk) Open(path string) (fs.File, error) { return os.Open(path) }

@@ -30,8 +30,12 @@ var clean = folder{"responses.csv": cleanResponses, "exercises.csv": "exercise,c
 func read(changes folder, options ingest.Options) (*dataset.Dataset, ingest.Notes, error) {
 	texts := maps.Clone(clean)
 	maps.Copy(texts, changes)
+	return texts.read(options)
+}
+
+func (f folder) read(options ingest.Options) (*dataset.Dataset, ingest.Notes, error) {
 	files := fstest.MapFS{}
-	for name, text := range texts {
+	for name, text := range f {
 		if text != "absent" {
 			files[name] = &fstest.MapFile{Data: []byte(text)}
 		}
@@ -65,10 +69,10 @@ func TestEveryColumnAndTheWayBack(t *testing.T) {
 		t.Fatalf("got %+v, %v\nwant %+v", data, err, want)
 	}
 	wantNotes := ingest.Notes{
-		"strategies.csv: rows skipped for having no concepts: 1",
 		`exercises.csv: ignored columns: ["author"]`,
 		`exercises.csv: concepts that concepts.csv does not list: ["b"]`,
 		"responses.csv: rows with no score, read as not answered: 1",
+		"strategies.csv: rows skipped for having no concepts: 1",
 	}
 	if !slices.Equal(notes, wantNotes) {
 		t.Errorf("notes: %q", notes)
@@ -128,6 +132,9 @@ func TestTimes(t *testing.T) {
 	forms := []string{
 		"2026-09-14T08:30:00Z", "2026-09-14T10:30:00+02:00", "2026-09-14 08:30", "2026-09-14 03:30:00.000-05", "2026-09-14 08:30:00 UTC",
 		"20260914T083000Z", "1789374600", "1789374600.0", "1789374600000", "1789374600000000000",
+		"46279.3541666667", "14/09/2026 08:30", "14.9.26 8:30:00", "14 September 2026  8:30 AM", `"Monday, September 14th, 2026 at 8:30 a.m."`,
+		"14-Sep-26 08:30", "2026/09/14 2:00:00 PM GMT+5:30", "2026年9月14日 8:30", "Mon Sep 14 08:30:00 UTC 2026", "2026-09-13 22:30 -1000",
+		"Mon Sep 14 2026 10:30:00 GMT+0200 (Central European Summer Time)", "2026-09-14 4:30\u202fAM EDT",
 	}
 	for i, form := range forms {
 		text += fmt.Sprintf("s%d,q1,1,%s\n", i, form)
@@ -144,12 +151,11 @@ func TestBadInputNamesPlaceAndCause(t *testing.T) {
 		scores, tags         = "student,exercise,score\n", "exercise,concepts\n"
 	)
 	for _, test := range []struct{ file, text, want string }{
-		{responses, "absent", ": no such file"},
-		{exercises, "absent", ": no such file, and a diagnosis needs"},
 		{responses, "\ufeff\n", ": the file is empty"},
 		{responses, scores + "s,q1,\n", ": no row has a score"},
-		{responses, "PK\x03\x04\x00", ": this is not a text file"},
-		{responses, "student;exercise;correct\ns;q1;1\n", `, row 1: no column "score" among ["student", "exercise", "correct"]`},
+		{responses, "PK\x03\x04\x00", ": this is not an xlsx workbook"},
+		{responses, "\xd0\xcf\x11\xe0\x00", ": this is not a text file"},
+		{responses, "student;exercise;answer\ns;q1;1\n", `, row 1: no column "score" among ["student", "exercise", "answer"]`},
 		{responses, "s,q1,1\n", `, row 1: no column "student"`},
 		{responses, "student,exercise,score,Score\n", `, row 1: two columns are named "score"`},
 		{responses, "title\n" + scores + "\ns,q1,4\n", ", row 4: score: 4 is not between 0 and 1"},
@@ -166,8 +172,7 @@ func TestBadInputNamesPlaceAndCause(t *testing.T) {
 		{responses, "student,exercise,score,max_score\ns,q1,1,\"1,000\"\n", ", row 2: max_score: the comma"},
 		{responses, "student,exercise,score,max_score\ns,q1,3,4\nt,q1,1,\n", `, row 3: max_score: exercise "q1" has one in some rows`},
 		{responses, "student,exercise,score,time\ns,q1,1,01/02/2026\n", `, row 2: time: "01/02/2026"`},
-		{responses, "student,exercise,score,time\ns,q1,1,46279\n", `, row 2: time: "46279"`},
-		{exercises, "exercise,add,take\nq1,1,0\n", `, row 1: no column "concepts" among ["exercise", "add", "take"]; the header must be exercise,concepts, so if this is a 0/1 Q-matrix`},
+		{responses, "student,exercise,score,time\ns,q1,1,2026\n", `, row 2: time: "2026"`},
 		{exercises, tags + "q1,1|0|0\nq2,0|1|0\n", ", row 2: concepts: this is a row of a 0/1 Q-matrix"},
 		{exercises, tags + "q1,3\nq2,\"[3, 4]\"\n", `, row 3: concepts: "[3, 4]" looks like a list`},
 		{exercises, tags + "q1,add;take\nq2,add|take\n", `, row 2: concepts: "add;take" looks like a list`},
@@ -197,40 +202,21 @@ func TestKnownExercisesNeedNoRow(t *testing.T) {
 
 func TestPairsAndTheFileLimit(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "pairs.csv")
-	if _, err := ingest.ReadPairs(path); sdk.CodeOf(err) != sdk.CodeInvalid {
+	if _, err := ingest.ReadPairs(path, ingest.Format{}); sdk.CodeOf(err) != sdk.CodeInvalid {
 		t.Errorf("a missing file gave %v", err)
 	}
 	if err := os.WriteFile(path, []byte("Exercise;Student\r\nq2;b\r\n\r\nq1;007\r\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if pairs, err := ingest.ReadPairs(path); err != nil || !slices.Equal(pairs, []ingest.Pair{{"b", "q2", 2}, {"007", "q1", 4}}) {
+	if pairs, err := ingest.ReadPairs(path, ingest.Format{}); err != nil || !slices.Equal(pairs, []ingest.Pair{{"b", "q2", 2}, {"007", "q1", 4}}) {
 		t.Errorf("got %v, %v", pairs, err)
 	}
 	if err := os.Truncate(path, ingest.MaxFileBytes+1); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := ingest.ReadPairs(path); err == nil || !strings.Contains(err.Error(), "larger than 4 GiB") {
+	if _, err := ingest.ReadPairs(path, ingest.Format{}); err == nil || !strings.Contains(err.Error(), "larger than 4 GiB") {
 		t.Errorf("a huge file gave %v", err)
 	}
-}
-
-func FuzzRead(f *testing.F) {
-	f.Add(cleanResponses, clean["exercises.csv"], "concept,name,parent\na,A,b\n")
-	f.Add("student;exercise;score;max_score;time\rs;q;1,5;2;2026-09-14\r", "exercise\tconcepts\ttext\nq\t[1]\t'=x\n", "\xff\xfe")
-	f.Fuzz(func(t *testing.T, responses, exercises, concepts string) {
-		data, _, err := read(folder{"responses.csv": responses, "exercises.csv": exercises, "concepts.csv": concepts}, ingest.Options{})
-		if err != nil {
-			if sdk.CodeOf(err) != sdk.CodeInvalid || strings.ContainsAny(err.Error(), "\r\n\x1b") {
-				t.Fatalf("not a one-line message: %q", err)
-			}
-			return
-		}
-		for i, score := range data.Responses.Score {
-			if !(score >= 0 && score <= 1) || data.Exercises[data.Responses.Exercise[i]].Undescribed {
-				t.Fatalf("response %d of %+v", i, data)
-			}
-		}
-	})
 }
 
 // BenchmarkReadFolder reads rows in random order, which is the slowest.

@@ -1,11 +1,6 @@
 package ingest
 
-import (
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
-)
+import "errors"
 
 // Pair asks for one prediction.
 type Pair struct {
@@ -14,13 +9,12 @@ type Pair struct {
 	Line int
 }
 
-var pairsSchema = schema{columns: []string{"student", "exercise"}, required: 2}
+var pairsSchema = schema{columns: []column{studentColumn, exerciseColumn}, required: 2}
 
 // ReadPairs reads a file with the columns student and exercise, keeping its order and repeats.
-func ReadPairs(path string) ([]Pair, error) {
+func ReadPairs(path string, format Format) ([]Pair, error) {
 	var pairs []Pair
-	from := source{files: disk{}}
-	err := from.readTable(filepath.Clean(path), pairsSchema, func(row *table) error {
+	err := readLoneTable(path, format, pairsSchema, func(row *table) error {
 		if row.cells[0] == "" || row.cells[1] == "" {
 			return errors.New("the student or the exercise is blank; fill it in, or remove the row")
 		}
@@ -32,8 +26,3 @@ func ReadPairs(path string) ([]Pair, error) {
 	}
 	return pairs, nil
 }
-
-// disk opens files by the paths that users give.
-type disk struct{}
-
-func (disk) Open(path string) (fs.File, error) { return os.Open(path) }

@@ -1,150 +1,132 @@
 package ingest
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/runes"
-	"golang.org/x/text/transform"
-
 	"cogdiag/sdk"
 )
 
-// The limits of one file. Those of a whole dataset are in package dataset.
-const (
-	MaxFileBytes = 4 << 30
-	MaxRowBytes  = 1 << 20
-)
-
-// table is an open CSV file, positioned at one row.
+// table is an open sheet, positioned at one row.
 type table struct {
-	path    string
-	header  header
-	records *records
-	// rowsAbout estimates the number of rows from the size of the file.
-	rowsAbout int
-	// cells holds the row's values in the order of columns, trimmed, and blank where the file has no such column.
-	// They are slices of the whole row.
-	cells []string
-	line  int
+	header header
+	// record is the row as it stands. It is valid until the next.
+	record []string
+	// cells holds the row's values in the order of the header's positions, cleaned, and blank where there is none.
+	cells  []string
+	line   int
+	isUTF8 bool
 }
 
-// readTable calls visit at each row of a file that is not blank. An error from visit is given the row's place.
-func (s *source) readTable(name string, want schema, visit func(row *table) error) error {
-	path := s.path(name)
-	file, err := s.files.Open(name)
-	if err != nil {
-		return unreadable(path, err)
-	}
-	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
-	if err != nil {
-		return unreadable(path, err)
-	}
-	if info.Size() > MaxFileBytes {
-		return sdk.Invalid(path, "the file is larger than %d GiB; split the data", MaxFileBytes>>30)
-	}
-	t, err := openTable(path, file, int(info.Size()), want)
+// readTable finds a schema's header in a sheet, and reads the rows below it.
+func (r *reader) readTable(s *sheet, want schema, visit func(row *table) error) error {
+	h, err := r.findHeader(s, want)
 	if err != nil {
 		return err
 	}
-	if t.header.line > 1 {
-		s.note(name, "the header is in row %d, and what is above it was ignored", t.header.line)
-	}
-	if unused := t.header.unused(); len(unused) > 0 {
-		s.note(name, "ignored columns: %s", quoteSome(unused))
-	}
-	for {
-		found, err := t.next()
-		if !found {
-			return err
-		}
-		if err := visit(t); err != nil {
-			return atRow(path, t.line, err)
-		}
-	}
+	return r.readRows(s, h, visit)
 }
 
-func openTable(path string, file io.Reader, size int, want schema) (*table, error) {
-	buffered := bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), bufferBytes)
-	start, err := buffered.Peek(bufferBytes)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, unreadable(path, err)
+// readRows is [sheet.scan] with notes on what the header leaves out.
+func (r *reader) readRows(s *sheet, h header, visit func(row *table) error) error {
+	if h.ambiguity != nil {
+		return atRow(s.path, h.line, h.ambiguity)
 	}
-	t := &table{path: path, cells: make([]string, len(want.columns))}
-	var text io.Reader = buffered
-	if firstEnd := bytes.IndexByte(start, '\r'); firstEnd >= 0 && !bytes.Contains(start[:min(firstEnd+3, len(start))], []byte("\n")) {
-		// Spreadsheets on a Mac can end lines with a carriage return alone.
-		start = bytes.ReplaceAll(start, []byte("\r"), []byte("\n"))
-		text = transform.NewReader(buffered, runes.If(runes.Predicate(isReturn), runes.Map(toNewline), nil))
+	if h.line > 1 {
+		r.note(s.path, "the table starts in row %d, and what is above it was ignored", h.line)
 	}
-	t.rowsAbout = size * bytes.Count(start, []byte("\n")) / max(1, len(start))
-	if t.header, err = findHeader(string(start), want); err != nil {
-		return nil, atRow(path, t.header.line, err)
+	if unused := h.unused(); len(unused) > 0 {
+		r.note(s.path, "ignored columns: %s", quoteSome(unused))
 	}
-	if _, err := buffered.Discard(t.header.end); err != nil {
-		return nil, unreadable(path, err)
+	for _, name := range h.cells {
+		r.seenColumns[bare(name)] = true
 	}
-	t.records = newRecords(text, t.header.delimiter)
-	return t, nil
+	return s.scan(h, visit)
 }
 
-func isReturn(r rune) bool { return r == '\r' }
-func toNewline(rune) rune  { return '\n' }
-
-// next moves to the next row that is neither blank nor a repeat of the header, and reports whether there is one.
-func (t *table) next() (bool, error) {
+// scan calls visit at each row below a header that is not blank. An error from visit is given the row's place.
+func (s *sheet) scan(h header, visit func(row *table) error) error {
+	t := &table{header: h, cells: make([]string, len(h.positions))}
+	if s.text == nil {
+		for i, record := range s.cells[h.end:] {
+			t.line = h.end + i + 1
+			if err := t.visit(record, visit); err != nil {
+				return atRow(s.path, t.line, err)
+			}
+		}
+		return nil
+	}
+	text, err := s.text.open()
+	if err != nil {
+		return unreadable(s.path, err)
+	}
+	defer func() { _ = text.Close() }()
+	if _, err := io.CopyN(io.Discard, text, int64(h.end)); err != nil {
+		return unreadable(s.path, err)
+	}
+	records, above := newRecords(text, h.delimiter), bytes.Count(s.text.start[:h.end], []byte("\n"))
 	for {
-		record, err := t.records.next()
-		t.line = t.header.line + t.records.line
+		record, err := records.next()
+		t.line, t.isUTF8 = above+records.line, records.isUTF8
+		switch {
+		case err == nil:
+			err = t.visit(record, visit)
+		case errors.Is(err, io.EOF):
+			return nil
+		case !errors.Is(err, errLongRow) && !errors.Is(err, errQuote):
+			return unreadable(s.path, err)
+		}
 		if err != nil {
-			return false, t.explain(err)
-		}
-		record = withoutTrailingBlanks(record)
-		// A table pasted from a chat or a wiki ends with the fence of its code block.
-		if len(record) == 0 || len(record) == 1 && record[0] == "```" {
-			continue
-		}
-		if len(record) > len(t.header.names) {
-			return false, atRow(t.path, t.line, fmt.Errorf("%d cells under a header of %d; put double quotes around a cell that contains %q",
-				len(record), len(t.header.names), t.header.delimiter))
-		}
-		for column, position := range t.header.positions {
-			if position < 0 || position >= len(record) {
-				t.cells[column] = ""
-				continue
-			}
-			if !t.records.isUTF8 && !utf8.ValidString(record[position]) {
-				return false, atRow(t.path, t.line, errNotUTF8)
-			}
-			t.cells[column] = record[position]
-			if !isBare(record[position]) {
-				t.cells[column] = unescapeFormula(strings.TrimSpace(record[position]))
-			}
-		}
-		if !t.repeatsHeader(record) {
-			return true, nil
+			return atRow(s.path, t.line, err)
 		}
 	}
+}
+
+// visit moves to a record and hands it on, unless it is blank or a repeat of the header.
+func (t *table) visit(record []string, visit func(row *table) error) error {
+	record = withoutTrailingBlanks(record)
+	// A table pasted from a chat or a wiki ends with the fence of its code block.
+	if len(record) == 0 || len(record) == 1 && record[0] == "```" {
+		return nil
+	}
+	// In a worksheet no cell can have slipped, so what stands beside the table is a remark.
+	if len(record) > t.header.width && t.header.delimiter != 0 {
+		return fmt.Errorf("%d cells under a header of %d; put double quotes around a cell that contains %q",
+			len(record), t.header.width, t.header.delimiter)
+	}
+	t.record = record
+	for column, position := range t.header.positions {
+		switch {
+		case position < 0:
+		case position >= len(record):
+			t.cells[column] = ""
+		case !t.isUTF8 && !utf8.ValidString(record[position]):
+			return errNotUTF8
+		case isBare(record[position]):
+			t.cells[column] = record[position]
+		default:
+			t.cells[column] = cleanCell(record[position])
+		}
+	}
+	if t.repeatsHeader() {
+		return nil
+	}
+	return visit(t)
 }
 
 // repeatsHeader recognises the second header of two files that were joined.
-func (t *table) repeatsHeader(record []string) bool {
-	last := len(t.header.names) - 1
-	if len(record) != last+1 || last > 0 && record[last] != t.header.names[last] && isBare(record[last]) {
+func (t *table) repeatsHeader() bool {
+	names := t.header.cells
+	last := len(names) - 1
+	if len(t.record) != last+1 || last > 0 && t.record[last] != names[last] && isBare(t.record[last]) {
 		return false
 	}
-	return slices.EqualFunc(record, t.header.names, func(cell, name string) bool {
-		return strings.TrimSpace(strings.TrimPrefix(cell, "\ufeff")) == strings.TrimSpace(name)
-	})
+	return slices.EqualFunc(t.record, names, func(cell, name string) bool { return cleanCell(strings.TrimPrefix(cell, "\ufeff")) == name })
 }
 
 // isBare is a quick test that a cell is not blank, and has no space or apostrophe at either end.
@@ -153,16 +135,7 @@ func isBare(cell string) bool {
 	return cell != "" && cell[0]-lowest < utf8.RuneSelf-lowest && cell[len(cell)-1]-lowest < utf8.RuneSelf-lowest
 }
 
-// explain turns the error that ended the rows into one for the user, or into nil at the end of the file.
-func (t *table) explain(err error) error {
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	if errors.Is(err, errLongRow) || errors.Is(err, errQuote) {
-		return atRow(t.path, t.line, err)
-	}
-	return unreadable(t.path, err)
-}
+func cleanCell(cell string) string { return unescapeFormula(strings.TrimSpace(cell)) }
 
 func withoutTrailingBlanks(record []string) []string {
 	for len(record) > 0 && !isBare(record[len(record)-1]) && strings.TrimSpace(record[len(record)-1]) == "" {
@@ -171,7 +144,7 @@ func withoutTrailingBlanks(record []string) []string {
 	return record
 }
 
-var errNotUTF8 = errors.New(`the text is not UTF-8; save the file as "CSV UTF-8"`)
+var errNotUTF8 = errors.New(`the text is not UTF-8; save the file as "CSV UTF-8", or name its encoding, as in --encoding windows-1252`)
 
 // atRow gives an error its place. Line 0 stands for the whole file.
 func atRow(path string, line int, err error) error {
@@ -179,11 +152,4 @@ func atRow(path string, line int, err error) error {
 		path = fmt.Sprintf("%s, row %d", path, line)
 	}
 	return sdk.Invalid(path, "%v", err)
-}
-
-func unreadable(path string, err error) error {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failure.Err
-	}
-	return sdk.Invalid(path, "cannot be read (%v); check the path and its permissions", err)
 }

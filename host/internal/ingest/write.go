@@ -162,7 +162,7 @@ func rowsOf[T any](header []string, items []T, rows func(T) [][]string) iter.Seq
 }
 
 func exerciseRows(data *dataset.Dataset) iter.Seq[[]string] {
-	return rowsOf(exercisesSchema.columns, data.Exercises, func(exercise dataset.Exercise) [][]string {
+	return rowsOf(exercisesSchema.names(), data.Exercises, func(exercise dataset.Exercise) [][]string {
 		if exercise.Undescribed {
 			return nil
 		}
@@ -175,19 +175,19 @@ func exerciseRows(data *dataset.Dataset) iter.Seq[[]string] {
 }
 
 func conceptRows(data *dataset.Dataset) iter.Seq[[]string] {
-	return rowsOf(conceptsSchema.columns, data.Concepts, func(concept dataset.Concept) [][]string {
+	return rowsOf(conceptsSchema.names(), data.Concepts, func(concept dataset.Concept) [][]string {
 		return [][]string{{concept.ID, concept.Name, concept.Parent}}
 	})
 }
 
 func studentRows(data *dataset.Dataset) iter.Seq[[]string] {
-	return rowsOf(studentsSchema.columns, data.Students, func(student dataset.Student) [][]string {
+	return rowsOf(studentsSchema.names(), data.Students, func(student dataset.Student) [][]string {
 		return [][]string{{student.ID, student.Name, strings.Join(student.Groups, listSeparator)}}
 	})
 }
 
 func strategyRows(data *dataset.Dataset) iter.Seq[[]string] {
-	return rowsOf(strategiesSchema.columns, data.Exercises, func(exercise dataset.Exercise) (rows [][]string) {
+	return rowsOf(strategiesSchema.names(), data.Exercises, func(exercise dataset.Exercise) (rows [][]string) {
 		for _, strategy := range exercise.Strategies {
 			rows = append(rows, []string{exercise.ID, strategy.Name, strings.Join(strategy.Concepts, listSeparator)})
 		}
@@ -198,7 +198,7 @@ func strategyRows(data *dataset.Dataset) iter.Seq[[]string] {
 func responseRows(data *dataset.Dataset) iter.Seq[[]string] {
 	return func(yield func([]string) bool) {
 		r := data.Responses
-		row := slices.Clone(responsesSchema.columns[:responsesSchema.required])
+		row := responsesSchema.names()[:responsesSchema.required]
 		if r.Time != nil {
 			row = append(row, "time")
 		}

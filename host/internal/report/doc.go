@@ -1,6 +1,7 @@
 // Package report writes diagnoses and predictions, for commands and routes alike.
 //
-// A [Writer] takes diagnoses batch by batch, so its memory does not grow with the number of students.
+// A [Writer] takes diagnoses batch by batch, so its memory does not grow with the number of students,
+// except that a workbook is held until it is whole.
 // CSV and JSON are for programs: figures have six significant digits, and an absent one is empty or null.
 // The table is for teachers.
 //

@@ -1,0 +1,115 @@
+package ingest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cogdiag/host/internal/dataset"
+)
+
+var assistmentsSchema = schema{required: 5, columns: []column{
+	named("student", "userid"), named("exercise", "problemid"), named("score", "correct"), named("concepts", "skillid"),
+	named("order_id", "problemlogid"), named("skill_name", "skill"), named("time", "starttime"),
+}}
+
+const assistmentsEncoding = "windows-1252"
+
+// loggedAnswer is a row of an ASSISTments log.
+type loggedAnswer struct {
+	order    int64
+	student  dataset.StudentRef
+	exercise dataset.ExerciseRef
+	score    float32
+	time     int64
+}
+
+// readAssistments reads a log in which order_id numbers the answers. An answer has a row for each of its skills,
+// or one row with the skills joined by _.
+func (r *reader) readAssistments(s *sheet) error {
+	if s.text != nil && s.text.encoding == "" {
+		s.text.encoding = assistmentsEncoding
+		r.note(s.path, "text with no byte-order mark is taken as %s, as ASSISTments writes it; --encoding names another", assistmentsEncoding)
+		if err := s.readTop(); err != nil {
+			return err
+		}
+	}
+	h, err := r.findHeader(s, assistmentsSchema)
+	if err != nil {
+		return err
+	}
+	var (
+		answers        []loggedAnswer
+		times          = r.newTimeParser(s, &h, 6)
+		blank, noSkill int
+	)
+	err = r.readRows(s, h, func(row *table) (err error) {
+		var answer loggedAnswer
+		if answer.student, err = r.builder.Student(row.cells[0]); err != nil {
+			return err
+		}
+		if r.qMatrix != nil {
+			answer.exercise, err = r.answered(row.cells[1])
+		} else {
+			skills := r.skillsOf(row.cells[3], row.cells[5])
+			if len(skills) == 0 {
+				noSkill++
+			}
+			answer.exercise, err = r.tag(row.cells[1], skills)
+		}
+		if err != nil || isMissing(row.cells[2]) {
+			blank++
+			return err
+		}
+		if answer.order, err = strconv.ParseInt(row.cells[4], 10, 64); err != nil {
+			return fmt.Errorf("order_id: %.30q is not a whole number; use the file as it was exported", row.cells[4])
+		}
+		if answer.score, err = parseScore(row.cells[2], "", h.delimiter); err != nil {
+			return err
+		}
+		answer.time, err = times.parse(row)
+		answers = append(answers, answer)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(answers, func(a, b loggedAnswer) int {
+		return cmp.Or(cmp.Compare(a.order, b.order), cmp.Compare(a.student, b.student), cmp.Compare(a.exercise, b.exercise), cmp.Compare(a.score, b.score))
+	})
+	distinct := slices.Compact(answers)
+	r.noteCount(s.path, len(answers)-len(distinct), "rows that repeat an order_id, counted as the same answer")
+	r.noteCount(s.path, noSkill, "rows with no skill, kept as answers that tag nothing")
+	r.noteCount(s.path, blank, "rows with no score, read as not answered")
+	for _, answer := range distinct {
+		if err := r.add(answer.student, answer.exercise, answer.score, answer.time); err != nil {
+			return atRow(s.path, 0, err)
+		}
+	}
+	return nil
+}
+
+// skillsOf returns a row's skills, and keeps their names where it is plain which is whose.
+func (r *reader) skillsOf(idsCell, namesCell string) []string {
+	if isMissing(idsCell) {
+		return nil
+	}
+	// pandas writes 10.0 in a column that has blanks.
+	ids := strings.FieldsFunc(strings.TrimSuffix(idsCell, ".0"), func(r rune) bool { return r == '_' || r == ',' })
+	names := []string{namesCell}
+	if len(ids) > 1 {
+		names = strings.Split(namesCell, "_")
+	}
+	for i, id := range ids {
+		// The least of several names is kept, so that the order of rows decides nothing.
+		if earlier := r.concepts[id].Name; len(names) == len(ids) && !isMissing(names[i]) &&
+			(earlier == "" || names[i] < earlier && len(r.withRole(conceptsRole)) == 0) {
+			concept := r.concepts[id]
+			concept.ID, concept.Name = strings.Clone(id), strings.Clone(names[i])
+			r.concepts[concept.ID] = concept
+		}
+	}
+	return ids
+}

@@ -1,0 +1,152 @@
+package ingest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"cogdiag/host/internal/dataset"
+	"cogdiag/sdk"
+)
+
+const transposedRemedy = "if the Q-matrix is transposed, give it a row for each exercise and a column for each concept"
+
+// matrix is a Q-matrix of zeros and ones.
+type matrix struct {
+	// concepts holds the names of the columns, and is nil if they have none.
+	concepts []string
+	width    int
+	rows     []matrixRow
+}
+
+type matrixRow struct {
+	dataset.Exercise
+	// ones holds the columns that are set.
+	ones []int
+	line int
+}
+
+var matrixSchema = schema{columns: slices.Delete(slices.Clone(exercisesSchema.columns), 1, 2), ranked: true}
+
+// readMatrix reads a 0/1 Q-matrix. One with no ids waits in r.unplaced for the answers to say what its rows are.
+func (r *reader) readMatrix(s *sheet, shape shape) error {
+	h := r.match(shape.topRow, matrixSchema)
+	h.width = shape.width
+	if _, others := shape.count(0, isFlag); h.positions[0] < 0 && (others > 0 || shape.hasHeader && isUnnamed(h.cells[0])) {
+		h.positions[0] = 0
+	}
+	m := &matrix{}
+	for position := range h.width {
+		name := at(h.cells, position)
+		if slices.Contains(h.positions, position) || shape.hasHeader && (name == "" || position == 0 && isUnnamed(name)) {
+			continue
+		}
+		if passed, failed := shape.count(position, isNumber); passed == 0 && failed > 0 {
+			if flags, _ := shape.count(position, isFlag); flags == 0 {
+				continue // a column of remarks
+			}
+		}
+		if !utf8.ValidString(name) {
+			return atRow(s.path, h.line, errNotUTF8)
+		}
+		if h.claimed = append(h.claimed, position); shape.hasHeader {
+			m.concepts = append(m.concepts, name)
+		}
+		m.width++
+	}
+	if len(sortedSet(m.concepts)) < len(m.concepts) {
+		return atRow(s.path, h.line, fmt.Errorf("two concepts among %s have one name; remove or rename one", quoteSome(m.concepts)))
+	}
+	err := r.readRows(s, h, func(row *table) (err error) {
+		read := matrixRow{Exercise: dataset.Exercise{ID: row.cells[0], Text: row.cells[1]}, line: row.line}
+		if read.Subjective, err = isSubjective(row.cells[2]); err != nil {
+			return err
+		}
+		for column, position := range h.claimed {
+			if position >= len(row.record) {
+				break
+			}
+			cell := strings.TrimSpace(row.record[position])
+			switch set, ok := parseFlag(cell); {
+			case !ok:
+				return fmt.Errorf("%.30q is not 0 or 1; write 1 where the exercise tests the concept, or use the columns exercise,concepts", cell)
+			case set:
+				read.ones = append(read.ones, column)
+			}
+		}
+		if m.rows = append(m.rows, read); len(m.rows) > dataset.MaxExercises {
+			return fmt.Errorf("more than %d exercises; split the data", dataset.MaxExercises)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	ids := make([]string, len(m.rows))
+	for i, row := range m.rows {
+		ids[i] = row.ID
+	}
+	// R and pandas number the rows that have no names.
+	if h.positions[0] < 0 || isUnnamed(h.nameOf(0)) && (slices.Equal(ids, numbered(len(ids), 1)) || slices.Equal(ids, numbered(len(ids), 0))) {
+		r.unplaced = m
+		return nil
+	}
+	return r.describeMatrix(m, ids, 1)
+}
+
+// parseFlag reads a cell of a Q-matrix, in which a blank is 0.
+func parseFlag(cell string) (set, ok bool) {
+	switch strings.ToLower(cell) {
+	case "0", "", "false", "no", "-":
+		return false, true
+	case "1", "x", "true", "yes", "✓", "✔":
+		return true, true
+	}
+	number, err := parseNumber("", cell, ';')
+	return number == 1, err == nil && (number == 0 || number == 1)
+}
+
+func isFlag(cell string) bool {
+	_, ok := parseFlag(cell)
+	return ok
+}
+
+// placeMatrix gives the rows of the Q-matrix that has no ids to exercises, in order.
+// Concepts with no names count from first.
+func (r *reader) placeMatrix(exercises []string, first int) error {
+	m := r.unplaced
+	isTransposed := m.width == len(exercises) && (len(m.rows) != len(exercises) || slices.Equal(m.concepts, exercises) && !isNumber(exercises[0]))
+	switch {
+	case isTransposed:
+		return sdk.Invalid(r.qMatrix.path, "it has a column for each of the %d exercises; %s", len(exercises), transposedRemedy)
+	case len(m.rows) != len(exercises):
+		return sdk.Invalid(r.qMatrix.path, "it has %d rows with no ids, for the %d exercises %s; give it a first column, exercise, "+
+			"or leave out a column of the answers with --ignore-column", len(m.rows), len(exercises), quoteSome(exercises))
+	}
+	r.note(r.qMatrix.path, "the rows have no ids, and were taken in order as the exercises %s", quoteSome(exercises))
+	return r.describeMatrix(m, exercises, first)
+}
+
+func (r *reader) describeMatrix(m *matrix, exercises []string, first int) error {
+	concepts := m.concepts
+	if concepts == nil {
+		concepts = numbered(m.width, first)
+	}
+	for _, id := range concepts {
+		if _, named := r.concepts[id]; !named {
+			r.concepts[id] = dataset.Concept{ID: id}
+		}
+	}
+	for i, row := range m.rows {
+		row.ID = exercises[i]
+		for _, column := range row.ones {
+			row.Concepts = append(row.Concepts, concepts[column])
+		}
+		slices.Sort(row.Concepts)
+		if err := r.describe(row.Exercise); err != nil {
+			return atRow(r.qMatrix.path, row.line, err)
+		}
+	}
+	return nil
+}

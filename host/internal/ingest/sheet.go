@@ -1,0 +1,175 @@
+package ingest
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+
+	"cogdiag/sdk"
+)
+
+const (
+	// maxTitleRows is how many rows may stand above a header.
+	maxTitleRows = 20
+	// topRows is how many rows tell a sheet's layout.
+	topRows = maxTitleRows + 30
+)
+
+// sheet is one table: a text file, or a worksheet.
+type sheet struct {
+	// path is for messages, name is bare and tells the role, and label tells one quiz from another.
+	path, name, label string
+	role              role
+	// needed is set if the sheet must be part of the dataset.
+	needed bool
+	// top holds the first rows that are not blank, once for each delimiter that they may have.
+	top [][]topRow
+	// A sheet has text or cells.
+	text  *text
+	cells [][]string
+	// from1904 is set if the workbook counts days from that year.
+	from1904 bool
+}
+
+// topRow is one reading of a row. Its cells are trimmed, and do not end in blanks.
+type topRow struct {
+	cells     []string
+	delimiter rune
+	// width counts the cells with the blank ones.
+	width int
+	// line is the row's number from 1. start and end are offsets in the text, or in the worksheet's rows.
+	line, start, end int
+}
+
+func appendTop(rows []topRow, row topRow) []topRow {
+	row.width = len(row.cells)
+	if row.cells = slices.Clone(withoutTrailingBlanks(row.cells)); len(row.cells) == 0 {
+		return rows
+	}
+	for i, cell := range row.cells {
+		row.cells[i] = cleanCell(cell)
+	}
+	return append(rows, row)
+}
+
+// text is a file of delimited text.
+type text struct {
+	reopen   func() (io.ReadCloser, error)
+	size     int
+	encoding string
+	// start is the decoded beginning.
+	start []byte
+	// endsWithReturns is set if lines end with a carriage return alone, as a spreadsheet on a Mac can save them.
+	endsWithReturns bool
+}
+
+// open returns the text in UTF-8, if that or its stated encoding is what it is in.
+func (t *text) open() (io.ReadCloser, error) {
+	opened, err := t.reopen()
+	if err != nil {
+		return nil, err
+	}
+	var decoder transform.Transformer = transform.Nop
+	if encoding, err := htmlindex.Get(t.encoding); err == nil && encoding != unicode.UTF8 {
+		decoder = encoding.NewDecoder()
+	}
+	decoded := transform.NewReader(opened, unicode.BOMOverride(decoder))
+	if t.endsWithReturns {
+		decoded = transform.NewReader(decoded, runes.If(runes.Predicate(isReturn), runes.Map(toNewline), nil))
+	}
+	return struct {
+		io.Reader
+		io.Closer
+	}{decoded, opened}, nil
+}
+
+func isReturn(r rune) bool { return r == '\r' }
+func toNewline(rune) rune  { return '\n' }
+
+// readTop reads the first rows of a text file.
+func (s *sheet) readTop() error {
+	start, err := readStart(s.text.open, MaxRowBytes)
+	if err != nil {
+		return unreadable(s.path, err)
+	}
+	if bytes.IndexByte(start, 0) >= 0 {
+		return sdk.Invalid(s.path, "this is not a text file or a workbook; %s", foreignRemedy)
+	}
+	if firstEnd := bytes.IndexByte(start, '\r'); firstEnd >= 0 && !bytes.Contains(start[:min(firstEnd+3, len(start))], []byte("\n")) {
+		s.text.endsWithReturns, start = true, bytes.ReplaceAll(start, []byte("\r"), []byte("\n"))
+	}
+	if len(start) == MaxRowBytes {
+		if start = start[:bytes.LastIndexByte(start, '\n')+1]; len(start) == 0 {
+			return atRow(s.path, 1, errLongRow)
+		}
+	}
+	s.text.start, s.top = start, nil
+	for _, delimiter := range delimitersOf(start) {
+		s.top = append(s.top, splitTop(start, delimiter))
+	}
+	return nil
+}
+
+// delimitersOf returns those that text may have. Of two that fit as well, the earlier is right.
+func delimitersOf(text []byte) []rune {
+	delimiters := slices.DeleteFunc([]rune("\t;,|"), func(delimiter rune) bool { return delimiter != ',' && !bytes.ContainsRune(text, delimiter) })
+	// R and NumPy write spaces unless told otherwise.
+	if first, _, _ := bytes.Cut(text, []byte("\n")); !bytes.ContainsAny(text, "\t;,") && len(bytes.Fields(first)) > 2 {
+		return append(delimiters, ' ')
+	}
+	return delimiters
+}
+
+func splitTop(text []byte, delimiter rune) (rows []topRow) {
+	reader := newCSVReader(bytes.NewReader(text), delimiter)
+	for tried := 0; len(rows) < topRows && tried < 20*topRows; tried++ {
+		start := int(reader.InputOffset())
+		cells, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		// A title need not be CSV, and a table reports any other bad row.
+		if err == nil && !strings.HasPrefix(cells[0], "sep=") {
+			line, _ := reader.FieldPos(0)
+			rows = appendTop(rows, topRow{cells: cells, delimiter: delimiter, line: line, start: start, end: int(reader.InputOffset())})
+		}
+	}
+	return rows
+}
+
+func (s *sheet) isEmpty() bool {
+	return !slices.ContainsFunc(s.top, func(rows []topRow) bool { return len(rows) > 0 })
+}
+
+// evenTop returns the first rows under the delimiter that gives most of them one width.
+func (s *sheet) evenTop() (best []topRow) {
+	most := -1
+	for _, rows := range s.top {
+		withWidth, even := map[int]int{}, 0
+		for _, row := range rows {
+			if row.width > 1 {
+				withWidth[row.width]++
+				even = max(even, withWidth[row.width])
+			}
+		}
+		if even > most {
+			best, most = rows, even
+		}
+	}
+	return best
+}
+
+// rowsAbout estimates the number of rows.
+func (s *sheet) rowsAbout() int {
+	if s.text == nil {
+		return len(s.cells)
+	}
+	return s.text.size * bytes.Count(s.text.start, []byte("\n")) / max(1, len(s.text.start))
+}

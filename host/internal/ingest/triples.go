@@ -1,0 +1,75 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+const tripleWidth = 3
+
+// readTriples reads the DFCD and InsCD layouts: student,exercise,score with no header, and ids that are numbers
+// in any notation. Exercises and concepts count from 0.
+func (r *reader) readTriples(s *sheet) error {
+	shape, isTable := s.shape(studentColumn)
+	if !isTable || shape.width != tripleWidth {
+		return atRow(s.path, 0, errors.New("the rows are not student,exercise,score; check the file, or give another --layout"))
+	}
+	h := shape.header
+	h.positions = []int{0, 1, 2}
+	if r.unplaced != nil {
+		if err := r.placeMatrix(numbered(len(r.unplaced.rows), 0), 0); err != nil {
+			return err
+		}
+	}
+	// Students and exercises come again and again, and reading a number takes longer than looking it up.
+	ids := map[string]string{}
+	idOf := func(field, cell string) (string, error) {
+		if id, ok := ids[cell]; ok {
+			return id, nil
+		}
+		number, err := parseNumber(field, cell, h.delimiter)
+		if err != nil || number < 0 || number != math.Trunc(number) || number > 1<<53 {
+			return "", fmt.Errorf("%s: %.30q is not a whole number from 0; correct it, or add the header student,exercise,score", field, cell)
+		}
+		id := strconv.FormatInt(int64(number), 10)
+		ids[strings.Clone(cell)] = id
+		return id, nil
+	}
+	blank := 0
+	err := r.readRows(s, h, func(row *table) error {
+		studentID, err := idOf("student", row.cells[0])
+		if err != nil {
+			return err
+		}
+		exerciseID, err := idOf("exercise", row.cells[1])
+		if err != nil {
+			return err
+		}
+		student, err := r.builder.Student(studentID)
+		if err != nil {
+			return err
+		}
+		exercise, err := r.answered(exerciseID)
+		if m := r.unplaced; m != nil && !r.isDescribed(exerciseID) {
+			return fmt.Errorf("exercise %s has no row among the %d of %s, which count from 0; add one, or %s",
+				exerciseID, len(m.rows), r.qMatrix.path, transposedRemedy)
+		}
+		if err != nil {
+			return err
+		}
+		if isMissing(row.cells[2]) {
+			blank++
+			return nil
+		}
+		score, err := parseScore(row.cells[2], "", h.delimiter)
+		if err != nil {
+			return err
+		}
+		return r.add(student, exercise, score, 0)
+	})
+	r.noteCount(s.path, blank, "rows with no score, read as not answered")
+	return err
+}

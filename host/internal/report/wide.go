@@ -1,0 +1,33 @@
+package report
+
+import (
+	"io"
+
+	"cogdiag/host/internal/model"
+)
+
+// NewWideCSV returns a writer of expected scores, with a row for each student and a column for each concept.
+func NewWideCSV(out io.Writer) Writer { return &writer{out: out, format: &wideFormat{}} }
+
+type wideFormat struct {
+	// headed is set once the header has its concepts, which come with the first student.
+	headed bool
+}
+
+func (*wideFormat) appendStart(dst []byte) []byte { return append(dst, "student"...) }
+
+func (f *wideFormat) appendStudent(dst []byte, d *model.Diagnoses, student int) []byte {
+	if !f.headed {
+		for _, concept := range d.Concepts {
+			dst = appendCell(append(dst, ','), concept.ID)
+		}
+		f.headed = true
+	}
+	dst = appendCell(append(dst, '\n'), d.Students[student].ID)
+	for _, expected := range d.Expected.Row(student) {
+		dst = appendFigure(append(dst, ','), expected, "")
+	}
+	return dst
+}
+
+func (*wideFormat) appendEnd(dst []byte) []byte { return append(dst, '\n') }
