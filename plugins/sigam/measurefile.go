@@ -32,7 +32,8 @@ func parseMeasureFile(text string) (measureFile, error) {
 	if text == "" {
 		return file, nil
 	}
-	reader := csv.NewReader(strings.NewReader(strings.TrimPrefix(text, "\ufeff")))
+	text = strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(text)
+	reader := csv.NewReader(strings.NewReader(text))
 	reader.FieldsPerRecord = -1
 	if at := strings.IndexAny(text, ",;\t"); at >= 0 {
 		reader.Comma = rune(text[at])

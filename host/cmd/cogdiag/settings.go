@@ -107,5 +107,8 @@ func readSettingFile(path string) (string, error) {
 	if len(content) > maxSettingFile {
 		return "", fmt.Errorf("%s is larger than %d bytes; check the path", path, maxSettingFile)
 	}
+	if err == nil && len(content) == 0 {
+		return "", fmt.Errorf("%s is empty; fill it in, or leave the setting out", path)
+	}
 	return string(content), err
 }
