@@ -47,7 +47,7 @@ type campus struct {
 	stop     func()
 }
 
-func newCampus(t *testing.T, plugins ...string) *campus {
+func newCampus(t testing.TB, plugins ...string) *campus {
 	t.Helper()
 	found := supervisor.New(supervisor.Config{Dirs: []string{plugintest.Dir(t, plugins...)}})
 	t.Cleanup(found.Close)
