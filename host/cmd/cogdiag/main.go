@@ -79,6 +79,7 @@ func newRootCommand(app *app) *cobra.Command {
 		app.takingDataset(newDiagnoseCommand(app)),
 		app.takingDataset(newTrendCommand(app)),
 		app.takingDataset(newExplainCommand(app)),
+		app.takingDataset(newReportCommand(app)),
 		newServeCommand(app),
 		newBackupCommand(),
 		newRestoreCommand(),

@@ -25,6 +25,7 @@ type serveCommand struct {
 	storeDir  string
 	stateless bool
 	loads     []string
+	datasets  []string
 	rate      int
 
 	certificate, privateKey string
@@ -36,7 +37,7 @@ func newServeCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve datasets and models over HTTP",
-		Long: "Serves a store and the models given by --load; /docs describes the routes. The admin key is the one in " +
+		Long: "Serves a store and the models given by --load. Its address opens the console, and /docs describes the routes. The admin key is the one in " +
 			auth.KeyVariable + ". Without that variable, the first start makes a key and shows it once.",
 		Args: operands(),
 		RunE: func(command *cobra.Command, _ []string) error { return c.run(command.Context(), app) },
@@ -46,6 +47,7 @@ func newServeCommand(app *app) *cobra.Command {
 	storeFlag(command, &c.storeDir)
 	flags.BoolVar(&c.stateless, "stateless", false, "keep nothing on disk; needs --load and "+auth.KeyVariable)
 	flags.StringArrayVar(&c.loads, "load", nil, "serve a model file under a name, as `NAME=MODEL` (repeatable)")
+	flags.StringArrayVar(&c.datasets, "dataset", nil, "store a dataset folder under a name, as `NAME=DIR`, unless the store has that name (repeatable)")
 	flags.IntVar(&c.rate, "rate", 5000, "the `requests` that one key may make in a second, or 0 for any number")
 	flags.StringVar(&c.certificate, "tls-cert", "", "speak HTTPS, with the certificate chain in this PEM `file`")
 	flags.StringVar(&c.privateKey, "tls-key", "", "the PEM `file` with the certificate's private key")
@@ -53,6 +55,7 @@ func newServeCommand(app *app) *cobra.Command {
 	flags.StringVar(&c.logFormat, "log-format", "text", "text or json")
 	command.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	command.MarkFlagsMutuallyExclusive("store", "stateless")
+	command.MarkFlagsMutuallyExclusive("dataset", "stateless")
 	return command
 }
 
@@ -100,6 +103,11 @@ func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
 	for _, load := range loads {
 		if err := models.Load(ctx, load.name, load.model); err != nil {
 			return err
+		}
+	}
+	for _, flag := range c.datasets {
+		if err := storeDataset(models, flag); err != nil {
+			return fmt.Errorf("--dataset %s: %w", flag, err)
 		}
 	}
 	keys, err := keyring(key, kept)
@@ -153,6 +161,24 @@ func readLoads(flags []string) ([]load, error) {
 		loads = append(loads, load{name, trained})
 	}
 	return loads, nil
+}
+
+// storeDataset leaves alone a dataset that is there, so that a restart undoes no edit and brings back no erased student.
+func storeDataset(to *service.Service, flag string) error {
+	name, dir, ok := strings.Cut(flag, "=")
+	if !ok {
+		return errors.New("write it as NAME=DIR")
+	}
+	operator := auth.Key{ID: store.Operator}
+	if _, err := to.Bank(operator, name); !errors.Is(err, service.ErrNotFound) {
+		return err
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return errors.New("there is no such folder; give the one that holds the answers")
+	}
+	reading, err := to.Import(operator, service.Upload{Dataset: name, Files: os.DirFS(dir)})
+	tell("note", reading.Notes)
+	return err
 }
 
 // keyring returns the store's keys, if there is a store, with the one from the environment, if there is one.

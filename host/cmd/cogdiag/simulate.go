@@ -50,5 +50,7 @@ func newSimulateCommand() *cobra.Command {
 		"draw from FuzzyCDF with Sugeno measures, at the SI-GAM paper's sizes by default: interactions (its D1), strategies (its D2) or mixed")
 	flags.IntVar(&newStudents, "new-students", 3, "students in DIR/"+simulate.NewcomersFolder+"; 0 for no such folder")
 	flags.Uint64Var(&config.Seed, "seed", 0, "the same seed gives the same files")
+	flags.BoolVar(&config.School, "school", false, "add classes of 30, a concept tree, and dates over one term")
+	command.MarkFlagsMutuallyExclusive("school", "measures")
 	return command
 }

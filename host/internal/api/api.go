@@ -77,6 +77,7 @@ func New(config Config) http.Handler {
 		s.addVersions()
 		s.addJobs()
 		s.addAdministration()
+		s.addConsole(router)
 	}
 	router.GET("/docs", s.showDocs)
 	return router

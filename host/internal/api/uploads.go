@@ -31,6 +31,7 @@ type uploadInput struct {
 	DatasetPath
 	Replace bool `query:"replace" doc:"Empty the dataset first. This needs the role admin."`
 	DryRun  bool `query:"dry_run" doc:"Say what would be read and added, and store nothing."`
+	FormatQuery
 }
 
 func uploadBodies() map[string]*huma.MediaType {
@@ -49,11 +50,15 @@ func (s *server) uploadFiles(ctx context.Context, in *uploadInput, body *upload)
 	if err := service.CheckName("dataset", in.Dataset); err != nil {
 		return reading, err
 	}
+	options, err := in.options()
+	if err != nil {
+		return reading, err
+	}
 	received := folder{files: fstest.MapFS{}, room: maxFileBytes}
 	if err := received.receive(body.Request); err != nil {
 		return reading, err
 	}
-	reading, err = s.service.Import(key, service.Upload{Dataset: in.Dataset, Files: received.files, Replace: in.Replace, DryRun: in.DryRun})
+	reading, err = s.service.Import(key, service.Upload{Dataset: in.Dataset, Files: received.files, Options: options, Replace: in.Replace, DryRun: in.DryRun})
 	if !in.DryRun && err == nil {
 		s.meters.responses.Add(float64(reading.Added))
 	}

@@ -38,6 +38,10 @@ func (s *Service) Matrix(ctx context.Context, key auth.Key, q Question) (*Matrix
 	if err != nil {
 		return nil, err
 	}
+	return in.matrix(ctx)
+}
+
+func (in *inquiry) matrix(ctx context.Context) (*Matrix, error) {
 	m := &Matrix{Heading: in.heading, Page: in.page, Concepts: in.concepts()}
 	return m, in.diagnose(ctx, func(d *model.Diagnoses) error {
 		for i, student := range d.Students {
@@ -90,6 +94,10 @@ func (s *Service) Summarise(ctx context.Context, key auth.Key, q Question) (*Sum
 	if err != nil {
 		return nil, err
 	}
+	return in.summarise(ctx)
+}
+
+func (in *inquiry) summarise(ctx context.Context) (*Summary, error) {
 	type total struct {
 		expected, earned   float64
 		answered, evidence int
@@ -97,7 +105,7 @@ func (s *Service) Summarise(ctx context.Context, key auth.Key, q Question) (*Sum
 	}
 	concepts := in.concepts()
 	totals := make([]total, len(concepts))
-	err = in.diagnose(ctx, func(d *model.Diagnoses) error {
+	err := in.diagnose(ctx, func(d *model.Diagnoses) error {
 		for student := range d.Students {
 			expected, evidence, earned := d.Expected.Row(student), d.Evidence.Row(student), d.Earned.Row(student)
 			for concept := range totals {
@@ -155,8 +163,12 @@ func (s *Service) WhoNeeds(ctx context.Context, key auth.Key, q Question, below 
 	if err != nil {
 		return nil, err
 	}
+	return in.whoNeeds(ctx, below)
+}
+
+func (in *inquiry) whoNeeds(ctx context.Context, below float32) (*Needs, error) {
 	needs := &Needs{Heading: in.heading}
-	err = in.diagnose(ctx, func(d *model.Diagnoses) error {
+	err := in.diagnose(ctx, func(d *model.Diagnoses) error {
 		for i, student := range d.Students {
 			switch standing, expected := d.Standing(i, 0), d.Expected.At(i, 0); {
 			case standing == model.Unknown:

@@ -250,9 +250,12 @@ func (s *Service) Next(
 		}
 	}
 	picks, err := pick(advise.Adviser{Snapshot: in.Snapshot, Bank: in.bank, Answers: in.data}, ctx, wish)
-	advice.Heading = in.heading
+	return Advice{in.heading, nextExercises(picks)}, err
+}
+
+func nextExercises(picks []advise.Pick) (next []NextExercise) {
 	for _, p := range picks {
-		advice.Exercises = append(advice.Exercises, NextExercise{p.ID, p.Concepts, p.Text, p.For, report.Rounded(p.Probability)})
+		next = append(next, NextExercise{p.ID, p.Concepts, p.Text, p.For, report.Rounded(p.Probability)})
 	}
-	return advice, err
+	return next
 }

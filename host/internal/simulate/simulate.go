@@ -37,6 +37,8 @@ type Config struct {
 	// Measures, if not empty, says how the exercises of a Sugeno model combine their concepts.
 	// Only [Write] reads it.
 	Measures string
+	// School has [Write] add classes, a concept tree and dates.
+	School bool
 }
 
 // Defaults is the size of a school's year group.

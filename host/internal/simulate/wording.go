@@ -7,24 +7,24 @@ import (
 	"strings"
 )
 
-// topics gives concepts their names, and exercises a question with two numbers in it.
-var topics = []struct{ name, question string }{
-	{"Adding fractions", "What is 1/%d + 1/%d?"},
-	{"Percentages", "What is %d percent of %d?"},
-	{"Linear equations", "Solve %dx + 4 = %d."},
-	{"Area", "A rectangle is %d cm by %d cm. What is its area?"},
-	{"Negative numbers", "Work out -%d - (-%d)."},
-	{"Ratio", "Write the ratio %d : %d in its simplest form."},
-	{"Probability", "A bag holds %d red and %d blue beads. How likely is a red one?"},
-	{"Averages", "Find the mean of %d, 12 and %d."},
-	{"Decimals", "Multiply 0.%d by 1.%d."},
-	{"Factors and multiples", "Find the highest common factor of %d and %d."},
-	{"Sequences", "A sequence starts at %d and rises by %d. Give its tenth term."},
-	{"Pythagoras", "A right triangle has legs of %d m and %d m. How long is the hypotenuse?"},
-	{"Expanding brackets", "Expand (x + %d)(x - %d)."},
-	{"Volume", "A cylinder has radius %d cm and height %d cm. Find its volume."},
-	{"Straight-line graphs", "Give the gradient of the line through the origin and (%d, %d)."},
-	{"Speed", "A boat covers %d km in %d hours. What is its speed?"},
+// topics gives concepts their names and parents, and exercises a question with two numbers in it.
+var topics = []struct{ strand, name, question string }{
+	{"Number", "Adding fractions", "What is 1/%d + 1/%d?"},
+	{"Number", "Percentages", "What is %d percent of %d?"},
+	{"Algebra", "Linear equations", "Solve %dx + 4 = %d."},
+	{"Measures", "Area", "A rectangle is %d cm by %d cm. What is its area?"},
+	{"Number", "Negative numbers", "Work out -%d - (-%d)."},
+	{"Number", "Ratio", "Write the ratio %d : %d in its simplest form."},
+	{"Statistics", "Probability", "A bag holds %d red and %d blue beads. How likely is a red one?"},
+	{"Statistics", "Averages", "Find the mean of %d, 12 and %d."},
+	{"Number", "Decimals", "Multiply 0.%d by 1.%d."},
+	{"Number", "Factors and multiples", "Find the highest common factor of %d and %d."},
+	{"Algebra", "Sequences", "A sequence starts at %d and rises by %d. Give its tenth term."},
+	{"Measures", "Pythagoras", "A right triangle has legs of %d m and %d m. How long is the hypotenuse?"},
+	{"Algebra", "Expanding brackets", "Expand (x + %d)(x - %d)."},
+	{"Measures", "Volume", "A cylinder has radius %d cm and height %d cm. Find its volume."},
+	{"Algebra", "Straight-line graphs", "Give the gradient of the line through the origin and (%d, %d)."},
+	{"Measures", "Speed", "A boat covers %d km in %d hours. What is its speed?"},
 }
 
 // conceptName repeats the topics, numbered, when there are more concepts than topics.

@@ -49,7 +49,11 @@ func writeFolder(dir string, config Config) (summary string, err error) {
 		return writeSugeno(dir, config)
 	}
 	data, truth := Generate(config)
-	if err := ingest.WriteFolder(dir, data); err != nil {
+	written := data
+	if config.School {
+		written = asSchool(data, config)
+	}
+	if err := ingest.WriteFolder(dir, written); err != nil {
 		return "", err
 	}
 	terms := config.Concepts

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2/maybe"
+	"github.com/spf13/cobra"
+
+	"cogdiag/host/internal/console"
+	"cogdiag/host/internal/report"
+	"cogdiag/host/internal/service"
+)
+
+type reportCommand struct {
+	out    string
+	filter filterFlags
+}
+
+func newReportCommand(app *app) *cobra.Command {
+	var c reportCommand
+	command := &cobra.Command{
+		Use:   "report MODEL DIR --out FILE.html",
+		Short: "Write the class and student pages as one printable HTML file",
+		Long: "Writes the console's class, concept and student pages for the students in DIR. The file works offline, " +
+			"and holds nothing of the students whom --student and --group leave out.",
+		Args: operands("MODEL", "DIR"),
+		RunE: func(command *cobra.Command, args []string) error {
+			return c.run(command.Context(), app, args[0], args[1])
+		},
+	}
+	command.Flags().StringVar(&c.out, "out", "", "the HTML `file` to write")
+	c.filter.register(command, true)
+	return command
+}
+
+func (c *reportCommand) run(ctx context.Context, app *app, modelPath, dir string) error {
+	// The ending also keeps a slip from overwriting a model or its data.
+	if !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(c.out))) {
+		return errors.New("--out must name the file to write, ending in .html")
+	}
+	if _, err := os.Stat(filepath.Dir(c.out)); err != nil {
+		return fmt.Errorf("--out: there is no folder %s; create it first", filepath.Dir(c.out))
+	}
+	filter, err := c.filter.parse()
+	if err != nil {
+		return err
+	}
+	snapshot, data, err := app.openWithData(ctx, modelPath, dir)
+	if err != nil {
+		return err
+	}
+	dossier, err := service.Compile(ctx, snapshot, data, filter)
+	if err != nil {
+		return err
+	}
+	dossier.Title = cmp.Or(strings.Join(filter.Groups, ", "), "Class report")
+	var page bytes.Buffer
+	if err := console.WriteReport(&page, dossier); err != nil {
+		return err
+	}
+	if err := maybe.WriteFile(c.out, page.Bytes(), 0o600); err != nil {
+		return fmt.Errorf("writing %s: %w", c.out, err)
+	}
+	fmt.Fprintf(os.Stderr, "Wrote %s. Students in it: %d.\n", report.Printable(c.out), len(dossier.Portraits))
+	return nil
+}

@@ -1,0 +1,13 @@
+// Package console is the pages that a teacher sees: in a browser against a server, or as a report in one file.
+//
+// The pages are plain ES modules in static/, with no build step. There are two ways in:
+//
+//   - console.js asks for a key, and reads its data from /v1 through api.js. [Handler] serves it.
+//   - report.js reads its data from the file that it is in. [WriteReport] joins it with the modules that it imports.
+//
+// Both give the class, concept and student pages the same source of data, so those are written once. router.js says what
+// a page is, words.js how figures are said, and widgets.js and charts.js have the parts that pages share.
+//
+// Users' text stays text: dom.js makes every element, and never parses markup. The content security policy enforces
+// that, and lets a page load nothing from elsewhere. A report may not use the network at all.
+package console

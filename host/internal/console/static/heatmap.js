@@ -1,0 +1,118 @@
+// The table of students by concepts.
+import { stretch } from "./charts.js";
+import { fill, h } from "./dom.js";
+import { estimateAt, isJudged, levelOf } from "./estimates.js";
+import { lineage } from "./tree.js";
+import { button } from "./widgets.js";
+import { count, nameOf, number, standings, verdict, whole } from "./words.js";
+
+const kindOf = (e) => (!e.evidence ? "none" : isJudged(e) ? levelOf(e.expected) : "few");
+
+const cellFace = (e) =>
+  e.evidence
+    ? [String(e.expected), standings[e.standing] && h("sup", null, standings[e.standing].mark), e.low >= 0 && h("u", null, h("i", { style: stretch(e.low, e.high) }))]
+    : "·";
+
+/** Returns the rows of headings. Open ancestors span their columns. Without fold, nothing can be folded. */
+function headingRows(view, columns, fold) {
+  const lines = columns.map(lineage);
+  const depth = Math.max(...lines.map((line) => line.length));
+  const folder = (node, isOpen, label) =>
+    button(label, () => fold(node, !isOpen), { "aria-expanded": String(isOpen), "data-concept": node.id, title: `${isOpen ? "Fold" : "Unfold"} ${nameOf(node)}` });
+  const ancestors = (level) =>
+    lines.map((line, i) => {
+      const node = line[level];
+      if (line.length - 1 <= level) return h("td");
+      if (lines[i - 1]?.[level] === node) return null;
+      const colspan = lines.findLastIndex((other) => other[level] === node) - i + 1;
+      return h("th", { class: "branch", scope: "colgroup", colspan }, fold ? folder(node, true, nameOf(node)) : nameOf(node));
+    });
+  const leaf = (node) =>
+    h("th", { scope: "col" },
+      h("a", { href: view.link("concept", { id: node.id }), title: `Who needs ${nameOf(node)}?`, dir: "auto" }, nameOf(node)),
+      fold && node.children.length > 0 && folder(node, false, count(node.children.length, "part")));
+  return [
+    Array.from({ length: depth - 1 }, (_, level) => h("tr", null, h("td", { class: "who" }), ancestors(level))),
+    h("tr", { class: "concepts" }, h("th", { class: "who", scope: "col" }, "Student"), columns.map(leaf)),
+  ];
+}
+
+/** Makes the map. Its row of averages is empty until showSummary is given the summary's concepts. */
+export function heatMap(view, students, columns, fold) {
+  const totals = columns.map(() => h("td", { class: "total" }));
+  const cell = (student, node) => {
+    const e = estimateAt(student, node.column);
+    const href = view.link("student", { id: student.id, concept: node.id });
+    return h("td", null, h("a", { class: `cell ${kindOf(e)}`, href, "aria-label": verdict(e).join(" ") }, cellFace(e)));
+  };
+  const body = h("tbody", null, students.map((student) =>
+    h("tr", null,
+      h("th", { class: "who", scope: "row" }, h("a", { href: view.link("student", { id: student.id }), dir: "auto" }, nameOf(student))),
+      columns.map((node) => cell(student, node)))));
+  const element = h("table", { class: "map", "aria-label": "Expected score of each student on each concept", style: { minWidth: `${6 + 4.1 * columns.length}rem`, maxWidth: `${11 + 7 * columns.length}rem` } },
+    h("colgroup", null, h("col", { class: "who" })),
+    h("thead", null, headingRows(view, columns, fold), h("tr", { class: "totals" }, h("th", { class: "who", scope: "row" }, "Average"), totals)),
+    body);
+  moveByArrows(body);
+  const tip = explainCells(body, (row, column) => [
+    h("strong", null, nameOf(students[row]), " · ", nameOf(columns[column])),
+    verdict(estimateAt(students[row], columns[column].column)).map((text) => h("span", null, text)),
+  ]);
+  const showSummary = (summaries) =>
+    columns.forEach((node, i) => {
+      const summary = summaries.find(({ id }) => id === node.id);
+      if (summary?.answered) fill(totals[i], h("strong", null, whole(summary.expected_score)), h("small", null, `${number(summary.weak)} weak`));
+      else fill(totals[i], "·");
+    });
+  return { element: h("div", { class: "map-frame" }, element, tip), showSummary };
+}
+
+/** Makes the table's body one stop for the Tab key, inside which the arrow keys move. */
+function moveByArrows(body) {
+  const links = body.querySelectorAll("a");
+  let stop = links[0];
+  for (const link of links) link.tabIndex = link === stop ? 0 : -1;
+  body.addEventListener("focusin", ({ target }) => {
+    [stop.tabIndex, target.tabIndex, stop] = [-1, 0, target];
+  });
+  body.addEventListener("keydown", (event) => {
+    const cell = event.target.parentElement;
+    const [row, column, last] = [cell.parentElement.sectionRowIndex, cell.cellIndex, cell.parentElement.cells.length - 1];
+    const to = {
+      ArrowUp: [row - 1, column], ArrowDown: [row + 1, column], ArrowLeft: [row, column - 1], ArrowRight: [row, column + 1], Home: [row, 0], End: [row, last],
+    }[event.key];
+    if (!to || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    body.rows[to[0]]?.cells[to[1]]?.firstElementChild.focus();
+  });
+}
+
+/** Returns a tip that follows the pointer and the focus. A screen reader has the same words in each cell's label. */
+function explainCells(body, describe) {
+  const tip = h("div", { class: "tip", hidden: true, "aria-hidden": "true" });
+  const show = ({ target }) => {
+    const cell = target.closest("td");
+    tip.hidden = !cell;
+    if (!cell) return;
+    fill(tip, describe(cell.parentElement.sectionRowIndex, cell.cellIndex - 1));
+    const [box, gap] = [cell.getBoundingClientRect(), 6];
+    const fitsBelow = box.bottom + tip.offsetHeight + gap < innerHeight;
+    tip.style.left = `${Math.max(gap, Math.min(box.left, document.documentElement.clientWidth - tip.offsetWidth - gap))}px`;
+    tip.style.top = `${fitsBelow ? box.bottom + gap : box.top - tip.offsetHeight - gap}px`;
+  };
+  const hide = () => (tip.hidden = true);
+  const listeners = { pointerover: show, focusin: show, pointerleave: hide, focusout: hide, keydown: ({ key }) => key === "Escape" && hide() };
+  for (const [name, listener] of Object.entries(listeners)) body.addEventListener(name, listener);
+  return tip;
+}
+
+export function mapLegend() {
+  const sample = (e) => h("span", { class: `cell ${kindOf(e)}`, "aria-hidden": "true" }, cellFace(e));
+  const item = (...content) => h("li", null, content);
+  return h("ul", { class: "legend", "aria-label": "How to read the map" },
+    item("Expected score", h("span", { class: "scale" }, [0, 20, 40, 60, 80].map((from) => h("span", { class: levelOf(from) }, `${from}–${from === 80 ? "100%" : from + 19}`)))),
+    item(sample({ expected: 68, low: 50, high: 85, evidence: 9, standing: "t" }), "Bar: likely range"),
+    item(sample({ expected: 45, low: 15, high: 80, evidence: 1, standing: "u" }), "Under 3 answers"),
+    item(sample({ evidence: 0 }), "No answers"),
+    item("▼ Weak, ▲ strong, against the student’s own level"));
+}

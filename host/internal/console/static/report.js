@@ -1,0 +1,57 @@
+// The start of a report: the class, concept and student pages, on data that is inside the file.
+import { classPage, classSheets, caveats } from "./class.js";
+import { conceptPage } from "./concept.js";
+import { fill, h } from "./dom.js";
+import { route } from "./router.js";
+import { studentPage, studentSheet } from "./student.js";
+import { growTree } from "./tree.js";
+import { button } from "./widgets.js";
+import { byName, day } from "./words.js";
+
+const report = JSON.parse(document.getElementById("report").textContent);
+const rowByID = new Map(report.matrix.students.map((row) => [row.id, row]));
+const isOfClass = rowByID.size > 1;
+
+function held(thing) {
+  if (!thing) throw new Error("the report does not have it; check the address");
+  return thing;
+}
+
+const portraitOf = (id) => ({ ...held(report.portraits[id]), exercises: report.exercises });
+
+const inlined = {
+  title: report.title,
+  groups: [],
+  concepts: report.matrix.concepts.length,
+  concerns: () => report.concerns,
+  roster: () => [...report.matrix.students],
+  matrix: (ids) => ({ concepts: report.matrix.concepts, students: ids.map((id) => held(rowByID.get(id))) }),
+  summary: (ids) => ids.map((id) => held(report.summary.find((concept) => concept.id === id))),
+  needs: (id) => held(report.needs[id]),
+  portrait: portraitOf,
+};
+
+let current;
+route(isOfClass ? { class: classPage, concept: conceptPage, student: studentPage } : { student: studentPage }, (view) => {
+  current = Object.assign(view, { source: inlined });
+  if (!isOfClass) [view.query.id] = rowByID.keys();
+  const scope = [report.since && `from ${day(report.since)}`, report.as_of && `up to ${day(report.as_of)}`].filter(Boolean).join(" ");
+  fill(document.querySelector("header"),
+    h("span", { class: "brand" }, "cogdiag"),
+    isOfClass && h("nav", null, h("a", { href: "#class", "aria-current": view.page === "class" && "page" }, "Class")),
+    h("span", { class: "end muted" }, `Report of ${day(report.made)}`, scope && `, on answers ${scope}`),
+    button(view.page === "class" ? "Print class and students" : "Print", () => print()));
+});
+
+// Paper cannot be paged or unfolded, so it gets a layout of its own. The class page prints with all its students.
+const paper = h("div", { class: "paper" });
+addEventListener("beforeprint", () => {
+  if (current.page === "concept") return;
+  const [isWhole, nodes] = [current.page === "class", growTree(report.matrix.concepts)];
+  const rows = isWhole ? report.matrix.students.toSorted(byName) : [held(rowByID.get(current.query.id))];
+  const sheets = isWhole ? classSheets(current, report.matrix, report.summary) : [];
+  sheets[0]?.firstElementChild.after(caveats(report.concerns) || "");
+  document.querySelector("main").before(fill(paper, sheets, rows.map((row) =>
+    h("article", { class: "sheet" }, studentSheet(current, { nodes, row, portrait: portraitOf(row.id), concerns: report.concerns, onPaper: true })))));
+});
+addEventListener("afterprint", () => fill(paper).remove());

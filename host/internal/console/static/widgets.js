@@ -1,0 +1,131 @@
+// Parts that several pages share.
+import { fill, h } from "./dom.js";
+import { number, sentence, standings } from "./words.js";
+
+export const heading = (title, subtitle, ...actions) =>
+  h("div", { class: "heading" }, h("div", null, h("h1", { dir: "auto" }, title), subtitle && h("p", { class: "muted" }, subtitle)), actions);
+
+export const card = (title, ...content) => h("section", { class: "card" }, h("h2", null, title), content);
+
+export const muted = (...content) => h("p", { class: "muted" }, content);
+
+export const notice = (sentences) => sentences?.length > 0 && h("ul", { class: "notice" }, sentences.map((text) => h("li", null, sentence(text))));
+
+export const failure = (error) => h("p", { class: "failure", role: "alert" }, sentence(error.message));
+
+export const field = (label, control, hint) => h("label", { class: "field" }, h("span", null, label), control, hint && h("small", null, hint));
+
+export const button = (label, onclick, attributes) => h("button", { type: "button", onclick, ...attributes }, label);
+
+export const checkbox = (label, checked, change) =>
+  h("label", { class: "check" }, h("input", { type: "checkbox", checked, onchange: (event) => change(event.target.checked) }), label);
+
+/** Makes a list to choose from. Each choice is a value and its label. */
+export const select = (choices, chosen, attributes) =>
+  h("select", attributes, choices.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+
+export function searchBox(value, change) {
+  const pause = 150;
+  let timer;
+  const oninput = (event) => {
+    clearTimeout(timer);
+    timer = setTimeout(change, pause, event.target.value);
+  };
+  return h("input", { type: "search", value, oninput, autocomplete: "off" });
+}
+
+/** Lets a page pick a group of students, if there are several. */
+export function groupPicker(view) {
+  const groups = view.source.groups;
+  const onchange = (event) => view.reload({ group: event.target.value, from: "" });
+  const choices = [["", "All students"], ...groups.map((group) => [group.name, `${group.name} (${number(group.students)})`])];
+  return groups.length > 1 && field("Group", select(choices, view.query.group, { id: "group", onchange }));
+}
+
+/** Links to an exercise, where there are pages for them. */
+export const exerciseLink = (view, id) => (view.has("exercise") ? h("a", { href: view.link("exercise", { id }) }, id) : id);
+
+export function standingBadge({ standing }) {
+  const known = standings[standing];
+  return known && h("span", { class: `badge standing-${standing}`, title: known.phrase }, h("span", { "aria-hidden": "true" }, known.mark), known.word);
+}
+
+/** Shows big figures, each given as its value and what it counts. */
+export const tiles = (...figures) =>
+  h("dl", { class: "tiles" }, figures.map(([value, label]) => h("div", null, h("dt", null, label), h("dd", null, value))));
+
+/** Makes a table whose first cell heads each row. On a phone a row stacks its cells under their columns' names. */
+export const table = (columns, rows) =>
+  h("table", { class: "list" },
+    h("thead", null, h("tr", null, columns.map((name) => h("th", { scope: "col" }, name)))),
+    h("tbody", null, rows.map(([first, ...rest]) =>
+      h("tr", null, h("th", { scope: "row" }, first), rest.map((cell, i) => h("td", { "data-column": columns[i + 1] }, cell))))));
+
+/** Makes a section that is filled when it is first opened. */
+export function disclosure(summary, content, attributes) {
+  const body = h("div");
+  const ontoggle = () => body.hasChildNodes() || fill(body, content());
+  return h("details", { ...attributes, ontoggle }, h("summary", null, summary), body);
+}
+
+/** Steps through a long list. Its buttons stay in the page, so that they keep the focus. */
+export function pager(noun, size, move) {
+  let [from, total] = [0, 0];
+  const step = (by) => () => from + by >= 0 && from + by < total && move(from + by);
+  const back = button("‹", step(-size), { "aria-label": `Earlier ${noun}` });
+  const forward = button("›", step(size), { "aria-label": `Later ${noun}` });
+  const place = h("span", { "aria-live": "polite" });
+  const element = h("div", { class: "pager", hidden: true }, place, back, forward);
+  /** Shows the page that starts at wanted, or the last if the list is shorter, and returns its bounds. */
+  const turn = (wanted, length) => {
+    total = length;
+    from = size * Math.max(0, Math.min(Math.floor(wanted / size) || 0, Math.ceil(total / size) - 1));
+    element.hidden = total <= size;
+    place.textContent = `${number(from + 1)}–${number(Math.min(total, from + size))} of ${number(total)} ${noun}`;
+    back.setAttribute("aria-disabled", from === 0);
+    forward.setAttribute("aria-disabled", from + size >= total);
+    return [from, from + size];
+  };
+  return { element, turn };
+}
+
+/** Shows items a page at a time, starting with the page that has the item at first. */
+export function paged(noun, size, items, draw, first = 0) {
+  const body = h("div");
+  const show = (from) => fill(body, draw(items.slice(...pages.turn(from, items.length))));
+  const pages = pager(noun, size, show);
+  show(first);
+  return [body, pages.element];
+}
+
+/** Returns a function that runs work and shows any failure in place. A run aborts the one before it. */
+export function latest(view, place, work) {
+  let running;
+  return async () => {
+    running?.abort();
+    running = new AbortController();
+    const signal = AbortSignal.any([view.signal, running.signal]);
+    place.setAttribute("aria-busy", "true");
+    try {
+      await work(signal);
+    } catch (error) {
+      if (!signal.aborted) fill(place, failure(error));
+    }
+    if (!signal.aborted) place.removeAttribute("aria-busy");
+  };
+}
+
+/** Returns a listener that runs work, once at a time, and shows any failure in place. What was typed stays as it is. */
+export function action(place, work) {
+  return async (event) => {
+    event.preventDefault();
+    if (place.hasAttribute("aria-busy")) return;
+    place.setAttribute("aria-busy", "true");
+    try {
+      await work(event);
+    } catch (error) {
+      fill(place, failure(error));
+    }
+    place.removeAttribute("aria-busy");
+  };
+}

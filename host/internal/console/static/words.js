@@ -1,0 +1,46 @@
+// How figures are said to a teacher.
+
+const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" });
+
+export const nameOf = (thing) => thing.name || thing.id;
+
+export const byName = (a, b) => collator.compare(nameOf(a), nameOf(b));
+
+export const number = (value) => value.toLocaleString("en", { maximumFractionDigits: 1 });
+
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+
+export const whole = (share) => Math.round(share * 100);
+
+export const percent = (share) => `${whole(share)}%`;
+
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (text.endsWith(".") ? "" : ".");
+
+const dayFormat = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", year: "numeric", timeZone: "UTC" });
+
+/** Days are in UTC, as are the times of a file that names no zone. */
+export const day = (time) => dayFormat.format(new Date(time));
+
+export const answered = (e) => (e.evidence ? `Answered ${number(e.earned)} of ${number(e.evidence)} right` : "No answers");
+
+export const range = (e) => (e.low < 0 || e.low === e.high ? `about ${e.expected}%` : `${e.low}–${e.high}%`);
+
+export const standings = {
+  w: { mark: "▼", word: "Weak", phrase: "Weak for this student" },
+  s: { mark: "▲", word: "Strong", phrase: "Strong for this student" },
+};
+
+/** Says all that is known of one student on one concept, a sentence each. */
+export function verdict(e) {
+  if (e.expected < 0) return ["It has no exercises, so there is no estimate."];
+  const last = !e.evidence ? "That is inferred from other concepts" : e.standing === "u" ? "Too few answers to judge" : standings[e.standing]?.phrase;
+  return [answered(e), `Likely to score ${range(e)}`, last].filter(Boolean).map(sentence);
+}
+
+const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+
+/** Returns a test for things whose name or id has the search in it, whatever the case and accents. */
+export function matcher(search) {
+  const wanted = folded(search.trim());
+  return (thing) => !wanted || folded(`${thing.name ?? ""} ${thing.id}`).includes(wanted);
+}

@@ -1,0 +1,144 @@
+package service
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/model"
+	"cogdiag/sdk"
+)
+
+// maxDossierStudents and [MaxRows] keep a dossier small enough for a browser to open at once.
+const maxDossierStudents = 1000
+
+// Dossier is all that the console's class, concept and student pages would ask a server about some students.
+// It has nothing of any other student, not even in a count.
+type Dossier struct {
+	Title    string              `json:"title"`
+	Made     time.Time           `json:"made"`
+	Since    time.Time           `json:"since,omitzero"`
+	AsOf     time.Time           `json:"as_of,omitzero"`
+	Concerns []model.ConcernKind `json:"concerns"`
+	Matrix   *Matrix             `json:"matrix"`
+	Summary  []ConceptSummary    `json:"summary"`
+	// Needs and Portraits go by id. The portraits share Exercises.
+	Needs     map[string]*Needs           `json:"needs"`
+	Portraits map[string]*Portrait        `json:"portraits"`
+	Exercises map[string]dataset.Exercise `json:"exercises"`
+}
+
+// Compile makes the dossier of the students whom filter picks, with no server. snapshot has taken in data's newcomers.
+func Compile(ctx context.Context, snapshot *model.Snapshot, data *dataset.Dataset, filter model.Filter) (d *Dossier, err error) {
+	if data, err = data.During(filter.Period); err != nil {
+		return nil, err
+	}
+	d = &Dossier{
+		Made: time.Now().UTC(), Since: filter.Period.Since, AsOf: filter.Period.AsOf,
+		Needs: map[string]*Needs{}, Portraits: map[string]*Portrait{}, Exercises: map[string]dataset.Exercise{},
+	}
+	for _, concern := range snapshot.Model().Card.Concerns {
+		d.Concerns = append(d.Concerns, concern.Kind)
+	}
+	in := &inquiry{view: &view{Snapshot: snapshot}, bank: bankOf(snapshot, data), data: data, filter: model.Filter{Concepts: filter.Concepts}}
+	students, err := dossierStudents(ctx, snapshot, data, filter)
+	if err != nil {
+		return nil, err
+	}
+	in = in.about(students...)
+	if d.Matrix, err = in.matrix(ctx); err != nil {
+		return nil, err
+	}
+	for _, student := range students {
+		portrait, err := in.about(student).portrait(ctx)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(d.Exercises, portrait.Exercises)
+		d.Portraits[student], portrait.Exercises = portrait, nil
+	}
+	if len(students) == 1 {
+		return d, nil
+	}
+	return d, d.addConcepts(ctx, *in)
+}
+
+func (d *Dossier) addConcepts(ctx context.Context, in inquiry) error {
+	const below = 0.5
+	summary, err := in.summarise(ctx)
+	if err != nil {
+		return err
+	}
+	d.Summary = summary.Concepts
+	for _, concept := range d.Summary {
+		in.filter.Concepts = []string{concept.ID}
+		needs, err := in.whoNeeds(ctx, below)
+		if err != nil {
+			return err
+		}
+		d.Needs[concept.ID], needs.Total = needs, len(needs.Students)
+	}
+	return nil
+}
+
+// dossierStudents returns the ids that filter picks, and stops as soon as there are too many.
+func dossierStudents(ctx context.Context, snapshot *model.Snapshot, data *dataset.Dataset, filter model.Filter) (ids []string, err error) {
+	err = snapshot.Diagnose(ctx, data, filter, func(d *model.Diagnoses) error {
+		for _, student := range d.Students {
+			ids = append(ids, student.ID)
+		}
+		if most := min(maxDossierStudents, max(1, MaxRows/max(1, len(d.Concepts)))); len(ids) > most {
+			return sdk.Invalid("students", "a report on %d concepts takes up to %d; pick some with --group or --student, "+
+				"or see them all in the console of cogdiag serve", len(d.Concepts), most)
+		}
+		return nil
+	})
+	if err == nil && len(ids) == 0 {
+		err = sdk.Invalid("students", "there are none to report on; check the data, --group and --student")
+	}
+	return ids, err
+}
+
+// bankOf returns data's exercises with the model's, since a folder need not describe what the model knows.
+func bankOf(snapshot *model.Snapshot, data *dataset.Dataset) *dataset.Dataset {
+	exercises, concepts := map[string]dataset.Exercise{}, map[string]dataset.Concept{}
+	for _, exercise := range slices.Concat(snapshot.Model().Catalog.Exercises, data.Exercises) {
+		if _, known := exercises[exercise.ID]; !known || !exercise.Undescribed {
+			exercises[exercise.ID] = exercise
+		}
+	}
+	for _, concept := range snapshot.Concepts() {
+		concepts[concept.ID] = concept
+	}
+	return &dataset.Dataset{Exercises: inOrderOfID(exercises), Concepts: inOrderOfID(concepts)}
+}
+
+func inOrderOfID[T any](byID map[string]T) (sorted []T) {
+	for _, id := range slices.Sorted(maps.Keys(byID)) {
+		sorted = append(sorted, byID[id])
+	}
+	return sorted
+}
+
+// about returns the inquiry for some of its students, without the answers that it then has no need of.
+func (in *inquiry) about(students ...string) *inquiry {
+	narrow, data := *in, *in.data
+	narrow.filter.Students, narrow.data = students, &data
+	if !in.RecomputesNewcomers() {
+		data.Responses = narrow.selectedResponses()
+	}
+	return &narrow
+}
+
+// selectedResponses returns the responses of the selected students, and of nobody else who is in the data.
+func (in *inquiry) selectedResponses() dataset.Responses {
+	isSelected := make([]bool, len(in.data.Students))
+	for _, id := range in.filter.Students {
+		index, _ := in.data.StudentIndex(id)
+		isSelected[index] = true
+	}
+	r := in.data.Responses
+	return r.Where(func(i int) bool { return isSelected[r.Student[i]] })
+}
