@@ -23,14 +23,14 @@ func newDiagnoseCommand(app *app) *cobra.Command {
 		Use:   "diagnose MODEL DIR",
 		Short: "Tell what each student has mastered",
 		Long: "Diagnoses the students in DIR from their answers. " +
-			"DIR may hold students, exercises and concepts that the model has never seen.",
+			"DIR may hold students, exercises and concepts that the model has never seen. " +
+			"The format wide is CSV with a column for each concept.",
 		Args: operands("MODEL", "DIR"),
 		RunE: func(command *cobra.Command, args []string) error {
 			return c.run(command.Context(), app, args[0], args[1])
 		},
 	}
-	flags := command.Flags()
-	flags.StringVar(&c.format, "format", "table", "table, csv, json, wide (CSV with a column for each concept) or xlsx")
+	formatFlag(command, &c.format, "table", "csv", "json", "wide", "xlsx")
 	c.filter.register(command, true)
 	return command
 }

@@ -54,7 +54,7 @@ func newEvaluateCommand(app *app) *cobra.Command {
 	flags.Float64Var(&c.spec.TestShare, "test-share", evaluate.DefaultTestShare, "the `share` of the answers to test on")
 	flags.IntVar(&c.spec.Seeds, "seeds", evaluate.DefaultSeeds, "the `number` of runs, with the seeds 0, 1 and so on")
 	flags.Uint64Var(&c.splitSeed, "split-seed", 0, "split with this `seed` in every run (default the run's own)")
-	flags.StringVar(&c.format, "format", "table", "table, csv or json")
+	formatFlag(command, &c.format, "table", "csv", "json")
 	c.settings.register(command)
 	return command
 }

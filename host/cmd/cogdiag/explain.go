@@ -40,7 +40,7 @@ func newExplainCommand(app *app) *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&c.exercise, "exercise", "", "the `ID` of the exercise to explain")
 	flags.StringVar(&c.student, "student", "", "the `ID` of a student in DIR")
-	flags.StringVar(&c.format, "format", "table", "table or json")
+	formatFlag(command, &c.format, "table", "json")
 	return command
 }
 

@@ -31,6 +31,6 @@ func newInspectCommand() *cobra.Command {
 			return write(results(), trained)
 		},
 	}
-	command.Flags().StringVar(&format, "format", "table", "table or json")
+	formatFlag(command, &format, "table", "json")
 	return command
 }

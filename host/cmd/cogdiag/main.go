@@ -50,6 +50,7 @@ func newRootCommand(app *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:                "cogdiag",
 		Short:              "Tell what each student has mastered, from their answers",
+		Version:            describeBuild(),
 		SilenceErrors:      true,
 		SilenceUsage:       true,
 		DisableSuggestions: true, // they would make an error span several lines
@@ -88,6 +89,7 @@ func newRootCommand(app *app) *cobra.Command {
 		newSimulateCommand(),
 		newPluginCommand(app),
 	)
+	app.completeFlags(root)
 	return root
 }
 

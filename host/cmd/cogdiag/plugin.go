@@ -37,7 +37,7 @@ func newPluginListCommand(app *app) *cobra.Command {
 		Args:  operands(),
 		RunE:  func(command *cobra.Command, _ []string) error { return listPlugins(command.Context(), app, format) },
 	}
-	command.Flags().StringVar(&format, "format", "table", "table or json")
+	formatFlag(command, &format, "table", "json")
 	return command
 }
 

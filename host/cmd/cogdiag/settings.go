@@ -24,6 +24,12 @@ func newSettingsCommand(app *app) *cobra.Command {
 		Use:   "settings NAME",
 		Short: "List the settings of a model, with their defaults and meanings",
 		Args:  operands("NAME"),
+		ValidArgsFunction: func(command *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			if len(args) > 0 {
+				return nil, noFiles
+			}
+			return app.completeModels(command, args, typed)
+		},
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx, rt := command.Context(), app.runtime()
 			declared, err := rt.Options(ctx, args[0])

@@ -28,7 +28,7 @@ func newTrendCommand(app *app) *cobra.Command {
 			return c.run(command.Context(), app, args[0], args[1])
 		},
 	}
-	command.Flags().StringVar(&c.format, "format", "table", "table, csv or json")
+	formatFlag(command, &c.format, "table", "csv", "json")
 	c.filter.register(command, false)
 	return command
 }

@@ -41,7 +41,7 @@ func TestEveryBundledModel(t *testing.T) {
 	plugins := supervisor.New(supervisor.Config{Dirs: []string{plugintest.Dir(t, names...)}})
 	t.Cleanup(plugins.Close)
 	rt := Runtime{Plugins: plugins, Text: text.NewSource(plugins)}
-	for _, description := range must(rt.installed(t.Context())) {
+	for _, description := range must(rt.Installed(t.Context())) {
 		t.Run(description.Name, func(t *testing.T) {
 			m, data := trainee{rt, must(rt.Plan(t.Context(), description.Name, nil))}, awkwardClass()
 			s := m.open(t, data, 0)

@@ -65,7 +65,7 @@ func (n *needs) check(ctx context.Context, rt Runtime, model sdk.Description) er
 	if reason == "" {
 		return nil
 	}
-	installed, err := rt.installed(ctx)
+	installed, err := rt.Installed(ctx)
 	if err != nil {
 		return sdk.Unsupported("model %s %s (%v)", model.Name, reason, err)
 	}

@@ -74,8 +74,8 @@ func (rt Runtime) checksum(ctx context.Context, name string) (string, error) {
 	return found.SHA256, err
 }
 
-// installed describes every model that can be trained.
-func (rt Runtime) installed(ctx context.Context) ([]sdk.Description, error) {
+// Installed describes every model that can be trained.
+func (rt Runtime) Installed(ctx context.Context) ([]sdk.Description, error) {
 	found, err := rt.Plugins.List(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("listing the installed models: %w", err)
