@@ -2,10 +2,10 @@ package ingest
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
+
+	"golang.org/x/net/html/charset"
 
 	"cogdiag/host/internal/dataset"
 )
@@ -15,11 +15,17 @@ var assistmentsSchema = schema{required: 5, columns: []column{
 	named("order_id", "problemlogid"), named("skill_name", "skill"), named("time", "starttime"),
 }}
 
-const assistmentsEncoding = "windows-1252"
+// The places of assistmentsSchema's own columns.
+const (
+	logSkills = 3 + iota
+	logOrder
+	logSkillNames
+	logTime
+)
 
 // loggedAnswer is a row of an ASSISTments log.
 type loggedAnswer struct {
-	order    int64
+	order    float64
 	student  dataset.StudentRef
 	exercise dataset.ExerciseRef
 	score    float32
@@ -29,20 +35,16 @@ type loggedAnswer struct {
 // readAssistments reads a log in which order_id numbers the answers. An answer has a row for each of its skills,
 // or one row with the skills joined by _.
 func (r *reader) readAssistments(s *sheet) error {
-	if s.text != nil && s.text.encoding == "" {
-		s.text.encoding = assistmentsEncoding
-		r.note(s.path, "text with no byte-order mark is taken as %s, as ASSISTments writes it; --encoding names another", assistmentsEncoding)
-		if err := s.readTop(); err != nil {
-			return err
-		}
-	}
 	h, err := r.findHeader(s, assistmentsSchema)
 	if err != nil {
 		return err
 	}
+	// The names are decoded here, as ASSISTments does not write UTF-8. Every other cell that is read is a number.
+	namesAt := h.positions[logSkillNames]
+	h.positions[logSkillNames], h.claimed = -1, []int{namesAt}
 	var (
 		answers        []loggedAnswer
-		times          = r.newTimeParser(s, &h, 6)
+		times          = r.newTimeParser(s, &h, logTime)
 		blank, noSkill int
 	)
 	err = r.readRows(s, h, func(row *table) (err error) {
@@ -53,7 +55,7 @@ func (r *reader) readAssistments(s *sheet) error {
 		if r.qMatrix != nil {
 			answer.exercise, err = r.answered(row.cells[1])
 		} else {
-			skills := r.skillsOf(row.cells[3], row.cells[5])
+			skills := r.skillsOf(row.cells[logSkills], cleanCell(at(row.record, namesAt)))
 			if len(skills) == 0 {
 				noSkill++
 			}
@@ -63,8 +65,8 @@ func (r *reader) readAssistments(s *sheet) error {
 			blank++
 			return err
 		}
-		if answer.order, err = strconv.ParseInt(row.cells[4], 10, 64); err != nil {
-			return fmt.Errorf("order_id: %.30q is not a whole number; use the file as it was exported", row.cells[4])
+		if answer.order, err = parseNumber("order_id", row.cells[logOrder], h.delimiter); err != nil {
+			return err
 		}
 		if answer.score, err = parseScore(row.cells[2], "", h.delimiter); err != nil {
 			return err
@@ -82,7 +84,7 @@ func (r *reader) readAssistments(s *sheet) error {
 	distinct := slices.Compact(answers)
 	r.noteCount(s.path, len(answers)-len(distinct), "rows that repeat an order_id, counted as the same answer")
 	r.noteCount(s.path, noSkill, "rows with no skill, kept as answers that tag nothing")
-	r.noteCount(s.path, blank, "rows with no score, read as not answered")
+	r.noteCount(s.path, blank, unscoredRows)
 	for _, answer := range distinct {
 		if err := r.add(answer.student, answer.exercise, answer.score, answer.time); err != nil {
 			return atRow(s.path, 0, err)
@@ -91,7 +93,7 @@ func (r *reader) readAssistments(s *sheet) error {
 	return nil
 }
 
-// skillsOf returns a row's skills, and keeps their names where it is plain which is whose.
+// skillsOf returns a row's skills, and keeps the first name of each where it is plain which is whose.
 func (r *reader) skillsOf(idsCell, namesCell string) []string {
 	if isMissing(idsCell) {
 		return nil
@@ -103,11 +105,11 @@ func (r *reader) skillsOf(idsCell, namesCell string) []string {
 		names = strings.Split(namesCell, "_")
 	}
 	for i, id := range ids {
-		// The least of several names is kept, so that the order of rows decides nothing.
-		if earlier := r.concepts[id].Name; len(names) == len(ids) && !isMissing(names[i]) &&
-			(earlier == "" || names[i] < earlier && len(r.withRole(conceptsRole)) == 0) {
-			concept := r.concepts[id]
-			concept.ID, concept.Name = strings.Clone(id), strings.Clone(names[i])
+		if concept := r.concepts[id]; concept.Name == "" && len(names) == len(ids) && !isMissing(names[i]) {
+			// The library takes the last character for one that was cut short, hence the line end.
+			encoding, _, _ := charset.DetermineEncoding([]byte(names[i]+"\n"), "")
+			concept.ID = strings.Clone(id)
+			concept.Name, _ = encoding.NewDecoder().String(names[i])
 			r.concepts[concept.ID] = concept
 		}
 	}

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 )
 
@@ -30,7 +31,12 @@ func (r *reader) canvasGrid(s *sheet) (*grid, error) {
 			continue
 		}
 		// A block of text, or a question that is worth nothing, has no marks.
-		if outOf, err := parseMaximum(at(row.cells, position+1), ';'); err == nil {
+		points := at(row.cells, position+1)
+		outOf, isStated := asNumber(points)
+		if !isStated && points != "" {
+			return nil, atRow(s.path, row.line, fmt.Errorf("%.30q stands where the points of question %s belong; use the file as it was exported", points, parts[1]))
+		}
+		if outOf > 0 {
 			g.columns = append(g.columns, gridColumn{position: position + 1, id: parts[1], spellings: []string{name}, text: parts[2], outOf: outOf})
 			g.header.claimed = append(g.header.claimed, position)
 		}
@@ -40,7 +46,7 @@ func (r *reader) canvasGrid(s *sheet) (*grid, error) {
 	}
 	// Someone who was logged out has neither name nor id.
 	g.isNoStudent = func(row *table) (bool, error) {
-		return g.has(gridStudent) && row.cells[gridStudent] == "" && row.cells[gridName] == "", nil
+		return g.has(gridStudent) && row.cells[gridStudent] == "" && row.cells[gridName] == "" || isSummary(row), nil
 	}
 	return g, nil
 }

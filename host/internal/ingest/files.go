@@ -68,7 +68,9 @@ func (r *reader) addFolder(files fs.FS, dir string) error {
 				r.skip(sdk.Invalid(f.path, "this kind of file is not read; %s", foreignRemedy))
 			}
 		case role == answersRole && whole != "" && name != whole:
-			r.noteOtherAnswers(f, whole)
+			if r.mayHoldAnswers(f) {
+				r.note(f.path, "not read, as the %s file has the answers; to merge them, name both to cogdiag import", whole)
+			}
 		case role == tagsRole && name != "exercises" && named["exercises"]:
 			if r.QMatrix == "" {
 				r.note(f.path, "not read, as the exercises file has the tags; to use it instead, give --q-matrix")
@@ -100,14 +102,16 @@ func wholeAnswers(named map[string]bool) string {
 	return ""
 }
 
-// noteOtherAnswers says that a file is left out, if it plainly holds answers.
-func (r *reader) noteOtherAnswers(f file, whole string) {
-	if !f.hasExtension(textExtensions...) {
-		return
+// mayHoldAnswers looks at a text file's first rows. A workbook is not worth opening to find out.
+func (r *reader) mayHoldAnswers(f file) bool {
+	if f.hasExtension(workbookExtensions...) {
+		return true
 	}
-	if sheets, err := f.sheets(r.Encoding); err == nil && r.layoutByHeader(sheets[0]) != "" {
-		r.note(f.path, "not read, as the %s file has the answers; to merge them, name both to cogdiag import", whole)
+	sheets, err := f.sheets(r.Encoding)
+	if err == nil {
+		_, err = r.recognise(sheets[0])
 	}
+	return err == nil
 }
 
 // addFile takes a file's sheets. One that is not needed may turn out to be no part of the dataset.
@@ -118,6 +122,9 @@ func (r *reader) addFile(f file, needed bool) error {
 		return nil
 	}
 	for _, s := range sheets {
+		if s.hidden != nil {
+			r.note(f.path, "hidden sheets are not read: %s", quoteSome(s.hidden))
+		}
 		s.needed = needed && len(sheets) == 1
 		if s.role = r.roleOfSheet(s); s.role != tagsRole || r.QMatrix == "" {
 			r.sheets = append(r.sheets, s)

@@ -120,7 +120,7 @@ func (r *reader) readGrid(s *sheet, g *grid) error {
 			return atRow(s.path, 0, err)
 		}
 	}
-	r.noteCount(s.path, gr.others, "rows dropped for being no student's, such as averages")
+	r.noteCount(s.path, gr.others, droppedRows)
 	r.noteCount(s.path, gr.unanswered, "cells with no score, read as not answered")
 	r.noteCount(s.path, gr.capped, "marks below 0 or above the maximum, read as none or full marks")
 	return nil

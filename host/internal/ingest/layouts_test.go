@@ -95,13 +95,13 @@ var layouts = []struct {
 		"data.txt": "1\t0\t0.25\n0\t1\t1\n", "rawdata.txt": "4\t0\t2\n0\t4\t8\n", "q.txt": "1\t0\n0\t1\n1\t1\n",
 		"qnames.txt": "No.\tSkill Names\n1\tSet,\n2\tPlane vector.", "problemdesc.txt": "No.\tType\tFull Score\n1\tObj\t4\n2\tObj\t4\n3\tSub\t8\n",
 	}, want: "1 1=1 2=0 3=0.25, 2 1=0 2=1 3=1 / 1[1] 2[2] 3[1 2]subjective / 1 Set, 2 Plane vector"},
-	{name: "wide by position", files: folder{"quiz.csv": "id,Q1,Q2\na,1,NA\nb,.,0\nc,-,\n", "quiz-qmatrix.csv": "add,take\n1,0\n1,1\n"},
+	{name: "wide by position", files: folder{"quiz.csv": "id,Q1,Q2\na,1,NA\nb,.,0\nc,-,\n", "quiz-qmatrix.csv": "```\nadd,take\n1,0\n1,1\n```\n"},
 		want: "a Q1=1, b Q2=0, c" + tagged},
 	{name: "R's write.csv", files: folder{"x.csv": "\"\",\"Q1\",\"Q2\"\n\"1\",1,0\n\"2\",0,1\n", "q.csv": "\"\",\"add\",\"take\"\n\"1\",1,0\n\"2\",1,1\n"},
 		want: "1 Q1=1 Q2=0, 2 Q1=0 Q2=1" + tagged},
 	{name: "R's row names with no header", files: folder{"x.csv": "Q1,Q2\na,1,0\nb,0,1\n", "q.csv": "add,take\nQ2,1,1\nQ1,1,0\n"},
 		want: "a Q1=1 Q2=0, b Q1=0 Q2=1" + tagged},
-	{name: "wide with no ids", files: folder{"x.csv": "Q1,Q2\n1,0\n0,1\n", "skills.csv": "Item,add,take\nQ1,x,\nQ2,x,x\n"},
+	{name: "wide with no ids", files: folder{"x.csv": "Q1,Q2\n1,0\n0,1\n", "skills.csv": "Item,add,take\nQ1,x,\nQ2,x,x\nTotal,2,1\n"},
 		want: "1 Q1=1 Q2=0, 2 Q1=0 Q2=1" + tagged},
 	{name: "gradebook", files: folder{
 		"7B.csv":        "Autumn quiz,,,,,,\nTeacher:,Ms Roe,,,,,\nName,Class,Q1,Q2,Total,Remarks,Date\nOut of,,2,4,6,,\nMax,7B,1,2.5,3.5,good,2026-09-14\nBo,7B,absent,0,0,,\nAverage,,1,1.25,,,\n",
@@ -290,6 +290,7 @@ func TestEncodings(t *testing.T) {
 	const log = "order_id,user_id,problem_id,correct,skill_id,skill_name,answer_text\n1,7,9,1,2,Aire du carr\xe9,\x80\n"
 	for _, test := range []struct{ text, encoding, want string }{
 		{log, "", "7 9=1 / 9[2] / 2 Aire du carré"},
+		{strings.Replace(log, "\xe9", "é", 1), "", "7 9=1 / 9[2] / 2 Aire du carré"},
 		{"\xb1\xed\nstudent,\xb7\xd6\xca\xfd\n\xc0\xee,1\n", "gbk", "李 分数=1 / 分数[] / "},
 		{"\ufeffstudent,Q1\nZoë,1\n", "windows-1252", "Zoë Q1=1 / Q1[] / "},
 	} {

@@ -38,15 +38,19 @@ func (r *reader) readResponses(s *sheet) error {
 		return err
 	}
 	var (
-		times         = r.newTimeParser(s, &h, longDate, longTime)
-		lists         = conceptLists{named: r.concepts, inBrackets: true}
-		hasTags       = r.qMatrix == nil && h.positions[longConcepts] >= 0
-		maxima        maxScores
-		scored, blank int
+		times                    = r.newTimeParser(s, &h, longDate, longTime)
+		lists                    = conceptLists{named: r.concepts, inBrackets: true}
+		hasTags                  = r.qMatrix == nil && h.positions[longConcepts] >= 0
+		maxima                   maxScores
+		scored, blank, summaries int
 	)
 	// After this many good rows, the sheet is worth making room for.
 	const sureRows = 4096
 	err = r.readRows(s, h, func(row *table) error {
+		if (row.cells[0] == "" || row.cells[1] == "") && slices.ContainsFunc(row.record, summaryRow.goesBy) {
+			summaries++
+			return nil
+		}
 		student, err := r.builder.Student(row.cells[0])
 		if err != nil {
 			return err
@@ -84,7 +88,8 @@ func (r *reader) readResponses(s *sheet) error {
 		}
 		return r.add(student, exercise, score, time)
 	})
-	r.noteCount(s.path, blank, "rows with no score, read as not answered")
+	r.noteCount(s.path, summaries, droppedRows)
+	r.noteCount(s.path, blank, unscoredRows)
 	return cmp.Or(err, lists.check(s.path))
 }
 

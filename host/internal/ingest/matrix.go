@@ -33,7 +33,7 @@ var matrixSchema = schema{columns: slices.Delete(slices.Clone(exercisesSchema.co
 func (r *reader) readMatrix(s *sheet, shape shape) error {
 	h := r.match(shape.topRow, matrixSchema)
 	h.width = shape.width
-	if _, others := shape.count(0, isFlag); h.positions[0] < 0 && (others > 0 || shape.hasHeader && isUnnamed(h.cells[0])) {
+	if flags, others := shape.count(0, isFlag); h.positions[0] < 0 && (others >= max(1, flags) || shape.hasHeader && isUnnamed(h.cells[0])) {
 		h.positions[0] = 0
 	}
 	m := &matrix{}
@@ -59,6 +59,10 @@ func (r *reader) readMatrix(s *sheet, shape shape) error {
 		return atRow(s.path, h.line, fmt.Errorf("two concepts among %s have one name; remove or rename one", quoteSome(m.concepts)))
 	}
 	err := r.readRows(s, h, func(row *table) (err error) {
+		if strings.EqualFold(row.cells[0], "total") {
+			r.note(s.path, "row %d was dropped as a total", row.line)
+			return nil
+		}
 		read := matrixRow{Exercise: dataset.Exercise{ID: row.cells[0], Text: row.cells[1]}, line: row.line}
 		if read.Subjective, err = isSubjective(row.cells[2]); err != nil {
 			return err

@@ -35,11 +35,12 @@ func (r *reader) moodleGrid(s *sheet) (*grid, error) {
 	if !g.has(gridStudent, gridName, gridFirstName, gridLastName) {
 		return nil, atRow(s.path, row.line, errors.New("no column among "+quoteSome(row.cells)+" is known to name the students; give --column student=NAME"))
 	}
-	firstMark := len(row.cells)
+	// details holds the places of the columns that describe an attempt.
+	var details []int
 	for position, name := range row.cells {
 		parts := moodleQuestion.FindStringSubmatch(name)
-		if parts != nil || moodleTotal.MatchString(name) {
-			firstMark = min(firstMark, position)
+		if parts == nil && !moodleTotal.MatchString(name) {
+			details = append(details, position)
 		}
 		if parts == nil || r.isIgnored(name) {
 			continue
@@ -49,10 +50,15 @@ func (r *reader) moodleGrid(s *sheet) (*grid, error) {
 			g.columns = append(g.columns, gridColumn{position: position, id: "Q" + parts[3], spellings: []string{parts[1], name, parts[3]}, outOf: outOf})
 		}
 	}
-	// The averages have a label in place of the last name, in any language, and nothing else before the marks.
+	// The averages have a label, in any language, and no other details.
 	g.isNoStudent = func(row *table) (bool, error) {
-		before := row.record[:min(firstMark, len(row.record))]
-		hasLabelAlone := firstMark > 2 && g.header.positions[gridStudent] != 0 && len(withoutTrailingBlanks(before)) == 1
+		filled := 0
+		for _, position := range details[:min(len(details), len(row.record))] {
+			if strings.TrimSpace(at(row.record, position)) != "" {
+				filled++
+			}
+		}
+		hasLabelAlone := filled == 1 && len(details) > 2 && row.cells[gridStudent] == ""
 		return hasLabelAlone || isSummary(row), nil
 	}
 	r.note(s.path, "each column is taken as one exercise; leave out a slot that draws random questions with --ignore-column")

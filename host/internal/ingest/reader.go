@@ -49,6 +49,12 @@ func (r *reader) note(path, format string, args ...any) {
 	r.notes = append(r.notes, path+": "+fmt.Sprintf(format, args...))
 }
 
+// What several layouts count.
+const (
+	droppedRows  = "rows dropped for being no student's, such as averages"
+	unscoredRows = "rows with no score, read as not answered"
+)
+
 // noteCount notes how often something happened, unless it never did.
 func (r *reader) noteCount(path string, count int, what string) {
 	if count > 0 {

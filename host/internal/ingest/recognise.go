@@ -106,7 +106,7 @@ func (r *reader) recognise(s *sheet) (string, error) {
 	case !isTable:
 	case shape.hasHeader:
 		// A column of exercises or concepts belongs to a file with a row for each answer, or to results.
-		if long.positions[1] >= 0 || long.positions[longConcepts] >= 0 || !shape.hasScores() {
+		if long.positions[1] >= 0 || long.positions[longConcepts] >= 0 || !shape.hasScores() && (len(shape.body) > 0 || long.positions[0] < 0) {
 			break
 		}
 		// In a gradebook, a column named score is the total.

@@ -34,6 +34,8 @@ type sheet struct {
 	// A sheet has text or cells.
 	text  *text
 	cells [][]string
+	// hidden names the hidden worksheets of a workbook, on its first sheet.
+	hidden []string
 	// from1904 is set if the workbook counts days from that year.
 	from1904 bool
 }
@@ -50,7 +52,7 @@ type topRow struct {
 
 func appendTop(rows []topRow, row topRow) []topRow {
 	row.width = len(row.cells)
-	if row.cells = slices.Clone(withoutTrailingBlanks(row.cells)); len(row.cells) == 0 {
+	if row.cells = slices.Clone(withoutTrailingBlanks(row.cells)); holdsNothing(row.cells) {
 		return rows
 	}
 	for i, cell := range row.cells {
@@ -102,7 +104,7 @@ func (s *sheet) readTop() error {
 	if bytes.IndexByte(start, 0) >= 0 {
 		return sdk.Invalid(s.path, "this is not a text file or a workbook; %s", foreignRemedy)
 	}
-	if firstEnd := bytes.IndexByte(start, '\r'); firstEnd >= 0 && !bytes.Contains(start[:min(firstEnd+3, len(start))], []byte("\n")) {
+	if endsWithReturn(start) {
 		s.text.endsWithReturns, start = true, bytes.ReplaceAll(start, []byte("\r"), []byte("\n"))
 	}
 	if len(start) == MaxRowBytes {
@@ -115,6 +117,18 @@ func (s *sheet) readTop() error {
 		s.top = append(s.top, splitTop(start, delimiter))
 	}
 	return nil
+}
+
+// endsWithReturn reports whether the first line ending outside quotes is a carriage return alone.
+func endsWithReturn(text []byte) bool {
+	isQuoted := false
+	for i, char := range text {
+		isQuoted = isQuoted != (char == '"')
+		if !isQuoted && (char == '\r' || char == '\n') {
+			return !bytes.Contains(text[i:min(i+3, len(text))], []byte("\n"))
+		}
+	}
+	return false
 }
 
 // delimitersOf returns those that text may have. Of two that fit as well, the earlier is right.

@@ -90,8 +90,7 @@ func (s *sheet) scan(h header, visit func(row *table) error) error {
 // visit moves to a record and hands it on, unless it is blank or a repeat of the header.
 func (t *table) visit(record []string, visit func(row *table) error) error {
 	record = withoutTrailingBlanks(record)
-	// A table pasted from a chat or a wiki ends with the fence of its code block.
-	if len(record) == 0 || len(record) == 1 && record[0] == "```" {
+	if holdsNothing(record) {
 		return nil
 	}
 	// In a worksheet no cell can have slipped, so what stands beside the table is a remark.
@@ -117,6 +116,11 @@ func (t *table) visit(record []string, visit func(row *table) error) error {
 		return nil
 	}
 	return visit(t)
+}
+
+// holdsNothing recognises a blank row, and the fence around a table that was pasted from a chat or a wiki.
+func holdsNothing(record []string) bool {
+	return len(record) == 0 || len(record) == 1 && strings.HasPrefix(record[0], "```")
 }
 
 // repeatsHeader recognises the second header of two files that were joined.

@@ -70,6 +70,6 @@ func (r *reader) readTriples(s *sheet) error {
 		}
 		return r.add(student, exercise, score, 0)
 	})
-	r.noteCount(s.path, blank, "rows with no score, read as not answered")
+	r.noteCount(s.path, blank, unscoredRows)
 	return err
 }

@@ -141,7 +141,7 @@ func (r *reader) isExercise(shape shape, position int) bool {
 // isLabelled reports whether a grid's row has a label in place of the student, or as its first cell that is not blank.
 func (h header) isLabelled(cells []string, label column) bool {
 	first := slices.IndexFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
-	return slices.ContainsFunc([]int{first, h.positions[gridStudent], h.positions[gridName]}, func(position int) bool {
+	return slices.ContainsFunc([]int{first, h.positions[gridStudent], h.positions[gridName], h.positions[gridLastName]}, func(position int) bool {
 		cell := strings.TrimSpace(at(cells, position))
 		return cell != "" && (cell[0] < '0' || cell[0] > '9') && label.goesBy(strings.TrimSuffix(cell, ":"))
 	})

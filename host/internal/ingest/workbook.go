@@ -75,9 +75,11 @@ func readWorkbook(f file, content []byte) (sheets []*sheet, err error) {
 	if err = cmp.Or(err, showFullValues(book)); err != nil {
 		return nil, err
 	}
+	var hidden []string
 	room := MaxWorkbookCells
 	for _, name := range book.GetSheetList() {
 		if visible, _ := book.GetSheetVisible(name); !visible {
+			hidden = append(hidden, name)
 			continue
 		}
 		s := &sheet{
@@ -90,6 +92,9 @@ func readWorkbook(f file, content []byte) (sheets []*sheet, err error) {
 		if !s.isEmpty() {
 			sheets = append(sheets, s)
 		}
+	}
+	if len(sheets) > 0 {
+		sheets[0].hidden = hidden
 	}
 	return sheets, nil
 }
