@@ -1,8 +1,15 @@
 GOLANGCI_LINT := .tools/golangci-lint
 GENERATORS := .tools/buf .tools/protoc-gen-go .tools/protoc-gen-go-grpc
 PLUGINS := $(notdir $(patsubst %/main.go,%,$(wildcard plugins/*/main.go)))
+# Each Python has a virtual environment of its own. The second also sees TORCH_PYTHON's packages, so a PyTorch that
+# is there already is not downloaded again.
+PYTHON ?= python3
+TORCH_PYTHON ?= $(PYTHON)
+VENV := .venv/plain
+TORCH_VENV := .venv/torch
+PYTHON_NEEDS := sdk/python/pyproject.toml sdk/python/requirements-dev.txt
 
-.PHONY: build demo bench test lint generate clean
+.PHONY: build demo bench test test-go test-python test-torch lint generate clean
 
 # cogdiag finds its plugins beside itself.
 build: export CGO_ENABLED = 0
@@ -21,19 +28,45 @@ bench: build
 	python3 bench/commands/train.py $(DATA) $(if $(BASELINE),--baseline $(BASELINE))
 	COGDIAG_BENCH_DATA=$(abspath $(firstword $(DATA))) go test -run '^$$' -bench Diagnose -benchtime 3s ./host/internal/api
 
+test: test-go test-python
+
 # Tests run plugins that they build, so Go cannot tell when a cached result is stale.
-test:
+test-go:
 	go test -count=1 ./...
 
-lint: $(GOLANGCI_LINT)
-	$(GOLANGCI_LINT) run --allow-parallel-runners ./...
+test-python: build $(VENV)/ready
+	$(VENV)/bin/python -m pytest -q sdk/python/tests --ignore sdk/python/tests/with_torch
 
-generate: $(GENERATORS)
+# mypy is here because it needs PyTorch's types. The templates share a file name, so each has a run of its own.
+test-torch: build $(TORCH_VENV)/ready
+	$(TORCH_VENV)/bin/python -m pytest -q sdk/python/tests/with_torch
+	$(TORCH_VENV)/bin/python -m mypy sdk/python/cogdiag examples bench
+	$(foreach file,$(wildcard host/internal/scaffold/templates/python/*/*.py),$(TORCH_VENV)/bin/python -m mypy $(file) &&) true
+
+lint: $(GOLANGCI_LINT) $(VENV)/ready
+	$(GOLANGCI_LINT) run --allow-parallel-runners ./...
+	cd examples/twopl && ../../$(GOLANGCI_LINT) run --allow-parallel-runners ./...
+	$(VENV)/bin/ruff check --no-cache
+	$(VENV)/bin/ruff format --no-cache --check
+
+$(VENV)/ready: $(PYTHON_NEEDS)
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/pip install -q --no-compile -e sdk/python -r sdk/python/requirements-dev.txt
+	touch $@
+
+$(TORCH_VENV)/ready: $(PYTHON_NEEDS) examples/python/requirements.txt
+	$(TORCH_PYTHON) -m venv --system-site-packages $(TORCH_VENV)
+	$(TORCH_VENV)/bin/pip install -q --no-compile -e 'sdk/python[torch]' -r sdk/python/requirements-dev.txt -r examples/python/requirements.txt
+	touch $@
+
+generate: $(GENERATORS) $(VENV)/ready
 	PATH="$(CURDIR)/.tools:$$PATH" buf generate --template sdk/proto/buf.gen.yaml
 	go generate ./...
+	$(VENV)/bin/pip install -q grpcio-tools==1.86.1
+	$(VENV)/bin/python -m grpc_tools.protoc -Icogdiag/plugin=sdk/proto --python_out=sdk/python --pyi_out=sdk/python cogdiag/plugin/plugin.proto
 
 clean:
-	rm -rf bin dist demo .tools
+	rm -rf bin dist demo .tools .venv
 
 # Tools are installed by version, which keeps them out of go.mod.
 .tools/golangci-lint: TOOL = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0

@@ -1,7 +1,7 @@
 """Measures what text is worth, through the cogdiag on PATH. Needs pandas and scikit-learn. See docs/text.md.
 
-    text.py cold DIR [--model NAME] [--shuffle] PROFILE...    AUC on new exercises; the profile none reads no text
-    text.py tags DIR PROFILE...                               accuracy of suggest-tags
+text.py cold DIR [--model NAME] [--shuffle] PROFILE...    AUC on new exercises; the profile none reads no text
+text.py tags DIR PROFILE...                               accuracy of suggest-tags
 """
 
 import argparse
@@ -68,7 +68,11 @@ def tags(args: argparse.Namespace, work: Path) -> None:
 
     def report(name: str, ranked: list[list[str]]) -> None:
         pairs = list(zip(truth.concepts.str.split("|"), ranked, strict=True))
-        print(name, *(f"{100 * np.mean([bool(set(true) & set(given[:top])) for true, given in pairs]):.1f}" for top in (1, 5)), flush=True)
+        print(
+            name,
+            *(f"{100 * np.mean([bool(set(true) & set(given[:top])) for true, given in pairs]):.1f}" for top in (1, 5)),
+            flush=True,
+        )
 
     def suggest(name: str, profile: str) -> None:
         rows = read(cogdiag("suggest-tags", work, "--profile", profile)).groupby("exercise").concept.agg(list)

@@ -89,7 +89,8 @@ func (p *purity) cancellation(ctx context.Context) error {
 	}
 	if !settles(p.plugin.process.PID()) {
 		p.plugin.process.Kill("would not stop")
-		return fmt.Errorf("it worked on for %d s after its call was cancelled; look at the context in every long loop", windDown)
+		return fmt.Errorf("it worked on for %d s after its call was cancelled; look at the context in every long loop, "+
+			"or in Python call raise_if_cancelled", windDown)
 	}
 	return advise(p.unchanged(ctx, "after a cancelled call"), "leave nothing half done when a call ends early")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cogdiag/host/internal/report"
+	"cogdiag/host/internal/scaffold"
 	"cogdiag/host/internal/supervisor"
 	"cogdiag/sdk"
 	"cogdiag/sdk/client"
@@ -24,7 +25,7 @@ func newPluginCommand(app *app) *cobra.Command {
 		Args:  operands(),
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
-	command.AddCommand(newPluginListCommand(app), newPluginCheckCommand())
+	command.AddCommand(newPluginListCommand(app), newPluginNewCommand(), newPluginCheckCommand())
 	return command
 }
 
@@ -56,6 +57,27 @@ func listPlugins(ctx context.Context, app *app, format string) error {
 		return err
 	}
 	return write(results(), models)
+}
+
+func newPluginNewCommand() *cobra.Command {
+	var project scaffold.Project
+	command := &cobra.Command{
+		Use:   "new NAME --lang go|python",
+		Short: "Start a plugin of your own",
+		Long:  "Makes the folder NAME, with a small working model of that name and its own copy of the sdk.",
+		Args:  operands("NAME"),
+		RunE: func(_ *cobra.Command, args []string) error {
+			project.Name = args[0]
+			if err := project.Write(project.Name); err != nil {
+				return err
+			}
+			fmt.Fprintf(os.Stderr, "Wrote %s. Its README.md has the commands that build and check it.\n", project.Name)
+			return nil
+		},
+	}
+	command.Flags().StringVar(&project.Language, "lang", "", "go or python")
+	command.Flags().StringVar(&project.Kind, "kind", client.Interaction, "interaction, estimator or text")
+	return command
 }
 
 type pluginCheckCommand struct {

@@ -1,0 +1,114 @@
+// Package scaffold writes a new plugin's project.
+//
+// A project is the files in templates/LANGUAGE and templates/LANGUAGE/KIND, and a copy of the sdk. The templates' models
+// are real programs, compiled and linted with the rest, in which the word "yourmodel" stands for the name.
+package scaffold
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"cogdiag"
+	"cogdiag/sdk/client"
+)
+
+// sdkFolder is the project's copy of the sdk. The templates name it too.
+const sdkFolder = "cogdiag-sdk"
+
+//go:embed templates/*/*.* templates/*/*/*.*
+var templates embed.FS
+
+var (
+	validName = regexp.MustCompile(`^[a-z]([a-z0-9-]{0,38}[a-z0-9])?$`)
+	kinds     = []string{client.Interaction, client.Estimator, client.Text}
+)
+
+// Project says what to write.
+type Project struct{ Name, Language, Kind string }
+
+// Write makes the folder dir, which must not exist, and fills it.
+func (p Project) Write(dir string) error {
+	addSDK, known := map[string]func(files) error{"go": p.addGo, "python": p.addPython}[p.Language]
+	switch {
+	case !validName.MatchString(p.Name):
+		return fmt.Errorf("the name %q is not up to 40 lower-case letters, digits and inner hyphens, beginning with a letter", p.Name)
+	case !known:
+		return errors.New("--lang must be go or python")
+	case !slices.Contains(kinds, p.Kind):
+		return fmt.Errorf("--kind %q is not one of: %s", p.Kind, strings.Join(kinds, ", "))
+	}
+	project := files{}
+	if err := errors.Join(p.addTemplates(project, p.Language), p.addTemplates(project, p.Language+"/"+p.Kind), addSDK(project)); err != nil {
+		return err
+	}
+	if err := os.Mkdir(dir, 0o755); errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s is there already; remove it, or choose another name", dir)
+	} else if err != nil {
+		return err
+	}
+	if err := project.write(dir); err != nil {
+		return errors.Join(err, os.RemoveAll(dir))
+	}
+	return nil
+}
+
+// addTemplates adds the files of one folder, in place of any of the same name.
+func (p Project) addTemplates(project files, folder string) error {
+	fill := strings.NewReplacer("yourmodel_plugin", strings.ReplaceAll(p.Name, "-", "_")+"_plugin", "yourmodel", p.Name)
+	names, err := fs.Glob(templates, path.Join("templates", folder, "*.*"))
+	for _, name := range names {
+		content, err := templates.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		project[fill.Replace(path.Base(name))] = []byte(fill.Replace(string(content)))
+	}
+	return err
+}
+
+// addGo requires all that this module does, with its checksums, so the project builds with no further step.
+func (p Project) addGo(project files) error {
+	if err := project.addSDK(cogdiag.Go, "."); err != nil {
+		return err
+	}
+	_, requirements, _ := bytes.Cut(project[sdkFolder+"/go.mod"], []byte("\n"))
+	project["go.mod"] = fmt.Appendf(nil, "module cogdiag-plugin-%s\n%s\nrequire cogdiag v0.0.0\n\nreplace cogdiag => ./%s\n", p.Name, requirements, sdkFolder)
+	project["go.sum"] = project[sdkFolder+"/go.sum"]
+	return nil
+}
+
+func (Project) addPython(project files) error { return project.addSDK(cogdiag.Python, "sdk/python") }
+
+// files maps slash-separated paths to contents.
+type files map[string][]byte
+
+func (f files) addSDK(sources fs.FS, root string) error {
+	return fs.WalkDir(sources, root, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && !strings.HasSuffix(name, "_test.go") {
+			f[path.Join(sdkFolder, strings.TrimPrefix(name, root+"/"))], err = fs.ReadFile(sources, name)
+		}
+		return err
+	})
+}
+
+func (f files) write(dir string) error {
+	for name, content := range f {
+		target := filepath.Join(dir, filepath.FromSlash(name))
+		if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(target, content, 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
