@@ -25,7 +25,7 @@ func (embedder) Describe() sdk.Description {
 			},
 			{Name: "model", Kind: sdk.KindText, Help: "the provider's name for the model; on Azure, the deployment"},
 			{Name: "url", Kind: sdk.KindText, Help: "the address that /embeddings is added to, if not the provider's usual one"},
-			{Name: "batch", Kind: sdk.KindInt, Default: "0", Max: 2048, Help: "most texts in a request; 0 suits the provider"},
+			{Name: "batch", Kind: sdk.KindInt, Default: "0", Max: 256, Help: "most texts in a request; 0 suits the provider"},
 			// A character is at most four tokens, so the default fits in the 8,192 that hosted models read.
 			{Name: "max_chars", Kind: sdk.KindInt, Default: "2000", Min: shortestCut, Max: 100_000, Help: "how much of a text is read"},
 			{Name: "timeout", Kind: sdk.KindFloat, Default: "60", Min: 0.01, Max: callBudget.Seconds(), Help: "seconds to wait for a reply"},

@@ -66,18 +66,21 @@ func runTrials(regressions [2]*ridge, directions, ease kernel.Matrix) []trial {
 	return trials
 }
 
-// bestTrust returns the weights, in tenths, of the regression with text and of the neighbours that leave the least squared error.
+// bestTrust returns the weights, in tenths, of the regression with text and of the neighbours that leave the least
+// squared error. Both are 0 if chance could explain the gain, as it often can in a small bank.
 func bestTrust(trials []trial) (linear, local float32) {
-	const tenths = 10
-	least := math.Inf(1)
-	for i := range (tenths + 1) * (tenths + 1) {
-		a, b := float32(i/(tenths+1))/tenths, float32(i%(tenths+1))/tenths
-		var squares float64
+	const tenths, leastLogLikelihoodRatio = 10, 3
+	squaredError := func(a, b float32) (sum float64) {
 		for _, t := range trials {
 			left := (1-a)*(t.missed[0]-b*t.correction[0]) + a*(t.missed[1]-b*t.correction[1])
-			squares += float64(left * left)
+			sum += float64(left * left)
 		}
-		if squares < least {
+		return sum
+	}
+	least := squaredError(0, 0) * math.Exp(-2*leastLogLikelihoodRatio/float64(len(trials)))
+	for i := range (tenths + 1) * (tenths + 1) {
+		a, b := float32(i/(tenths+1))/tenths, float32(i%(tenths+1))/tenths
+		if squares := squaredError(a, b); squares < least {
 			least, linear, local = squares, a, b
 		}
 	}

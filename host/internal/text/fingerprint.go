@@ -44,8 +44,8 @@ func (f *fingerprint) check(trained *fingerprint, exactNames bool) error {
 	case trained == nil:
 		return nil
 	case !sameDirection(f.Probe, trained.Probe) || exactNames && f.Identity != trained.Identity:
-		return sdk.Unsupported("its vectors (%s) now come from another embedding model than this model was trained with (%s); "+
-			"restore that one, or retrain", f.Identity, trained.Identity)
+		return sdk.Unsupported("its vectors now come from another embedding model than in training (then named %s, now %s); "+
+			"restore that one, or retrain", trained.Identity, f.Identity)
 	case f.Wording != trained.Wording:
 		return sdk.Unsupported("its prefix, refiner or prompts have changed since this model was trained; restore them, or retrain")
 	default:
