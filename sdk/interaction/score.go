@@ -2,7 +2,10 @@ package interaction
 
 import (
 	"context"
+	"reflect"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"cogdiag/internal/kernel"
 	"cogdiag/sdk"
@@ -16,6 +19,15 @@ type scorer struct {
 	// bank and head serve every query that brings no new exercise or concept.
 	bank *sdk.Bank
 	head Head
+	// latest serves the queries that bring the same newcomers as the last, as a server's do until its next refresh.
+	latest atomic.Pointer[binding]
+}
+
+type binding struct {
+	added               sdk.Bank
+	exercises, concepts []float32
+	bank                *sdk.Bank
+	head                Head
 }
 
 func (a adapter) Load(_ context.Context, model *sdk.InteractionModel) (sdk.InteractionScorer, error) {
@@ -28,13 +40,19 @@ func (s *scorer) bind(query *sdk.InteractionQuery) (*sdk.Bank, Head) {
 	if s.bank != nil && query.Added.Empty() {
 		return s.bank, s.head
 	}
+	exercises, concepts := query.Vectors.Exercises.Clone().Data, query.Vectors.Concepts.Clone().Data
+	if b := s.latest.Load(); b != nil && slices.Equal(b.exercises, exercises) && slices.Equal(b.concepts, concepts) && reflect.DeepEqual(b.added, query.Added) {
+		return b.bank, b.head
+	}
 	bank := s.model.Bank.Extend(&query.Added)
-	return bank, s.function.Bind(nn.NewTape(), &Model{
+	head := s.function.Bind(nn.NewTape(), &Model{
 		Options: s.model.Options, Bank: bank, Progress: 1,
 		Exercises: nn.Constant(tensor.Stack(s.model.Exercises, query.Vectors.Exercises)),
 		Concepts:  nn.Constant(tensor.Stack(s.model.Concepts, query.Vectors.Concepts)),
 		params:    wrapParams(s.model.Params, bank, nn.Constant),
 	})
+	s.latest.Store(&binding{query.Added, exercises, concepts, bank, head})
+	return bank, head
 }
 
 func (s *scorer) Score(ctx context.Context, query *sdk.InteractionQuery) (*sdk.Logits, error) {

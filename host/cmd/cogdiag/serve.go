@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -117,6 +118,10 @@ func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
 	for _, served := range models.Models(auth.Key{}) {
 		app.logger.Info("serving", "model", served.Name, "version", served.Version)
 	}
+	// A server's heap is small, so the collector would run many times a second. It counts this block, which is never
+	// touched and so takes no memory itself.
+	const headroom = 32 << 20
+	defer runtime.KeepAlive(make([]byte, headroom))
 	app.logger.Info("listening", "url", url)
 	return api.Serve(ctx, listener, api.New(api.Config{Service: models, Keys: keys, Logger: app.logger, Rate: c.rate}), app.logger)
 }

@@ -71,10 +71,11 @@ func (s *Scorer) columns(cohort *sdk.Cohort) []int32 {
 // Score implements [sdk.Scorer].
 func (s *Scorer) Score(ctx context.Context, query *sdk.Query) (*sdk.Scores, error) {
 	s = s.extend(&query.Added, &query.Cohort)
-	return s.scoreCohort(ctx, query, s.factors.FoldIn(&query.Cohort))
+	return s.ScoreCohort(ctx, query, s.factors.FoldIn(&query.Cohort))
 }
 
-func (s *Scorer) scoreCohort(ctx context.Context, query *sdk.Query, cohort *factor.Cohort) (*sdk.Scores, error) {
+// ScoreCohort is Score for a query that brings no newcomers, and whose cohort the factors have folded in.
+func (s *Scorer) ScoreCohort(ctx context.Context, query *sdk.Query, cohort *factor.Cohort) (*sdk.Scores, error) {
 	t := borrowTape()
 	defer scoringTapes.Put(t)
 	question := s.question(t, cohort)

@@ -135,7 +135,7 @@ func (t *trainer) predictHeld(ctx context.Context) (factor.HeldOut, error) {
 		return factor.HeldOut{}, err
 	}
 	query, cohort := &sdk.Query{Cohort: t.session.Visible, Pairs: t.session.Held.Pairs}, m.factors.FoldIn(&t.session.Visible)
-	scores, err := s.scoreCohort(ctx, query, cohort)
+	scores, err := s.ScoreCohort(ctx, query, cohort)
 	if err != nil {
 		return factor.HeldOut{}, err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/factor"
 	"cogdiag/sdk"
 	"cogdiag/sdk/tensor"
 )
@@ -17,6 +18,8 @@ type Filter struct {
 	Groups []string
 	// Period keeps only the answers given in it.
 	Period dataset.Period
+	// StandingsOnly leaves Mastery, Expected, Low and High empty. The rest needs no plugin, and costs far less.
+	StandingsOnly bool
 }
 
 // Diagnoses is some students on some concepts. Each matrix is students x concepts, with NaN where there is no figure:
@@ -59,8 +62,12 @@ func (s *Snapshot) Diagnose(ctx context.Context, data *dataset.Dataset, filter F
 	if err := s.admit(ctx, answers, learners); err != nil {
 		return err
 	}
-	for lo, hi := range s.batches(learners, func(int) int { return len(view.query.Grid) + len(view.concepts) }) {
-		diagnoses, err := s.diagnose(ctx, view, answers, learners[lo:hi])
+	figures, diagnose := len(view.query.Grid)+len(view.concepts), s.diagnose
+	if filter.StandingsOnly {
+		figures, diagnose = len(view.concepts), s.standings
+	}
+	for lo, hi := range s.batches(learners, func(int) int { return figures }) {
+		diagnoses, err := diagnose(ctx, view, answers, learners[lo:hi])
 		if err != nil {
 			return err
 		}
@@ -107,34 +114,54 @@ func (a *answers) inGroups(learners []learner, groups []string) ([]learner, erro
 	}), nil
 }
 
-func (s *Snapshot) diagnose(ctx context.Context, v *view, a *answers, learners []learner) (*Diagnoses, error) {
-	query, scores, students := v.query, &sdk.Scores{}, len(learners)
+// standings returns the figures that a standing is made of.
+func (s *Snapshot) standings(ctx context.Context, v *view, a *answers, learners []learner) (*Diagnoses, error) {
+	return s.standingsOf(s.factors.Factors().FoldIn(new(a.cohort(learners))), v, a, learners), ctx.Err()
+}
+
+func (s *Snapshot) standingsOf(folded *factor.Cohort, v *view, a *answers, learners []learner) *Diagnoses {
 	var departures tensor.Matrix
-	if len(query.Concepts) > 0 {
-		var err error
-		if scores, err = s.ask(ctx, a, learners, &query); err != nil {
-			return nil, err
-		}
-		departures = s.factors.Factors().FoldIn(&query.Cohort).Departures(&query)
+	if len(v.query.Concepts) > 0 {
+		departures = folded.Departures(&v.query)
 	}
-	widen := func(figures tensor.Matrix) tensor.Matrix {
-		return v.widen(figures.RowRange(0, min(students, figures.Rows)), students)
-	}
+	students := len(learners)
 	d := &Diagnoses{
 		Students: make([]dataset.Student, students), Concepts: v.concepts,
-		Expected: widen(query.ExpectedScores(scores.Grid)), Low: widen(scores.Low), High: widen(scores.High),
-		Departure: widen(departures), Evidence: tensor.New(students, len(v.concepts)), Earned: tensor.New(students, len(v.concepts)),
-	}
-	if d.Mastery = d.Expected; !scores.Mastery.Empty() {
-		d.Mastery = widen(scores.Mastery)
+		Departure: v.widen(departures, students), Evidence: tensor.New(students, len(v.concepts)), Earned: tensor.New(students, len(v.concepts)),
 	}
 	for student, learner := range learners {
 		d.Students[student] = learner.Student
+	}
+	s.countEvidence(d, v, a, learners)
+	return d
+}
+
+func (s *Snapshot) diagnose(ctx context.Context, v *view, a *answers, learners []learner) (*Diagnoses, error) {
+	query, scores, students := v.query, &sdk.Scores{}, len(learners)
+	folded := s.factors.Factors().FoldIn(new(a.cohort(learners)))
+	if len(query.Concepts) > 0 {
+		scorer := s.scorer
+		if own, ok := scorer.(cohortScorer); ok {
+			scorer = foldedScorer{own, folded}
+		}
+		var err error
+		if scores, err = s.ask(ctx, scorer, a, learners, &query); err != nil {
+			return nil, err
+		}
+	}
+	d := s.standingsOf(folded, v, a, learners)
+	widen := func(figures tensor.Matrix) tensor.Matrix {
+		return v.widen(figures.RowRange(0, min(students, figures.Rows)), students)
+	}
+	d.Expected, d.Low, d.High = widen(query.ExpectedScores(scores.Grid)), widen(scores.Low), widen(scores.High)
+	if d.Mastery = d.Expected; !scores.Mastery.Empty() {
+		d.Mastery = widen(scores.Mastery)
+	}
+	for student := range students {
 		for _, parent := range v.parents {
 			d.Mastery.Row(student)[parent] = d.Expected.At(student, int(parent))
 		}
 	}
-	s.countEvidence(d, v, a, learners)
 	return d, nil
 }
 

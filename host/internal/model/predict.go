@@ -55,7 +55,7 @@ func (s *Snapshot) Predict(ctx context.Context, data *dataset.Dataset, pairs []P
 				query.Pairs.Exercise = append(query.Pairs.Exercise, exercises[position])
 			}
 		}
-		scores, err := s.ask(ctx, answers, learners[lo:hi], &query)
+		scores, err := s.ask(ctx, s.scorer, answers, learners[lo:hi], &query)
 		if err != nil {
 			return nil, err
 		}

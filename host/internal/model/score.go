@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/factor"
 	"cogdiag/sdk"
 	"cogdiag/sdk/tensor"
 )
@@ -65,16 +66,31 @@ func (s *Snapshot) complete(query *sdk.Query, a *answers, learners []learner) {
 }
 
 // ask completes query and scores it.
-func (s *Snapshot) ask(ctx context.Context, a *answers, learners []learner, query *sdk.Query) (*sdk.Scores, error) {
+func (s *Snapshot) ask(ctx context.Context, scorer sdk.Scorer, a *answers, learners []learner, query *sdk.Query) (*sdk.Scores, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	s.complete(query, a, learners)
-	scores, err := score(ctx, s.scorer, query)
+	scores, err := score(ctx, scorer, query)
 	if err != nil {
 		return nil, fmt.Errorf("scoring with %s: %w", s.description.Name, err)
 	}
 	return scores, nil
+}
+
+// cohortScorer is a scorer that would itself begin by folding the students into the factors.
+type cohortScorer interface {
+	ScoreCohort(ctx context.Context, query *sdk.Query, cohort *factor.Cohort) (*sdk.Scores, error)
+}
+
+// foldedScorer spares it that.
+type foldedScorer struct {
+	cohortScorer
+	folded *factor.Cohort
+}
+
+func (f foldedScorer) Score(ctx context.Context, query *sdk.Query) (*sdk.Scores, error) {
+	return f.ScoreCohort(ctx, query, f.folded)
 }
 
 // score calls a scorer, and checks what it returns.

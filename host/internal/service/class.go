@@ -10,6 +10,7 @@ import (
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/report"
+	"cogdiag/internal/kernel"
 )
 
 // Matrix is a page of students by concepts, compact enough to draw.
@@ -43,19 +44,16 @@ func (s *Service) Matrix(ctx context.Context, key auth.Key, q Question) (*Matrix
 
 func (in *inquiry) matrix(ctx context.Context) (*Matrix, error) {
 	m := &Matrix{Heading: in.heading, Page: in.page, Concepts: in.concepts()}
-	return m, in.diagnose(ctx, func(d *model.Diagnoses) error {
-		for i, student := range d.Students {
-			standings := make([]byte, len(d.Concepts))
-			for concept := range standings {
-				standings[concept] = d.Standing(i, concept).String()[0]
-			}
-			m.Students = append(m.Students, MatrixRow{
-				student.ID, student.Name, percentages(d.Expected.Row(i)), percentages(d.Low.Row(i)), percentages(d.High.Row(i)),
-				d.Evidence.Row(i), d.Earned.Row(i), string(standings),
-			})
+	return m, in.diagnose(ctx, eachStudent(func(d *model.Diagnoses, i int) {
+		standings := make([]byte, len(d.Concepts))
+		for concept := range standings {
+			standings[concept] = d.Standing(i, concept).String()[0]
 		}
-		return nil
-	})
+		m.Students = append(m.Students, MatrixRow{
+			d.Students[i].ID, d.Students[i].Name, percentages(d.Expected.Row(i)), percentages(d.Low.Row(i)), percentages(d.High.Row(i)),
+			d.Evidence.Row(i), d.Earned.Row(i), string(standings),
+		})
+	}))
 }
 
 func percentages(figures []float32) []int32 {
@@ -72,13 +70,14 @@ func percentages(figures []float32) []int32 {
 type Summary struct {
 	report.Heading
 	Students int              `json:"students"`
+	Sampled  int              `json:"sampled" doc:"How many of them expected_score is the mean of: all, or in a large class some spread evenly over the ids. The counts are always of all."`
 	Concepts []ConceptSummary `json:"concepts"`
 }
 
 // ConceptSummary adds up the students' diagnoses on one concept.
 type ConceptSummary struct {
 	dataset.Concept
-	ExpectedScore *float64 `json:"expected_score" doc:"The students' mean. Null if the concept has no exercise, or there is no student."`
+	ExpectedScore *float64 `json:"expected_score" doc:"The mean of the sampled students. Null if the concept has no exercise, or there is no student."`
 	Answered      int      `json:"answered" doc:"How many of the students have answered on it."`
 	Evidence      int      `json:"evidence" doc:"Their counted answers on it."`
 	Earned        float64  `json:"earned" doc:"The sum of those answers' scores."`
@@ -87,6 +86,10 @@ type ConceptSummary struct {
 	Strong        int      `json:"strong"`
 	Unknown       int      `json:"unknown"`
 }
+
+// A mean expected score takes the model's whole work for each student, so a summary takes it from a sample of about
+// sampledRows rows. With leastSampled students, its standard error is 2 points or so.
+const sampledRows, leastSampled = 100_000, 100
 
 // Summarise adds up the selected students by concept.
 func (s *Service) Summarise(ctx context.Context, key auth.Key, q Question) (*Summary, error) {
@@ -98,34 +101,48 @@ func (s *Service) Summarise(ctx context.Context, key auth.Key, q Question) (*Sum
 }
 
 func (in *inquiry) summarise(ctx context.Context) (*Summary, error) {
+	concepts, students := in.concepts(), in.filter.Students
+	sample := make([]string, min(len(students), max(leastSampled, sampledRows/max(1, len(concepts)))))
+	for i := range sample {
+		sample[i] = students[i*len(students)/len(sample)]
+	}
 	type total struct {
-		expected, earned   float64
+		earned             float64
 		answered, evidence int
 		standings          [model.Strong + 1]int
 	}
-	concepts := in.concepts()
-	totals := make([]total, len(concepts))
-	err := in.diagnose(ctx, func(d *model.Diagnoses) error {
-		for student := range d.Students {
-			expected, evidence, earned := d.Expected.Row(student), d.Evidence.Row(student), d.Earned.Row(student)
-			for concept := range totals {
-				t := &totals[concept]
-				if t.expected += float64(expected[concept]); evidence[concept] > 0 {
-					t.answered, t.evidence, t.earned = t.answered+1, t.evidence+int(evidence[concept]), t.earned+float64(earned[concept])
+	totals, expected := make([]total, len(concepts)), make([]float64, len(concepts))
+	err := together(func() error {
+		return in.about(sample...).diagnose(ctx, eachStudent(func(d *model.Diagnoses, student int) {
+			for concept, score := range d.Expected.Row(student) {
+				expected[concept] += float64(score)
+			}
+		}))
+	}, func() error {
+		return in.eachStanding(ctx, func(d *model.Diagnoses, student int) {
+			for concept, evidence := range d.Evidence.Row(student) {
+				if t := &totals[concept]; evidence > 0 {
+					t.answered, t.evidence, t.earned = t.answered+1, t.evidence+int(evidence), t.earned+float64(d.Earned.At(student, concept))
 					t.standings[d.Standing(student, concept)]++
 				}
 			}
-		}
-		return nil
+		})
 	})
-	summary := &Summary{Heading: in.heading, Students: len(in.filter.Students)}
+	summary := &Summary{Heading: in.heading, Students: len(students), Sampled: len(sample)}
 	for i, t := range totals {
 		summary.Concepts = append(summary.Concepts, ConceptSummary{
-			concepts[i], figure(float32(t.expected / float64(summary.Students))), t.answered, t.evidence, report.Rounded(float32(t.earned)),
-			t.standings[model.Weak], t.standings[model.Typical], t.standings[model.Strong], t.standings[model.Unknown] + summary.Students - t.answered,
+			concepts[i], figure(float32(expected[i] / float64(len(sample)))), t.answered, t.evidence, report.Rounded(float32(t.earned)),
+			t.standings[model.Weak], t.standings[model.Typical], t.standings[model.Strong], t.standings[model.Unknown] + len(students) - t.answered,
 		})
 	}
 	return summary, err
+}
+
+// together runs two pieces of work at once. A panic in either is raised in the caller.
+func together(first, second func() error) error {
+	var errs [2]error
+	kernel.Parallel(len(errs), func(i int) { errs[i] = []func() error{first, second}[i]() })
+	return cmp.Or(errs[:]...)
 }
 
 // figure returns nil for NaN.
@@ -167,21 +184,24 @@ func (s *Service) WhoNeeds(ctx context.Context, key auth.Key, q Question, below 
 }
 
 func (in *inquiry) whoNeeds(ctx context.Context, below float32) (*Needs, error) {
-	needs := &Needs{Heading: in.heading}
-	err := in.diagnose(ctx, func(d *model.Diagnoses) error {
-		for i, student := range d.Students {
-			switch standing, expected := d.Standing(i, 0), d.Expected.At(i, 0); {
-			case standing == model.Unknown:
-				needs.TooFew++
-			case standing == model.Weak || expected < below:
-				needs.Students = append(needs.Students, Needy{
-					student.ID, student.Name, report.Rounded(expected), figure(d.Low.At(i, 0)), figure(d.High.At(i, 0)),
-					int(d.Evidence.At(i, 0)), report.Rounded(d.Earned.At(i, 0)), standing.String(),
-				})
-			}
+	var judged []string
+	err := in.eachStanding(ctx, func(d *model.Diagnoses, student int) {
+		if d.Standing(student, 0) != model.Unknown {
+			judged = append(judged, d.Students[student].ID)
 		}
-		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	needs := &Needs{Heading: in.heading, TooFew: len(in.filter.Students) - len(judged)}
+	err = in.about(judged...).diagnose(ctx, eachStudent(func(d *model.Diagnoses, i int) {
+		if standing, expected := d.Standing(i, 0), d.Expected.At(i, 0); standing == model.Weak || expected < below {
+			needs.Students = append(needs.Students, Needy{
+				d.Students[i].ID, d.Students[i].Name, report.Rounded(expected), figure(d.Low.At(i, 0)), figure(d.High.At(i, 0)),
+				int(d.Evidence.At(i, 0)), report.Rounded(d.Earned.At(i, 0)), standing.String(),
+			})
+		}
+	}))
 	slices.SortStableFunc(needs.Students, func(a, b Needy) int { return cmp.Compare(a.ExpectedScore, b.ExpectedScore) })
 	return needs, err
 }
@@ -201,12 +221,19 @@ type Impact struct {
 
 // Compare diagnoses the selected students with the current version and with the question's.
 func (s *Service) Compare(ctx context.Context, key auth.Key, q Question) (*Impact, error) {
-	proposed, after, err := s.standings(ctx, key, q)
-	if err != nil {
-		return nil, err
-	}
-	q.Version = 0
-	current, before, err := s.standings(ctx, key, q)
+	var (
+		current, proposed report.Heading
+		before, after     map[string]map[string]model.Standing
+		asItIs            = q
+	)
+	asItIs.Version = 0
+	err := together(func() (err error) {
+		proposed, after, err = s.standings(ctx, key, q)
+		return err
+	}, func() (err error) {
+		current, before, err = s.standings(ctx, key, asItIs)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -253,16 +280,13 @@ func (s *Service) standings(ctx context.Context, key auth.Key, q Question) (repo
 		return report.Heading{}, nil, err
 	}
 	all := make(map[string]map[string]model.Standing, len(in.filter.Students))
-	return in.heading, all, in.diagnose(ctx, func(d *model.Diagnoses) error {
-		for i, student := range d.Students {
-			own := map[string]model.Standing{}
-			for concept, evidence := range d.Evidence.Row(i) {
-				if evidence >= model.MinEvidence {
-					own[d.Concepts[concept].ID] = d.Standing(i, concept)
-				}
+	return in.heading, all, in.eachStanding(ctx, func(d *model.Diagnoses, student int) {
+		own := map[string]model.Standing{}
+		for concept, evidence := range d.Evidence.Row(student) {
+			if evidence >= model.MinEvidence {
+				own[d.Concepts[concept].ID] = d.Standing(student, concept)
 			}
-			all[student.ID] = own
 		}
-		return nil
+		all[d.Students[student].ID] = own
 	})
 }

@@ -41,14 +41,11 @@ type inquiry struct {
 
 // inquire reads the selected students. A question with a limit gets at most [MaxRows] rows.
 func (s *Service) inquire(ctx context.Context, key auth.Key, q Question) (*inquiry, error) {
-	if err := s.read(key, q.Dataset, func(*store.Reader) error { return nil }); err != nil {
-		return nil, err
-	}
-	served, err := s.Model(key, cmp.Or(q.Model, q.Dataset), q.Version)
+	live, err := s.liveOf(key, q)
 	if err != nil {
 		return nil, err
 	}
-	live, in := s.liveOf(served, q.Dataset), &inquiry{}
+	in := &inquiry{}
 	if in.view, err = live.current(ctx); err != nil {
 		return nil, err
 	}
@@ -60,7 +57,7 @@ func (s *Service) inquire(ctx context.Context, key auth.Key, q Question) (*inqui
 			return nil, err
 		}
 	}
-	in.heading = report.Heading{Model: served.Name, Version: served.Version, Warnings: in.warnings}
+	in.heading = report.Heading{Model: live.served.Name, Version: live.served.Version, Warnings: in.warnings}
 	return in, nil
 }
 
@@ -102,6 +99,22 @@ func (in *inquiry) diagnose(ctx context.Context, emit func(*model.Diagnoses) err
 		return in.Diagnose(ctx, new(dataset.Dataset), in.filter, emit)
 	}
 	return in.Diagnose(ctx, in.data, in.filter, emit)
+}
+
+// eachStanding hands over every selected student's standings and evidence.
+func (in *inquiry) eachStanding(ctx context.Context, visit func(d *model.Diagnoses, student int)) error {
+	quick := *in
+	quick.filter.StandingsOnly = true
+	return quick.diagnose(ctx, eachStudent(visit))
+}
+
+func eachStudent(visit func(d *model.Diagnoses, student int)) func(*model.Diagnoses) error {
+	return func(d *model.Diagnoses) error {
+		for student := range d.Students {
+			visit(d, student)
+		}
+		return nil
+	}
 }
 
 // concepts returns those that a diagnosis has, in its order.

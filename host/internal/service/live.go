@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime/debug"
@@ -9,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/store"
@@ -40,12 +42,18 @@ type view struct {
 	took      time.Duration
 }
 
-func (s *Service) liveOf(served *Served, name string) *live {
-	found, ok := served.lives.Load(name)
-	if !ok {
-		found, _ = served.lives.LoadOrStore(name, &live{store: s.store, served: served, dataset: name})
+func (s *Service) liveOf(key auth.Key, q Question) (*live, error) {
+	served, err := s.Model(key, cmp.Or(q.Model, q.Dataset), q.Version)
+	if err == nil {
+		if found, ok := served.lives.Load(q.Dataset); ok {
+			return found.(*live), key.CheckDataset(q.Dataset)
+		}
 	}
-	return found.(*live)
+	if _, missing := s.Bank(key, q.Dataset); missing != nil || err != nil {
+		return nil, cmp.Or(missing, err)
+	}
+	found, _ := served.lives.LoadOrStore(q.Dataset, &live{store: s.store, served: served, dataset: q.Dataset})
+	return found.(*live), nil
 }
 
 // changed brings the views of a dataset up to date. Whoever changes the bank waits for that, so that their next

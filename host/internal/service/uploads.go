@@ -9,6 +9,7 @@ import (
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/ingest"
 	"cogdiag/host/internal/store"
+	"cogdiag/sdk"
 )
 
 // Upload is files on their way into a dataset, which is made if there is none.
@@ -33,8 +34,10 @@ var errDryRun = errors.New("a dry run is rolled back")
 // Import reads files and merges them into a dataset, whole or not at all. The files themselves are not kept.
 // What they leave blank keeps its value, and a response that the dataset has already is not added again.
 func (s *Service) Import(key auth.Key, upload Upload) (reading Reading, err error) {
-	if bank, err := s.Bank(key, upload.Dataset); err == nil && !upload.Replace && len(bank.Exercises) > 0 {
+	if !upload.Replace { // A platform sends its bank first, and the answers as they happen.
 		upload.Options.Responses = ingest.Optional
+	}
+	if bank, err := s.Bank(key, upload.Dataset); err == nil && !upload.Replace && len(bank.Exercises) > 0 {
 		upload.Options.Known = func(exercise string) bool {
 			_, ok := bank.ExerciseIndex(exercise)
 			return ok
@@ -43,6 +46,9 @@ func (s *Service) Import(key auth.Key, upload Upload) (reading Reading, err erro
 	data, notes, err := ingest.Read(upload.Files, upload.Options)
 	if err != nil {
 		return reading, err
+	}
+	if len(data.Students)+len(data.Exercises)+len(data.Concepts) == 0 {
+		return reading, sdk.Invalid("", "the files hold no answers, exercises, concepts or students; check that they are the right ones")
 	}
 	edit, changes := store.Edit{Dataset: upload.Dataset, Action: "upload-files", Create: true, Replace: upload.Replace}, changesOf(data)
 	if upload.Replace {
