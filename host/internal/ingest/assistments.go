@@ -49,7 +49,7 @@ func (r *reader) readAssistments(s *sheet) error {
 	)
 	err = r.readRows(s, h, func(row *table) (err error) {
 		var answer loggedAnswer
-		if answer.student, err = r.builder.Student(row.cells[0]); err != nil {
+		if answer.student, err = r.studentRef(row.cells[0]); err != nil {
 			return err
 		}
 		if r.qMatrix != nil {

@@ -125,10 +125,16 @@ func (r *reader) addFile(f file, needed bool) error {
 		if s.hidden != nil {
 			r.note(f.path, "hidden sheets are not read: %s", quoteSome(s.hidden))
 		}
+		for _, row := range s.cells {
+			r.cells += len(row)
+		}
 		s.needed = needed && len(sheets) == 1
 		if s.role = r.roleOfSheet(s); s.role != tagsRole || r.QMatrix == "" {
 			r.sheets = append(r.sheets, s)
 		}
+	}
+	if r.cells > MaxWorkbookCells {
+		return atRow(f.path, 0, errTooManyCells)
 	}
 	if len(r.sheets) > MaxSheets {
 		return sdk.Invalid(f.path, "more than %d files and worksheets; import them in parts", MaxSheets)

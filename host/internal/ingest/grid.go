@@ -207,7 +207,7 @@ func (g *gridReader) student(row *table) (dataset.StudentRef, error) {
 	if id == "" {
 		return 0, errors.New("student: the id is blank; fill it in, remove the row, or pick another column with --column student=NAME")
 	}
-	student, err := g.builder.Student(id)
+	student, err := g.studentRef(id)
 	if err != nil {
 		return 0, err
 	}

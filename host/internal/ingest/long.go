@@ -51,7 +51,7 @@ func (r *reader) readResponses(s *sheet) error {
 			summaries++
 			return nil
 		}
-		student, err := r.builder.Student(row.cells[0])
+		student, err := r.studentRef(row.cells[0])
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +20,8 @@ type reader struct {
 	place  string
 	sheets []*sheet
 	notes  Notes
+	// cells counts those that the worksheets hold in memory.
+	cells int
 	// skipped says why each sheet that might have held answers was not read.
 	skipped []error
 	// seenColumns holds the bare names in every header that was read.
@@ -126,6 +129,16 @@ func (r *reader) build() (*dataset.Dataset, error) {
 		return nil, atRow(r.withRole(conceptsRole)[0].path, 0, err)
 	}
 	return data, nil
+}
+
+var roundedID = regexp.MustCompile(`^\d([.,]\d{1,5})?E\+\d\d$`)
+
+// studentRef returns the ref of a student. A long id that a spreadsheet has rounded would stand for several.
+func (r *reader) studentRef(id string) (dataset.StudentRef, error) {
+	if sign := len(id) - len("+11"); sign > 0 && id[sign] == '+' && roundedID.MatchString(id) {
+		return 0, fmt.Errorf("student: a spreadsheet has rounded the id to %s; format the column as text, or use the file as it was exported", id)
+	}
+	return r.builder.Student(id)
 }
 
 // exerciseRef returns the ref of an exercise, which is Undescribed if it is new.

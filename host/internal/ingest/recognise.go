@@ -106,7 +106,13 @@ func (r *reader) recognise(s *sheet) (string, error) {
 	case !isTable:
 	case shape.hasHeader:
 		// A column of exercises or concepts belongs to a file with a row for each answer, or to results.
-		if long.positions[1] >= 0 || long.positions[longConcepts] >= 0 || !shape.hasScores() && (len(shape.body) > 0 || long.positions[0] < 0) {
+		if long.positions[1] >= 0 || long.positions[longConcepts] >= 0 {
+			break
+		}
+		if !shape.hasScores() && len(shape.body) > 0 && slices.ContainsFunc(shape.cells, r.wideKey().goesBy) {
+			return "", notAnswers{atRow(s.path, shape.line, errNoScores)}
+		}
+		if !shape.hasScores() && long.positions[0] < 0 {
 			break
 		}
 		// In a gradebook, a column named score is the total.

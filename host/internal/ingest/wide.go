@@ -20,11 +20,17 @@ var (
 	withMaximum = regexp.MustCompile(`(?i)^(\pL.*?)(?:\s*/\s*([\d.,]+)|\s+[(\[](?:/|max\.?|out of)?\s*([\d.,]+)\s*(?:pts?|points?|marks?)?[)\]])$`)
 )
 
+var errNoScores = errors.New("no column holds an exercise's scores; give the marks for each question as numbers, not the totals or the answers chosen")
+
 // wideGrid reads the header of a gradebook, or of a matrix as R writes it. With no header, exercises count from 1.
 func (r *reader) wideGrid(s *sheet) (*grid, error) {
 	shape, isTable := s.shape(r.wideKey())
 	if !isTable {
 		return nil, atRow(s.path, 0, errors.New("there is no table; give it a header, and a row for each student"))
+	}
+	if first := at(shape.cells, 0); first != "" && !r.wideKey().goesBy(first) && len(shape.cells) > 1 && isData(topRow{cells: shape.cells[1:]}) &&
+		!slices.ContainsFunc(shape.cells, func(cell string) bool { return isNumber(cell) && !isShare(cell) }) {
+		return nil, atRow(s.path, shape.line, errors.New("this looks like a student's scores; add a header above it, such as student,Q1,Q2"))
 	}
 	h := r.match(shape.topRow, gridSchema)
 	h.width = shape.width
@@ -47,7 +53,9 @@ func (r *reader) wideGrid(s *sheet) (*grid, error) {
 		} else if slices.Contains(h.positions, position) || !r.isExercise(shape, position) {
 			continue
 		}
-		if maximum := at(maxima.cells, position); !isMissing(maximum) {
+		if maximum := at(maxima.cells, position); maximum == "(read only)" { // a total in Canvas's gradebook
+			continue
+		} else if !isMissing(maximum) {
 			var err error
 			if column.outOf, err = parseMaximum(maximum, h.delimiter); err != nil {
 				return nil, atRow(s.path, maxima.line, err)
@@ -56,7 +64,7 @@ func (r *reader) wideGrid(s *sheet) (*grid, error) {
 		g.columns = append(g.columns, column)
 	}
 	if len(g.columns) == 0 {
-		return nil, atRow(s.path, h.line, errors.New("no column holds an exercise's scores; export the marks for each question, not the totals or the answers"))
+		return nil, atRow(s.path, h.line, errNoScores)
 	}
 	if maxima.line == 0 {
 		r.takeMaximaFromNames(s, g)

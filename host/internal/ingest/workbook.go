@@ -18,7 +18,8 @@ import (
 const (
 	// MaxWorkbookBytes bounds its size when unpacked.
 	MaxWorkbookBytes = 256 << 20
-	// MaxWorkbookCells counts blank cells too, up to the last one in each row that is filled.
+	// MaxWorkbookCells is for all of a dataset's workbooks together. It counts blank cells too,
+	// up to the last one in each row that is filled.
 	MaxWorkbookCells = 10_000_000
 	// Spreadsheets pack to about a tenth. A workbook past bombBytes that packs maxPacking times is a zip bomb.
 	maxPacking, bombBytes = 100, 8 << 20
