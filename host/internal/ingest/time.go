@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // A number is a Unix time if it falls between these, 1973 and 2191, in seconds or a smaller unit. It is a
@@ -30,9 +31,13 @@ type timeParser struct {
 	// order is that of the sheet's dates in numbers, which is searched for once one of them needs it.
 	order    string
 	searched bool
+	// stamp is a place in stampLayouts, which are given up after maxStampMisses cells in none of them.
+	stamp, stampMisses int
 	// days and clocks remember the milliseconds that each half of a time stood for.
 	days, clocks map[string]int64
 }
+
+const maxStampMisses = 100
 
 // maxRemembered bounds each of a timeParser's maps. A day has fewer seconds.
 const maxRemembered = 100_000
@@ -93,6 +98,9 @@ func (p *timeParser) parseCell(cell string) (int64, error) {
 	if isMissing(cell) || cell == "0" {
 		return 0, nil
 	}
+	if milliseconds, ok := p.parseStamp(cell); ok {
+		return milliseconds, nil
+	}
 	if milliseconds, ok := p.parseCount(cell); ok {
 		return milliseconds, nil
 	}
@@ -123,6 +131,26 @@ func remembered(memory map[string]int64, text string, parse func(string) (int64,
 		memory[strings.Clone(text)] = value
 	}
 	return value, err
+}
+
+// stampLayouts are what programs write, in files of millions of rows. Each also takes a fraction of a second.
+var stampLayouts = [...]string{
+	time.RFC3339, time.DateTime, "2006-01-02T15:04:05", time.DateTime + "Z07:00", time.DateTime + "Z07", time.DateTime + " UTC",
+}
+
+// parseStamp is a short cut for stampLayouts. It starts from the layout of the previous cell.
+func (p *timeParser) parseStamp(cell string) (milliseconds int64, ok bool) {
+	if len(cell) < len(time.DateTime) || cell[4] != '-' || p.stampMisses == maxStampMisses {
+		return 0, false
+	}
+	for range stampLayouts {
+		if parsed, err := time.Parse(stampLayouts[p.stamp], cell); err == nil {
+			return parsed.Round(time.Millisecond).UnixMilli(), true
+		}
+		p.stamp = (p.stamp + 1) % len(stampLayouts)
+	}
+	p.stampMisses++
+	return 0, false
 }
 
 // parseCount reads a time that is one number.
