@@ -1,5 +1,6 @@
 GOLANGCI_LINT := .tools/golangci-lint
 GENERATORS := .tools/buf .tools/protoc-gen-go .tools/protoc-gen-go-grpc
+AXE_CORE := .tools/axe/node_modules/axe-core/axe.min.js
 PLUGINS := $(notdir $(patsubst %/main.go,%,$(wildcard plugins/*/main.go)))
 # Each Python has a virtual environment of its own. The second also sees TORCH_PYTHON's packages, so a PyTorch that
 # is there already is not downloaded again.
@@ -9,7 +10,7 @@ VENV := .venv/plain
 TORCH_VENV := .venv/torch
 PYTHON_NEEDS := sdk/python/pyproject.toml sdk/python/requirements-dev.txt
 
-.PHONY: build demo bench test test-go test-python test-torch lint generate clean
+.PHONY: build demo bench test test-go test-python test-torch test-browser lint generate clean
 
 # cogdiag finds its plugins beside itself.
 build: export CGO_ENABLED = 0
@@ -19,9 +20,14 @@ build:
 
 demo: build
 	rm -rf demo
-	bin/cogdiag simulate demo/school
+	bin/cogdiag simulate demo/school --school --concepts 12
 	bin/cogdiag train demo/school --out demo/school.model
 	bin/cogdiag diagnose demo/school.model demo/school/new --student s501
+	bin/cogdiag report demo/school.model demo/school --group 'Class 1' --out demo/class.html
+	@echo
+	@echo 'demo/class.html is a report on one class: open it in a browser. For the console on the whole school, run'
+	@echo '    bin/cogdiag serve --store demo/store --load school=demo/school.model --dataset school=demo/school'
+	@echo 'Then open http://127.0.0.1:8080 and sign in with the key that it shows.'
 
 # DATA may name dataset folders, and BASELINE a program to time beside train: see docs/speed.md.
 bench: build
@@ -42,6 +48,13 @@ test-torch: build $(TORCH_VENV)/ready
 	$(TORCH_VENV)/bin/python -m pytest -q sdk/python/tests/with_torch
 	$(TORCH_VENV)/bin/python -m mypy sdk/python/cogdiag examples bench
 	$(foreach file,$(wildcard host/internal/scaffold/templates/python/*/*.py),$(TORCH_VENV)/bin/python -m mypy $(file) &&) true
+
+# This needs Chromium on PATH, and npm to fetch the accessibility checker. Without them it fails.
+test-browser: $(AXE_CORE)
+	AXE_CORE=$(abspath $(AXE_CORE)) go test -count=1 -tags browser ./host/internal/console
+
+$(AXE_CORE):
+	npm install --prefix .tools/axe --ignore-scripts --no-audit --no-fund axe-core@4.14.1
 
 lint: $(GOLANGCI_LINT) $(VENV)/ready
 	$(GOLANGCI_LINT) run --allow-parallel-runners ./...

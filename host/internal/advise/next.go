@@ -43,7 +43,7 @@ func (a Adviser) MostInformative(ctx context.Context, wish Wish) ([]Pick, error)
 	open := a.open(wish)
 	if len(wish.Concepts) > 0 {
 		open = slices.DeleteFunc(open, func(p Pick) bool {
-			return !slices.ContainsFunc(wish.Concepts, func(concept string) bool { return a.tests(p.Exercise, concept) })
+			return !slices.ContainsFunc(wish.Concepts, func(concept string) bool { return a.Bank.Covers(concept, p.Concepts) })
 		})
 	}
 	ids, order := make([]string, len(open)), make([]int, len(open))
@@ -72,7 +72,7 @@ func (a Adviser) Practice(ctx context.Context, wish Wish) (picks []Pick, err err
 	var candidates []Pick
 	for _, concept := range concepts {
 		for _, pick := range open {
-			if pick.For = concept; a.tests(pick.Exercise, concept) {
+			if pick.For = concept; a.Bank.Covers(concept, pick.Concepts) {
 				candidates = append(candidates, pick)
 			}
 		}
@@ -137,20 +137,6 @@ func (a Adviser) open(wish Wish) []Pick {
 		}
 	}
 	return open
-}
-
-// tests reports whether an exercise is tagged with a concept or with one under it.
-func (a Adviser) tests(exercise dataset.Exercise, concept string) bool {
-	return slices.ContainsFunc(exercise.Concepts, func(tag string) bool {
-		for tag != concept {
-			index, ok := a.Bank.ConceptIndex(tag)
-			if !ok {
-				return false
-			}
-			tag = a.Bank.Concepts[index].Parent
-		}
-		return true
-	})
 }
 
 func (a Adviser) predict(ctx context.Context, student string, picks []Pick) error {

@@ -30,7 +30,7 @@ type difficultiesInput struct {
 	ModelQuery
 	GroupQuery
 	PageQuery
-	Concept string `query:"concept" doc:"Only those that are tagged with this concept."`
+	Concept string `query:"concept" doc:"Only those on or under this concept."`
 	Search  string `query:"search" doc:"Only those whose id or text has this in it, in any case."`
 	Flagged bool   `query:"flagged" doc:"Only those that have a flag."`
 	Order   string `query:"order" enum:"id,hardest,easiest" default:"id" doc:"Hardest and easiest go by typical_score."`
@@ -70,9 +70,13 @@ func (s *server) listDifficulties(ctx context.Context, in *difficultiesInput, _ 
 	if err != nil {
 		return page, err
 	}
+	bank, err := s.service.Bank(keyOf(ctx), in.Dataset)
+	if err != nil {
+		return page, err
+	}
 	search := strings.ToLower(strings.TrimSpace(in.Search))
 	all = slices.DeleteFunc(all, func(e service.Difficulty) bool {
-		return in.Flagged && len(e.Flags) == 0 || in.Concept != "" && !slices.Contains(e.Concepts, in.Concept) ||
+		return in.Flagged && len(e.Flags) == 0 || in.Concept != "" && !bank.Covers(in.Concept, e.Concepts) ||
 			search != "" && !strings.Contains(strings.ToLower(e.ID+" "+e.Text), search)
 	})
 	if sign := map[string]int{"hardest": 1, "easiest": -1}[in.Order]; sign != 0 && len(all) > 0 && all[0].TypicalScore != nil {

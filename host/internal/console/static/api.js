@@ -51,6 +51,7 @@ export function serverSource(view, dataset, model) {
     base,
     title: dataset.name,
     groups: dataset.groups,
+    students: (dataset.groups.find(({ name }) => name === group) ?? dataset).students,
     concepts: dataset.concepts,
     concerns: async () => ((await call("GET", path`models/${model}`, { signal: view.signal })).card.concerns ?? []).map(({ kind }) => kind),
     roster: () => listAll(`${base}/students`, "students", { query: { group }, signal: view.signal }),

@@ -38,19 +38,19 @@ export async function exercisesPage(view) {
     const [found, name] = await Promise.all([source.difficulties({ search, concept, flagged, order, after: from, limit: size }, signal), naming.then(namer)]);
     pages.turn(from, found.total);
     const row = (e) => [
-      h("span", { class: "clamped", dir: "auto" }, h("strong", null, exerciseLink(view, e.id)), " ", e.text, " ", e.flags.map(flagBadge)),
+      [h("span", { class: "clamped", dir: "auto" }, h("strong", null, exerciseLink(view, e.id)), " ", e.text), e.flags.map((flag) => [flagBadge(flag), " "])],
       e.concepts.map(name).join(", "),
       number(e.answers),
       e.typical_score === null ? "–" : shareBar(e.typical_score),
     ];
     fill(place, found.total
-      ? table(["Exercise", "Concepts", "Answers", "A typical student scores"], found.exercises.map(row))
+      ? table(["Exercise", "Concepts", "Answers", "Typical score"], found.exercises.map(row))
       : h("p", { class: "empty" }, "No exercise matches."));
   });
   const [concepts] = await Promise.all([naming, load()]);
   const choose = (parameter, choices) => select(choices, query[parameter], { onchange: (event) => change({ [parameter]: event.target.value }) });
   return [
-    heading("Exercises", "How hard each one is, and which need a second look.",
+    heading("Exercises", "What a typical student scores on each, and which need a second look.",
       h("div", { class: "toolbar" },
         field("Find an exercise", searchBox(query.search, (search) => change({ search }))),
         field("Concept", choose("concept", [["", "All concepts"], ...concepts.toSorted(byName).map((concept) => [concept.id, nameOf(concept)])])),

@@ -37,13 +37,14 @@ function headingRows(view, columns, fold) {
   ];
 }
 
-/** Makes the map. Its row of averages is empty until showSummary is given the summary's concepts. */
+/** Makes the map. Its row of averages waits until showSummary is given the summary's concepts. */
 export function heatMap(view, students, columns, fold) {
-  const totals = columns.map(() => h("td", { class: "total" }));
+  const totals = columns.map(() => h("td", { class: "total" }, "…"));
   const cell = (student, node) => {
     const e = estimateAt(student, node.column);
     const href = view.link("student", { id: student.id, concept: node.id });
-    return h("td", null, h("a", { class: `cell ${kindOf(e)}`, href, "aria-label": verdict(e).join(" ") }, cellFace(e)));
+    const label = [e.evidence > 0 && `${e.expected}%.`, ...verdict(e)].filter(Boolean).join(" ");
+    return h("td", null, h("a", { class: `cell ${kindOf(e)}`, href, "aria-label": label }, cellFace(e)));
   };
   const body = h("tbody", null, students.map((student) =>
     h("tr", null,
@@ -64,7 +65,10 @@ export function heatMap(view, students, columns, fold) {
       if (summary?.answered) fill(totals[i], h("strong", null, whole(summary.expected_score)), h("small", null, `${number(summary.weak)} weak`));
       else fill(totals[i], "·");
     });
-  return { element: h("div", { class: "map-frame" }, element, tip), showSummary };
+  // Only a map that is too wide scrolls in a frame of its own. Either way its headings stay in sight.
+  const frame = h("div", { class: "map-frame" }, element, tip);
+  new ResizeObserver(() => requestAnimationFrame(() => frame.classList.toggle("scrolls", element.offsetWidth > frame.offsetWidth))).observe(frame);
+  return { element: frame, showSummary };
 }
 
 /** Makes the table's body one stop for the Tab key, inside which the arrow keys move. */

@@ -30,7 +30,7 @@ export async function modelPage(view) {
     heading(`Model ${details.name}, version ${version}`, `${isCurrent ? "In use" : "Not in use"}. ${facts.model}: ${facts.summary}`),
     !isCurrent && promotion(view, base, version),
     tiles(
-      [held?.accuracy.value === undefined ? "–" : percent(held.accuracy.value / 100), "Of unseen answers called correctly"],
+      [held?.accuracy.value === undefined ? "–" : percent(held.accuracy.value / 100), "Unseen answers predicted right"],
       [number(facts.responses), "Answers trained on"], [number(facts.students), "Students"], [number(facts.exercises), "Exercises"], [number(facts.concepts), "Concepts"]),
     notice([
       ...(facts.concerns ?? []).map(({ message }) => message),
@@ -58,7 +58,7 @@ function comparison({ baselines }) {
   const verdict = ({ mean, low, high }) => (low > 0 ? `better by ${number(mean * 100)}%` : high < 0 ? `worse by ${number(-mean * 100)}%` : "too close to call");
   return h("ul", { class: "items" }, gains.map((gain) =>
     h("li", null,
-      h("div", null, baselineWords[gain.name] ?? gain.name, h("strong", null, sentence(verdict(gain)).slice(0, -1))),
+      h("div", { class: "spread" }, baselineWords[gain.name] ?? gain.name, h("strong", null, sentence(verdict(gain)).slice(0, -1))),
       h("span", { class: `range gain ${gain.low > 0 ? "level-4" : gain.high < 0 ? "level-0" : "unjudged"}`, "aria-hidden": "true" },
         h("i", { style: stretch(at(gain.low), at(gain.high)) }), h("b", { style: { left: `${at(gain.mean)}%` } }), h("s", { style: { left: `${at(0)}%` } })))));
 }

@@ -1,5 +1,5 @@
 // The start of a report: the class, concept and student pages, on data that is inside the file.
-import { classPage, classSheets, caveats } from "./class.js";
+import { caveats, classPage, classSheets } from "./class.js";
 import { conceptPage } from "./concept.js";
 import { fill, h } from "./dom.js";
 import { route } from "./router.js";
@@ -22,7 +22,9 @@ const portraitOf = (id) => ({ ...held(report.portraits[id]), exercises: report.e
 const inlined = {
   title: report.title,
   groups: [],
+  students: rowByID.size,
   concepts: report.matrix.concepts.length,
+  conceptList: () => report.matrix.concepts,
   concerns: () => report.concerns,
   roster: () => [...report.matrix.students],
   matrix: (ids) => ({ concepts: report.matrix.concepts, students: ids.map((id) => held(rowByID.get(id))) }),

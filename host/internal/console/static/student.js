@@ -39,7 +39,7 @@ export function studentSheet(view, { nodes, row, portrait, concerns, onPaper }) 
       muted("The line is the expected score from the answers up to each day, and the band is its likely range."),
       h("div", { class: "trends" }, trends.map((c) => h("figure", null, h("figcaption", { dir: "auto" }, nameOf(c)), trendChart(trendOf(sheet, c.id)))))),
     card("Every concept",
-      muted("A bar is the likely range, from 0 to 100%: the model is nine-tenths sure of it.", !onPaper && " Open a concept to see the answers behind it."),
+      muted("A bar is the likely range, from 0 to 100%: the model puts the chance that their level is inside it at 90%.", !onPaper && " Open a concept to see the answers behind it."),
       conceptList(sheet, "Topics", concepts.filter((c) => c.children.length && c.evidence)),
       conceptList(sheet, "Concepts, lowest first", judged),
       conceptList(sheet, "Under three answers, so not judged", leaves.filter((c) => c.evidence && !isJudged(c))),
@@ -54,7 +54,7 @@ function highlights(concepts, otherwise) {
   if (!concepts.length) return muted(otherwise);
   return [
     h("ul", { class: "items" }, concepts.slice(0, highlighted).map((c) =>
-      h("li", null, h("div", null, h("strong", { dir: "auto" }, nameOf(c)), standingBadge(c)), muted(`${answered(c)}. Likely to score ${range(c)}.`)))),
+      h("li", null, h("div", { class: "spread" }, h("strong", { dir: "auto" }, nameOf(c)), standingBadge(c)), muted(`${answered(c)}. Likely to score ${range(c)}.`)))),
     concepts.length > highlighted && muted(`And ${concepts.length - highlighted} more, below.`),
   ];
 }

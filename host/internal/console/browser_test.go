@@ -1,0 +1,163 @@
+//go:build browser
+
+package console_test
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"cogdiag/host/internal/simulate"
+)
+
+// markup would show, load or run something if a page took it for more than text.
+const markup = `</script><img src=x onerror=alert(1)> & #?%`
+
+// gradebook has twelve students and twelve questions. The first student gets those on fractions wrong, and the rest right.
+func gradebook() string {
+	data, _ := simulate.Generate(simulate.Config{Students: 12, Exercises: 12, Concepts: 2, Answers: 12, MaxTags: 1})
+	book := "Student,Q1,Q2,Q3,Q4,Q5,Q6,Q7,Q8,Q9,Q10,Q11,Q12\n" + markup + strings.Repeat(",0,1", 6)
+	for i := 12; i < data.Responses.Len(); i++ {
+		if i%12 == 0 {
+			book += "\n" + data.Students[i/12].ID
+		}
+		book += fmt.Sprint(",", data.Responses.Score[i])
+	}
+	return book + "\n"
+}
+
+func TestFromAGradebookToAStudentsPage(t *testing.T) {
+	p, b := newProgram(t), newBrowser(t)
+	b.do(chromedp.Navigate(p.serve()))
+	b.see("Sign in")
+	b.refusals++
+	b.write("[name=key]", "wrong"+kb.Enter)
+	b.check("does not know this key")
+	b.write("[name=key]", strings.Repeat(kb.Backspace, len("wrong"))+key+kb.Enter)
+
+	b.see("Upload answers")
+	b.refusals++
+	b.write("#dataset", "year7")
+	b.do(chromedp.SetUploadFiles(chromedp.CSS("#files"), []string{p.write("broken.csv", "student,exercise,score\na,Q1,plenty\n")}))
+	b.click("Read the files")
+	b.see(`"plenty"`)
+	b.expect(`[dataset.value, files.files[0].name]`, "year7,broken.csv")
+	b.do(chromedp.SetUploadFiles(chromedp.CSS("#files"), []string{p.write("marks.csv", gradebook())}))
+	b.click("Read the files")
+	b.check("That adds 144 answers")
+	b.click("Save to year7")
+
+	b.see("12 exercises with no concept. Such")
+	concepts := []string{markup, "Fractions"}
+	tag := func(from, to int) {
+		for question := from; question <= to; question++ {
+			b.write(fmt.Sprintf("[data-exercise=Q%d] [list]", question), concepts[question%2]+kb.Enter)
+		}
+		b.click("Save the tags")
+	}
+	tag(1, 11)
+	b.check("1 exercise with no concept")
+	b.click(markup) // a suggestion
+	b.click("Save the tags")
+	b.see("Every exercise has a concept")
+	b.click("Go on to training")
+
+	b.see("Train on year7")
+	b.click("Settings")
+	b.refusals++
+	b.write("#settings", "steps=many")
+	b.do(chromedp.Click(chromedp.CSS("#train")))
+	b.see(`"many"`)
+	b.expect("settings.value", "steps=many")
+	b.write("#settings", strings.Repeat(kb.Backspace, len("many"))+"5")
+	b.do(chromedp.Click(chromedp.CSS("#train")))
+	b.check("Version 1 is ready")
+	b.click("See the class")
+
+	b.check("12 students")
+	b.click("Fractions")
+	b.check("Answered 0 of 6 right")
+	b.click("Class")
+	b.see("Pick a concept")
+	b.do(chromedp.Focus(chromedp.CSS(".map tbody a")), chromedp.KeyEvent(kb.End))
+	b.see("Answered 0 of 6 right")
+	b.do(chromedp.KeyEvent(kb.Enter))
+	b.check("✗ Wrong")
+	b.expect(`document.querySelector("h1").innerText`, markup)
+	b.expect(`[...document.querySelectorAll(".three .card")].map((card) => card.querySelector("strong")?.innerText)`, "Fractions,"+markup+",")
+	b.expect(`document.querySelectorAll("img").length`, "0")
+
+	b.click("Q1")
+	b.check("Average of 12 first attempts")
+	b.click("Exercises")
+	b.check("Typical score")
+
+	b.click("Upload and train")
+	b.see("Upload answers")
+	b.click("Train")
+	b.see("Train on year7")
+	b.write("#kind", "dina")
+	b.do(chromedp.Click(chromedp.CSS("#train")))
+	b.click("Review it")
+	b.check("of 12 students would get another standing")
+	b.click("Put version 2 in use")
+	b.see("In use. dina")
+	result(b, chromedp.Evaluate[string](`location.hash = "#exercise?id=Q1"`))
+	b.see("It needs {Fractions}")
+
+	b.click("Sign out")
+	b.do(chromedp.WaitVisible(chromedp.CSS("[name=key]")))
+	b.expect("sessionStorage.length", "0")
+}
+
+func TestASchoolInTheConsoleAndInReports(t *testing.T) {
+	p, b := newProgram(t), newBrowser(t)
+	p.run("simulate", "school", "--school", "--students", "45", "--concepts", "6", "--exercises", "60", "--answers", "24")
+	p.run("train", "school", "--model", "factors", "--out", "model")
+	p.run("report", "model", "school", "--group", "Class 2", "--out", "class.html")
+	p.run("report", "model", "school", "--student", "s33", "--out", "one.html")
+	const (
+		columns = `document.querySelectorAll(".concepts a").length`
+		cells   = `document.querySelector(".map").innerText`
+		sheet   = `[...document.querySelectorAll("main .card")].map((card) => card.textContent).join()`
+	)
+	text := func(expression string) string { return result(b, chromedp.Evaluate[string](expression)) }
+
+	b.do(chromedp.Navigate(p.serve("--load", "school=model", "--dataset", "school=school")))
+	b.write("[name=key]", key+kb.Enter)
+	b.see("1–40 of 45 students")
+	b.click("›")
+	b.see("s45")
+	b.write("#group", "Class 2")
+	b.check("15 students")
+	b.expect(columns, "6")
+	wantMap := text(cells)
+	b.click("Number")
+	b.see("4 parts")
+	b.expect(columns+` + " " + document.activeElement.innerText`, "3 4 parts")
+	b.write(".toolbar .field:last-child input", "RATIO")
+	b.until(columns + " === 1")
+	b.click("s33")
+	b.check("Over time")
+	wantSheet := text(sheet)
+	b.click("Model")
+	b.check("Can its percentages be trusted?")
+
+	b.do(chromedp.Navigate("file://" + filepath.Join(p.dir, "class.html")))
+	b.check("15 students")
+	b.expect(cells, wantMap)
+	if pages := bytes.Count(result(b, chromedp.PrintToPDF()), []byte("/Type /Page\n")); pages != 16 {
+		t.Errorf("the class and its 15 students print on %d pages", pages)
+	}
+	b.click("Ratio")
+	b.see("Students who need it")
+
+	b.do(chromedp.Navigate("file://" + filepath.Join(p.dir, "one.html")))
+	b.see("Over time")
+	b.expect(sheet, wantSheet)
+}
