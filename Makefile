@@ -64,17 +64,18 @@ lint: $(GOLANGCI_LINT) $(VENV)/ready
 
 $(VENV)/ready: $(PYTHON_NEEDS)
 	$(PYTHON) -m venv $(VENV)
-	$(VENV)/bin/pip install -q --no-compile -e sdk/python -r sdk/python/requirements-dev.txt
+	$(VENV)/bin/pip install -q -e sdk/python -r sdk/python/requirements-dev.txt
 	touch $@
 
 $(TORCH_VENV)/ready: $(PYTHON_NEEDS) examples/python/requirements.txt
 	$(TORCH_PYTHON) -m venv --system-site-packages $(TORCH_VENV)
-	$(TORCH_VENV)/bin/pip install -q --no-compile -e 'sdk/python[torch]' -r sdk/python/requirements-dev.txt -r examples/python/requirements.txt
+	$(TORCH_VENV)/bin/pip install -q -e 'sdk/python[torch]' -r sdk/python/requirements-dev.txt -r examples/python/requirements.txt
 	touch $@
 
 generate: $(GENERATORS) $(VENV)/ready
 	PATH="$(CURDIR)/.tools:$$PATH" buf generate --template sdk/proto/buf.gen.yaml
 	go generate ./...
+	cd examples/twopl && go mod tidy
 	$(VENV)/bin/pip install -q grpcio-tools==1.86.1
 	$(VENV)/bin/python -m grpc_tools.protoc -Icogdiag/plugin=sdk/proto --python_out=sdk/python --pyi_out=sdk/python cogdiag/plugin/plugin.proto
 

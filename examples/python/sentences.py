@@ -3,9 +3,9 @@
 
 from pathlib import Path
 
-from numpy.typing import ArrayLike
+import numpy as np
 
-from cogdiag.plugin import Description, InvalidError, Option, Profile, Provider, ProviderInfo, Text, serve
+from cogdiag.plugin import Description, Floats, InvalidError, Option, Profile, Provider, ProviderInfo, Text, serve
 
 
 class Sentences(Text):
@@ -36,8 +36,8 @@ class Encoder(Provider):
         self.model = SentenceTransformer(name)
         self.info = ProviderInfo(Path(name).name, width=len(self.model.encode("width")), max_texts=32)
 
-    def embed(self, texts: list[str]) -> ArrayLike:
-        return self.model.encode(texts)
+    def embed(self, texts: list[str]) -> Floats:
+        return np.asarray(self.model.encode(texts))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"cogdiag/sdk"
+	"cogdiag/sdk/nn"
 )
 
 // otherStudents is the size of the second school.
@@ -34,8 +35,17 @@ func (s *estimator) cohort(size int, seed uint64) sdk.Cohort {
 	return newCohort(size, exercises, seed, s.Describe().Capabilities)
 }
 
+// addText gives text features to a model that asks for them.
+func (s *estimator) addText(bank *sdk.Bank) {
+	if width := min(s.options.Int("text_components"), usualWidth); width > 0 {
+		random := newRandom(0)
+		bank.ExerciseText, bank.ConceptText = nn.Normal(random, bank.Tags.Len(), width, 1), nn.Normal(random, len(bank.Concepts), width, 1)
+	}
+}
+
 func (s *estimator) prepare(ctx context.Context) (err error) {
 	s.request = sdk.FitRequest{Options: s.options, Bank: newBank(s.Describe().Limits), Cohort: s.cohort(students, 1), Seed: 1, Threads: 1}
+	s.addText(&s.request.Bank)
 	if s.state, s.scorer, err = s.fit(ctx, s.request); err != nil {
 		return err
 	}
@@ -184,6 +194,7 @@ func (s *estimator) capabilities(ctx context.Context) error {
 		}
 	}
 	return checkNewcomers(ctx, model, &s.request.Bank, func(ctx context.Context, added sdk.Bank) error {
+		s.addText(&added)
 		// Once with answers to the newcomer, and once without.
 		_, answered := s.scorer.Score(ctx, everything(newCohort(students, exercises+1, 1, model.Capabilities), &s.request.Bank, added))
 		_, unanswered := s.scorer.Score(ctx, everything(s.request.Cohort, &s.request.Bank, added))

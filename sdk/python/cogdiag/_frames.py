@@ -42,7 +42,7 @@ def records(frame: pd.DataFrame, *required: str, optional: Sequence[str] = ()) -
         if (missing := frame[name].isna()).any():
             raise ValueError(f"{name} is missing in row {missing.argmax()}, counting from 0; fill it in, or drop the row")
     names = [name for name in (*required, *optional) if name in frame]
-    cells = zip(*(frame[name].to_numpy(object, na_value=None) for name in names), strict=True)
+    cells = zip(*(frame[name].astype(object).where(frame[name].notna(), None) for name in names), strict=True)
     return [{name: cell for name, cell in zip(names, row, strict=True) if cell is not None} for row in cells]
 
 

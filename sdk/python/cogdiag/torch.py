@@ -130,31 +130,28 @@ class Batch:
         return q
 
     @cached_property
-    def _spans(self) -> tuple[Indexes, Indexes]:
-        start, exercise = self._inputs.bank.tags.start, self.exercise.numpy()
-        return start[exercise], start[exercise + 1] - start[exercise]
+    def _entries(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        return self._inputs.bank.tags.entries(self.exercise.numpy())
 
     @cached_property
     def tag_pair(self) -> Tensor:
         """Each tag's pair."""
-        return _long(np.arange(len(self)).repeat(self._spans[1]))
+        return _long(self._entries[0])
 
     @cached_property
     def tag_entry(self) -> Tensor:
         """Each tag's row in offsets("tag")."""
-        first, count = self._spans
-        return _long((first - (count.cumsum() - count)).repeat(count) + np.arange(count.sum()))
+        return _long(self._entries[1])
 
     @cached_property
     def tag_concept(self) -> Tensor:
         """Each tag's concept."""
-        return _long(self._inputs.bank.tags.index[self.tag_entry.numpy()])
+        return _long(self._inputs.bank.tags.index[self._entries[1]])
 
     @cached_property
     def tag_share(self) -> Tensor:
         """One over the number of tags on each tag's exercise."""
-        count = self._spans[1]
-        return torch.from_numpy((1 / count).astype(np.float32).repeat(count))
+        return 1 / self.tag_pair.bincount()[self.tag_pair]
 
     def mean_over_tags(self, values: Tensor) -> Tensor:
         """Average a value or a row per tag into one per pair."""

@@ -120,7 +120,7 @@ def _constant(service: str, method: str, reply: Message) -> grpc.GenericRpcHandl
 def _abort(context: grpc.ServicerContext, error: BaseException) -> NoReturn:
     status = status_of(error)
     if status.field:
-        context.set_trailing_metadata((("field-bin", status.field.encode()),))  # type: ignore[arg-type]
+        context.set_trailing_metadata((("field-bin", status.field.encode()),))
     context.abort(status.code, status.message)
 
 

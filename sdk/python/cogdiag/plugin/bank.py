@@ -31,6 +31,13 @@ class Lists:
     def __getitem__(self, row: int) -> Indexes:
         return self.index[self.start[row] : self.start[row + 1]]
 
+    def entries(self, rows: Indexes) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """List the entries of some rows: for each, its row's position in rows, and its own in index."""
+        first = self.start[rows]
+        count = self.start[rows + 1] - first
+        owner = np.arange(len(rows)).repeat(count)
+        return owner, (first - (count.cumsum() - count))[owner] + np.arange(len(owner))
+
 
 @dataclass(frozen=True)
 class Pairs:

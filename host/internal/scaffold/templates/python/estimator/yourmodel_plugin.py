@@ -9,7 +9,9 @@ from cogdiag.plugin import (
     EstimatorModel,
     Fit,
     FitRequest,
+    Floats,
     Option,
+    Pairs,
     Query,
     Scorer,
     Scores,
@@ -41,21 +43,25 @@ class Fitted(Scorer):
     def __init__(self, model: EstimatorModel) -> None:
         self.ease = model.state.arrays["ease"]
         self.caution = model.options["caution"]
-        self.q = model.bank.q_matrix()
+        self.tags, self.concepts = model.bank.tags, len(model.bank.concepts)
 
     def score(self, query: Query) -> Scores:
         """Compute each student from their answers, so that new students need no new fit."""
-        answers, pairs = query.cohort, query.pairs
-        tags = self.q[answers.exercise]
-        surplus, tries = np.zeros((2, answers.students, self.q.shape[1]))
-        np.add.at(surplus, answers.student, (answers.score - self.ease[answers.exercise])[:, None] * tags)
-        np.add.at(tries, answers.student, tags)
+        answers = query.cohort
+        answer, entry = self.tags.entries(answers.exercise)
+        cells = answers.student[answer], self.tags.index[entry]
+        surplus, tries = np.zeros((2, answers.students, self.concepts), np.float32)
+        np.add.at(surplus, cells, (answers.score - self.ease[answers.exercise])[answer])
+        np.add.at(tries, cells, 1)
         lead = surplus / (tries + self.caution)
 
-        shares = self.q / self.q.sum(1, keepdims=True)
-        on_pairs = self.ease[pairs.exercise] + (lead[pairs.student] * shares[pairs.exercise]).sum(1)
-        on_grid = self.ease[query.grid] + lead @ shares[query.grid].T
-        return Scores(on_pairs.clip(0.01, 0.99), on_grid.clip(0.01, 0.99), mastery=(1 + lead[:, query.concepts]) / 2)
+        grid = self.predict(lead, Pairs.of_grid(answers.students, query.grid)).reshape(answers.students, len(query.grid))
+        return Scores(self.predict(lead, query.pairs), grid, mastery=(1 + lead[:, query.concepts]) / 2)
+
+    def predict(self, lead: Floats, pairs: Pairs) -> Floats:
+        pair, entry = self.tags.entries(pairs.exercise)
+        mean_lead = np.bincount(pair, lead[pairs.student[pair], self.tags.index[entry]]) / np.bincount(pair)
+        return np.asarray(self.ease[pairs.exercise] + mean_lead, np.float32).clip(0.01, 0.99)
 
 
 def main() -> None:
