@@ -33,6 +33,9 @@ const (
 	maxTempDir = 60
 )
 
+// StartTimeout is long enough for Python to import PyTorch from a cold disk on a busy machine.
+const StartTimeout = 2 * time.Minute
+
 // Command says how to start a plugin.
 type Command struct {
 	Path string

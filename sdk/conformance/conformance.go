@@ -28,10 +28,7 @@ import (
 	"cogdiag/sdk/client"
 )
 
-const (
-	startTimeout = 30 * time.Second
-	checkTimeout = 5 * time.Minute
-)
+const checkTimeout = 5 * time.Minute
 
 // Result is the outcome of one check on one model.
 type Result struct {
@@ -122,7 +119,7 @@ func (p *plugin) stop() {
 
 func (p *plugin) restart(ctx context.Context) error {
 	p.stop()
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	ctx, cancel := context.WithTimeout(ctx, client.StartTimeout)
 	defer cancel()
 	process, err := client.Start(ctx, p.command)
 	if err == nil {

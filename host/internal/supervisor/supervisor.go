@@ -42,7 +42,7 @@ type Model struct {
 
 // patience holds every time limit.
 type patience struct {
-	start  time.Duration // Long enough for Python to import a large library from a cold disk.
+	start  time.Duration // From the start of a process until it has described its models.
 	rivals time.Duration // How long a model that is found waits for other plugins to claim its name.
 	retry  time.Duration // How long a list passes over a plugin that failed to start.
 	call   time.Duration // Any call but a fit.
@@ -74,7 +74,7 @@ func New(config Config) *Supervisor {
 		dirs:   slices.Clone(config.Dirs),
 		logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
 		patience: patience{
-			start: 30 * time.Second, rivals: 2 * time.Second, retry: time.Minute,
+			start: client.StartTimeout, rivals: 2 * time.Second, retry: time.Minute,
 			call: 5 * time.Minute, ping: 20 * time.Second,
 			minPause: 50 * time.Millisecond, maxPause: 5 * time.Second,
 		},
