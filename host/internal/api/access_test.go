@@ -161,9 +161,10 @@ func TestATeacherLearnsNothingOfAnotherGroup(t *testing.T) {
 func (c client) unpacked(method, path, body string) string {
 	var out strings.Builder
 	status, contentType := c.call(method, path, []byte(body), &out)
-	if packed := out.String(); contentType == "application/zip" {
+	if packed := out.String(); contentType == "application/zip" || strings.HasSuffix(contentType, ".sheet") {
 		out.Reset()
-		for _, file := range must(zip.NewReader(strings.NewReader(packed), int64(len(packed)))).File {
+		files := must(zip.NewReader(strings.NewReader(packed), int64(len(packed)))).File
+		for _, file := range slices.SortedFunc(slices.Values(files), func(a, b *zip.File) int { return strings.Compare(a.Name, b.Name) }) {
 			must(io.Copy(&out, must(file.Open())))
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
+	"golang.org/x/sync/semaphore"
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/service"
@@ -47,11 +48,14 @@ type server struct {
 	rate    int
 	// limiters maps the id of a key to its *rate.Limiter.
 	limiters sync.Map
+	// Bulk requests take turns. Those that move a file go at the client's pace, so they keep no others waiting.
+	computations, transfers *semaphore.Weighted
 }
 
 // New returns the handler of every route. A stateless service gets only those that need no store.
 func New(config Config) http.Handler {
 	s := &server{service: config.Service, keys: config.Keys, logger: config.Logger, rate: config.Rate, meters: newMeters()}
+	s.computations, s.transfers = semaphore.NewWeighted(maxBulk), semaphore.NewWeighted(maxBulk)
 	router := echo.New()
 	router.HTTPErrorHandler = s.handleRouterError
 	router.Pre(routeOnEscapedPath)

@@ -60,6 +60,16 @@ func TestAnUploadComesBackAndAddsOnlyWhatIsNew(t *testing.T) {
 	}
 }
 
+func TestABankMayComeBeforeAnyAnswer(t *testing.T) {
+	c := newCampus(t)
+	sender, body := c.form("exercises.csv", "exercise,concepts\nq,sums\n")
+	sender.raw(post, maths+"/files", body, http.StatusOK)
+	c.raw(post, maths+"/responses", batch(answer("s", "q", 1)), http.StatusOK)
+	sender.raw(post, maths+"/files?replace=true", body, http.StatusUnprocessableEntity)
+	sender, body = c.form("notes.pdf", "nothing")
+	sender.raw(post, maths+"/files", body, http.StatusUnprocessableEntity)
+}
+
 func TestABadUploadChangesNothing(t *testing.T) {
 	c := newCampus(t)
 	c.uploadDataset(maths+"/files", term())

@@ -10,6 +10,11 @@ import (
 	"cogdiag/host/internal/service"
 )
 
+const (
+	csvType  = "text/csv; charset=utf-8"
+	xlsxType = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+)
+
 // ClassQuery asks a model about some of a dataset's students.
 type ClassQuery struct {
 	ModelQuery
@@ -119,6 +124,21 @@ func (s *server) addDiagnosis() {
 			q, err := in.paged()
 			return func(out io.Writer) error { return s.service.Diagnose(ctx, keyOf(ctx), q, out) }, err
 		})
+	for _, table := range []struct {
+		name, id, summary, contentType string
+		writer                         func(io.Writer) report.Writer
+	}{
+		{"diagnoses.csv", "export-diagnoses", "Download the diagnoses, a row for each student and concept", csvType, report.NewCSV},
+		{"diagnoses-wide.csv", "export-wide-diagnoses", "Download the expected scores, a row for each student", csvType, report.NewWideCSV},
+		{"diagnoses.xlsx", "export-workbook", "Download the diagnoses as a workbook", xlsxType, report.NewXLSX},
+	} {
+		add(r.inBulk().giving(table.contentType), auth.Read, "GET "+stored+"/"+table.name, table.id, table.summary,
+			func(ctx context.Context, in *summaryInput, _ *none) (file, error) {
+				q, err := in.question(in.DatasetPath, in.Concepts...)
+				write := func(out io.Writer) error { return s.service.Tabulate(ctx, keyOf(ctx), q, table.writer(out)) }
+				return file{in.Dataset + "-" + table.name, write}, err
+			})
+	}
 	add(r.noting(short), auth.Read, "GET "+stored+"/matrix", "get-matrix", "Diagnose a page of students, compactly",
 		func(ctx context.Context, in *diagnosesInput, _ *none) (*service.Matrix, error) {
 			q, err := in.paged()

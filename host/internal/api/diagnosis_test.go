@@ -88,6 +88,11 @@ func TestTheViewsOfAClassAgree(t *testing.T) {
 	if len(students) != 21 || matrix.Total != 21 || summary.Students != 21 || len(summary.Concepts) != 4 {
 		t.Fatalf("got %d diagnoses, %d rows and %+v", len(students), matrix.Total, summary)
 	}
+	for table, rows := range map[string]int{"diagnoses.csv": 1 + 21*4, "diagnoses-wide.csv": 1 + 21} {
+		if got := strings.Count(c.raw(get, maths+"/"+table+"?group=7a", "", http.StatusOK), "\n"); got != rows {
+			t.Errorf("%s has %d rows, want %d", table, got, rows)
+		}
+	}
 	var needed int
 	for i, concept := range summary.Concepts {
 		var (

@@ -29,6 +29,8 @@ const (
 	maxAnswerBytes = 64 << 20
 	// maxPooledBytes keeps the rare large body or answer from holding its memory.
 	maxPooledBytes = 4 << 20
+	// maxBulk bounds the bulk requests of each kind that are served at once.
+	maxBulk = 3
 
 	jsonType   = "application/json"
 	binaryType = "application/octet-stream"
@@ -109,9 +111,17 @@ func add[In, Body, Out any](r route, role auth.Role, pattern, id, summary string
 }
 
 func (r route) admit(ctx context.Context, work func() error) error {
-	if r.bulk {
-		return r.service.InBulk(ctx, work)
+	if !r.bulk {
+		return work()
 	}
+	turns := r.computations
+	if r.fileType != "" || r.takes != nil {
+		turns = r.transfers
+	}
+	if err := turns.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer turns.Release(1)
 	return work()
 }
 

@@ -155,6 +155,21 @@ func (s *Service) Diagnose(ctx context.Context, key auth.Key, q Question, out io
 	return writer.Close()
 }
 
+// Tabulate writes the diagnoses of all the selected students.
+func (s *Service) Tabulate(ctx context.Context, key auth.Key, q Question, table report.Writer) error {
+	in, err := s.inquire(ctx, key, q)
+	if err != nil {
+		return err
+	}
+	if err := s.store.Record(store.Event{Key: key.ID, Action: "export-diagnoses", Dataset: q.Dataset, Model: in.heading.Model}); err != nil {
+		return err
+	}
+	if err := in.diagnose(ctx, table.Write); err != nil {
+		return err
+	}
+	return table.Close()
+}
+
 // joiner puts the members of one JSON object before those of the object that is written to it.
 type joiner struct {
 	out   io.Writer

@@ -18,8 +18,6 @@ import (
 	"regexp"
 	"sync"
 
-	"golang.org/x/sync/semaphore"
-
 	"cogdiag/host/internal/jobs"
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/store"
@@ -32,9 +30,6 @@ var (
 	ErrConflict = store.ErrConflict
 )
 
-// maxBulk bounds the requests that hold a whole dataset in memory at once. Others wait their turn.
-const maxBulk = 3
-
 var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 
 // Service is safe for concurrent use.
@@ -43,7 +38,6 @@ type Service struct {
 	store  *store.Store
 	jobs   *jobs.Queue
 	logger *slog.Logger
-	bulk   *semaphore.Weighted
 
 	// lifetime is for the work that outlives a request.
 	lifetime context.Context
@@ -57,7 +51,7 @@ type Service struct {
 
 // New returns a service with the store's models and jobs. kept may be nil. The caller must Close the service.
 func New(rt model.Runtime, kept *store.Store, logger *slog.Logger) (s *Service, err error) {
-	s = &Service{rt: rt, store: kept, logger: logger, bulk: semaphore.NewWeighted(maxBulk), models: map[string]*Served{}}
+	s = &Service{rt: rt, store: kept, logger: logger, models: map[string]*Served{}}
 	s.lifetime, s.end = context.WithCancel(context.Background())
 	if kept == nil {
 		return s, nil
@@ -98,15 +92,6 @@ func (s *Service) Ready(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// InBulk runs work that holds a whole dataset or file in memory, once few enough others do.
-func (s *Service) InBulk(ctx context.Context, work func() error) error {
-	if err := s.bulk.Acquire(ctx, 1); err != nil {
-		return err
-	}
-	defer s.bulk.Release(1)
-	return work()
 }
 
 // CheckName refuses a name that a model or dataset cannot have. field says which it is for.
