@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """The EduCDM package's NCDM, unchanged, as an estimator.
 
-It learns a row for each student and exercise, so it holds students and takes no newcomers. A diagnosis comes from the
-stored row: answers given after the fit change nothing.
+It learns a row for each student, so it holds students and takes no new ones: answers given after the fit change nothing.
+An exercise that nobody answered in training gets a row of zeros, the mean of where NCDM starts every row.
 """
 
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ class EduNCDM(plugin.Estimator):
             plugin.Option("batch", 32, "answers a step", min=1, max=65536),
             plugin.Option("learning_rate", 0.002, "learning rate of Adam", min=1e-6, max=1),
         ],
-        capabilities=plugin.Capabilities(partial_credit=True, holds_students=True),
+        capabilities=plugin.Capabilities(partial_credit=True, new_exercises=True, holds_students=True),
     )
 
     def fit(self, request: plugin.FitRequest) -> plugin.Fit:
@@ -60,24 +60,29 @@ class Fitted(plugin.Scorer):
     def __init__(self, model: plugin.EstimatorModel) -> None:
         torch.set_num_threads(1)
         self.rows = {key: row for row, key in enumerate(model.state.json)}
-        self.q = torch.tensor(model.bank.q_matrix())
-        self.net = NCDM(len(model.bank.concepts), len(model.bank.tags), len(self.rows)).ncdm_net.eval()
-        self.net.load_state_dict({name: torch.tensor(value) for name, value in model.state.arrays.items()})
+        self.bank = model.bank
+        weights = {name: torch.tensor(value) for name, value in model.state.arrays.items()}
+        for name in "k_difficulty.weight", "e_difficulty.weight":
+            weights[name] = torch.nn.functional.pad(weights[name], (0, 0, 0, 1))  # The row for new exercises.
+        self.net = NCDM(len(model.bank.concepts), len(model.bank.tags) + 1, len(self.rows)).ncdm_net.eval()
+        self.net.load_state_dict(weights)
         self.net.requires_grad_(False)
 
     def score(self, query: plugin.Query) -> plugin.Scores:
         rows = torch.tensor([self.rows[key] for key in query.cohort.student_keys], dtype=torch.long)
-        grid = self.predict(rows, plugin.Pairs.of_grid(len(rows), query.grid)).reshape(len(rows), len(query.grid))
+        q = torch.tensor(self.bank.extend(query.added).q_matrix())
+        grid = self.predict(rows, q, plugin.Pairs.of_grid(len(rows), query.grid)).reshape(len(rows), len(query.grid))
         mastery = self.net.student_emb(rows).sigmoid().numpy()[:, query.concepts]
-        return plugin.Scores(self.predict(rows, query.pairs), grid, mastery)
+        return plugin.Scores(self.predict(rows, q, query.pairs), grid, mastery)
 
-    def predict(self, rows: Tensor, pairs: plugin.Pairs) -> plugin.Floats:
+    def predict(self, rows: Tensor, q: Tensor, pairs: plugin.Pairs) -> plugin.Floats:
         student, exercise = rows[torch.tensor(pairs.student)], torch.tensor(pairs.exercise)
         probabilities = np.empty(len(pairs), np.float32)
         for start in range(0, len(pairs), SCORING_PAIRS):
             plugin.raise_if_cancelled()
             block = slice(start, start + SCORING_PAIRS)
-            probabilities[block] = self.net(student[block], exercise[block], self.q[exercise[block]]).numpy()
+            known = exercise[block].clamp(max=len(self.bank.tags))
+            probabilities[block] = self.net(student[block], known, q[exercise[block]]).numpy()
         return probabilities
 
 
