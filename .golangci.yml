@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [browser]
+  build-tags: [browser, haproxy]
 
 linters:
   default: standard # errcheck, govet, ineffassign, staticcheck, unused

@@ -12,11 +12,14 @@ PYTHON_NEEDS := sdk/python/pyproject.toml sdk/python/requirements-dev.txt
 
 .PHONY: build demo bench test test-go test-python test-torch test-browser lint generate clean
 
+BIN := bin
+GO_BUILD = go build -trimpath -ldflags '$(GO_LDFLAGS)'
+
 # cogdiag finds its plugins beside itself.
 build: export CGO_ENABLED = 0
 build:
-	go build -trimpath -o bin/ ./host/cmd/cogdiag
-	$(foreach name,$(PLUGINS),go build -trimpath -o bin/cogdiag-plugin-$(name) ./plugins/$(name) &&) true
+	$(GO_BUILD) -o $(BIN)/ ./host/cmd/cogdiag
+	$(foreach name,$(PLUGINS),$(GO_BUILD) -o $(BIN)/cogdiag-plugin-$(name) ./plugins/$(name) &&) true
 
 demo: build
 	rm -rf demo
@@ -87,5 +90,82 @@ clean:
 .tools/buf: TOOL = github.com/bufbuild/buf/cmd/buf@v1.75.0
 .tools/protoc-gen-go: TOOL = google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12
 .tools/protoc-gen-go-grpc: TOOL = google.golang.org/grpc/cmd/protoc-gen-go-grpc@v1.6.2
-$(GOLANGCI_LINT) $(GENERATORS):
+.tools/kustomize: TOOL = sigs.k8s.io/kustomize/kustomize/v5@v5.8.1
+.tools/govulncheck: TOOL = golang.org/x/vuln/cmd/govulncheck@v1.11.0
+$(GOLANGCI_LINT) $(GENERATORS) .tools/kustomize .tools/govulncheck:
 	GOBIN="$(CURDIR)/.tools" go install $(TOOL)
+
+# Installing and releasing: see docs/install.md.
+PREFIX ?= /usr/local
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+VERSION := $(shell sed -n 's/^const version = "\(.*\)"$$/\1/p' host/cmd/cogdiag/version.go)
+PROGRAMS := cogdiag $(PLUGINS:%=cogdiag-plugin-%)
+WHEEL := cogdiag-$(VERSION)-py3-none-any.whl
+ROOT = $(DESTDIR)$(PREFIX)
+COMPLETION_bash := share/bash-completion/completions/cogdiag
+COMPLETION_zsh := share/zsh/site-functions/_cogdiag
+COMPLETION_fish := share/fish/vendor_completions.d/cogdiag.fish
+SHELLS := bash zsh fish
+DOCKERFILE_UTILS := .tools/node_modules/.bin/dockerfile-utils
+
+.PHONY: install uninstall wheel dist test-install test-replicas lint-deploy vulncheck
+
+# The completions come from bin/, which can run here even when BIN is for another platform.
+install: build
+	umask 022 && mkdir -p "$(ROOT)/bin" $(foreach name,$(SHELLS),"$(ROOT)/$(dir $(COMPLETION_$(name)))")
+	install -m 755 $(PROGRAMS:%=$(BIN)/%) "$(ROOT)/bin"
+	umask 022 $(foreach name,$(SHELLS),&& bin/cogdiag completion $(name) >"$(ROOT)/$(COMPLETION_$(name))")
+
+uninstall:
+	rm -f $(PROGRAMS:%="$(ROOT)/bin/%") $(foreach name,$(SHELLS),"$(ROOT)/$(COMPLETION_$(name))")
+
+wheel: .venv/wheel/bin/pip
+	.venv/wheel/bin/pip wheel -q --disable-pip-version-check --no-deps --wheel-dir dist ./sdk/python
+	chmod 644 dist/$(WHEEL)
+
+.venv/wheel/bin/pip:
+	$(PYTHON) -m venv .venv/wheel
+
+dist: $(PLATFORMS:%=archive-%)
+	cd dist && shasum -a 256 $(PLATFORMS:%=cogdiag-$(VERSION)-%.tar.gz) $(WHEEL) >SHA256SUMS
+
+# An archive is what make install writes, with the wheel and the manual.
+archive-%: NAME = cogdiag-$(VERSION)-$*
+archive-%: STAGE = .tools/dist/$(NAME)
+archive-%: build wheel
+	rm -rf $(STAGE)
+	$(MAKE) install GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) GO_LDFLAGS='-s -w' \
+		BIN=.tools/dist/$* DESTDIR= PREFIX=$(STAGE)
+	mkdir $(STAGE)/share/cogdiag
+	cp -R dist/$(WHEEL) $(wildcard *.md) docs deploy $(STAGE)/share/cogdiag
+	chmod -R u=rwX,go=rX $(STAGE)
+	tar --owner=0 --group=0 --numeric-owner -C .tools/dist -czf dist/$(NAME).tar.gz $(NAME)
+
+test-install: dist
+	PYTHON=$(PYTHON) .ci/install.sh $(VERSION)
+
+test-replicas:
+	go test -count=1 -tags haproxy -run Replicas ./host/cmd/cogdiag
+
+# None of these needs a network, a cluster or an engine. systemd only warns of a misspelt line, so any output is a fault.
+lint-deploy: build .tools/kustomize .venv/deploy/ready $(DOCKERFILE_UTILS)
+	shellcheck .ci/run .ci/install.sh
+	haproxy -c -f deploy/haproxy.cfg
+	sed 's|/usr/local/bin|$(CURDIR)/bin|' deploy/cogdiag.service >.tools/cogdiag.service
+	said=$$(systemd-analyze verify .tools/cogdiag.service 2>&1) && [ -z "$$said" ] || { echo "$$said"; false; }
+	$(DOCKERFILE_UTILS) lint Dockerfile
+	$(DOCKERFILE_UTILS) lint deploy/kubernetes/Dockerfile
+	.tools/kustomize build deploy/kubernetes >.tools/manifests.yaml
+	.venv/deploy/bin/kubernetes-validate --strict -k 1.30 .tools/manifests.yaml
+
+$(DOCKERFILE_UTILS):
+	npm install --silent --no-audit --ignore-scripts --prefix .tools dockerfile-utils@0.16.3
+
+.venv/deploy/ready:
+	$(PYTHON) -m venv .venv/deploy
+	.venv/deploy/bin/pip install -q --no-compile kubernetes-validate==1.37.0
+	touch $@
+
+# It downloads the Go vulnerability database.
+vulncheck: .tools/govulncheck
+	.tools/govulncheck ./...
