@@ -13,9 +13,6 @@ import (
 	"cogdiag/sdk"
 )
 
-// XLSXType is the media type of what [NewXLSX] writes.
-const XLSXType = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-
 const (
 	overviewSheet = "Expected score"
 	detailSheet   = "Diagnosis"
