@@ -184,14 +184,14 @@ var (
 
 // splitTime returns the date and the time of day, which starts with the hour before the first colon.
 func splitTime(cell string) (date, clock string) {
-	colon := strings.IndexByte(cell, ':')
-	if colon < 0 {
+	toHour, _, hasClock := strings.Cut(cell, ":")
+	if !hasClock {
 		if parts := compactTime.FindStringSubmatch(cell); parts != nil {
 			return parts[1], strings.Join(parts[2:], ":")
 		}
 		return cell, ""
 	}
-	date = strings.TrimRight(cell[:colon], "0123456789")
+	date = strings.TrimRight(toHour, "0123456789")
 	clock = cell[len(date):]
 	// Unix tools put the year last.
 	if len(clock) > 9 && clock[len(clock)-5] == ' ' {
