@@ -66,10 +66,12 @@ func (m Matrix) Clone() Matrix {
 
 // Stack returns the rows of top and then those of bottom. If either has no rows it returns the other, uncopied.
 func Stack(top, bottom Matrix) Matrix {
-	if bottom.Rows == 0 {
+	switch {
+	case top.Rows == 0 && bottom.Cols > 0: // Of two with no rows, the one with a width is kept.
+		return bottom
+	case bottom.Rows == 0:
 		return top
-	}
-	if top.Rows == 0 {
+	case top.Rows == 0:
 		return bottom
 	}
 	both := New(top.Rows+bottom.Rows, top.Cols)

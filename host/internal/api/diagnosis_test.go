@@ -36,12 +36,12 @@ func (c *campus) agreesWithCommands(query string, filter model.Filter) bool {
 }
 
 func TestLiveDiagnosisFollowsAnswersAndNewcomers(t *testing.T) {
-	for kind, plugins := range map[string][]string{"factors": nil, "dina": {"dina"}} {
+	for kind, request := range map[string]string{"simplecd": `{"settings": {"steps": 5, "text_components": 0}}`, "dina": `{"model": "dina"}`} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			c, data := newCampus(t, plugins...), term()
+			c, data := newCampus(t, kind), term()
 			c.uploadDataset(maths+"/files", data)
-			c.train(map[string]string{"factors": quickly, "dina": `{"model": "dina"}`}[kind])
+			c.train(request)
 			period := must(dataset.ParsePeriod("2026-09-02", "2026-09-04"))
 			if !c.agreesWithCommands("group=7b&since=2026-09-02&as_of=2026-09-04", model.Filter{Groups: []string{"7b"}, Period: period}) {
 				t.Error("a group in a period differs from the commands' diagnosis")

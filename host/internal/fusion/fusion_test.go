@@ -193,6 +193,7 @@ func TestNewcomersLeaveTheKnownBankFrozen(t *testing.T) {
 		before := must(scorer.Score(t.Context(), diagnosis(known, request.Cohort)))
 		query := diagnosis(known.Extend(&added), request.Cohort)
 		query.Added = added
+		must(scorer.(*Scorer).Extend(t.Context(), &added, new(sdk.Cohort))) // A server has no students to give for unanswered ones.
 		after := must(scorer.Score(t.Context(), query))
 		if !near(after.Grid.ColRange(0, known.KnownExercises).Clone().Data, before.Grid.Data) {
 			t.Error("unanswered newcomers changed the predictions on known exercises")
