@@ -1,0 +1,99 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"cogdiag/internal/plugintest"
+)
+
+const repository = "../../.."
+
+var (
+	fencedBlock = regexp.MustCompile("(?s)```(\\w*)\n(.*?)```")
+	commandLine = regexp.MustCompile(`(?m)^(?:\$ )?(?:bin/)?cogdiag ([^#|>\n]*)`)
+	flagName    = regexp.MustCompile(`--([a-z-]+)`)
+	localLink   = regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`)
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	punctuation = regexp.MustCompile(`[^\w -]`)
+)
+
+func readPage(t *testing.T, path string) string {
+	t.Helper()
+	page, err := os.ReadFile(path)
+	if err != nil {
+		t.Error(err)
+	}
+	return string(page)
+}
+
+func eachPage(t *testing.T, check func(path, page string)) {
+	t.Helper()
+	paths, _ := filepath.Glob(filepath.Join(repository, "docs", "*.md"))
+	for _, path := range append(paths, filepath.Join(repository, "README.md")) {
+		check(path, readPage(t, path))
+	}
+}
+
+func TestTheTutorialRuns(t *testing.T) {
+	var script string
+	for _, block := range fencedBlock.FindAllStringSubmatch(readPage(t, filepath.Join(repository, "docs", "tutorial.md")), -1) {
+		if block[1] == "sh" {
+			script += block[2]
+		}
+	}
+	shell := exec.CommandContext(t.Context(), "sh", "-ec", script)
+	bin := filepath.Dir(plugintest.Host(t, "simplecd", "mirt", "embedder"))
+	shell.Dir, shell.Env = t.TempDir(), append(os.Environ(), "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+	if output, err := shell.CombinedOutput(); err != nil || !strings.Contains(string(output), "Student s501") {
+		t.Fatalf("%v:\n%.3000s", err, output[max(len(output)-3000, 0):])
+	}
+}
+
+// The other pages' commands need the reader's own data or servers.
+func TestTheDocsShowOnlyCommandsAndFlagsThatExist(t *testing.T) {
+	root := newRootCommand(&app{})
+	root.InitDefaultVersionFlag()
+	root.InitDefaultCompletionCmd()
+	eachPage(t, func(path, page string) {
+		for _, block := range fencedBlock.FindAllString(page, -1) {
+			for _, line := range commandLine.FindAllStringSubmatch(block, -1) {
+				command, _, err := root.Find(strings.Fields(line[1]))
+				if err != nil {
+					t.Errorf("%s: %v", path, err)
+					continue
+				}
+				for _, flag := range flagName.FindAllStringSubmatch(line[1], -1) {
+					if command.Flag(flag[1]) == nil {
+						t.Errorf("%s: %s has no flag %s", path, command.CommandPath(), flag[0])
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestTheDocsLinksLeadSomewhere(t *testing.T) {
+	eachPage(t, func(path, page string) {
+		for _, link := range localLink.FindAllStringSubmatch(page, -1) {
+			target := path
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(path), link[1])
+			}
+			_, err := os.Stat(target)
+			found := err == nil && link[2] == ""
+			if err == nil && !found {
+				for _, title := range heading.FindAllStringSubmatch(readPage(t, target), -1) {
+					found = found || strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-") == link[2]
+				}
+			}
+			if !found {
+				t.Errorf("%s: %s leads nowhere", path, link[0])
+			}
+		}
+	})
+}
