@@ -16,8 +16,8 @@ import (
 	"cogdiag/host/internal/store"
 )
 
-// refreshPause is the least time between two refreshes. One that takes longer is followed by as long a pause.
-const refreshPause = time.Second
+// The pause before a refresh is twice what the last one took, within these bounds.
+const shortestPause, longestPause = time.Second, 4 * time.Second
 
 // live keeps a model's view of one dataset up to date.
 type live struct {
@@ -75,11 +75,11 @@ func (s *Service) changed(name string, bankChanged bool) {
 }
 
 func (l *live) schedule(refresh func()) {
-	pause := refreshPause
+	pause := shortestPause
 	if v := l.view.Load(); v != nil && !v.hasNewcomers {
 		return
 	} else if v != nil {
-		pause = max(pause, 2*v.took)
+		pause = min(max(pause, 2*v.took), longestPause)
 	}
 	if l.scheduled.CompareAndSwap(false, true) {
 		time.AfterFunc(pause, func() {
