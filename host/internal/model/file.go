@@ -201,6 +201,10 @@ func (m *Model) Save(path string) error {
 	mode := fs.FileMode(0o644)
 	if m.Card.HoldsStudents {
 		mode = 0o600
+		// A file that is replaced passes its permissions on.
+		if err := os.Chmod(path, mode); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%w; the model holds students and must be private, so choose another name", err)
+		}
 	}
 	if err := maybe.WriteFile(path, m.encoded, mode); err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -130,5 +131,21 @@ func TestSaveReplacesOnlyAModel(t *testing.T) {
 	wantError(t, trained.Save(filepath.Join(dir, "missing", "model")), "no folder")
 	if entries := must(os.ReadDir(dir)); len(entries) != 2 {
 		t.Errorf("the folder has %v", entries)
+	}
+}
+
+func TestAModelThatHoldsStudentsIsSavedPrivately(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("files have no permission bits")
+	}
+	p, dir := newPlain(), t.TempDir()
+	p.description.Capabilities.HoldsStudents = true
+	trained, replaced := must(p.train(t, "plain", school())), filepath.Join(dir, "replaced")
+	check(must(p.train(t, "factors", school())).Save(replaced))
+	for _, path := range []string{filepath.Join(dir, "fresh"), replaced} {
+		check(trained.Save(path))
+		if mode := must(os.Stat(path)).Mode().Perm(); mode != 0o600 {
+			t.Errorf("%s has mode %o", path, mode)
+		}
 	}
 }
