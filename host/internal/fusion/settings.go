@@ -97,7 +97,7 @@ type architecture struct {
 
 func newArchitecture(o sdk.Options, bank *sdk.Bank) (*architecture, error) {
 	a := &architecture{
-		width: o.Int("width"), layers: o.Int("layers"), heads: o.Int("heads"), projector: o.Ints("projector"),
+		width: o.Int("width"), layers: o.Int("layers"), heads: headsOf(o), projector: o.Ints("projector"),
 		encoder: o["encoder"], features: o["response_features"],
 		dropout: float32(o.Float("dropout")), textDropout: float32(o.Float("text_dropout")),
 		mask: float32(o.Float("mask")), encoderDropout: float32(o.Float("encoder_dropout")),
@@ -110,18 +110,32 @@ func newArchitecture(o sdk.Options, bank *sdk.Bank) (*architecture, error) {
 			a.projector[i] = a.width
 		}
 	}
-	if a.encoder == encoderGCN {
-		a.heads = 1
-	}
-	switch {
-	case a.heads < 1 || a.width%a.heads != 0:
-		return nil, sdk.Invalid("heads", "%d heads do not divide the width of %d", a.heads, a.width)
-	case a.features == featuresNone && a.textWidth == 0:
+	if a.features == featuresNone && a.textWidth == 0 {
 		return nil, sdk.Invalid("response_features", "with none, the model needs text, and these exercises have too little")
-	case o.Int("folds") == 1:
-		return nil, sdk.Invalid("folds", "one fold would hide every answer; use 0, or 2 or more")
 	}
-	return a, nil
+	return a, CheckSettings(o)
+}
+
+// CheckSettings refuses resolved settings that cannot train on any data.
+func CheckSettings(o sdk.Options) error {
+	switch heads, width := headsOf(o), o.Int("width"); {
+	case heads < 1 || width%heads != 0:
+		return sdk.Invalid("heads", "%d heads do not divide the width of %d", heads, width)
+	case o["response_features"] == featuresNone && o.Int("text_components") == 0:
+		return sdk.Invalid("response_features", "with none, the model needs text; leave text_components above 0")
+	case o.Int("folds") == 1:
+		return sdk.Invalid("folds", "one fold would hide every answer; use 0, or 2 or more")
+	default:
+		return nil
+	}
+}
+
+// headsOf ignores the setting for an encoder that has no attention.
+func headsOf(o sdk.Options) int {
+	if encoder := o["encoder"]; encoder == encoderGCN || encoder == encoderMLP {
+		return 1
+	}
+	return o.Int("heads")
 }
 
 // sends reports whether messages go from one kind of node to a neighbouring kind.

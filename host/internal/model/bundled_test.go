@@ -41,6 +41,15 @@ func TestEveryBundledModel(t *testing.T) {
 	plugins := supervisor.New(supervisor.Config{Dirs: []string{plugintest.Dir(t, names...)}})
 	t.Cleanup(plugins.Close)
 	rt := Runtime{Plugins: plugins, Text: text.NewSource(plugins)}
+	t.Run("settings that clash are refused with no data", func(t *testing.T) {
+		for field, settings := range map[string]sdk.Options{
+			"heads": {"heads": "5"}, "folds": {"folds": "1"}, "response_features": {"response_features": "none", textOption: "0"},
+		} {
+			_, err := rt.Plan(t.Context(), "simplecd", settings)
+			wantError(t, err, field)
+		}
+		must(rt.Plan(t.Context(), "simplecd", sdk.Options{"heads": "5", "encoder": "mlp"}))
+	})
 	for _, description := range must(rt.Installed(t.Context())) {
 		t.Run(description.Name, func(t *testing.T) {
 			m, data := trainee{rt, must(rt.Plan(t.Context(), description.Name, nil))}, awkwardClass()

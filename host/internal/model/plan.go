@@ -43,7 +43,13 @@ func (rt Runtime) Plan(ctx context.Context, name string, given sdk.Options) (*Pl
 	if p.Settings, err = sdk.ResolveOptions(declared, chosen); err != nil {
 		return nil, err
 	}
-	if isCore && core.HoldsStudents(p.Settings) {
+	if !isCore {
+		return p, nil
+	}
+	if err := fusion.CheckSettings(p.Settings); err != nil {
+		return nil, err
+	}
+	if core.HoldsStudents(p.Settings) {
 		p.Description.Capabilities.HoldsStudents = true
 	}
 	return p, nil
