@@ -166,7 +166,8 @@ func (x *examiner) separation() {
 	// With less than minSpread, in logits, a typical concept is within four points of the student's overall level.
 	const minSpread = 0.15
 	const message = "the data does not separate the concepts, so read a diagnosis as one overall level: "
-	if x.card.Concepts == 1 {
+	// The card's count includes parents, which have no exercises to tell apart.
+	if named := slices.DeleteFunc(slices.Clone(x.bank.Concepts), func(id string) bool { return id == hiddenConcept }); len(named) == 1 {
 		x.card.ConceptSpread = metrics.Absent("there is one concept")
 		return
 	}

@@ -27,7 +27,7 @@ type Filter struct {
 type Diagnoses struct {
 	Students []dataset.Student
 	Concepts []dataset.Concept
-	// Mastery is the model's own level. For a parent of several concepts it is the expected score.
+	// Mastery is the model's own level. For a parent it is the expected score.
 	Mastery tensor.Matrix
 	// Expected is the mean predicted score on the concept's sample of exercises, and Low and High its 90% interval.
 	Expected, Low, High tensor.Matrix

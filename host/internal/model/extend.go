@@ -60,7 +60,7 @@ func (s *Snapshot) covers(data *dataset.Dataset) bool {
 }
 
 // newcomers returns the exercises of data that training did not see, and the concepts that come with them.
-// What data only names is taken as s has it.
+// What data only names is taken as s has it, and a trained parent that gets its first exercise keeps its place in the tree.
 func (s *Snapshot) newcomers(data *dataset.Dataset) (catalog, error) {
 	var exercises []dataset.Exercise
 	for _, exercise := range data.Exercises {
@@ -78,6 +78,9 @@ func (s *Snapshot) newcomers(data *dataset.Dataset) (catalog, error) {
 	}
 	inData := conceptsOf(data)
 	return newCatalog(exercises, s.trained.ids.concepts, func(id string) dataset.Concept {
+		if ancestor, ok := s.trained.concept(id); ok {
+			return ancestor
+		}
 		concept := inData(id)
 		if earlier, ok := s.concept(id); ok && concept.Name == "" {
 			return earlier

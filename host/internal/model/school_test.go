@@ -7,6 +7,8 @@ import (
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/simulate"
+	"cogdiag/sdk"
+	"cogdiag/sdk/tensor"
 )
 
 // year is large enough for concepts to be told apart. Each exercise has one tag.
@@ -159,4 +161,48 @@ func TestAParentIsDiagnosedFromTheExercisesUnderIt(t *testing.T) {
 			}
 		}
 	})
+}
+
+// lineage puts the first concept under "number", and that under "maths".
+func lineage(flat *dataset.Dataset) *dataset.Dataset {
+	tree := *flat
+	tree.Concepts = slices.Clone(flat.Concepts)
+	tree.Concepts[0].Parent = "number"
+	return with(&tree, func(b *dataset.Builder) {
+		check(b.AddConcept(dataset.Concept{ID: "number", Name: "Number", Parent: "maths"}))
+		check(b.AddConcept(dataset.Concept{ID: "maths"}))
+	})
+}
+
+func TestAParentKeepsItsPlaceWhenItGetsAnExercise(t *testing.T) {
+	flat := school()
+	later := with(flat, func(b *dataset.Builder) {
+		check(b.AddConcept(dataset.Concept{ID: "number", Name: "Number"}))
+		check(b.AddExercise(dataset.Exercise{ID: "review", Concepts: []string{"number"}}))
+		check(b.AddResponse("newcomer", "review", 1, 0))
+		check(b.AddResponse("newcomer", exercisesOn(flat, 0)[0], 0, 0))
+	})
+	eachKind(t, func(t *testing.T, name string) {
+		rows := must(diagnose(t, newPlain().open(t, name, lineage(flat)), later, Filter{}))
+		if number, maths := rows[[2]string{"newcomer", "number"}], rows[[2]string{"newcomer", "maths"}]; maths[4] != 2 || !maths.near(number) {
+			t.Errorf("maths is %v, and number, which is all that lies under it, %v", maths, number)
+		}
+	})
+}
+
+func TestTheMasteryOfAParentOfOneConceptIsItsExpectedScore(t *testing.T) {
+	p, data := newPlain(), lineage(school())
+	p.spoil = func(scores *sdk.Scores) { scores.Mastery = tensor.New(scores.Low.Rows, scores.Low.Cols) }
+	d := oneBatch(t, p.open(t, "plain", data), data, Filter{Concepts: []string{data.Concepts[0].ID, "number"}})
+	if child, parent := d.Mastery.At(0, 0), d.Mastery.At(0, 1); child != 0 || parent != d.Expected.At(0, 1) {
+		t.Errorf("the child has mastery %v, and the parent %v with an expected score of %v", child, parent, d.Expected.At(0, 1))
+	}
+}
+
+func TestOneConceptUnderParentsHasNothingToBeSeparatedFrom(t *testing.T) {
+	flat, _ := simulate.Generate(simulate.Config{Students: 30, Exercises: 10, Concepts: 1, Answers: 10, MaxTags: 1})
+	concerns := must(newPlain().train(t, "factors", lineage(flat))).Card.Concerns
+	if slices.ContainsFunc(concerns, func(c Concern) bool { return c.Kind == ConceptsNotSeparated }) {
+		t.Errorf("got %v", concerns)
+	}
 }

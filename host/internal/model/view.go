@@ -51,7 +51,7 @@ func (s *Snapshot) newView(concepts []dataset.Concept) *view {
 		if members.Append(under...); len(under) == 0 {
 			continue
 		}
-		if len(under) > 1 {
+		if len(under) > 1 || s.catalog.Concepts[under[0]].ID != concept.ID {
 			v.parents = append(v.parents, int32(place))
 		}
 		exercises, _ := s.samples.TakeRows(under)
