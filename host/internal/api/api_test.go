@@ -99,7 +99,7 @@ func TestAProblemNamesTheField(t *testing.T) {
 		{diagnosePath, `{"students": [` + crowd.String() + `{"id": "a"}]}`, 422, "body.students"},
 		{diagnosePath, `{"students": [], "exercises": [{"id": "x", "kind": "essay"}]}`, 422, "body.exercises[0].kind"},
 		{diagnosePath, `{"students": [], "concepts": [{"id": "x", "parent": "x"}]}`, 422, "body.concepts"},
-		{diagnosePath, `{"students": [` + crowd.String()[:strings.Index(crowd.String(), `{"id":"70"`)] + `{"id": "a"}],
+		{diagnosePath, `{"students": [` + strings.Split(crowd.String(), `{"id":"70"`)[0] + `{"id": "a"}],
 			"concepts": [{"id": "x", "name": "` + strings.Repeat("x", 1<<20) + `"}]}`, 422, "body.students"},
 		{diagnosePath, `{}`, 422, "body.students"},
 		{diagnosePath, `[]`, 422, "body"},

@@ -127,7 +127,7 @@ func (e *Editor) DeleteExercise(id string) error {
 	}
 	var responses []Response
 	for student := range e.Roster(nil, "") {
-		responses = e.Reader.AppendResponses(responses[:0], student)
+		responses = e.AppendResponses(responses[:0], student)
 		if slices.ContainsFunc(responses, func(r Response) bool { return r.Exercise == number }) {
 			return fmt.Errorf("%w: the exercise has responses; remove those first", ErrConflict)
 		}
