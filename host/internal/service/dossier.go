@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -47,7 +48,11 @@ func Compile(ctx context.Context, snapshot *model.Snapshot, data *dataset.Datase
 	if err != nil {
 		return nil, err
 	}
-	in = in.about(students...)
+	if in.filter.Students = students; !in.RecomputesNewcomers() {
+		if in.data, err = excerpt(data, students); err != nil {
+			return nil, err
+		}
+	}
 	if d.Matrix, err = in.matrix(ctx); err != nil {
 		return nil, err
 	}
@@ -99,6 +104,28 @@ func dossierStudents(ctx context.Context, snapshot *model.Snapshot, data *datase
 		err = sdk.Invalid("students", "there are none to report on; check the data, --group and --student")
 	}
 	return ids, err
+}
+
+// excerpt returns some students with their answers, and exercises by id only. A dossier asks many questions, and each
+// would otherwise go through the whole school and compare the whole bank with the model's.
+func excerpt(data *dataset.Dataset, students []string) (_ *dataset.Dataset, err error) {
+	var builder dataset.Builder
+	for _, id := range students {
+		index, _ := data.StudentIndex(id)
+		err = cmp.Or(err, builder.AddStudent(data.Students[index]))
+		own := data.Responses.OfStudents([]int32{int32(index)})
+		for i, exercise := range own.Exercise {
+			var when int64
+			if own.Time != nil {
+				when = own.Time[i]
+			}
+			err = cmp.Or(err, builder.AddResponse(id, data.Exercises[exercise].ID, own.Score[i], when))
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return builder.Build()
 }
 
 // bankOf returns data's exercises with the model's, since a folder need not describe what the model knows.

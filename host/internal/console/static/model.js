@@ -4,7 +4,7 @@ import { call, path } from "./api.js";
 import { calibrationChart, stretch } from "./charts.js";
 import { fill, h } from "./dom.js";
 import { action, button, card, disclosure, heading, latest, muted, notice, paged, table, tiles } from "./widgets.js";
-import { count, day, number, percent, sentence } from "./words.js";
+import { count, day, number, percent } from "./words.js";
 
 const baselineWords = {
   "exercise mean": "Each exercise’s average",
@@ -38,7 +38,7 @@ export async function modelPage(view) {
     ]),
     held && h("div", { class: "columns" },
       card("Can its percentages be trusted?",
-        muted(`On ${count(held.responses, "answer")} that it had not seen, predictions were ${number(held.calibration * 100)} points off on average. A dot on the line is spot on; a small dot has few answers, and may stray by chance.`),
+        muted(`On ${count(held.responses, "answer")} that it had not seen, predictions were ${number(held.calibration * 100)} points from the real scores on average. A dot on the line is spot on; a small dot has few answers, and may stray by chance.`),
         calibrationChart(held.calibration_bins)),
       card("Does it beat simpler methods?",
         muted("How much less prediction error it has than each, on the same answers. A bar that crosses the line is too close to call."),
@@ -55,10 +55,10 @@ function comparison({ baselines }) {
   const gains = baselines.map(({ name, gain, log_loss: loss }) => ({ name, mean: gain.mean / loss, low: (gain.mean - gain.noise) / loss, high: (gain.mean + gain.noise) / loss }));
   const [least, most] = [Math.min(-0.01, ...gains.map(({ low }) => low)), Math.max(0.01, ...gains.map(({ high }) => high))];
   const at = (gain) => 2 + (96 * (gain - least)) / (most - least);
-  const verdict = ({ mean, low, high }) => (low > 0 ? `better by ${number(mean * 100)}%` : high < 0 ? `worse by ${number(-mean * 100)}%` : "too close to call");
+  const verdict = ({ mean, low, high }) => (low > 0 ? `Better by ${number(mean * 100)}%` : high < 0 ? `Worse by ${number(-mean * 100)}%` : "Too close to call");
   return h("ul", { class: "items" }, gains.map((gain) =>
     h("li", null,
-      h("div", { class: "spread" }, baselineWords[gain.name] ?? gain.name, h("strong", null, sentence(verdict(gain)).slice(0, -1))),
+      h("div", { class: "spread" }, baselineWords[gain.name] ?? gain.name, h("strong", null, verdict(gain))),
       h("span", { class: `range gain ${gain.low > 0 ? "level-4" : gain.high < 0 ? "level-0" : "unjudged"}`, "aria-hidden": "true" },
         h("i", { style: stretch(at(gain.low), at(gain.high)) }), h("b", { style: { left: `${at(gain.mean)}%` } }), h("s", { style: { left: `${at(0)}%` } })))));
 }

@@ -13,6 +13,7 @@ export function signInPage(view) {
   return h("form", { class: "card signin stack", onsubmit },
     h("h1", null, "Sign in"),
     muted("See what each student has mastered, and who needs what."),
+    h("input", { hidden: true, value: "cogdiag", autocomplete: "username" }), // what a password manager files the key under
     field("Key", key, "Your administrator has it. It is forgotten when you close this tab."),
     h("button", { class: "primary" }, "Sign in"),
     outcome);

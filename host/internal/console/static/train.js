@@ -55,7 +55,7 @@ async function follow(view, outcome, job) {
   fill(outcome, card("Training", stage, bar,
     h("div", { class: "actions" }, button("Stop", action(stopping, () => call("POST", `${route}/cancel`))), muted("It goes on if you leave this page.")), stopping));
   while (isWaiting(job)) {
-    const words = job.state === "queued" ? "Waiting for another job to end" : job.stage || "Starting";
+    const words = job.state === "queued" ? "Waiting for its turn" : job.stage || "Starting";
     if (stage.textContent !== sentence(words)) fill(stage, sentence(words));
     if (job.total > 0) bar.value = job.done / job.total;
     else bar.removeAttribute("value");

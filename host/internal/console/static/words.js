@@ -14,7 +14,8 @@ export const whole = (share) => Math.round(share * 100);
 
 export const percent = (share) => `${whole(share)}%`;
 
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (text.endsWith(".") ? "" : ".");
+/** Only a plain word gets a capital, and so not the name of a file or a setting. */
+export const sentence = (text) => text.replace(/^[a-z](?=[a-z]*( |$))/, (first) => first.toUpperCase()) + (text.endsWith(".") ? "" : ".");
 
 const dayFormat = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", year: "numeric", timeZone: "UTC" });
 
