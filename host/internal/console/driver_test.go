@@ -24,11 +24,11 @@ const key = "a-key-for-the-browser-test"
 
 // program is the real cogdiag, with a folder to work in.
 type program struct {
-	t         *testing.T
+	t         testing.TB
 	path, dir string
 }
 
-func newProgram(t *testing.T) program {
+func newProgram(t testing.TB) program {
 	return program{t, plugintest.Host(t, "simplecd", "embedder", "dina"), t.TempDir()}
 }
 
@@ -80,24 +80,19 @@ func (p program) serve(args ...string) string {
 
 // browser is one tab of Chromium. Anything that a page logs fails the test, apart from the refusals that it expects.
 type browser struct {
-	t        *testing.T
+	t        testing.TB
 	ctx      context.Context
-	checker  string
 	refusals int
 }
 
-func newBrowser(t *testing.T) *browser {
+func newBrowser(t testing.TB) *browser {
 	t.Helper()
-	checker, err := os.ReadFile(os.Getenv("AXE_CORE"))
-	if err != nil {
-		t.Fatalf("AXE_CORE must be the path of axe.min.js, as under make test-browser: %v", err)
-	}
 	ctx, closeBrowser := chromedp.NewContext(context.WithoutCancel(t.Context()), chromedp.WithAllocatorOptions(
 		chromedp.DisableGPU, chromedp.WindowSize(1280, 900), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true)))
 	if err := chromedp.Do(ctx); err != nil {
 		t.Fatalf("starting Chromium, which must be on PATH: %v", err)
 	}
-	b, messages, logged := &browser{t: t, ctx: ctx, checker: string(checker)}, chromedp.Console(ctx), make(chan []string)
+	b, messages, logged := &browser{t: t, ctx: ctx}, chromedp.Console(ctx), make(chan []string)
 	go func() {
 		var all []string
 		for message, err := range messages {
@@ -143,7 +138,7 @@ func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 // until waits for a JavaScript expression to hold.
 func (b *browser) until(format string, args ...any) {
 	b.t.Helper()
-	result(b, chromedp.Poll[bool]("Boolean("+fmt.Sprintf(format, args...)+")", chromedp.WithPollingInterval(20*time.Millisecond)))
+	result(b, chromedp.Poll[bool]("Boolean("+fmt.Sprintf(format, args...)+")", chromedp.WithPollingInterval(20*time.Millisecond), chromedp.WithPollingTimeout(0)))
 }
 
 // see waits until the page is at rest and has some text.
@@ -176,7 +171,11 @@ func (b *browser) check(text string) {
 	b.t.Helper()
 	b.see(text)
 	if !result(b, chromedp.Evaluate[bool](`"axe" in window`)) {
-		result(b, chromedp.Evaluate[bool](b.checker+"\n;true"))
+		checker, err := os.ReadFile(os.Getenv("AXE_CORE"))
+		if err != nil {
+			b.t.Fatalf("AXE_CORE must be the path of axe.min.js, as under make test-browser: %v", err)
+		}
+		result(b, chromedp.Evaluate[bool](string(checker)+"\n;true"))
 	}
 	const findings = `new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(drawn))))
 		.then(() => axe.run({ resultTypes: ["violations"], preload: false }))

@@ -102,7 +102,7 @@ func (s *Service) Summarise(ctx context.Context, key auth.Key, q Question) (*Sum
 
 func (in *inquiry) summarise(ctx context.Context) (*Summary, error) {
 	concepts, students := in.concepts(), in.filter.Students
-	sample := make([]string, min(len(students), max(leastSampled, sampledRows/max(1, len(concepts)))))
+	sample := make([]string, min(len(students), max(leastSampled, sampledRows/max(1, in.breadth(concepts)))))
 	for i := range sample {
 		sample[i] = students[i*len(students)/len(sample)]
 	}
@@ -136,6 +136,20 @@ func (in *inquiry) summarise(ctx context.Context) (*Summary, error) {
 		})
 	}
 	return summary, err
+}
+
+// breadth counts concepts with those under them, since a parent takes the work of them all.
+func (in *inquiry) breadth(concepts []dataset.Concept) int {
+	if len(in.filter.Concepts) == 0 {
+		return len(concepts)
+	}
+	var count int
+	for _, concept := range in.bank.Concepts {
+		if slices.ContainsFunc(concepts, func(asked dataset.Concept) bool { return in.bank.Covers(asked.ID, []string{concept.ID}) }) {
+			count++
+		}
+	}
+	return max(count, len(concepts))
 }
 
 // together runs two pieces of work at once. A panic in either is raised in the caller.

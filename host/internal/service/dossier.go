@@ -24,7 +24,7 @@ type Dossier struct {
 	AsOf     time.Time           `json:"as_of,omitzero"`
 	Concerns []model.ConcernKind `json:"concerns"`
 	Matrix   *Matrix             `json:"matrix"`
-	Summary  []ConceptSummary    `json:"summary"`
+	Summary  *Summary            `json:"summary,omitzero"`
 	// Needs and Portraits go by id. The portraits share Exercises.
 	Needs     map[string]*Needs           `json:"needs"`
 	Portraits map[string]*Portrait        `json:"portraits"`
@@ -70,14 +70,12 @@ func Compile(ctx context.Context, snapshot *model.Snapshot, data *dataset.Datase
 	return d, d.addConcepts(ctx, *in)
 }
 
-func (d *Dossier) addConcepts(ctx context.Context, in inquiry) error {
+func (d *Dossier) addConcepts(ctx context.Context, in inquiry) (err error) {
 	const below = 0.5
-	summary, err := in.summarise(ctx)
-	if err != nil {
+	if d.Summary, err = in.summarise(ctx); err != nil {
 		return err
 	}
-	d.Summary = summary.Concepts
-	for _, concept := range d.Summary {
+	for _, concept := range d.Summary.Concepts {
 		in.filter.Concepts = []string{concept.ID}
 		needs, err := in.whoNeeds(ctx, below)
 		if err != nil {

@@ -57,7 +57,7 @@ export function serverSource(view, dataset, model) {
     roster: () => listAll(`${base}/students`, "students", { query: { group }, signal: view.signal }),
     conceptList: () => listAll(`${base}/concepts`, "concepts", { signal: view.signal }),
     matrix: (student, signal) => get("matrix", { student }, signal),
-    summary: async (concept, signal) => (await get("summary", { concept, group }, signal)).concepts,
+    summary: (concept, signal) => get("summary", { concept, group }, signal),
     needs: (id) => get(path`concepts/${id}/needs`, { group, limit: 10_000 }),
     portrait: (id) => get(path`students/${id}/portrait`),
     difficulties: (query, signal) => get("difficulties", { group, ...query }, signal),

@@ -19,7 +19,10 @@ const caveatWords = {
 /** Says which of the model's concerns bear on reading a diagnosis. */
 export const caveats = (concerns) => notice(concerns.map((kind) => caveatWords[kind]).filter(Boolean));
 
-export const answeredBy = (students) => (node) => students.some((student) => student.evidence[node.column] > 0);
+/** Returns a summary's concepts by id. The averages of a very large group are from a sample of it. */
+const totalsOf = ({ concepts, students, sampled }) => new Map(concepts.map((concept) => [concept.id, { ...concept, isRough: sampled < students }]));
+
+const answeredBy = (students) => (node) => students.some((student) => student.evidence[node.column] > 0);
 
 export async function classPage(view) {
   const { source, query } = view;
@@ -33,7 +36,7 @@ export async function classPage(view) {
   const [place, unanswered, summaryFailure] = [h("div"), h("div"), h("div")];
   const rows = pager("students", size, (from) => change({ from }, load));
   const columns = pager("concepts", mapColumns, (left) => change({ left }));
-  const summaries = new Map();
+  const totals = new Map();
   let matrix, nodes, map, shown;
 
   const load = latest(view, place, async (signal) => {
@@ -50,9 +53,9 @@ export async function classPage(view) {
   // The averages are over the whole group, which may be a whole school, so the map does not wait for them.
   const summarise = latest(view, summaryFailure, async (signal) => {
     fill(summaryFailure);
-    const missing = shown.map(({ id }) => id).filter((id) => !summaries.has(id));
-    for (const summary of missing.length ? await source.summary(missing, signal) : []) summaries.set(summary.id, summary);
-    map.showSummary([...summaries.values()]);
+    const missing = shown.map(({ id }) => id).filter((id) => !totals.has(id));
+    for (const [id, total] of missing.length ? totalsOf(await source.summary(missing, signal)) : []) totals.set(id, total);
+    map.showTotals(totals);
   });
 
   function draw() {
@@ -81,7 +84,7 @@ export async function classPage(view) {
 
   await load();
   return [
-    heading(query.group || source.title, `${count(roster.length, "student")}. Pick a concept to see who needs it, or a student for their own page.`,
+    heading(query.group || source.title, `${count(roster.length, "student")}. Pick a concept to see who needs it.`,
       h("div", { class: "toolbar" },
         groupPicker(view),
         field("Find a student", searchBox(query.student, (student) => change({ student, from: "" }, load))),
@@ -93,13 +96,13 @@ export async function classPage(view) {
 }
 
 /** Lays out a whole matrix for paper: as many maps as its concepts take. */
-export function classSheets(view, matrix, summaries) {
+export function classSheets(view, matrix, summary) {
   const perSheet = 16;
   const all = unfold(growTree(matrix.concepts), () => true, answeredBy(matrix.students));
   return Array.from({ length: Math.ceil(all.length / perSheet) }, (_, sheet) => {
     const columns = all.slice(sheet * perSheet, (sheet + 1) * perSheet);
     const map = heatMap(view, matrix.students.toSorted(byName), columns);
-    map.showSummary(summaries);
+    map.showTotals(totalsOf(summary));
     const part = all.length > perSheet && muted(`${nameOf(columns[0])} to ${nameOf(columns.at(-1))}`);
     return h("article", { class: "sheet wide" }, heading(view.source.title, null, part), mapLegend(), map.element);
   });

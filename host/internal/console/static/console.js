@@ -11,7 +11,7 @@ import { studentPage } from "./student.js";
 import { tagsPage } from "./tags.js";
 import { trainPage } from "./train.js";
 import { uploadPage } from "./upload.js";
-import { button, heading, select } from "./widgets.js";
+import { button, heading, switcher } from "./widgets.js";
 
 const waitingPage = () => heading("Nothing to show yet", "This key reaches no dataset with a trained model. Ask your administrator to upload answers and train one.");
 
@@ -42,9 +42,8 @@ function showBar(view, page, tabs, ...end) {
 
 /** Lets the user choose among names, if there is a choice. */
 function chooser(label, names, chosen, link) {
-  const onchange = (event) => location.assign(link(event.target.value));
   const choices = [...(chosen ? [] : [["", "none"]]), ...names.map((name) => [name, name])];
-  return choices.length > 1 && h("label", null, label, select(choices, chosen, { onchange }));
+  return choices.length > 1 && h("label", null, label, switcher(choices, chosen, (name) => location.assign(link(name))));
 }
 
 async function signedIn(signal) {

@@ -26,7 +26,7 @@ const namer = (concepts) => {
 export async function exercisesPage(view) {
   const size = 40;
   const { source, query } = view;
-  const place = h("div");
+  const place = h("div", null, h("p", { class: "empty" }, `Looking at ${count(source.students, "student")}…`));
   const naming = source.conceptList();
   const change = (changes) => {
     view.remember({ from: "", ...changes });
@@ -47,7 +47,8 @@ export async function exercisesPage(view) {
       ? table(["Exercise", "Concepts", "Answers", "Typical score"], found.exercises.map(row))
       : h("p", { class: "empty" }, "No exercise matches."));
   });
-  const [concepts] = await Promise.all([naming, load()]);
+  load();
+  const concepts = await naming;
   const choose = (parameter, choices) => select(choices, query[parameter], { onchange: (event) => change({ [parameter]: event.target.value }) });
   return [
     heading("Exercises", "What a typical student scores on each, and which need a second look.",

@@ -13,6 +13,11 @@ const cellFace = (e) =>
     ? [String(e.expected), standings[e.standing] && h("sup", null, standings[e.standing].mark), e.low >= 0 && h("u", null, h("i", { style: stretch(e.low, e.high) }))]
     : "·";
 
+const totalFace = (total) =>
+  total.answered
+    ? [h("strong", null, total.isRough && "≈", whole(total.expected_score)), total.weak + total.typical + total.strong > 0 && h("small", null, `${number(total.weak)} weak`)]
+    : "·";
+
 /** Returns the rows of headings. Open ancestors span their columns. Without fold, nothing can be folded. */
 function headingRows(view, columns, fold) {
   const lines = columns.map(lineage);
@@ -37,9 +42,9 @@ function headingRows(view, columns, fold) {
   ];
 }
 
-/** Makes the map. Its row of averages waits until showSummary is given the summary's concepts. */
+/** Makes the map. Its row of averages waits until showTotals is given them. */
 export function heatMap(view, students, columns, fold) {
-  const totals = columns.map(() => h("td", { class: "total" }, "…"));
+  const totalCells = columns.map(() => h("td", { class: "total" }, "…"));
   const cell = (student, node) => {
     const e = estimateAt(student, node.column);
     const href = view.link("student", { id: student.id, concept: node.id });
@@ -52,23 +57,18 @@ export function heatMap(view, students, columns, fold) {
       columns.map((node) => cell(student, node)))));
   const element = h("table", { class: "map", "aria-label": "Expected score of each student on each concept", style: { minWidth: `${6 + 4.1 * columns.length}rem`, maxWidth: `${11 + 7 * columns.length}rem` } },
     h("colgroup", null, h("col", { class: "who" })),
-    h("thead", null, headingRows(view, columns, fold), h("tr", { class: "totals" }, h("th", { class: "who", scope: "row" }, "Average"), totals)),
+    h("thead", null, headingRows(view, columns, fold), h("tr", { class: "totals" }, h("th", { class: "who", scope: "row" }, "Average"), totalCells)),
     body);
   moveByArrows(body);
   const tip = explainCells(body, (row, column) => [
     h("strong", null, nameOf(students[row]), " · ", nameOf(columns[column])),
     verdict(estimateAt(students[row], columns[column].column)).map((text) => h("span", null, text)),
   ]);
-  const showSummary = (summaries) =>
-    columns.forEach((node, i) => {
-      const summary = summaries.find(({ id }) => id === node.id);
-      if (summary?.answered) fill(totals[i], h("strong", null, whole(summary.expected_score)), h("small", null, `${number(summary.weak)} weak`));
-      else fill(totals[i], "·");
-    });
+  const showTotals = (totals) => columns.forEach((node, i) => fill(totalCells[i], totalFace(totals.get(node.id))));
   // Only a map that is too wide scrolls in a frame of its own. Either way its headings stay in sight.
   const frame = h("div", { class: "map-frame" }, element, tip);
   new ResizeObserver(() => requestAnimationFrame(() => frame.classList.toggle("scrolls", element.offsetWidth > frame.offsetWidth))).observe(frame);
-  return { element: frame, showSummary };
+  return { element: frame, showTotals };
 }
 
 /** Makes the table's body one stop for the Tab key, inside which the arrow keys move. */
@@ -118,5 +118,5 @@ export function mapLegend() {
     item(sample({ expected: 68, low: 50, high: 85, evidence: 9, standing: "t" }), "Bar: likely range"),
     item(sample({ expected: 45, low: 15, high: 80, evidence: 1, standing: "u" }), "Under 3 answers"),
     item(sample({ evidence: 0 }), "No answers"),
-    item("▼ Weak, ▲ strong, against the student’s own level"));
+    item("▼ Weak or ▲ strong for that student"));
 }

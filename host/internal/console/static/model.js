@@ -38,7 +38,7 @@ export async function modelPage(view) {
     ]),
     held && h("div", { class: "columns" },
       card("Can its percentages be trusted?",
-        muted(`On ${count(held.responses, "answer")} that it had not seen, predictions were ${number(held.calibration * 100)} points from the real scores on average. A dot on the line is spot on; a small dot has few answers, and may stray by chance.`),
+        muted(`${count(held.responses, "answer")} that it had not seen, grouped by what it predicted. A dot on the line is spot on, and on average they are ${number(held.calibration * 100)} points off. With few answers, dots stray by chance.`),
         calibrationChart(held.calibration_bins)),
       card("Does it beat simpler methods?",
         muted("How much less prediction error it has than each, on the same answers. A bar that crosses the line is too close to call."),

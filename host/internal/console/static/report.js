@@ -28,21 +28,22 @@ const inlined = {
   concerns: () => report.concerns,
   roster: () => [...report.matrix.students],
   matrix: (ids) => ({ concepts: report.matrix.concepts, students: ids.map((id) => held(rowByID.get(id))) }),
-  summary: (ids) => ids.map((id) => held(report.summary.find((concept) => concept.id === id))),
+  summary: () => report.summary,
   needs: (id) => held(report.needs[id]),
   portrait: portraitOf,
 };
+
+const scope = [report.since && `since ${day(report.since)}`, report.as_of && `up to ${day(report.as_of)}`].filter(Boolean).join(" ");
+const dateline = `Made on ${day(report.made)}${scope && `, from the answers ${scope}`}`;
 
 let current;
 route(isOfClass ? { class: classPage, concept: conceptPage, student: studentPage } : { student: studentPage }, (view) => {
   current = Object.assign(view, { source: inlined });
   if (!isOfClass) [view.query.id] = rowByID.keys();
-  const scope = [report.since && `from ${day(report.since)}`, report.as_of && `up to ${day(report.as_of)}`].filter(Boolean).join(" ");
   fill(document.querySelector("header"),
     h("span", { class: "brand" }, "cogdiag"),
     isOfClass && h("nav", null, h("a", { href: "#class", "aria-current": view.page === "class" && "page" }, "Class")),
-    h("span", { class: "end muted" }, `Report of ${day(report.made)}`, scope && `, on answers ${scope}`),
-    button(view.page === "class" ? "Print class and students" : "Print", () => print()));
+    h("div", { class: "end" }, h("small", null, dateline), button(view.page === "class" ? "Print all" : "Print", () => print())));
 });
 
 // Paper cannot be paged or unfolded, so it gets a layout of its own. The class page prints with all its students.
@@ -55,5 +56,6 @@ addEventListener("beforeprint", () => {
   sheets[0]?.firstElementChild.after(caveats(report.concerns) || "");
   document.querySelector("main").before(fill(paper, sheets, rows.map((row) =>
     h("article", { class: "sheet" }, studentSheet(current, { nodes, row, portrait: portraitOf(row.id), concerns: report.concerns, onPaper: true })))));
+  for (const sheet of paper.children) sheet.firstElementChild.append(h("small", null, dateline));
 });
 addEventListener("afterprint", () => fill(paper).remove());

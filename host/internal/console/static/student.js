@@ -98,7 +98,7 @@ function evidenceFor(sheet, concept) {
     h("div", null,
       h("p", null, verdict(concept).join(" ")),
       steps && trendChart(steps),
-      view.has("concept") && h("a", { href: view.link("concept", { id: concept.id }) }, "Who else needs it?")));
+      view.has("concept") && h("a", { href: view.link("concept", { id: concept.id }) }, "Who needs it?")));
 }
 
 function answerTable({ view, portrait }, answers) {

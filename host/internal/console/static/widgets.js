@@ -34,12 +34,30 @@ export function searchBox(value, change) {
   return h("input", { type: "search", value, oninput, autocomplete: "off" });
 }
 
+/** Makes a list whose choice replaces the page. With the keyboard it waits, as each key on the way changes the choice. */
+export function switcher(choices, chosen, choose, id) {
+  const typingPause = 700;
+  let [timer, pause] = [undefined, 0];
+  const settle = (list) => {
+    clearTimeout(timer);
+    timer = setTimeout(() => list.isConnected && list.value !== (chosen ?? "") && choose(list.value), pause);
+  };
+  return select(choices, chosen, {
+    id,
+    onpointerdown: () => (pause = 0),
+    onkeydown(event) {
+      pause = typingPause;
+      settle(event.target);
+    },
+    onchange: (event) => settle(event.target),
+  });
+}
+
 /** Lets a page pick a group of students, if there are several. */
 export function groupPicker(view) {
   const groups = view.source.groups;
-  const onchange = (event) => view.reload({ group: event.target.value, from: "" });
   const choices = [["", "All students"], ...groups.map((group) => [group.name, `${group.name} (${number(group.students)})`])];
-  return groups.length > 1 && field("Group", select(choices, view.query.group, { id: "group", onchange }));
+  return groups.length > 1 && field("Group", switcher(choices, view.query.group, (group) => view.reload({ group, from: "" }), "group"));
 }
 
 /** Links to an exercise, where there are pages for them. */

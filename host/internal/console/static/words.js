@@ -24,7 +24,8 @@ export const day = (time) => dayFormat.format(new Date(time));
 
 export const answered = (e) => (e.evidence ? `Answered ${number(e.earned)} of ${number(e.evidence)} right` : "No answers");
 
-export const range = (e) => (e.low < 0 || e.low === e.high ? `about ${e.expected}%` : `${e.low}–${e.high}%`);
+/** The word joiner keeps a range on one line. */
+export const range = (e) => (e.low < 0 || e.low === e.high ? `about ${e.expected}%` : `${e.low}–\u2060${e.high}%`);
 
 export const standings = {
   w: { mark: "▼", word: "Weak", phrase: "Weak for this student" },

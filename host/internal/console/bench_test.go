@@ -1,0 +1,50 @@
+//go:build browser
+
+package console_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+)
+
+// BenchmarkPages loads each page from nothing, and reports the milliseconds until it shows and until it is complete.
+func BenchmarkPages(b *testing.B) {
+	for _, size := range []struct{ name, flags, student, concept, exercise string }{
+		{"class", "--students 30 --concepts 16 --exercises 96 --answers 60", "s07", "c06", "e07"},
+		{"district", "--students 10000 --concepts 700 --exercises 5600 --answers 150", "s05007", "c106", "e0007"},
+	} {
+		b.Run(size.name, func(b *testing.B) {
+			p := newProgram(b)
+			p.run(append([]string{"simulate", "data", "--school"}, strings.Fields(size.flags)...)...)
+			p.run("train", "data", "--model", "factors", "--out", "model")
+			url, tab := p.serve("--load", "data=model", "--dataset", "data=data"), newBrowser(b)
+			tab.do(chromedp.Navigate(url))
+			tab.write("[name=key]", key+kb.Enter)
+			tab.see("Pick a concept")
+			for _, page := range []string{
+				"class", "student?id=" + size.student, "concept?id=" + size.concept, "concept?id=number",
+				"exercises", "exercise?id=" + size.exercise, "model", "upload", "tags", "train",
+			} {
+				b.Run(page, func(b *testing.B) {
+					tab := *tab
+					tab.t = b
+					when := func(condition string) float64 {
+						return result(&tab, chromedp.Poll[float64](condition+" && performance.now()"))
+					}
+					var shown, complete float64
+					for b.Loop() {
+						tab.do(chromedp.Navigate("about:blank"), chromedp.Navigate(url+"/console/#"+page))
+						shown += when(`document.querySelector("h1")`)
+						complete += when(`!document.querySelector("[aria-busy]")`)
+					}
+					b.ReportMetric(0, "ns/op")
+					b.ReportMetric(shown/float64(b.N), "ms-to-show")
+					b.ReportMetric(complete/float64(b.N), "ms-to-complete")
+				})
+			}
+		})
+	}
+}
