@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -40,7 +41,7 @@ func importDataset(paths []string, format ingest.Format, out string) error {
 	if err := ingest.WriteFolder(out, data); err != nil {
 		return err
 	}
-	account := append(notes, fmt.Sprintf("Wrote %s with %d responses: %d students, %d exercises, %d concepts.",
+	account := append(slices.Clone(notes), fmt.Sprintf("Wrote %s with %d responses: %d students, %d exercises, %d concepts.",
 		out, data.Responses.Len(), len(data.Students), len(data.Exercises), len(data.Concepts)))
 	untagged := 0
 	for _, exercise := range data.Exercises {

@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
 	"github.com/spf13/cobra"
 
 	"cogdiag/host/internal/console"
+	"cogdiag/host/internal/private"
 	"cogdiag/host/internal/report"
 	"cogdiag/host/internal/service"
 )
@@ -66,7 +66,7 @@ func (c *reportCommand) run(ctx context.Context, app *app, modelPath, dir string
 	if err := console.WriteReport(&page, dossier); err != nil {
 		return err
 	}
-	if err := maybe.WriteFile(c.out, page.Bytes(), 0o600); err != nil {
+	if err := private.WriteFile(c.out, page.Bytes()); err != nil {
 		return fmt.Errorf("writing %s: %w", c.out, err)
 	}
 	fmt.Fprintf(os.Stderr, "Wrote %s. Students in it: %d.\n", report.Printable(c.out), len(dossier.Portraits))

@@ -112,9 +112,9 @@ func narrow(full mat.Matrix) kernel.Matrix {
 	return m
 }
 
-// transform replaces every node's variable x by T x.
-func (p posteriors) transform(T mat.Matrix) {
-	onMean, onMoment := narrow(T.T()), kernel.New(p.moment.Cols, p.moment.Cols)
+// transform replaces every node's variable x by t x.
+func (p posteriors) transform(t mat.Matrix) {
+	onMean, onMoment := narrow(t.T()), kernel.New(p.moment.Cols, p.moment.Cols)
 	for k := range p.n {
 		for l := range p.n {
 			from, tk, tl := onMoment.Row(triangle(max(k, l))+min(k, l)), onMean.Row(k), onMean.Row(l)

@@ -221,7 +221,8 @@ func TestTrainingFindsTheTruthForNewStudents(t *testing.T) {
 		}
 		for student := range grid.Rows {
 			p := truth.Probability(student, exercise)
-			miss, missOfMeans = miss+math.Pow(p-float64(grid.At(student, exercise)), 2), missOfMeans+math.Pow(p-mean, 2)
+			gap := p - float64(grid.At(student, exercise))
+			miss, missOfMeans = miss+gap*gap, missOfMeans+(p-mean)*(p-mean)
 		}
 	}
 	if miss > missOfMeans/2 {

@@ -18,6 +18,7 @@ import (
 	"github.com/google/renameio/v2/maybe"
 
 	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/private"
 	"cogdiag/sdk"
 	"cogdiag/sdk/tensor"
 )
@@ -198,15 +199,11 @@ func (m *Model) Save(path string) error {
 	if err := CheckDestination(path); err != nil {
 		return err
 	}
-	mode := fs.FileMode(0o644)
-	if m.Card.HoldsStudents {
-		mode = 0o600
-		// A file that is replaced passes its permissions on.
-		if err := os.Chmod(path, mode); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("%w; the model holds students and must be private, so choose another name", err)
-		}
+	write := private.WriteFile
+	if !m.Card.HoldsStudents {
+		write = func(path string, content []byte) error { return maybe.WriteFile(path, content, 0o644) }
 	}
-	if err := maybe.WriteFile(path, m.encoded, mode); err != nil {
+	if err := write(path, m.encoded); err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
 	return nil
