@@ -1,0 +1,91 @@
+"""Times EduCDM's KaNCD, its quicker neural model, to its best test epoch, beside cogdiag on the same training answers."""
+
+import argparse
+import contextlib
+import csv
+import io
+import random
+import shutil
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import torch
+from EduCDM import KaNCD
+from measure import COGDIAG, cogdiag, print_row
+from sklearn.metrics import roc_auc_score
+
+Rows = list[dict[str, str]]
+MAX_EPOCHS = 10
+
+
+def read_rows(path: Path) -> Rows:
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def write_rows(path: Path, rows: Rows) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def kancd(train: Rows, test: Rows, exercises: Rows) -> tuple[float, float]:
+    """Returns the best AUC and the training time up to it. It stops at the first epoch that is no better."""
+    students = {name: i for i, name in enumerate(sorted({row["student"] for row in train + test}))}
+    places = {row["exercise"]: i for i, row in enumerate(exercises)}
+    concepts = sorted({concept for row in exercises for concept in row["concepts"].split("|")})
+    q_matrix = torch.tensor([[float(concept in row["concepts"].split("|")) for concept in concepts] for row in exercises])
+
+    def batches(rows: Rows, size: int) -> list[tuple[torch.Tensor, ...]]:
+        who, what = torch.tensor([(students[row["student"]], places[row["exercise"]]) for row in rows]).t()
+        columns = who, what, q_matrix[what], torch.tensor([float(row["score"]) for row in rows])
+        return list(zip(*(column.split(size) for column in columns), strict=True))
+
+    torch.manual_seed(0)
+    model = KaNCD(exer_n=len(exercises), student_n=len(students), knowledge_n=len(concepts), dim=20)
+    training, testing, best, seconds = batches(train, 32), batches(test, 4096), (0.0, 0.0), 0.0
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        for _ in range(MAX_EPOCHS):
+            start = time.perf_counter()
+            model.train(training, training[:4], epoch_n=1)
+            seconds += time.perf_counter() - start
+            if (auc := 100 * model.eval(testing)[0]) <= best[0]:
+                break
+            best = auc, seconds
+    return best
+
+
+def simplecd(train: Rows, test: Rows, source: Path) -> tuple[float, float]:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, model, pairs = Path(scratch, "data"), Path(scratch, "model"), Path(scratch, "pairs.csv")
+        shutil.copytree(source, folder, ignore=shutil.ignore_patterns("responses.csv"))
+        folder.chmod(0o700)
+        write_rows(folder / "responses.csv", train)
+        write_rows(pairs, [{"student": row["student"], "exercise": row["exercise"]} for row in test])
+        seconds = cogdiag("train", folder, "--out", model).seconds
+        printed = subprocess.run(
+            [COGDIAG, "predict", model, folder, "--pairs", pairs], capture_output=True, text=True, check=True
+        )
+    predicted = [float(row["probability"]) for row in csv.DictReader(io.StringIO(printed.stdout))]
+    return 100 * roc_auc_score([float(row["score"]) >= 0.5 for row in test], predicted), seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", type=Path, nargs="+")
+    print_row("Data", "KaNCD: AUC, time", "simplecd: AUC, time", "Ratio", header=True)
+    for folder in parser.parse_args().folders:
+        responses = list(
+            {(row["student"], row["exercise"]): row for row in reversed(read_rows(folder / "responses.csv"))}.values()
+        )
+        random.Random(0).shuffle(responses)
+        test, train = responses[: len(responses) // 5], responses[len(responses) // 5 :]
+        theirs, ours = kancd(train, test, read_rows(folder / "exercises.csv")), simplecd(train, test, folder)
+        print_row(folder.name, *(f"{auc:.2f}, {seconds:.1f} s" for auc, seconds in (theirs, ours)), f"{theirs[1] / ours[1]:.1f}")
+
+
+if __name__ == "__main__":
+    main()
