@@ -49,7 +49,7 @@ export function serverSource(view, dataset, model) {
   const get = (route, query, signal = view.signal) => call("GET", `${base}/${route}`, { query: { model, ...query }, signal });
   return {
     base,
-    title: dataset.name,
+    title: dataset.groups.length === 1 && dataset.groups[0].students === dataset.students ? dataset.groups[0].name : dataset.name,
     groups: dataset.groups,
     students: (dataset.groups.find(({ name }) => name === group) ?? dataset).students,
     concepts: dataset.concepts,

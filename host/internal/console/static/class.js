@@ -59,13 +59,14 @@ export async function classPage(view) {
   });
 
   function draw() {
-    const folds = new Map(JSON.parse(query.folds || "[]"));
+    const folds = new URLSearchParams(query.folds);
     const isWanted = query.all ? () => true : answeredBy(matrix.students);
     const matches = matcher(query.concept ?? "");
     const found = new Set(nodes.filter((node) => lineage(node).some(matches) && isWanted(node)).flatMap(lineage));
     const keep = (node) => found.has(node);
     const depth = depthThatFits(nodes, keep, mapColumns);
-    const isOpen = (node) => folds.get(node.id) ?? (lineage(node).length <= depth || !lineage(node).some(matches));
+    const isOpen = (node) =>
+      folds.has(node.id) ? folds.get(node.id) === "open" : lineage(node).length <= depth || !lineage(node).some(matches);
     const all = unfold(nodes, isOpen, keep);
     shown = all.slice(...columns.turn(query.left, all.length));
     if (!shown.length) {
@@ -73,9 +74,9 @@ export async function classPage(view) {
       return;
     }
     map = heatMap(view, matrix.students, shown, (node, open) => {
-      folds.set(node.id, open);
+      folds.set(node.id, open ? "open" : "shut");
       const left = unfold(nodes, isOpen, keep).findIndex((column) => lineage(column).includes(node));
-      change({ folds: JSON.stringify([...folds]), left });
+      change({ folds: folds.toString(), left });
       [...place.querySelectorAll("[data-concept]")].find((folder) => folder.dataset.concept === node.id)?.focus();
     });
     fill(place, map.element);

@@ -64,6 +64,7 @@ route(pages, async (view) => {
   const [key, { datasets }, { models }] = session;
   const { query } = view;
   const dataset = query.dataset ? datasets.find(({ name }) => name === query.dataset) : datasets[0];
+  if (query.dataset && !dataset) throw new Error(`this key reaches no dataset named ${query.dataset}; check the address`);
   const model = dataset && models.find(({ name }) => name === (query.model ?? dataset.name))?.name;
   const canWrite = key.role !== "read";
   if (dataset) view.remember({ dataset: dataset.name });
@@ -72,7 +73,7 @@ route(pages, async (view) => {
   let { page } = view;
   const tabs = [...(model ? readingTabs : []), ...(canWrite ? writingTabs : [])];
   if (!isIn(tabs, page)) page = model ? "class" : canWrite ? "train" : "waiting";
-  if (!dataset && canWrite) page = "upload";
+  if (canWrite && (!dataset || (page === "train" && !dataset.responses))) page = "upload";
   const others = models.map(({ name }) => name).filter((name) => name === model || name === dataset?.name || !datasets.some((other) => other.name === name));
   showBar(view, page, tabs,
     chooser("Dataset", datasets.map(({ name }) => name), dataset?.name, (name) => view.link("class", { dataset: name, model: "", group: "" })),

@@ -53,9 +53,9 @@ export function heatMap(view, students, columns, fold) {
   };
   const body = h("tbody", null, students.map((student) =>
     h("tr", null,
-      h("th", { class: "who", scope: "row" }, h("a", { href: view.link("student", { id: student.id }), dir: "auto" }, nameOf(student))),
+      h("th", { class: "who", scope: "row" }, h("a", { href: view.link("student", { id: student.id }), title: nameOf(student), dir: "auto" }, nameOf(student))),
       columns.map((node) => cell(student, node)))));
-  const element = h("table", { class: "map", "aria-label": "Expected score of each student on each concept", style: { minWidth: `${6 + 4.1 * columns.length}rem`, maxWidth: `${11 + 7 * columns.length}rem` } },
+  const element = h("table", { class: "map", "aria-label": "Expected score of each student on each concept", style: { minWidth: `${8 + 4.1 * columns.length}rem`, maxWidth: `${11 + 7 * columns.length}rem` } },
     h("colgroup", null, h("col", { class: "who" })),
     h("thead", null, headingRows(view, columns, fold), h("tr", { class: "totals" }, h("th", { class: "who", scope: "row" }, "Average"), totalCells)),
     body);

@@ -46,7 +46,7 @@ export async function tagsPage(view) {
       muted("Pick suggestions or type a name: a new name makes a new concept. Tag a few and save, and the rest get better suggestions."),
       suggesting, known,
       paged("exercises", 20, exercises.sort(byName), (some) => h("ul", { class: "items" }, some.map(rowOf))),
-      h("div", { class: "actions" }, button("Save the tags", save, { class: "primary", id: "save-tags" }), onward("Skip to training")),
+      h("div", { class: "actions" }, button("Save the tags", save, { class: "primary", id: "save-tags" }), exercises.length < view.dataset.exercises && onward("Skip to training")),
       outcome));
 }
 
