@@ -23,7 +23,7 @@ build:
 
 demo: build
 	rm -rf demo
-	bin/cogdiag simulate demo/school --school --concepts 12
+	bin/cogdiag simulate demo/school --school --concepts 12 --max-tags 1
 	bin/cogdiag train demo/school --out demo/school.model
 	bin/cogdiag diagnose demo/school.model demo/school/new --student s501
 	bin/cogdiag report demo/school.model demo/school --group 'Class 1' --out demo/class.html

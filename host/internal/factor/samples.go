@@ -11,8 +11,10 @@ import (
 // samples is the exercises that stand for each of a query's concepts, as one imaginary exercise each.
 type samples struct {
 	posteriors
-	// offsets weighs the concepts whose offsets make up each sample's.
+	// offsets weighs the concepts whose offsets move each sample's mean logit.
 	offsets sparse
+	// wider marks a sample that reaches beyond its concept, as a parent's does.
+	wider []bool
 
 	// These are what the samples were made from.
 	concepts, grid []int32
@@ -51,19 +53,16 @@ func (p posteriors) average(one posteriors, nodes []int32) {
 	addOuter(one.moment.Data, 1, one.mean.Data[:p.n])
 }
 
-// addOffsets uses the concept's own offset. A sample that reaches beyond the concept, as a parent's does,
-// gets the mean of its exercises' offsets.
 func (s *samples) addOffsets(tags kernel.Lists, concept int32, exercises []int32) {
-	weights := map[int32]float32{concept: 1}
-	if slices.ContainsFunc(exercises, func(exercise int32) bool { return !slices.Contains(tags.Row(int(exercise)), concept) }) {
-		clear(weights)
-		for _, exercise := range exercises {
-			own := tags.Row(int(exercise))
-			for _, tag := range own {
-				weights[tag] += 1 / float32(len(own)*len(exercises))
-			}
+	weights, wider := map[int32]float32{}, false
+	for _, exercise := range exercises {
+		own := tags.Row(int(exercise))
+		wider = wider || !slices.Contains(own, concept)
+		for _, tag := range own {
+			weights[tag] += 1 / float32(len(own)*len(exercises))
 		}
 	}
+	s.wider = append(s.wider, wider)
 	concepts := slices.Sorted(maps.Keys(weights))
 	s.offsets.Append(concepts...)
 	for _, concept := range concepts {
@@ -71,12 +70,16 @@ func (s *samples) addOffsets(tags kernel.Lists, concept int32, exercises []int32
 	}
 }
 
-// offset returns the mean and variance of the open student's offset on a sample.
+// offset returns the open student's offset on a sample's concept, or for a wider sample the mean of its exercises'.
+// The variance is what all their offsets add to the sample's mean logit.
 func (s *samples) offset(l *ledger, sample int) (mean, variance float32) {
 	for entry := s.offsets.Start[sample]; entry < s.offsets.Start[sample+1]; entry++ {
 		weight := s.offsets.values[entry]
 		partMean, partVariance := l.concepts[s.offsets.Index[entry]].Offset(l.cohort.Spread)
 		mean, variance = mean+weight*partMean, variance+weight*weight*partVariance
+	}
+	if !s.wider[sample] {
+		mean, _ = l.concepts[s.concepts[sample]].Offset(l.cohort.Spread)
 	}
 	return mean, variance
 }

@@ -230,6 +230,24 @@ func TestTrainingFindsTheTruthForNewStudents(t *testing.T) {
 	}
 }
 
+func TestIntervalsCoverNineInTenWhenExercisesHaveSeveralTags(t *testing.T) {
+	request, truth := newRequest(simulate.Config{Students: 500, Exercises: 160, Concepts: 10, Answers: 80, MaxTags: 3}, "text_components=0")
+	query := diagnosis(&request.Bank, request.Cohort)
+	scores, chances := must(load(t, request).Score(t.Context(), query)), kernel.New(request.Students, len(query.Grid))
+	for i := range chances.Data {
+		chances.Data[i] = float32(truth.Probability(i/chances.Cols, i%chances.Cols))
+	}
+	var covered float64
+	for i, expected := range query.ExpectedScores(chances).Data {
+		if scores.Low.Data[i] <= expected && expected <= scores.High.Data[i] {
+			covered += 1 / float64(len(scores.Low.Data))
+		}
+	}
+	if covered < 0.87 || covered > 0.97 {
+		t.Errorf("the 90%% intervals cover %.3f", covered)
+	}
+}
+
 func TestLessonsHideTheirAnswersAndKeepRareExercisesWhole(t *testing.T) {
 	request, _ := newRequest(simulate.Config{Students: 300, Exercises: 400, Concepts: 4, Answers: 20}, small)
 	trainer := must(core.newTrainer(t.Context(), request, nil))
