@@ -4,9 +4,7 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"net"
-	"net/http"
 	"os"
 	"os/exec"
 	"strings"
@@ -121,24 +119,8 @@ type reply struct {
 	err           error
 }
 
-// oneTry keeps no connection, because Go repeats some requests that fail on a kept one.
-var oneTry = &http.Client{Timeout: time.Minute, Transport: &http.Transport{DisableKeepAlives: true}}
-
 func askAbout(url string, student int) reply {
 	body := fmt.Sprintf(`{"students": [{"id": "%d", "responses": [{"exercise": "e%02d", "score": %d}]}]}`, student, 1+student/2, student%2)
-	request, err := http.NewRequest(http.MethodPost, url+"/v1/models/maths/diagnose", strings.NewReader(body))
-	if err != nil {
-		return reply{student: student, err: err}
-	}
-	request.Header.Set("Authorization", "Bearer "+replicaKey)
-	response, err := oneTry.Do(request)
-	if err != nil {
-		return reply{student: student, err: err}
-	}
-	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
-	if response.StatusCode != http.StatusOK {
-		err = fmt.Errorf("status %s", response.Status)
-	}
-	return reply{student, response.Header.Get("Replica"), string(answer), err}
+	header, answer, err := exchange(url, replicaKey, "POST /v1/models/maths/diagnose", body)
+	return reply{student, header.Get("Replica"), string(answer), err}
 }

@@ -1,0 +1,163 @@
+package main
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"cogdiag/internal/plugintest"
+)
+
+// releases has a folder for each release, with files that it wrote and what it then said of them. Once a release is
+// out, its folder never changes: a later one that fails here would fail on a school's files.
+const releases = "testdata/formats"
+
+const (
+	testimonyFile = "testimony.json"
+	packedStore   = "cogdiag.db.gz"
+	backupFile    = "cogdiag.backup"
+	storeFile     = "cogdiag-store/cogdiag.db"
+)
+
+// testimony is the JSON that a release answered, by command line and by path.
+type testimony struct {
+	// AdminKey and TeacherKey open only the store beside them.
+	AdminKey   string         `json:"admin_key"`
+	TeacherKey string         `json:"teacher_key"`
+	Commands   map[string]any `json:"commands"`
+	Admin      map[string]any `json:"admin"`
+	Teacher    map[string]any `json:"teacher"`
+}
+
+func TestTheFilesOfEveryReleaseStillOpen(t *testing.T) {
+	bin := hostWithEveryPlugin(t)
+	if _, err := os.Stat(filepath.Join(releases, version)); err != nil {
+		t.Fatalf("%v; make it with: go test ./host/cmd/cogdiag -run Record -record", err)
+	}
+	folders, _ := filepath.Glob(filepath.Join(releases, "*")) // The pattern is valid.
+	for _, folder := range folders {
+		unpack := func(t *testing.T) (sh shell, said testimony) {
+			sh = shell{t, bin, t.TempDir()}
+			sh.check(os.CopyFS(sh.dir, os.DirFS(folder)))
+			sh.check(json.Unmarshal(sh.read(testimonyFile), &said))
+			return sh, said
+		}
+		release := filepath.Base(folder)
+		t.Run(release+"/models", func(t *testing.T) {
+			sh, said := unpack(t)
+			sh.wantAnswers(said.Commands, sh.run)
+		})
+		t.Run(release+"/store", func(t *testing.T) {
+			sh, said := unpack(t)
+			packed, err := gzip.NewReader(bytes.NewReader(sh.read(packedStore)))
+			sh.check(err)
+			file, err := io.ReadAll(packed)
+			sh.check(err)
+			sh.write(storeFile, file)
+			sh.wantStore(said)
+		})
+		t.Run(release+"/backup", func(t *testing.T) {
+			sh, said := unpack(t)
+			sh.run("restore " + backupFile)
+			sh.wantStore(said)
+		})
+	}
+}
+
+func (sh shell) wantStore(said testimony) {
+	server := sh.start("", "")
+	defer server.kill()
+	sh.wantAnswers(said.Admin, server.getter(said.AdminKey))
+	sh.wantAnswers(said.Teacher, server.getter(said.TeacherKey))
+
+	server.ask(said.AdminKey, "POST /v1/datasets/school/responses", `{"responses": [{"student": "later", "exercise": "e1", "score": 0.25}]}`)
+	if stored := server.ask(said.AdminKey, "GET /v1/datasets/school/students/later/responses", ""); !bytes.Contains(stored, []byte("0.25")) {
+		sh.t.Errorf("a new response came back as %s", stored)
+	}
+}
+
+func (sh shell) wantAnswers(want map[string]any, ask func(string) []byte) {
+	sh.t.Helper()
+	if len(want) == 0 {
+		sh.t.Fatal("nothing was recorded")
+	}
+	for question, then := range want {
+		var now any
+		sh.check(json.Unmarshal(ask(question), &now))
+		if err := stillHolds(then, now); err != nil {
+			sh.t.Errorf("%s: %v", question, err)
+		}
+	}
+}
+
+// stillHolds compares two JSON values. It allows new fields, other warnings, and the last digits that differ between processors.
+func stillHolds(then, now any) error {
+	switch then := then.(type) {
+	case map[string]any:
+		fields, _ := now.(map[string]any)
+		for name, value := range then {
+			if err := stillHolds(value, fields[name]); err != nil && name != "warnings" {
+				return fmt.Errorf(".%s%w", name, err)
+			}
+		}
+		return nil
+	case []any:
+		items, _ := now.([]any)
+		if len(items) != len(then) {
+			return fmt.Errorf(" had %d items and has %d", len(then), len(items))
+		}
+		for i, item := range then {
+			if err := stillHolds(item, items[i]); err != nil {
+				return fmt.Errorf("[%d]%w", i, err)
+			}
+		}
+		return nil
+	case float64:
+		if number, ok := now.(float64); ok && math.Abs(number-then) < 1e-4 {
+			return nil
+		}
+	}
+	if then != now {
+		return fmt.Errorf(" was %v and is %v", then, now)
+	}
+	return nil
+}
+
+func hostWithEveryPlugin(t *testing.T) string {
+	plugins, _ := filepath.Glob("../../../plugins/*/main.go") // The pattern is valid.
+	for i, path := range plugins {
+		plugins[i] = filepath.Base(filepath.Dir(path))
+	}
+	return plugintest.Host(t, plugins...)
+}
+
+func (sh shell) read(name string) []byte {
+	sh.t.Helper()
+	content, err := os.ReadFile(filepath.Join(sh.dir, name))
+	sh.check(err)
+	return content
+}
+
+func (sh shell) write(name string, content []byte) {
+	sh.t.Helper()
+	path := filepath.Join(sh.dir, name)
+	sh.check(os.MkdirAll(filepath.Dir(path), 0o700))
+	sh.check(os.WriteFile(path, content, 0o600))
+}
+
+func (p *process) getter(key string) func(string) []byte {
+	return func(path string) []byte { return p.ask(key, "GET "+path, "") }
+}
+
+func (p *process) ask(key, route, body string) []byte {
+	p.t.Helper()
+	_, answer, err := exchange(p.url, key, route, body)
+	p.check(err)
+	return answer
+}
