@@ -91,8 +91,11 @@ type Queue struct {
 	stop   context.CancelFunc
 	worker sync.WaitGroup
 
-	mu      sync.Mutex
-	entries []*entry // In order of id.
+	// changing is held while a job is added or changes its state, which can wait for a whole compaction.
+	// mu is never held that long, so jobs can be read meanwhile. A change to entries or to a state takes both.
+	changing sync.Mutex
+	mu       sync.Mutex
+	entries  []*entry // In order of id.
 }
 
 // Open returns a running queue with the store's records. The caller must Close it.
@@ -105,7 +108,7 @@ func Open(store Store, logger *slog.Logger) (*Queue, error) {
 	for _, job := range stored {
 		e := &entry{Job: job}
 		if q.entries = append(q.entries, e); e.waiting() {
-			q.end(e, Failed, interrupted)
+			q.end(e, Failed, interrupted, nil)
 		}
 	}
 	ctx, stop := context.WithCancel(context.Background())
@@ -122,9 +125,15 @@ func (q *Queue) Close() {
 
 // Add queues work. job gives its kind, dataset and model.
 func (q *Queue) Add(by string, job Job, work Work) (Job, error) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if first := slices.IndexFunc(q.entries, (*entry).waiting); first >= 0 && len(q.entries)-first >= MaxWaiting {
+	q.changing.Lock()
+	defer q.changing.Unlock()
+	var waiting int
+	for _, e := range q.entries {
+		if e.waiting() {
+			waiting++
+		}
+	}
+	if waiting >= MaxWaiting {
 		return Job{}, ErrFull
 	}
 	return q.push(by, job, work)
@@ -132,8 +141,8 @@ func (q *Queue) Add(by string, job Job, work Work) (Job, error) {
 
 // AddOnce is [Queue.Add], unless a job of that kind has yet to start, which is then returned.
 func (q *Queue) AddOnce(by string, job Job, work Work) (Job, error) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
+	q.changing.Lock()
+	defer q.changing.Unlock()
 	if i := slices.IndexFunc(q.entries, func(e *entry) bool { return e.State == Queued && e.Kind == job.Kind }); i >= 0 {
 		return q.entries[i].Job, nil
 	}
@@ -145,10 +154,16 @@ func (q *Queue) push(by string, job Job, work Work) (Job, error) {
 	if len(q.entries) > 0 {
 		job.ID = q.entries[len(q.entries)-1].ID + 1
 	}
-	if err := q.store.PutJob(by, job, job.ID-kept); err != nil {
+	var forget int
+	if len(q.entries) >= kept {
+		forget = q.entries[slices.IndexFunc(q.entries, func(e *entry) bool { return !e.waiting() })].ID
+	}
+	if err := q.store.PutJob(by, job, forget); err != nil {
 		return Job{}, fmt.Errorf("storing a job: %w", err)
 	}
-	q.entries = append(q.entries[max(0, len(q.entries)-kept+1):], &entry{Job: job, work: work})
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.entries = append(slices.DeleteFunc(q.entries, func(e *entry) bool { return e.ID == forget }), &entry{Job: job, work: work})
 	select {
 	case q.wake <- struct{}{}:
 	default:
@@ -169,33 +184,33 @@ func (q *Queue) List() []Job {
 
 // Get returns a job as it is now.
 func (q *Queue) Get(id int) (Job, error) {
-	return q.with(id, func(*entry) {})
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if e := q.find(id); e != nil {
+		return e.Job, nil
+	}
+	return Job{}, ErrNoJob
 }
 
 // Cancel ends a queued job, and tells a running one to stop. One that has ended stays as it is.
 func (q *Queue) Cancel(by string, id int) (Job, error) {
-	return q.with(id, func(e *entry) {
-		switch e.State {
-		case Queued:
-			e.cancelledBy = by
-			q.end(e, Cancelled, "")
-		case Running:
-			e.cancelledBy = by
+	q.changing.Lock()
+	defer q.changing.Unlock()
+	if e := q.find(id); e != nil && e.waiting() {
+		if e.cancelledBy = by; e.State == Running {
 			e.cancel()
-		default:
+		} else {
+			q.end(e, Cancelled, "", nil)
 		}
-	})
+	}
+	return q.Get(id)
 }
 
-func (q *Queue) with(id int, change func(*entry)) (Job, error) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	i := slices.IndexFunc(q.entries, func(e *entry) bool { return e.ID == id })
-	if i < 0 {
-		return Job{}, ErrNoJob
+func (q *Queue) find(id int) *entry {
+	if i := slices.IndexFunc(q.entries, func(e *entry) bool { return e.ID == id }); i >= 0 {
+		return q.entries[i]
 	}
-	change(q.entries[i])
-	return q.entries[i].Job, nil
+	return nil
 }
 
 func (q *Queue) serve(ctx context.Context) {
@@ -213,27 +228,29 @@ func (q *Queue) serve(ctx context.Context) {
 func (q *Queue) runNext(lifetime context.Context) bool {
 	ctx, cancel := context.WithCancel(lifetime)
 	defer cancel()
-	q.mu.Lock()
-	defer q.mu.Unlock()
+	q.changing.Lock()
+	defer q.changing.Unlock()
 	i := slices.IndexFunc(q.entries, func(e *entry) bool { return e.State == Queued })
 	if i < 0 {
 		return false
 	}
 	e := q.entries[i]
+	q.mu.Lock()
 	e.State, e.cancel = Running, cancel
 	q.mu.Unlock()
+	q.changing.Unlock()
 	result, err := q.run(ctx, e)
-	q.mu.Lock()
+	q.changing.Lock()
 	switch {
 	case err == nil:
-		e.Result, e.cancelledBy = result, ""
-		q.end(e, Succeeded, "")
+		e.cancelledBy = ""
+		q.end(e, Succeeded, "", result)
 	case e.cancelledBy != "":
-		q.end(e, Cancelled, "")
+		q.end(e, Cancelled, "", nil)
 	case lifetime.Err() != nil:
-		q.end(e, Failed, interrupted)
+		q.end(e, Failed, interrupted, nil)
 	default:
-		q.end(e, Failed, err.Error())
+		q.end(e, Failed, err.Error(), nil)
 	}
 	return true
 }
@@ -256,10 +273,15 @@ func (q *Queue) run(ctx context.Context, e *entry) (_ json.RawMessage, err error
 	return json.Marshal(result)
 }
 
-func (q *Queue) end(e *entry, state State, cause string) {
-	e.State, e.Error, e.Ended, e.Stage, e.work = state, cause, time.Now().UTC(), "", nil
+// end stores a job's end before anyone can see it. The caller holds changing.
+func (q *Queue) end(e *entry, state State, cause string, result json.RawMessage) {
+	ended := e.Job
+	ended.State, ended.Error, ended.Result, ended.Ended, ended.Stage = state, cause, result, time.Now().UTC(), ""
 	q.logger.Info("job ended", "job", e.ID, "kind", e.Kind, "state", state)
-	if err := q.store.PutJob(e.cancelledBy, e.Job, 0); err != nil {
+	if err := q.store.PutJob(e.cancelledBy, ended, 0); err != nil {
 		q.logger.Error("a job's end could not be stored", "job", e.ID, "error", err)
 	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	e.Job, e.work = ended, nil
 }
