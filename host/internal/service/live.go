@@ -27,7 +27,7 @@ type live struct {
 
 	// view is nil before the first refresh and after a failed one, so that the next question tries again.
 	view       atomic.Pointer[view]
-	refreshing sync.Mutex
+	refreshing sync.RWMutex
 	scheduled  atomic.Bool
 }
 
@@ -65,28 +65,43 @@ func (s *Service) changed(name string, bankChanged bool) {
 			continue
 		}
 		// A failure is reported to whoever asks next.
-		refresh := func() { _, _ = found.(*live).refresh(s.lifetime) }
-		if bankChanged {
-			refresh()
+		if l := found.(*live); bankChanged {
+			_, _ = l.refresh(s.lifetime)
 		} else {
-			found.(*live).schedule(refresh)
+			l.schedule(func() { _, _ = l.renew(s.lifetime) })
 		}
 	}
 }
 
-func (l *live) schedule(refresh func()) {
-	pause := shortestPause
-	if v := l.view.Load(); v != nil && !v.hasNewcomers {
+func (l *live) schedule(renew func()) {
+	if l.isSettled() {
 		return
-	} else if v != nil {
+	}
+	pause := shortestPause
+	if v := l.view.Load(); v != nil {
 		pause = min(max(pause, 2*v.took), longestPause)
 	}
 	if l.scheduled.CompareAndSwap(false, true) {
-		time.AfterFunc(pause, func() {
-			l.scheduled.Store(false)
-			refresh()
-		})
+		time.AfterFunc(pause, func() { l.runScheduled(renew) })
 	}
+}
+
+// runScheduled stays scheduled until its turn comes, so that refreshes which take longer than the pause do not pile up.
+func (l *live) runScheduled(renew func()) {
+	l.refreshing.Lock()
+	defer l.refreshing.Unlock()
+	l.scheduled.Store(false)
+	renew()
+}
+
+// isSettled reports whether answers cannot change the view. A refresh under way may be bringing in the first newcomer.
+func (l *live) isSettled() bool {
+	if !l.refreshing.TryRLock() {
+		return false
+	}
+	defer l.refreshing.RUnlock()
+	v := l.view.Load()
+	return v != nil && !v.hasNewcomers
 }
 
 // current returns the last view, and makes one if there is none.
@@ -101,6 +116,11 @@ func (l *live) current(ctx context.Context) (*view, error) {
 func (l *live) refresh(ctx context.Context) (*view, error) {
 	l.refreshing.Lock()
 	defer l.refreshing.Unlock()
+	return l.renew(ctx)
+}
+
+// renew replaces the view. The caller holds refreshing.
+func (l *live) renew(ctx context.Context) (*view, error) {
 	v, err := l.compute(ctx)
 	if ctx.Err() == nil {
 		l.view.Store(v)
