@@ -139,10 +139,7 @@ func (m *Mark) read() (score float32, time int64, err error) {
 			return 0, 0, sdk.Invalid("time", "%s", strings.TrimPrefix(err.Error(), "time: "))
 		}
 	}
-	if time < 0 {
-		return 0, 0, sdk.Invalid("time", "it is before 1970; correct it or leave it out")
-	}
-	return float32(math.Abs(*m.Score / maximum)), time, nil
+	return float32(math.Abs(*m.Score / maximum)), time, service.CheckTime(time)
 }
 
 func (r *Response) addTo(builder *dataset.Builder, student dataset.StudentRef) error {

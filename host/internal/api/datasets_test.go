@@ -2,8 +2,10 @@ package api_test
 
 import (
 	"archive/zip"
+	"bufio"
 	"bytes"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -12,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -84,6 +87,7 @@ func TestABadUploadChangesNothing(t *testing.T) {
 		says   string
 	}{
 		{[]string{"responses.csv", "student,exercise,score\na,e01,1\nb,e01,many\n"}, 422, "responses.csv"},
+		{[]string{"responses.csv", "student,exercise,score,time\na,e01,1,9999-12-31T23:59:59-23:00\n"}, 422, "after the year"},
 		{[]string{"a/responses.csv", "", "b/responses.csv", ""}, 422, "two are named"},
 		{[]string{"..", ""}, 422, "file name"},
 		{[]string{"term.zip", "no archive"}, 422, "term.zip"},
@@ -101,6 +105,26 @@ func TestABadUploadChangesNothing(t *testing.T) {
 	}
 }
 
+func TestAnUploadThatIsTooLongDoesNotWaitItsTurnToBeRefused(t *testing.T) {
+	c := newCampus(t)
+	announce := func(length int) (status string) {
+		conn := must(new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(c.url, "http://")))
+		t.Cleanup(func() { _ = conn.Close() })
+		must(0, conn.SetDeadline(time.Now().Add(time.Minute)))
+		must(fmt.Fprintf(conn, "POST %s/files HTTP/1.1\r\nHost: campus\r\nAuthorization: Bearer %s\r\nContent-Type: application/zip\r\n"+
+			"Expect: 100-continue\r\nContent-Length: %d\r\n\r\n", maths, key, length))
+		return must(bufio.NewReader(conn).ReadString('\n'))
+	}
+	for range 3 {
+		if status := announce(1); !strings.Contains(status, "100") {
+			t.Fatalf("an upload that takes a turn got %s", status)
+		}
+	}
+	if status := announce(1 << 30); !strings.Contains(status, "413") {
+		t.Errorf("an upload that is too long got %s", status)
+	}
+}
+
 func TestAChangeIsTakenWholeOrRefusedByRowAndField(t *testing.T) {
 	c := newCampus(t)
 	c.uploadDataset(maths+"/files", term())
@@ -115,6 +139,10 @@ func TestAChangeIsTakenWholeOrRefusedByRowAndField(t *testing.T) {
 		{post, "/responses", batch(good, answer("a", "e01", 2)), "body.responses[1].score"},
 		{post, "/responses", batch(good, `{"student": "a", "exercise": "e01", "score": 1, "time": "soon"}`), "body.responses[1].time"},
 		{post, "/responses", batch(good, `{"student": "a", "exercise": "e01", "score": 1, "time": []}`), "body.responses[1].time"},
+		{post, "/responses", batch(good, `{"student": "a", "exercise": "e01", "score": 1, "time": "9999-12-31T23:59:59-23:00"}`), "body.responses[1].time"},
+		{patch, "/students/" + before.Students[0].ID + "/responses/1", `{"score": 1, "time": "9999-12-31T23:59:59-23:00"}`, "body.time"},
+		{get, "/students/a/next?target=NaN", "", "query.target"},
+		{get, "/concepts/c1/needs?below=NaN", "", "query.below"},
 		{post, "/responses", batch(), "body.responses"},
 		{patch, "", `{"students": [{"id": "new"}, {"id": "b", "groups": ["7a|7b"]}]}`, "body.students[1].groups"},
 		{patch, "", `{"students": [{"id": "new"}], "exercises": [{"id": "e01", "kind": "essay"}]}`, "body.exercises[0].kind"},
@@ -165,8 +193,8 @@ func TestResponsesAreStoredOnceAndCanBeCorrected(t *testing.T) {
 	const id = "a/b 100%+é?"
 	path := maths + "/students/" + url.PathEscape(id) + "/responses"
 	var answers []string
-	for _, time := range []string{`"2026-05-04T11:30:00+02:00"`, `"2026-05-04 09:30"`, `1777887000`, `"1777887000000"`} {
-		answers = append(answers, fmt.Sprintf(`{"student": %q, "exercise": "e01", "score": 1, "max_score": 4, "time": %s}`, id, time))
+	for _, when := range []string{`"2026-05-04T11:30:00+02:00"`, `"2026-05-04 09:30"`, `1777887000`, `"1777887000000"`} {
+		answers = append(answers, fmt.Sprintf(`{"student": %q, "exercise": "e01", "score": 1, "max_score": 4, "time": %s}`, id, when))
 	}
 	first := ask[service.Receipt](c.with("Idempotency-Key", "monday"), post, maths+"/responses", batch(answers...), http.StatusOK)
 	c.restart()

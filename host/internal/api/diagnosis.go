@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -182,6 +183,9 @@ func (s *server) addDiagnosis() {
 }
 
 func (s *server) nextExercises(ctx context.Context, in *nextInput, _ *none) (service.Advice, error) {
+	if err := checkNumber("target", in.Target); err != nil {
+		return service.Advice{}, err
+	}
 	pick := advise.Adviser.Practice
 	if in.Goal == "information" {
 		pick = advise.Adviser.MostInformative
@@ -192,7 +196,7 @@ func (s *server) nextExercises(ctx context.Context, in *nextInput, _ *none) (ser
 
 func (s *server) whoNeeds(ctx context.Context, in *needsInput, _ *none) (*service.Needs, error) {
 	q, err := in.question(in.DatasetPath, in.Concept)
-	if err != nil {
+	if err := cmp.Or(err, checkNumber("below", in.Below)); err != nil {
 		return nil, err
 	}
 	needs, err := s.service.WhoNeeds(ctx, keyOf(ctx), q, float32(in.Below))

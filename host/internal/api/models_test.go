@@ -76,7 +76,10 @@ func TestJobsShowProgressStopAndFailWithACause(t *testing.T) {
 	}
 	running, cancelled, interrupted, waiting := start(endless), start(quickly), start(endless), start(quickly)
 	eventually(t, "the training shows progress", func() bool { return c.job(running).Total == 1_000_000 })
-	c.diagnosis(maths + "/diagnoses")
+	student := c.diagnosis(maths + "/diagnoses").Students[0].ID
+	if erasure := ask[service.Erasure](c.client, remove, maths+"/students/"+student, "", http.StatusAccepted); len(erasure.Warnings) != 1 {
+		t.Errorf("an erasure does not mention the training that has the student: %+v", erasure)
+	}
 	for _, id := range []int{cancelled, running} {
 		c.raw(post, fmt.Sprintf("/v1/jobs/%d/cancel", id), "", http.StatusOK)
 		if job := c.await(id); job.State != jobs.Cancelled {

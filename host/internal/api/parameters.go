@@ -1,6 +1,7 @@
 package api
 
 import (
+	"math"
 	"sort"
 	"strconv"
 
@@ -54,6 +55,14 @@ func (p PeriodQuery) period() (dataset.Period, error) {
 		err = sdk.Invalid("since", "it is later than as_of; swap the two")
 	}
 	return period, err
+}
+
+// checkNumber refuses NaN, which passes a parameter's minimum and maximum.
+func checkNumber(parameter string, value float64) error {
+	if math.IsNaN(value) {
+		return invalid("query."+parameter, "it must be a number")
+	}
+	return nil
 }
 
 // pageByID cuts a page out of items that are in order of id.

@@ -90,17 +90,17 @@ func add[In, Body, Out any](r route, role auth.Role, pattern, id, summary string
 	huma.Register(r.api, op, func(ctx context.Context, in *In) (*huma.StreamResponse, error) {
 		return &huma.StreamResponse{Body: func(h huma.Context) {
 			c := echoOf(h)
-			err := r.admit(ctx, func() error {
-				var body Body
-				if err := readBody(c, &body); err != nil {
-					return err
-				}
-				out, err := handle(ctx, in, &body)
-				if err != nil {
-					return err
-				}
-				return r.send(c, out)
-			})
+			var body Body
+			err := readBody(c, &body) // An upload is only checked here, so one that is too long does not wait to be refused.
+			if err == nil {
+				err = r.admit(c, func() error {
+					out, err := handle(ctx, in, &body)
+					if err != nil {
+						return err
+					}
+					return r.send(c, out)
+				})
+			}
 			if err != nil {
 				r.fail(c, r.problem(c, described, err))
 			}
@@ -110,15 +110,16 @@ func add[In, Body, Out any](r route, role auth.Role, pattern, id, summary string
 	r.describeBody(described, new(Body))
 }
 
-func (r route) admit(ctx context.Context, work func() error) error {
+func (r route) admit(c echo.Context, work func() error) error {
 	if !r.bulk {
 		return work()
 	}
 	turns := r.computations
 	if r.fileType != "" || r.takes != nil {
 		turns = r.transfers
+		allowFileTime(c) // The usual deadlines could pass during the wait, and HTTP/2 extends none that has.
 	}
-	if err := turns.Acquire(ctx, 1); err != nil {
+	if err := turns.Acquire(c.Request().Context(), 1); err != nil {
 		return err
 	}
 	defer turns.Release(1)
@@ -185,7 +186,6 @@ func readBody(c echo.Context, into any) error {
 		return nil
 	case *upload:
 		into.Request = c.Request()
-		allowFileTime(c)
 		return limitBody(c, maxFileBytes)
 	}
 	if err := limitBody(c, maxBodyBytes); err != nil {

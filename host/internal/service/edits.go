@@ -6,6 +6,7 @@ import (
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/jobs"
 	"cogdiag/host/internal/store"
 	"cogdiag/sdk"
 )
@@ -162,7 +163,17 @@ func (s *Service) Erase(key auth.Key, name, id string) (Erasure, error) {
 }
 
 func (s *Service) erasure(key auth.Key, name string) (erasure Erasure, err error) {
-	erasure.Job = s.compactLater(key.ID)
+	if erasure.Job = s.compactLater(key.ID); erasure.Job == 0 {
+		erasure.Warnings = append(erasure.Warnings, "no compaction could be queued, so the data is still in the store's file; "+
+			"see the server's log, and POST /v1/compactions")
+	}
+	// Jobs come before versions, so that a training which ends in between is not missed by both.
+	for _, job := range s.Jobs(key) {
+		if job.Kind == training && job.State == jobs.Running && job.Dataset == name {
+			erasure.Warnings = append(erasure.Warnings, fmt.Sprintf(
+				"job %d is training model %s on the data as it was; if its version holds students, train again, and delete it", job.ID, job.Model))
+		}
+	}
 	versions, err := s.store.AllVersions()
 	for _, version := range versions {
 		if version.Holds && (version.Dataset == name || version.Dataset == "") && key.CheckModel(version.Name) == nil {

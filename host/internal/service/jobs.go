@@ -17,7 +17,8 @@ import (
 	"cogdiag/sdk"
 )
 
-const compaction = "compaction"
+// The kinds of job.
+const training, evaluation, compaction = "training", "evaluation", "compaction"
 
 // Kind is a kind of model that can be trained.
 type Kind struct {
@@ -75,7 +76,7 @@ func (s *Service) Train(ctx context.Context, key auth.Key, t Training) (jobs.Job
 	if err := s.checkSettings(ctx, "", t.Model, t.Settings); err != nil {
 		return jobs.Job{}, err
 	}
-	return s.jobs.Add(key.ID, jobs.Job{Kind: "training", Dataset: t.Dataset, Model: t.Name},
+	return s.jobs.Add(key.ID, jobs.Job{Kind: training, Dataset: t.Dataset, Model: t.Name},
 		func(ctx context.Context, progress func(sdk.Progress)) (any, error) {
 			t.Progress = progress
 			return s.train(ctx, key, t)
@@ -128,7 +129,7 @@ func (s *Service) Evaluate(ctx context.Context, key auth.Key, name string, spec 
 			return jobs.Job{}, err
 		}
 	}
-	return s.jobs.Add(key.ID, jobs.Job{Kind: "evaluation", Dataset: name}, func(ctx context.Context, progress func(sdk.Progress)) (any, error) {
+	return s.jobs.Add(key.ID, jobs.Job{Kind: evaluation, Dataset: name}, func(ctx context.Context, progress func(sdk.Progress)) (any, error) {
 		data, err := s.whole(key, name)
 		if err != nil {
 			return nil, err
