@@ -91,7 +91,7 @@ func (sh shell) wantAnswers(want map[string]any, ask func(string) []byte) {
 		var now any
 		sh.check(json.Unmarshal(ask(question), &now))
 		if err := stillHolds(then, now); err != nil {
-			sh.t.Errorf("%s: %v", question, err)
+			sh.t.Errorf("%s: %v (see Releasing in docs/install.md)", question, err)
 		}
 	}
 }
