@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -47,6 +48,8 @@ func (c *trainCommand) run(ctx context.Context, app *app, dir string) (err error
 	if err := model.CheckDestination(c.out); err != nil {
 		return err
 	}
+	// The heap is mostly arrays of numbers, which cost next to nothing to collect, so it need not double first.
+	debug.SetGCPercent(40)
 	rt := app.runtime()
 	if c.spec.Settings, err = readSettings(ctx, rt, c.spec.Model, c.settings.all()); err != nil {
 		return err

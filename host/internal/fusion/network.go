@@ -39,7 +39,7 @@ type frozen [][kinds]kernel.Matrix
 func (n *network) forward(t *nn.Tape, g *graph, known frozen) states {
 	computed := make(states, n.layers+1)
 	for k := range kinds {
-		computed[0][k] = t.Blocks(nn.EvenPlan(g[k].count, blockNodes, n.shards(g, k)), n.width, func(t *nn.Tape, lo, hi int) *nn.Var {
+		computed[0][k] = t.Blocks(n.fusePlan(g, k), n.width, func(t *nn.Tape, lo, hi int) *nn.Var {
 			return t.MaskRows(n.fusers[k].fuse(t, &g[k], lo, hi), n.mask)
 		})
 	}
@@ -63,6 +63,17 @@ func (n *network) forward(t *nn.Tape, g *graph, known frozen) states {
 		}
 	}
 	return computed
+}
+
+// fusePlan takes larger blocks for wide projectors, whose weights do not stay in cache and are read once a block.
+func (n *network) fusePlan(g *graph, k kind) nn.Plan {
+	const wideProjector, wideBlock = 256, 512
+	rows, size, shards := g[k].count, blockNodes, n.shards(g, k)
+	if n.projector[0] >= wideProjector {
+		blocks := shards * (1 + rows/(shards*wideBlock))
+		size = 1 + rows/blocks
+	}
+	return nn.EvenPlan(rows, size, shards)
 }
 
 // shards uses more only while their work outweighs clearing and adding a copy of the gradients that they share.
