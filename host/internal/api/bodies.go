@@ -139,7 +139,7 @@ func (m *Mark) read() (score float32, time int64, err error) {
 			return 0, 0, sdk.Invalid("time", "%s", strings.TrimPrefix(err.Error(), "time: "))
 		}
 	}
-	return float32(math.Abs(*m.Score / maximum)), time, service.CheckTime(time)
+	return float32(math.Abs(*m.Score / maximum)), time, dataset.CheckTime(time)
 }
 
 func (r *Response) addTo(builder *dataset.Builder, student dataset.StudentRef) error {

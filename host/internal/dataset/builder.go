@@ -131,8 +131,8 @@ func (b *Builder) Add(student StudentRef, exercise ExerciseRef, score float32, t
 	switch {
 	case !(score >= 0 && score <= 1):
 		return sdk.Invalid("score", "%v is not between 0 and 1; divide it by the exercise's maximum", score)
-	case time < 0:
-		return sdk.Invalid("time", "it is before 1970; correct it or leave it out")
+	case time < 0 || time > lastTime:
+		return CheckTime(time)
 	case r.Len() == MaxResponses:
 		return sdk.Invalid("responses", "more than %d responses; split the data", MaxResponses)
 	case score == 0:

@@ -53,3 +53,17 @@ func (d *Dataset) During(p Period) (*Dataset, error) {
 	cut.Responses = d.Responses.Where(func(i int) bool { return p.Contains(d.Responses.Time[i]) })
 	return &cut, nil
 }
+
+// lastTime is the end of the year 9999, the last that RFC 3339 can write.
+const lastTime = 253402300799999
+
+// CheckTime refuses a time, in milliseconds since 1970, that a response cannot have.
+func CheckTime(milliseconds int64) error {
+	switch {
+	case milliseconds < 0:
+		return sdk.Invalid("time", "it is before 1970; correct it or leave it out")
+	case milliseconds > lastTime:
+		return sdk.Invalid("time", "it is after the year 9999; correct it or leave it out")
+	}
+	return nil
+}

@@ -17,7 +17,6 @@ import (
 	"log/slog"
 	"regexp"
 	"sync"
-	"time"
 
 	"cogdiag/host/internal/jobs"
 	"cogdiag/host/internal/model"
@@ -100,18 +99,6 @@ func CheckName(field, name string) error {
 	if !validName.MatchString(name) {
 		return sdk.Invalid(field, "%q cannot be a name; use up to 64 letters, digits, dots, hyphens and underscores, "+
 			"starting with a letter or digit", name)
-	}
-	return nil
-}
-
-// CheckTime refuses a time, in milliseconds since 1970, that an answer in JSON could not show.
-func CheckTime(milliseconds int64) error {
-	const lastYear = 9999
-	switch {
-	case milliseconds < 0:
-		return sdk.Invalid("time", "it is before 1970; correct it or leave it out")
-	case time.UnixMilli(milliseconds).UTC().Year() > lastYear:
-		return sdk.Invalid("time", "it is after the year %d; correct it or leave it out", lastYear)
 	}
 	return nil
 }

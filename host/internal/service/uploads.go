@@ -50,12 +50,6 @@ func (s *Service) Import(key auth.Key, upload Upload) (reading Reading, err erro
 	if len(data.Students)+len(data.Exercises)+len(data.Concepts) == 0 {
 		return reading, sdk.Invalid("", "the files hold no answers, exercises, concepts or students; check that they are the right ones")
 	}
-	for i, time := range data.Responses.Time {
-		if err := CheckTime(time); err != nil {
-			student, exercise := data.Students[data.Responses.Student[i]], data.Exercises[data.Responses.Exercise[i]]
-			return reading, sdk.Invalid("", "the response of student %q to exercise %q: %v", student.ID, exercise.ID, err)
-		}
-	}
 	edit, changes := store.Edit{Dataset: upload.Dataset, Action: "upload-files", Create: true, Replace: upload.Replace}, changesOf(data)
 	if upload.Replace {
 		edit.Action = "replace-dataset"

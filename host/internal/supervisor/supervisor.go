@@ -81,6 +81,10 @@ func New(config Config) *Supervisor {
 		cache: newCache(),
 	}
 	if host, err := os.Executable(); err == nil {
+		// On macOS this is the link that was run, and the plugins are beside its target.
+		if target, err := filepath.EvalSymlinks(host); err == nil {
+			host = target
+		}
 		s.dirs = slices.Insert(s.dirs, 0, filepath.Dir(host))
 	}
 	s.lifetime, s.end = context.WithCancel(context.Background())
