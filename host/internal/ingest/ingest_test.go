@@ -69,6 +69,7 @@ func TestEveryColumnAndTheWayBack(t *testing.T) {
 		t.Fatalf("got %+v, %v\nwant %+v", data, err, want)
 	}
 	wantNotes := ingest.Notes{
+		`concepts.csv: parents with no row of their own, taken as further concepts: ["top"]`,
 		`exercises.csv: ignored columns: ["author"]`,
 		`exercises.csv: concepts that concepts.csv does not list: ["b"]`,
 		"responses.csv: rows with no score, read as not answered: 1",

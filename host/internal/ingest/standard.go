@@ -55,9 +55,20 @@ func keep[T any](items map[string]T, field, id string, item T) error {
 func sortedSet(ids []string) []string { return slices.Compact(slices.Sorted(slices.Values(ids))) }
 
 func (r *reader) readConcepts(s *sheet) error {
-	return r.readTable(s, conceptsSchema, func(row *table) error {
+	err := r.readTable(s, conceptsSchema, func(row *table) error {
 		return keep(r.concepts, "concept", row.cells[0], dataset.Concept{ID: row.cells[0], Name: row.cells[1], Parent: row.cells[2]})
 	})
+	// A mistyped parent would otherwise split a branch unseen.
+	var unlisted []string
+	for _, concept := range r.concepts {
+		if _, listed := r.concepts[concept.Parent]; !listed && concept.Parent != "" {
+			unlisted = append(unlisted, concept.Parent)
+		}
+	}
+	if len(unlisted) > 0 {
+		r.note(s.path, "parents with no row of their own, taken as further concepts: %s", quoteSome(sortedSet(unlisted)))
+	}
+	return err
 }
 
 func (r *reader) readStudents(s *sheet) error {
