@@ -20,8 +20,7 @@ func NewAnswers(responses sdk.Responses, students, exercises int) *Answers {
 	a := studentAnswers(responses, students)
 	var origin []int32
 	a.byExercise, origin = a.ByStudent.Transpose(exercises)
-	a.scoreByExercise = make([]float32, responses.Len())
-	kernel.Take(a.scoreByExercise, responses.Score, origin)
+	a.scoreByExercise = kernel.Pick(responses.Score, origin)
 	return a
 }
 

@@ -50,10 +50,7 @@ func (c *Cohort) Logits(pairs sdk.Pairs) []float32 {
 // byStudent lists each student's exercises among pairs, and gives each entry's pair.
 func (c *Cohort) byStudent(pairs sdk.Pairs) (edges kernel.Lists, origin []int32) {
 	edges = kernel.Group(pairs.Student, c.students.len())
-	origin, edges.Index = edges.Index, make([]int32, pairs.Len())
-	for entry, pair := range origin {
-		edges.Index[entry] = pairs.Exercise[pair]
-	}
+	origin, edges.Index = edges.Index, kernel.Pick(pairs.Exercise, edges.Index)
 	return edges, origin
 }
 

@@ -62,8 +62,7 @@ func newRidge(rows sparse, features int) *ridge {
 	r := &ridge{design: rows, diagonal: make([]float32, features)}
 	var origin []int32
 	r.transposed.Lists, origin = rows.Transpose(features)
-	r.transposed.values = make([]float32, len(origin))
-	kernel.Take(r.transposed.values, rows.values, origin)
+	r.transposed.values = kernel.Pick(rows.values, origin)
 
 	sums, listed := make([]float32, features), make([]bool, features)
 	var index []int32

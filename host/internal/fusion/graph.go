@@ -91,19 +91,14 @@ func (g *graph) addExercises(a *architecture, cohort *factor.Cohort, surprise []
 	first, end := s.firstExercise, bank.Tags.Len()
 	answers, origin := cohort.Answers.ByStudent.Transpose(end)
 	answers = answers.RowRange(first, end)
-	transposed := func(values []float32) []float32 {
-		moved := make([]float32, len(origin))
-		kernel.Take(moved, values, origin)
-		return moved
-	}
 	if s.exerciseAnswers == nil {
 		s.exerciseAnswers = answers.Lengths()
 	}
-	n.from[student], n.from[concept] = a.answerEdges(answers, transposed(surprise), s.exerciseAnswers), tagEdges(bank.Tags.RowRange(first, end))
+	n.from[student], n.from[concept] = a.answerEdges(answers, kernel.Pick(surprise, origin), s.exerciseAnswers), tagEdges(bank.Tags.RowRange(first, end))
 	n.setFactors(cohort.Exercises().RowRange(first, end), s.exerciseAnswers)
 	n.text = tail(bank.ExerciseText, first)
 	if a.features == featuresRows {
-		n.from[student].setRow(transposed(cohort.Answers.Score), math.MaxInt32, s.studentColumns)
+		n.from[student].setRow(kernel.Pick(cohort.Answers.Score, origin), math.MaxInt32, s.studentColumns)
 		n.from[concept].setRow(nil, bank.KnownConcepts, nil)
 	}
 }
