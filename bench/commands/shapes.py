@@ -1,6 +1,7 @@
 """Times train, diagnose and predict for each model, on simulated data of very different shapes."""
 
 import argparse
+import csv
 import itertools
 import tempfile
 from pathlib import Path
@@ -8,15 +9,8 @@ from pathlib import Path
 from measure import cogdiag, print_row, simulate
 
 # Students, exercises, concepts, and answers a student.
-SHAPES = {
-    "class": (28, 10, 3, 10),
-    "dense": (10_000, 30, 6, 30),
-    "sparse": (5_000, 30_000, 200, 40),
-    "long-histories": (40, 6_000, 50, 5_000),
-    "many-concepts": (2_000, 8_000, 4_000, 100),
-    "million": (10_000, 10_000, 1_000, 100),
-    "ten-million": (100_000, 10_000, 1_000, 100),
-}
+with (Path(__file__).parents[1] / "shapes.csv").open() as table:
+    SHAPES = {name: tuple(map(int, sizes)) for name, *sizes in list(csv.reader(table))[1:]}
 PAIRS = 10_000
 
 
