@@ -1,35 +1,42 @@
 // Command server measures a real cogdiag server over loopback, with the load coming from the same machine.
 //
+//	go run ./bench/server routes        every route, for each --model on each --shape of bench/shapes.csv
 //	go run ./bench/server load DIR      responses and diagnoses a second, and latency, with a model trained on DIR
 //	go run ./bench/server memory DIR    memory under ten minutes of steady load
 //	go run ./bench/server next DIR      exercises chosen for information against random ones
-//	go run ./bench/server class         the views of a class of 10,000 students by 700 concepts
 //
 // DIR is a standard folder. Each run has a store of its own in the temporary folder, whose disk decides the write rate.
 package main
 
 import (
-	"flag"
 	"log"
 	"time"
+
+	"github.com/spf13/pflag"
 )
 
 var (
-	program  = flag.String("cogdiag", "bin/cogdiag", "the `program` to measure, with its plugins beside it")
-	students = flag.Int("students", 10_000, "how many students to store")
-	length   = flag.Duration("for", 10*time.Minute, "how long the memory run lasts")
+	program  = pflag.String("cogdiag", "bin/cogdiag", "the `program` to measure, with its plugins beside it")
+	students = pflag.Int("students", 10_000, "how many students load and memory store")
+	length   = pflag.Duration("for", 10*time.Minute, "how long the memory run lasts")
+	shapes   = pflag.StringSlice("shape", []string{"class", "dense", "sparse", "long-histories", "many-concepts"}, "for routes; repeatable")
+	models   = pflag.StringSlice("model", []string{"simplecd"}, "for routes; repeatable")
 )
 
 func main() {
 	log.SetFlags(0)
-	flag.Parse()
-	measure, ok := map[string]func(*server, string){"load": load, "memory": memory, "next": next, "class": class}[flag.Arg(0)]
-	if !ok || flag.NArg() < 2 && flag.Arg(0) != "class" {
-		log.Fatal("usage: server [flags] load DIR | memory DIR | next DIR | class")
+	pflag.Parse()
+	if pflag.Arg(0) == "routes" {
+		routes()
+		return
+	}
+	measure, ok := map[string]func(*server, string){"load": load, "memory": memory, "next": next}[pflag.Arg(0)]
+	if !ok || pflag.NArg() < 2 {
+		log.Fatal("usage: server [flags] routes | load DIR | memory DIR | next DIR")
 	}
 	s := start()
-	defer s.stop()
-	measure(s, flag.Arg(1))
+	defer s.remove()
+	measure(s, pflag.Arg(1))
 }
 
 // must panics, so that the server is still stopped.

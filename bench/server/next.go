@@ -2,15 +2,12 @@ package main
 
 import (
 	"cmp"
-	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"math"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -70,7 +67,7 @@ func (s *server) adapt(p pupil, count int) (asked []response) {
 	for _, response := range p.pool {
 		query.Add("exercise", response.Exercise)
 	}
-	s.call(http.MethodPatch, dataset, fmt.Appendf(nil, `{"students": [{"id": %s}]}`, must(json.Marshal(student))), nil)
+	s.call(http.MethodPatch, dataset, object{"students": []object{{"id": student}}}.encode(), nil)
 	for range count {
 		var advice struct{ Exercises []struct{ ID string } }
 		s.get(dataset+"/students/"+url.PathEscape(student)+"/next?"+query.Encode(), &advice)
@@ -89,18 +86,18 @@ func (s *server) judge(pupils []pupil, ask func(pupil) []response) (f figures) {
 	type outcome struct{ probability, score float64 }
 	var outcomes []outcome
 	for _, p := range pupils {
-		var answers, pairs []map[string]any
+		var answers, pairs []object
 		for _, r := range ask(p) {
-			answers = append(answers, map[string]any{"exercise": r.Exercise, "score": r.Score})
+			answers = append(answers, object{"exercise": r.Exercise, "score": r.Score})
 		}
 		for _, r := range p.held {
-			pairs = append(pairs, map[string]any{"student": "s", "exercise": r.Exercise})
+			pairs = append(pairs, object{"student": "s", "exercise": r.Exercise})
 		}
 		var answer struct {
 			Predictions []struct{ Probability float64 }
 		}
-		request := map[string]any{"students": []any{map[string]any{"id": "s", "responses": answers}}, "pairs": pairs}
-		s.call(http.MethodPost, "/v1/models/bench/predict", must(json.Marshal(request)), &answer)
+		request := object{"students": []object{{"id": "s", "responses": answers}}, "pairs": pairs}
+		s.call(http.MethodPost, "/v1/models/bench/predict", request.encode(), &answer)
 		for i, prediction := range answer.Predictions {
 			outcomes = append(outcomes, outcome{prediction.Probability, p.held[i].Score})
 		}
@@ -118,10 +115,8 @@ func (s *server) judge(pupils []pupil, ask func(pupil) []response) (f figures) {
 
 // readResponses returns each student's first attempts, from a file that starts with student, exercise and score.
 func readResponses(dir string) map[string][]response {
-	file := must(os.Open(filepath.Join(dir, "responses.csv")))
-	defer file.Close()
 	byStudent, seen := map[string][]response{}, map[[2]string]bool{}
-	for _, row := range must(csv.NewReader(file).ReadAll())[1:] {
+	for _, row := range readCSV(filepath.Join(dir, "responses.csv"))[1:] {
 		if pair := [2]string(row); !seen[pair] {
 			seen[pair], byStudent[row[0]] = true, append(byStudent[row[0]], response{row[0], row[1], must(strconv.ParseFloat(row[2], 64))})
 		}

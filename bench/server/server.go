@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"mime/multipart"
@@ -27,18 +28,23 @@ type server struct {
 
 func start() *server {
 	s := &server{dir: must(os.MkdirTemp("", "cogdiag-bench")), key: rand.Text(), client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}}}
+	s.launch()
+	return s
+}
+
+func (s *server) launch() {
 	log := must(os.Create(filepath.Join(s.dir, "log")))
 	defer log.Close()
 	s.process = exec.Command(*program, "serve", "--addr", "127.0.0.1:0", "--rate", "0", "--store", filepath.Join(s.dir, "store"))
 	s.process.Env, s.process.Stderr = append(os.Environ(), "COGDIAG_API_KEY="+s.key), log
 	check(s.process.Start())
 	listening := regexp.MustCompile(`url=(\S+)\n`)
-	for range 3000 {
+	for range 30_000 {
 		if found := listening.FindSubmatch(must(os.ReadFile(log.Name()))); found != nil {
 			s.url = string(found[1])
-			return s
+			return
 		}
-		time.Sleep(10 * time.Millisecond)
+		time.Sleep(time.Millisecond)
 	}
 	panic("the server did not start; see " + log.Name())
 }
@@ -46,40 +52,66 @@ func start() *server {
 func (s *server) stop() {
 	_ = s.process.Process.Signal(syscall.SIGTERM)
 	_ = s.process.Wait()
+}
+
+func (s *server) remove() {
+	s.stop()
 	check(os.RemoveAll(s.dir))
 }
 
-// call decodes the answer into into, or only reads it if that is nil. header is names and values in turn.
-func (s *server) call(method, path string, body []byte, into any, header ...string) {
+// errRefused is wrapped by the error for a request or job that the server will not do.
+var errRefused = errors.New("refused")
+
+// try reads the answer into into: a buffer, what its JSON is decoded to, or nil. header is names and values in turn.
+func (s *server) try(method, path string, body []byte, into any, header ...string) error {
 	request := must(http.NewRequest(method, s.url+path, bytes.NewReader(body)))
 	request.Header.Set("Authorization", "Bearer "+s.key)
 	for i := 0; i < len(header); i += 2 {
 		request.Header.Set(header[i], header[i+1])
 	}
 	response, err := s.client.Do(request)
-	check(err)
-	defer response.Body.Close()
-	switch {
-	case response.StatusCode >= http.StatusMultipleChoices:
-		panic(fmt.Sprintf("%s %s: %s", method, path, must(io.ReadAll(response.Body))))
-	case into == nil:
-		must(io.Copy(io.Discard, response.Body))
-	default:
-		check(json.Unmarshal(must(io.ReadAll(response.Body)), into))
+	if err != nil {
+		return err
 	}
+	defer response.Body.Close()
+	if response.StatusCode >= http.StatusMultipleChoices {
+		err = fmt.Errorf("%s %s: %s", method, path, bytes.TrimSpace(must(io.ReadAll(response.Body))))
+		if response.StatusCode == http.StatusUnprocessableEntity {
+			err = fmt.Errorf("%w: %w", errRefused, err)
+		}
+		return err
+	}
+	switch into := into.(type) {
+	case nil:
+		_, err = io.Copy(io.Discard, response.Body)
+	case *bytes.Buffer:
+		_, err = into.ReadFrom(response.Body)
+	default:
+		err = json.Unmarshal(must(io.ReadAll(response.Body)), into)
+	}
+	return err
+}
+
+func (s *server) call(method, path string, body []byte, into any, header ...string) {
+	check(s.try(method, path, body, into, header...))
 }
 
 func (s *server) get(path string, into any) { s.call(http.MethodGet, path, nil, into) }
 
-// upload sends the files of a folder that match pattern.
-func (s *server) upload(dir, pattern string) {
+// formOf returns the files of a folder that match pattern, as a body and its header.
+func formOf(dir, pattern string) ([]byte, []string) {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	for _, path := range must(filepath.Glob(filepath.Join(dir, pattern))) {
 		must(must(form.CreateFormFile("files", filepath.Base(path))).Write(must(os.ReadFile(path))))
 	}
 	check(form.Close())
-	s.call(http.MethodPost, dataset+"/files", body.Bytes(), nil, "Content-Type", form.FormDataContentType())
+	return body.Bytes(), []string{"Content-Type", form.FormDataContentType()}
+}
+
+func (s *server) upload(dir, pattern string) {
+	body, header := formOf(dir, pattern)
+	s.call(http.MethodPost, dataset+"/files", body, nil, header...)
 }
 
 type job struct {
@@ -92,18 +124,18 @@ func (s *server) startTraining(request string) (started job) {
 	return started
 }
 
-func (s *server) isRunning(j job) bool {
-	if s.get(fmt.Sprint("/v1/jobs/", j.ID), &j); j.Error != "" {
-		panic(j.Error)
+// await returns when a job has ended, at most a fiftieth of its time late.
+func (s *server) await(j job) error {
+	for began := time.Now(); j.State == "queued" || j.State == "running"; s.get(fmt.Sprint("/v1/jobs/", j.ID), &j) {
+		time.Sleep(time.Millisecond + time.Since(began)/50)
 	}
-	return j.State == "queued" || j.State == "running"
+	if j.Error != "" {
+		return fmt.Errorf("%w: %s", errRefused, j.Error)
+	}
+	return nil
 }
 
-func (s *server) train(request string) {
-	for started := s.startTraining(request); s.isRunning(started); {
-		time.Sleep(100 * time.Millisecond)
-	}
-}
+func (s *server) train(request string) { check(s.await(s.startTraining(request))) }
 
 type response struct {
 	Student  string  `json:"student"`
@@ -111,9 +143,12 @@ type response struct {
 	Score    float64 `json:"score"`
 }
 
-func batchOf(responses []response) []byte {
-	return must(json.Marshal(map[string]any{"responses": responses}))
-}
+// object is a JSON object.
+type object map[string]any
+
+func (o object) encode() []byte { return must(json.Marshal(o)) }
+
+func batchOf(responses []response) []byte { return object{"responses": responses}.encode() }
 
 func (s *server) store(batch []byte) {
 	s.call(http.MethodPost, dataset+"/responses", batch, nil, "Idempotency-Key", rand.Text())
