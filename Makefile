@@ -166,6 +166,8 @@ $(DOCKERFILE_UTILS):
 	.venv/deploy/bin/pip install -q --no-compile kubernetes-validate==1.37.0
 	touch $@
 
-# It downloads the Go vulnerability database.
+# The Go vulnerability database is also a module, so this works wherever go build does. Its version gives its date.
 vulncheck: .tools/govulncheck
-	.tools/govulncheck ./...
+	set -e; database=$$(go list -m -f '{{.Path}}@{{.Version}}' golang.org/x/vulndb@latest); echo $$database; \
+	go mod download $$database; reports=file://$$(go env GOMODCACHE)/$$database/data/osv; \
+	for module in . examples/twopl; do .tools/govulncheck -C $$module -db "$$reports" ./...; done

@@ -2,6 +2,8 @@ module cogdiag-plugin-twopl
 
 go 1.26.0
 
+toolchain go1.26.12
+
 require cogdiag v0.0.0
 
 require (

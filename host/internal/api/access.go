@@ -7,8 +7,7 @@ import (
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
-	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v5"
 	"golang.org/x/time/rate"
 
 	"cogdiag/host/internal/auth"
@@ -21,8 +20,6 @@ type keyInContext struct{}
 
 // keyOf returns the key of a request that has been let in.
 func keyOf(ctx context.Context) auth.Key { return ctx.Value(keyInContext{}).(auth.Key) }
-
-func echoOf(ctx huma.Context) echo.Context { return humaecho.UnwrapV4(ctx) }
 
 // guard makes a route check its key before it reads anything else, and says so in its description.
 func (r route) guard(op *huma.Operation, role auth.Role) {
@@ -50,7 +47,7 @@ func (r route) guard(op *huma.Operation, role auth.Role) {
 	}}
 }
 
-func (s *server) identify(c echo.Context) (auth.Key, error) {
+func (s *server) identify(c *echo.Context) (auth.Key, error) {
 	scheme, secret, _ := strings.Cut(c.Request().Header.Get(echo.HeaderAuthorization), " ")
 	key, ok := s.keys.Find(strings.TrimSpace(secret))
 	if !ok || !strings.EqualFold(scheme, "Bearer") {
@@ -73,7 +70,7 @@ func (s *server) limiterOf(key auth.Key) *rate.Limiter {
 	return found.(*rate.Limiter)
 }
 
-func (r route) permit(c echo.Context, key auth.Key, role auth.Role) error {
+func (r route) permit(c *echo.Context, key auth.Key, role auth.Role) error {
 	if err := key.CheckRole(role); err != nil {
 		return err
 	}

@@ -9,16 +9,12 @@ package api
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"net/http"
-	"net/url"
 	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
-	"github.com/labstack/echo/v4"
-	"github.com/labstack/echo/v4/middleware"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"golang.org/x/sync/semaphore"
 
 	"cogdiag/host/internal/auth"
@@ -56,20 +52,14 @@ type server struct {
 func New(config Config) http.Handler {
 	s := &server{service: config.Service, keys: config.Keys, logger: config.Logger, rate: config.Rate, meters: newMeters()}
 	s.computations, s.transfers = semaphore.NewWeighted(maxBulk), semaphore.NewWeighted(maxBulk)
-	router := echo.New()
-	router.HTTPErrorHandler = s.handleRouterError
-	router.Pre(routeOnEscapedPath)
-	router.Use(s.observe, unescapeParameters, middleware.RecoverWithConfig(middleware.RecoverConfig{
-		DisableStackAll: true,
-		LogErrorFunc:    func(_ echo.Context, err error, stack []byte) error { return fmt.Errorf("%w\n%s", err, stack) },
-	}))
+	router := s.newRouter()
 
 	described := huma.DefaultConfig("cogdiag", "1")
 	described.Info.Description = "Tells what each student has mastered, from their answers."
 	described.DocsPath, described.SchemasPath, described.CreateHooks = "", "", nil // huma's page loads scripts from elsewhere
 	described.RejectUnknownQueryParameters = true                                  // a misspelt filter would give a wrong answer
 	described.Components.SecuritySchemes = map[string]*huma.SecurityScheme{keyScheme: {Type: "http", Scheme: "bearer"}}
-	s.api = humaecho.NewV4(router, described)
+	s.api = humago.New(echoMux{router}, described)
 
 	s.addServer()
 	s.addModels()
@@ -85,26 +75,6 @@ func New(config Config) http.Handler {
 	}
 	router.GET("/docs", s.showDocs)
 	return router
-}
-
-// routeOnEscapedPath and unescapeParameters let an id in a path hold any character. Left alone, echo unescapes
-// a parameter or not, depending on the rest of the path.
-func routeOnEscapedPath(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		c.Request().URL.RawPath = c.Request().URL.EscapedPath()
-		return next(c)
-	}
-}
-
-func unescapeParameters(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		values := c.ParamValues()
-		for i := range values {
-			values[i], _ = url.PathUnescape(values[i]) // An escaped path has only valid escapes.
-		}
-		c.SetParamValues(values...)
-		return next(c)
-	}
 }
 
 // Health is the answer of a server that is running.

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v5"
 )
 
 //go:embed docs.html
@@ -27,7 +27,7 @@ func operations(item *huma.PathItem) map[string]*huma.Operation {
 }
 
 // showDocs shows the OpenAPI description as a page that has no script and loads nothing.
-func (s *server) showDocs(c echo.Context) error {
+func (s *server) showDocs(c *echo.Context) error {
 	described, sections := s.api.OpenAPI(), map[string]map[string]*huma.Operation{}
 	for route, item := range described.Paths {
 		for method, op := range operations(item) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v5"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/common/expfmt"
@@ -58,17 +58,17 @@ func (m *meters) write(out io.Writer) error {
 // the route's pattern is recorded, and the id is never taken from the client.
 func (s *server) observe(next echo.HandlerFunc) echo.HandlerFunc {
 	const idLength = 16
-	return func(c echo.Context) error {
+	return func(c *echo.Context) error {
 		began, id, header := time.Now(), rand.Text()[:idLength], c.Response().Header()
 		header.Set(echo.HeaderXRequestID, id)
 		header.Set(echo.HeaderXContentTypeOptions, "nosniff")
 		route := c.Request().Method + " " + c.Path()
 		if err := next(c); err != nil {
-			if c.Error(err); c.Response().Status < http.StatusInternalServerError {
+			if s.handleRouterError(c, err); responseOf(c).Status < http.StatusInternalServerError {
 				route = "unknown"
 			}
 		}
-		status, took, level := c.Response().Status, time.Since(began), slog.LevelInfo
+		status, took, level := responseOf(c).Status, time.Since(began), slog.LevelInfo
 		s.meters.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
 		s.meters.durations.WithLabelValues(route).Observe(took.Seconds())
 		if status < http.StatusBadRequest && !strings.HasPrefix(c.Path(), "/v1/") {

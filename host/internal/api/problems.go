@@ -10,7 +10,7 @@ import (
 	"syscall"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v5"
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/jobs"
@@ -56,7 +56,7 @@ var statuses = []struct {
 }
 
 // problem returns what a client is told about an error. Only the log gets the cause of a fault. op may be nil.
-func (s *server) problem(c echo.Context, op *huma.Operation, err error) huma.StatusError {
+func (s *server) problem(c *echo.Context, op *huma.Operation, err error) huma.StatusError {
 	if known, ok := errors.AsType[huma.StatusError](err); ok {
 		return known
 	}
@@ -119,8 +119,8 @@ func (s *server) place(op *huma.Operation, cause *sdk.Error) huma.StatusError {
 }
 
 // fail sends a problem. If an answer is already on its way, it breaks the connection, so that a part is not taken for the whole.
-func (s *server) fail(c echo.Context, problem huma.StatusError) {
-	if c.Response().Committed {
+func (s *server) fail(c *echo.Context, problem huma.StatusError) {
+	if responseOf(c).Committed {
 		panic(http.ErrAbortHandler)
 	}
 	c.Response().Header().Del(echo.HeaderContentDisposition)
@@ -129,9 +129,9 @@ func (s *server) fail(c echo.Context, problem huma.StatusError) {
 }
 
 // handleRouterError answers a request that matched no route, or whose handler panicked.
-func (s *server) handleRouterError(err error, c echo.Context) {
-	if unrouted, ok := errors.AsType[*echo.HTTPError](err); ok {
-		err = huma.NewError(unrouted.Code, "there is no such route, or it takes another method; /docs lists the routes")
+func (s *server) handleRouterError(c *echo.Context, err error) {
+	if status := echo.StatusCode(err); status != 0 {
+		err = huma.NewError(status, "there is no such route, or it takes another method; /docs lists the routes")
 	}
 	s.fail(c, s.problem(c, nil, err))
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
-	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v5"
 
 	"cogdiag/host/internal/auth"
 )
@@ -110,7 +110,7 @@ func add[In, Body, Out any](r route, role auth.Role, pattern, id, summary string
 	r.describeBody(described, new(Body))
 }
 
-func (r route) admit(c echo.Context, work func() error) error {
+func (r route) admit(c *echo.Context, work func() error) error {
 	if !r.bulk {
 		return work()
 	}
@@ -180,7 +180,7 @@ func (b *buffer) Write(part []byte) (int, error) {
 	return b.Buffer.Write(part)
 }
 
-func readBody(c echo.Context, into any) error {
+func readBody(c *echo.Context, into any) error {
 	switch into := into.(type) {
 	case *none:
 		return nil
@@ -200,23 +200,23 @@ func readBody(c echo.Context, into any) error {
 }
 
 // limitBody refuses a body that says it is too long before any of it is read, and cuts off one that does not say.
-func limitBody(c echo.Context, limit int64) error {
+func limitBody(c *echo.Context, limit int64) error {
 	request := c.Request()
 	if request.ContentLength > limit {
 		return unreadable(&http.MaxBytesError{Limit: limit})
 	}
-	request.Body = http.MaxBytesReader(c.Response().Writer, request.Body, limit)
+	request.Body = http.MaxBytesReader(responseOf(c).ResponseWriter, request.Body, limit)
 	return nil
 }
 
-func allowFileTime(c echo.Context) {
+func allowFileTime(c *echo.Context) {
 	// Only a connection that has no deadlines refuses one.
 	control, deadline := http.NewResponseController(c.Response()), time.Now().Add(fileTimeout)
 	_, _ = control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline)
 }
 
 // send writes an answer. A document is sent only once it is whole, so that a late failure is still a problem.
-func (r route) send(c echo.Context, out any) (err error) {
+func (r route) send(c *echo.Context, out any) (err error) {
 	answer := buffers.Get().(*buffer)
 	defer answer.release()
 	switch out := out.(type) {
