@@ -46,9 +46,16 @@ func Tanh(dst, x []float32) {
 		return
 	}
 	for i, v := range x {
-		grown := expm1(2 * v)
-		dst[i] = grown / (grown + 2)
+		dst[i] = tanh(v)
 	}
+}
+
+// tanh is a ratio of polynomials, fitted for the least greatest relative error (1e-7) up to where it levels off.
+func tanh(x float32) float32 {
+	x = clamp(x, -7.5, 7.5)
+	s := x * x
+	return x * (((1.19935745e-5*s+3.00215976e-3)*s+0.129729293)*s + 1) /
+		((((2.64295586e-7*s+2.45963394e-4)*s+2.40236758e-2)*s+0.463062154)*s + 1)
 }
 
 // ELU sets dst = x where x is positive, and eˣ - 1 elsewhere.

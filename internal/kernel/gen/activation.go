@@ -9,14 +9,15 @@ import (
 
 // The formulas are those of the Go twins, where they are explained.
 func activations() {
-	zero, one, two := constant(0), constant(1), constant(2)
+	zero, one := constant(0), constant(1)
 	mapping("exp", oneInput, func(s step) vec { return exp(s.get("x")) })
 	mapping("log", oneInput, logarithm)
 	mapping("sigmoid", oneInput, func(s step) vec { return div(one, add(exp(xor(s.get("x"), bits(signBit))), one)) })
 	mapping("tanh", oneInput, func(s step) vec {
-		x := s.get("x")
-		grown := expm1(add(x, x))
-		return div(grown, add(grown, two))
+		x := clamp(s.get("x"), constant(-7.5), constant(7.5))
+		square := mul(x, x)
+		above := mul(x, polynomial(square, 1.19935745e-5, 3.00215976e-3, 0.129729293, 1))
+		return div(above, polynomial(square, 2.64295586e-7, 2.45963394e-4, 2.40236758e-2, 0.463062154, 1))
 	})
 	mapping("elu", oneInput, func(s step) vec { return add(expm1(smaller(zero, s.get("x"))), larger(zero, s.get("x"))) })
 	mapping("softplus", oneInput, func(s step) vec {
