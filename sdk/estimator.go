@@ -85,15 +85,19 @@ type Query struct {
 // ExpectedScores averages a students x Grid matrix of probabilities over each concept's sample.
 func (q *Query) ExpectedScores(grid tensor.Matrix) tensor.Matrix {
 	expected := tensor.New(grid.Rows, len(q.Concepts))
-	for student := range grid.Rows {
-		probabilities, row := grid.Row(student), expected.Row(student)
-		for concept := range row {
+	// Four students share each walk through the samples. The last stands in for any that are missing.
+	for first := 0; first < grid.Rows; first += 4 {
+		row := func(m tensor.Matrix, k int) []float32 { return m.Row(min(first+k, m.Rows-1)) }
+		p0, p1, p2, p3 := row(grid, 0), row(grid, 1)[:grid.Cols], row(grid, 2)[:grid.Cols], row(grid, 3)[:grid.Cols]
+		e0, e1, e2, e3 := row(expected, 0), row(expected, 1), row(expected, 2), row(expected, 3)
+		for concept := range e0 {
 			sample := q.Samples.Row(concept)
-			var sum float32
-			for _, position := range sample {
-				sum += probabilities[position]
+			var s0, s1, s2, s3 float32
+			for _, at := range sample {
+				s0, s1, s2, s3 = s0+p0[at], s1+p1[at], s2+p2[at], s3+p3[at]
 			}
-			row[concept] = sum / float32(len(sample))
+			size := float32(len(sample))
+			e0[concept], e1[concept], e2[concept], e3[concept] = s0/size, s1/size, s2/size, s3/size
 		}
 	}
 	return expected

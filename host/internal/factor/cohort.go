@@ -53,11 +53,3 @@ func (c *Cohort) byStudent(pairs sdk.Pairs) (edges kernel.Lists, origin []int32)
 	origin, edges.Index = edges.Index, kernel.Pick(pairs.Exercise, edges.Index)
 	return edges, origin
 }
-
-// Subset returns the cohort of some students, given in ascending order and numbered from 0.
-func (c *Cohort) Subset(students []int32) *Cohort {
-	return &Cohort{
-		Model: c.Model, Answers: studentAnswers(c.Answers.OfStudents(students), len(students)),
-		students: posteriors{c.students.n, c.students.mean.TakeRows(students), c.students.moment.TakeRows(students)},
-	}
-}

@@ -2,6 +2,7 @@ package factor
 
 import (
 	"context"
+	"slices"
 
 	"cogdiag/internal/kernel"
 	"cogdiag/sdk"
@@ -65,6 +66,15 @@ func Begin(ctx context.Context, request *sdk.FitRequest, held []bool) (*Session,
 	return s, nil
 }
 
+// HeldQuery asks for the held-out responses, and has only the students who gave one.
+func (s *Session) HeldQuery() *sdk.Query {
+	students := slices.Compact(slices.Clone(s.Held.Student))
+	return &sdk.Query{
+		Cohort: sdk.Cohort{Students: len(students), Responses: s.Visible.Responses.OfStudents(students)},
+		Pairs:  s.Held.OfStudents(students).Pairs,
+	}
+}
+
 // Complete returns the fit with the held-out responses taken in.
 func (s *Session) Complete() *Fit {
 	if s.Held.Len() == 0 {
@@ -87,7 +97,8 @@ func (Estimator) FitHolding(ctx context.Context, request *sdk.FitRequest, held [
 	}
 	var predicted []float32
 	if session.Held.Len() > 0 {
-		predicted = session.FoldIn(&session.Visible).pairProbabilities(session.Held.Pairs, nil)
+		query := session.HeldQuery()
+		predicted = session.FoldIn(&query.Cohort).pairProbabilities(query.Pairs, nil)
 	}
 	fit := &sdk.Fit{State: sdk.State{Arrays: map[string]kernel.Matrix{}}}
 	session.Complete().Store(fit.State.Arrays)

@@ -62,9 +62,9 @@ func TestEaseIsRecoveredWithoutBiasWhenAThirdIsMissing(t *testing.T) {
 	request, ease := oneAbility(1500)
 	m, bias := fitted(t, request), 0.0
 	for exercise, want := range ease {
-		miss := float64(m.Ease(exercise)) - want
+		miss := float64(m.Eases()[exercise]) - want
 		if bias += miss / testExercises; math.Abs(miss) > 0.35 {
-			t.Errorf("exercise %d has ease %v, want %v", exercise, m.Ease(exercise), want)
+			t.Errorf("exercise %d has ease %v, want %v", exercise, m.Eases()[exercise], want)
 		}
 	}
 	if math.Abs(bias) > 0.08 {
@@ -82,10 +82,10 @@ func TestANewExerciseStartsFromItsConceptAndFollowsItsAnswers(t *testing.T) {
 		Pairs: sdk.Pairs{Student: kernel.Count(40), Exercise: slices.Repeat([]int32{testExercises + 2}, 40)}, Score: slices.Repeat([]float32{1}, 40),
 	}}
 	extended := m.Extend(added, &everyoneRight)
-	if hard, easy, answered := extended.Ease(testExercises), extended.Ease(testExercises+1), extended.Ease(testExercises+2); hard > -1 || easy < 1 || answered < hard+1 {
+	if hard, easy, answered := extended.Eases()[testExercises], extended.Eases()[testExercises+1], extended.Eases()[testExercises+2]; hard > -1 || easy < 1 || answered < hard+1 {
 		t.Errorf("the eases are %v, %v and %v", hard, easy, answered)
 	}
-	if extended.Ease(0) != m.Ease(0) {
+	if extended.Eases()[0] != m.Eases()[0] {
 		t.Error("a known exercise moved")
 	}
 }
@@ -143,9 +143,9 @@ func TestRidgeAgreesWithADenseSolve(t *testing.T) {
 	request, _ := oneAbility(1)
 	random := rand.New(rand.NewPCG(1, 1))
 	request.Bank.ExerciseText = nn.Normal(random, testExercises, 6, 2)
-	rows, features := design(&request.Bank, 0)
+	regression := newRidge(newDesign(&request.Bank, 0))
+	rows, features := regression.tags, regression.features()
 	targets, got := nn.Normal(random, testExercises, 1, 1), kernel.New(features, 1)
-	regression := newRidge(rows, features)
 	regression.fit(got, targets)
 
 	// Ridge regression is least squares with a row of the identity for each feature.
@@ -154,6 +154,9 @@ func TestRidgeAgreesWithADenseSolve(t *testing.T) {
 		y.SetVec(exercise, float64(targets.Data[exercise]))
 		for entry := rows.Start[exercise]; entry < rows.Start[exercise+1]; entry++ {
 			x.Set(exercise, int(rows.Index[entry]), float64(rows.values[entry]))
+		}
+		for component, value := range request.Bank.ExerciseText.Row(exercise) {
+			x.Set(exercise, 1+testConcepts+component, textScale*float64(value))
 		}
 	}
 	for feature := range features {
@@ -164,7 +167,7 @@ func TestRidgeAgreesWithADenseSolve(t *testing.T) {
 		t.Fatal(err)
 	}
 	fitted.MulVec(x, &want)
-	for exercise, value := range rows.times(got).Data {
+	for exercise, value := range regression.times(got).Data {
 		if math.Abs(float64(value)-fitted.AtVec(exercise)) > 0.01 {
 			t.Errorf("exercise %d is fitted at %v, want %v", exercise, value, fitted.AtVec(exercise))
 		}
@@ -180,5 +183,49 @@ func TestAnExerciseAtTheStudentsLevelIsTheMostInformative(t *testing.T) {
 	}
 	if forWeak, forStrong := easeOfBest(0), easeOfBest(1); forWeak < 0.5 || forStrong > -0.5 {
 		t.Errorf("a weak student gets ease %v, and a strong one %v", forWeak, forStrong)
+	}
+}
+
+func TestRefittingAPartForgetsNearlyAsRefittingTheWholeDoes(t *testing.T) {
+	const own = 100
+	request, _ := oneAbility(400)
+	session, err := Begin(t.Context(), request, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	withoutRightAnswers := func(fit *Fit) *Fit {
+		r := fit.Answers.Responses
+		kept := r.Where(func(i int) bool { return r.Student[i] >= own || r.Exercise[i] > 0 || r.Score[i] == 0 })
+		return fit.Refit(NewAnswers(kept, fit.students.len(), testExercises))
+	}
+	whole, part := withoutRightAnswers(session.Fit), withoutRightAnswers(session.Parts()(kernel.Count(own)))
+	fall := float64(session.Eases()[0] - whole.Eases()[0])
+	if fall < 0.15 {
+		t.Fatalf("the ease fell by only %v", fall)
+	}
+	// The whole moves a little further, because the other students adapt too.
+	for exercise := range testExercises {
+		if got, want := part.Eases()[exercise], whole.Eases()[exercise]; math.Abs(float64(got-want)) > fall/5 {
+			t.Errorf("exercise %d has ease %v, want %v", exercise, got, want)
+		}
+	}
+}
+
+func TestBandsGiveTheEvidenceOfAllTheAnswers(t *testing.T) {
+	const students, n = 2*bandStudents + 1, 3
+	request, _ := oneAbility(students)
+	answers, exercises := NewAnswers(request.Responses, students, testExercises), standardStudents(testExercises, n)
+	others := newPosteriors(students, n)
+	others.mean.ColRange(0, n).CopyFrom(nn.Normal(rand.New(rand.NewPCG(1, 1)), students, n, 1))
+	others.setMoments(nil)
+	byExercise, origin := answers.ByStudent.Transpose(testExercises)
+	got, want := new(workspace).noEvidence(exercises), new(workspace).noEvidence(exercises)
+	addExerciseEvidence(got, exercises, others, answers, 0)
+	new(workspace).addEvidence(want, exercises, others, byExercise, kernel.Pick(answers.Score, origin), multiplicities(n))
+	if len(answers.bands) != 2 || !slices.Equal(got.pull.Data, want.pull.Data) || !slices.Equal(got.precision.Data, want.precision.Data) {
+		t.Errorf("%d bands give %v, want %v", len(answers.bands), got.pull.Row(0), want.pull.Row(0))
+	}
+	if !slices.Equal(answers.PerExercise(), byExercise.Lengths()) {
+		t.Errorf("the counts are %v, want %v", answers.PerExercise(), byExercise.Lengths())
 	}
 }

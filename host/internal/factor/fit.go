@@ -17,7 +17,6 @@ const (
 	// Sweeps is the length of a fit. Its first warmUpSweeps keep the exercises' first prior.
 	Sweeps       = 30
 	warmUpSweeps = 3
-	refitSweeps  = 4
 	// firstLoadingVariance and firstEaseVariance are the prior on v before any is learned. It keeps the weight of two exercises.
 	firstLoadingVariance, firstEaseVariance, firstPriorWeight = 0.1, 1, 2
 )
@@ -28,15 +27,17 @@ var errDiverged = errors.New("the factorisation of the responses diverged")
 type Fit struct {
 	*Cohort
 	priorMean kernel.Matrix
+	// outside is the evidence of the other students, in a part of a fit.
+	outside natural
 }
 
 // NewFit factorises answers at the given rank. It calls swept after each sweep.
 func NewFit(ctx context.Context, bank *sdk.Bank, answers *Answers, rank int, seed uint64, swept func()) (*Fit, error) {
 	n := rank + 1
-	regression := newRidge(design(bank, 0))
+	regression := newRidge(newDesign(bank, 0))
 	model := &Model{
 		Spread: DefaultSpread, bank: bank, cache: new(cache),
-		exercises: newPosteriors(bank.Tags.Len(), n), coefficients: kernel.New(regression.gram.Len(), padded(n)),
+		exercises: newPosteriors(bank.Tags.Len(), n), coefficients: kernel.New(regression.features(), padded(n)),
 	}
 	f := &Fit{
 		Cohort:    &Cohort{Model: model, Answers: answers, students: standardStudents(answers.ByStudent.Len(), n)},
@@ -50,7 +51,7 @@ func NewFit(ctx context.Context, bank *sdk.Bank, answers *Answers, rank int, see
 	for sweep := range Sweeps {
 		updateStudents(f.students, f.exercises, answers, 1)
 		err := f.standardise()
-		updateExercises(f.exercises, f.students, answers, 0, f.priorMean, f.priorPrecision)
+		f.updateExercises()
 		if sweep >= warmUpSweeps && err == nil {
 			err = f.updatePrior(regression, freedom)
 		}
@@ -59,7 +60,7 @@ func NewFit(ctx context.Context, bank *sdk.Bank, answers *Answers, rank int, see
 		}
 		swept()
 	}
-	f.trustText(regression)
+	f.trustText(regression.design)
 	return f, nil
 }
 
@@ -85,17 +86,8 @@ func firstCovariance(n int) *mat.SymDense {
 	return covariance
 }
 
-// Refit returns the fit after a few sweeps on other answers of the same students and exercises, under the same prior.
-// That is enough to forget answers that are left out, or to take in ones that are added.
-func (f *Fit) Refit(answers *Answers) *Fit {
-	model := *f.Model
-	model.exercises, model.cache = f.exercises.clone(), new(cache)
-	refit := &Fit{Cohort: &Cohort{Model: &model, Answers: answers, students: f.students.clone()}, priorMean: f.priorMean}
-	for range refitSweeps {
-		updateStudents(refit.students, refit.exercises, answers, 1)
-		updateExercises(refit.exercises, refit.students, answers, 0, refit.priorMean, refit.priorPrecision)
-	}
-	return refit
+func (f *Fit) updateExercises() {
+	updateExercises(f.exercises, f.students, f.Answers, 0, exercisePrior{f.priorMean, f.priorPrecision, f.outside})
 }
 
 // standardise moves the students to mean 0 and covariance I. The exercises absorb the change, so no logit moves.
@@ -149,7 +141,7 @@ func (f *Fit) standardise() error {
 // updatePrior regresses the exercises on their concepts and text, and sets the prior covariance to what is left.
 func (f *Fit) updatePrior(regression *ridge, freedom float64) error {
 	regression.fit(f.coefficients, f.exercises.mean)
-	f.priorMean = regression.design.times(f.coefficients)
+	f.priorMean = regression.times(f.coefficients)
 
 	// With m the mean and p its prior, E[(v - p)(v - p)ᵀ] = moment + (p - m) pᵀ - p mᵀ, the symmetric part of moment + p (p - 2m)ᵀ.
 	n, width := f.exercises.n, f.priorMean.Cols

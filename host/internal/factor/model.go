@@ -41,8 +41,8 @@ func (m *Model) Bank() *sdk.Bank { return m.bank }
 // Exercises returns a row (a, b) per exercise, without copying.
 func (m *Model) Exercises() kernel.Matrix { return m.exercises.mean.ColRange(0, m.exercises.n) }
 
-// Ease returns b, the logit of an average student.
-func (m *Model) Ease(exercise int) float32 { return m.exercises.mean.At(exercise, m.Rank()) }
+// Eases returns each exercise's b, the logit of an average student.
+func (m *Model) Eases() []float32 { return m.exercises.last() }
 
 func (m *Model) setPrior(covariance *mat.SymDense) error {
 	var factors mat.Cholesky
@@ -69,8 +69,7 @@ func (m *Model) Extend(added *sdk.Bank, cohort *sdk.Cohort) *Model {
 	if added.Tags.Len() == 0 {
 		return &extended
 	}
-	rows, _ := design(extended.bank, first)
-	priorMean, newcomers := rows.times(m.coefficients), newPosteriors(added.Tags.Len(), n)
+	priorMean, newcomers := newDesign(extended.bank, first).times(m.coefficients), newPosteriors(added.Tags.Len(), n)
 	m.neighbours.correct(priorMean, directionsOf(added.ExerciseText))
 	newcomers.mean.CopyFrom(priorMean)
 	newcomers.setMoments(m.priorCovariance)
@@ -79,7 +78,7 @@ func (m *Model) Extend(added *sdk.Bank, cohort *sdk.Cohort) *Model {
 	answers, students := NewAnswers(cohort.Responses, cohort.Students, extended.exercises.len()), standardStudents(cohort.Students, n)
 	for range foldInSteps {
 		updateStudents(students, extended.exercises, answers, 1)
-		updateExercises(extended.exercises, students, answers, first, priorMean, m.priorPrecision)
+		updateExercises(extended.exercises, students, answers, first, exercisePrior{mean: priorMean, precision: m.priorPrecision})
 	}
 	return &extended
 }

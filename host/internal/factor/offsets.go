@@ -115,6 +115,24 @@ func (l *ledger) shift(exercise int32) float32 {
 	return sum / float32(len(tags))
 }
 
+// addOffsets adds the open student's offset on each concept, times that concept's row of weights, to dst.
+func (l *ledger) addOffsets(dst []float32, weights sparse) {
+	for _, concept := range l.touched {
+		offset, _ := l.concepts[concept].Offset(l.cohort.Spread)
+		weights.addRow(dst, offset, concept)
+	}
+}
+
+// addVariances adds the variance of the open student's offsets on each sample to dst: the prior's, less what answers remove.
+func (l *ledger) addVariances(dst []float32, s *samples) {
+	spread := l.cohort.Spread
+	kernel.AddScaled(dst, spread, s.breadth)
+	for _, concept := range l.touched {
+		_, variance := l.concepts[concept].Offset(spread)
+		s.variances.addRow(dst, variance-spread, concept)
+	}
+}
+
 // TagEvidence returns the evidence on each tag of each pair's exercise, pair after pair.
 func (c *Cohort) TagEvidence(pairs sdk.Pairs) []Evidence {
 	starts := make([]int, pairs.Len()+1)

@@ -30,6 +30,13 @@ func (p posteriors) rows(lo, hi int) posteriors {
 	return posteriors{p.n, p.mean.RowRange(lo, hi), p.moment.RowRange(lo, hi)}
 }
 
+// last returns a copy of the last coordinate of each mean.
+func (p posteriors) last() []float32 { return p.mean.ColRange(p.n-1, p.n).Clone().Data }
+
+func (p posteriors) take(nodes []int32) posteriors {
+	return posteriors{p.n, p.mean.TakeRows(nodes), p.moment.TakeRows(nodes)}
+}
+
 func (p posteriors) stack(below posteriors) posteriors {
 	return posteriors{p.n, kernel.Stack(p.mean, below.mean), kernel.Stack(p.moment, below.moment)}
 }

@@ -31,7 +31,7 @@ func (m *Model) loadings() *loadings {
 // logits: theta times the part of the concept's loading that is not along the bank's, plus the student's offset.
 func (c *Cohort) Departures(query *sdk.Query) kernel.Matrix {
 	samples, overall, rank := c.samplesOf(query), c.loadings().mean, c.Rank()
-	rest := samples.mean.ColRange(0, rank).Clone()
+	rest := samples.concepts.mean.ColRange(0, rank).Clone()
 	if length := kernel.Dot(overall, overall); length > 0 {
 		for concept := range rest.Rows {
 			kernel.AddScaled(rest.Row(concept), -kernel.Dot(rest.Row(concept), overall)/length, overall)
@@ -43,11 +43,7 @@ func (c *Cohort) Departures(query *sdk.Query) kernel.Matrix {
 	l := c.newLedger()
 	for student := range departures.Rows {
 		l.open(student)
-		row := departures.Row(student)
-		for concept := range row {
-			offset, _ := samples.offset(l, concept)
-			row[concept] += offset
-		}
+		l.addOffsets(departures.Row(student), samples.offsets)
 	}
 	return departures
 }
@@ -71,7 +67,8 @@ func (c *Cohort) InformationGain(student int) []float32 {
 	kernel.PairDots(gains, moved, nil, spread, nil)
 	kernel.PairDots(variances, moved, nil, a, nil)
 
-	chance, damping := w.logits(self, c.exercises, oneRow(kernel.Count(a.Rows)), multiplicities(self.n))
+	everyExercise := kernel.Lists{Start: []int32{0, int32(a.Rows)}, Index: kernel.Count(a.Rows)}
+	chance, damping := w.logits(self, c.exercises, everyExercise, multiplicities(self.n))
 	kernel.Mul(chance, chance, damping)
 	kernel.Sigmoid(chance, chance)
 	for exercise, p := range chance {

@@ -8,36 +8,53 @@ import (
 	"cogdiag/sdk"
 )
 
-// samples is the exercises that stand for each of a query's concepts, as one imaginary exercise each.
+// samples is a query's exercises and concepts, laid out so that students can be scored on them all at once.
 type samples struct {
-	posteriors
-	// offsets weighs the concepts whose offsets move each sample's mean logit.
-	offsets sparse
-	// wider marks a sample that reaches beyond its concept, as a parent's does.
-	wider []bool
+	// grid has the query's exercises, and concepts the mean of each concept's sample as one imaginary exercise.
+	grid, concepts posteriors
+	// These list, for each of the bank's concepts, the weights with which an offset on it enters the logits on the grid,
+	// the offsets on the query's concepts, and the variance of their samples' mean logits.
+	shifts, offsets, variances sparse
+	// breadth is the sum of the weights that variances gives each of the query's concepts.
+	breadth []float32
 
-	// These are what the samples were made from.
-	concepts, grid []int32
-	positions      kernel.Lists
+	query sdk.Query
 }
 
 // samplesOf keeps the last result, since a server asks about the same concepts for every student.
 func (m *Model) samplesOf(query *sdk.Query) *samples {
-	if s := m.cache.samples.Load(); s != nil && slices.Equal(s.concepts, query.Concepts) && slices.Equal(s.grid, query.Grid) &&
-		slices.Equal(s.positions.Start, query.Samples.Start) && slices.Equal(s.positions.Index, query.Samples.Index) {
+	if s := m.cache.samples.Load(); s != nil && s.serves(query) {
 		return s
 	}
 	s := &samples{
-		posteriors: newPosteriors(len(query.Concepts), m.exercises.n), concepts: slices.Clone(query.Concepts), grid: slices.Clone(query.Grid),
-		positions: kernel.Lists{Start: slices.Clone(query.Samples.Start), Index: slices.Clone(query.Samples.Index)},
+		grid: m.exercises.take(query.Grid), concepts: newPosteriors(len(query.Concepts), m.exercises.n),
+		query: sdk.Query{
+			Concepts: slices.Clone(query.Concepts), Grid: slices.Clone(query.Grid),
+			Samples: kernel.Lists{Start: slices.Clone(query.Samples.Start), Index: slices.Clone(query.Samples.Index)},
+		},
+	}
+	for _, exercise := range query.Grid {
+		tags := m.bank.Tags.Row(int(exercise))
+		s.shifts.Append(tags...)
+		for range tags {
+			s.shifts.values = append(s.shifts.values, 1/float32(len(tags)))
+		}
 	}
 	for i, concept := range query.Concepts {
 		exercises := kernel.Pick(query.Grid, query.Samples.Row(i))
-		m.exercises.average(s.rows(i, i+1), exercises)
-		s.addOffsets(m.bank.Tags, concept, exercises)
+		m.exercises.average(s.concepts.rows(i, i+1), exercises)
+		s.addSample(m.bank.Tags, concept, exercises)
+	}
+	for _, weights := range []*sparse{&s.shifts, &s.offsets, &s.variances} {
+		*weights = weights.transpose(len(m.bank.Concepts))
 	}
 	m.cache.samples.Store(s)
 	return s
+}
+
+func (s *samples) serves(query *sdk.Query) bool {
+	return slices.Equal(s.query.Concepts, query.Concepts) && slices.Equal(s.query.Grid, query.Grid) &&
+		slices.Equal(s.query.Samples.Start, query.Samples.Start) && slices.Equal(s.query.Samples.Index, query.Samples.Index)
 }
 
 // average sets one, which is zero, to the posterior of the mean of some nodes.
@@ -53,7 +70,9 @@ func (p posteriors) average(one posteriors, nodes []int32) {
 	addOuter(one.moment.Data, 1, one.mean.Data[:p.n])
 }
 
-func (s *samples) addOffsets(tags kernel.Lists, concept int32, exercises []int32) {
+// addSample gives a concept its own offset. One whose sample reaches beyond it, as a parent's does, gets the mean of
+// its exercises' offsets. Either way, all of those add to the variance.
+func (s *samples) addSample(tags kernel.Lists, concept int32, exercises []int32) {
 	weights, wider := map[int32]float32{}, false
 	for _, exercise := range exercises {
 		own := tags.Row(int(exercise))
@@ -62,24 +81,20 @@ func (s *samples) addOffsets(tags kernel.Lists, concept int32, exercises []int32
 			weights[tag] += 1 / float32(len(own)*len(exercises))
 		}
 	}
-	s.wider = append(s.wider, wider)
+	var breadth float32
 	concepts := slices.Sorted(maps.Keys(weights))
-	s.offsets.Append(concepts...)
-	for _, concept := range concepts {
-		s.offsets.values = append(s.offsets.values, weights[concept])
+	for _, tag := range concepts {
+		square := weights[tag] * weights[tag]
+		s.variances.values, breadth = append(s.variances.values, square), breadth+square
 	}
-}
+	s.variances.Append(concepts...)
+	s.breadth = append(s.breadth, breadth)
 
-// offset returns the open student's offset on a sample's concept, or for a wider sample the mean of its exercises'.
-// The variance is what all their offsets add to the sample's mean logit.
-func (s *samples) offset(l *ledger, sample int) (mean, variance float32) {
-	for entry := s.offsets.Start[sample]; entry < s.offsets.Start[sample+1]; entry++ {
-		weight := s.offsets.values[entry]
-		partMean, partVariance := l.concepts[s.offsets.Index[entry]].Offset(l.cohort.Spread)
-		mean, variance = mean+weight*partMean, variance+weight*weight*partVariance
+	if !wider {
+		concepts, weights[concept] = []int32{concept}, 1
 	}
-	if !s.wider[sample] {
-		mean, _ = l.concepts[s.concepts[sample]].Offset(l.cohort.Spread)
+	s.offsets.Append(concepts...)
+	for _, tag := range concepts {
+		s.offsets.values = append(s.offsets.values, weights[tag])
 	}
-	return mean, variance
 }

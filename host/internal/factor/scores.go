@@ -1,6 +1,8 @@
 package factor
 
 import (
+	"math"
+
 	"cogdiag/internal/kernel"
 	"cogdiag/sdk"
 )
@@ -32,34 +34,28 @@ func (c *Cohort) Scores(query *sdk.Query, opinion *Opinion) *sdk.Scores {
 		scores.Mastery = opinion.Abilities
 	}
 	c.Residuals()
-	counts, variance := multiplicities(c.students.n), kernel.New(students, concepts)
-	samples, everySample := c.samplesOf(query), oneRow(kernel.Count(concepts))
-	kernel.ParallelBlocks(students, 8, func(lo, hi int) {
+	samples, variance := c.samplesOf(query), kernel.New(students, concepts)
+	eases := samples.concepts.last()
+	kernel.ParallelBlocks(students, tableStudents, func(lo, hi int) {
 		w, l := borrowWorkspace(), c.newLedger()
 		defer w.release()
+		block, levels := c.students.rows(lo, hi), w.matrix(&w.pull, hi-lo, concepts)
+		w.tableLogits(scores.Grid.RowRange(lo, hi), block, samples.grid)
+		w.tableMoments(levels, variance.RowRange(lo, hi), block, samples.concepts)
 		for student := lo; student < hi; student++ {
 			l.open(student)
-			self, grid := c.students.rows(student, student+1), scores.Grid.Row(student)
-			mean, damping := w.logits(self, c.exercises, oneRow(query.Grid), counts)
-			kernel.Mul(grid, mean, damping)
+			grid := scores.Grid.Row(student)
 			if opinion != nil {
-				kernel.Linear(grid, grid, 1-opinion.Weights[student], 0)
-				kernel.AddScaled(grid, opinion.Weights[student], opinion.Grid.Row(student))
+				blend(grid, opinion.Weights[student], opinion.Grid.Row(student))
 			}
-			for i, exercise := range query.Grid {
-				grid[i] += l.shift(exercise)
-			}
+			l.addOffsets(grid, samples.shifts)
 			kernel.Sigmoid(grid, grid)
-
-			level, doubt := w.logitMoments(self, samples.posteriors, everySample, counts)
-			for i := range concepts {
-				offset, offsetVariance := samples.offset(l, i)
-				variance.Row(student)[i] = doubt[i] + offsetVariance
-				if !scores.Mastery.Empty() {
-					own := level[i] - samples.mean.At(i, c.Rank())
-					mastery := &scores.Mastery.Row(student)[i]
-					*mastery = own + opinion.Share*(*mastery-own) + offset
-				}
+			l.addVariances(variance.Row(student), samples)
+			if !scores.Mastery.Empty() {
+				mastery, ability := scores.Mastery.Row(student), levels.Row(student-lo)
+				kernel.Sub(ability, ability, eases)
+				blend(mastery, 1-opinion.Share, ability)
+				l.addOffsets(mastery, samples.offsets)
 			}
 		}
 	})
@@ -68,8 +64,10 @@ func (c *Cohort) Scores(query *sdk.Query, opinion *Opinion) *sdk.Scores {
 	return scores
 }
 
-func oneRow(index []int32) kernel.Lists {
-	return kernel.Lists{Start: []int32{0, int32(len(index))}, Index: index}
+// blend moves dst toward other by a share of the way.
+func blend(dst []float32, share float32, other []float32) {
+	kernel.Linear(dst, dst, 1-share, 0)
+	kernel.AddScaled(dst, share, other)
 }
 
 func (c *Cohort) pairProbabilities(pairs sdk.Pairs, opinion *Opinion) []float32 {
@@ -96,7 +94,8 @@ func interval(low, high, expected, variance []float32) {
 	kernel.Log(centre, centre)
 	kernel.Log(low, low)
 	kernel.Sub(centre, centre, low)
-	kernel.Sqrt(reach, variance)
+	kernel.Clamp(reach, variance, 0, math.MaxFloat32)
+	kernel.Sqrt(reach, reach)
 	kernel.Linear(reach, reach, intervalReach, 0)
 	kernel.Sub(low, centre, reach)
 	kernel.Add(high, centre, reach)

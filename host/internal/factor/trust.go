@@ -2,7 +2,6 @@ package factor
 
 import (
 	"math"
-	"slices"
 
 	"cogdiag/internal/hash"
 	"cogdiag/internal/kernel"
@@ -13,22 +12,20 @@ const trustFolds, enoughTrials = 5, 1000
 
 // trustText sets the prior of new exercises to lean on text as far as that predicts the ease of exercises held out
 // from the regression. Text that tells nothing then costs next to nothing.
-func (f *Fit) trustText(withText *ridge) {
+func (f *Fit) trustText(withText design) {
 	if textComponents(f.bank) == 0 {
 		return
 	}
-	bare := *f.bank
-	bare.ExerciseText = kernel.Matrix{}
-	tagsOnly, directions := newRidge(design(&bare, 0)), directionsOf(f.bank.ExerciseText)
-	ease := f.Exercises().ColRange(f.Rank(), f.Rank()+1).Clone()
-	linear, local := bestTrust(runTrials([2]*ridge{tagsOnly, withText}, directions, ease))
+	tagsOnly, directions := withText.withoutText(), directionsOf(f.bank.ExerciseText)
+	ease := kernel.Wrap(f.exercises.len(), 1, f.Eases())
+	linear, local := bestTrust(runTrials([2]design{tagsOnly, withText}, directions, ease))
 
 	fromTags := kernel.New(f.coefficients.Rows, f.coefficients.Cols)
-	tagsOnly.fit(fromTags.RowRange(0, tagsOnly.gram.Len()), f.exercises.mean)
+	newRidge(tagsOnly).fit(fromTags.RowRange(0, tagsOnly.features()), f.exercises.mean)
 	kernel.Linear(f.coefficients.Data, f.coefficients.Data, linear, 0)
 	kernel.AddScaled(f.coefficients.Data, 1-linear, fromTags.Data)
 
-	missed := withText.design.times(f.coefficients)
+	missed := withText.times(f.coefficients)
 	kernel.Sub(missed.Data, f.exercises.mean.Data, missed.Data)
 	kernel.Linear(missed.Data, missed.Data, local, 0)
 	f.neighbours = neighbours{directions, missed}
@@ -39,7 +36,7 @@ type trial struct {
 	missed, correction [2]float32
 }
 
-func runTrials(regressions [2]*ridge, directions, ease kernel.Matrix) []trial {
+func runTrials(regressions [2]design, directions, ease kernel.Matrix) []trial {
 	var trials []trial
 	for fold := uint64(0); fold < trustFolds && len(trials) < enoughTrials; fold++ {
 		var held, kept []int32
@@ -52,9 +49,9 @@ func runTrials(regressions [2]*ridge, directions, ease kernel.Matrix) []trial {
 		}
 		missed, corrections := kernel.New(ease.Rows, len(regressions)), kernel.New(len(held), len(regressions))
 		for column, whole := range regressions {
-			coefficients := kernel.New(whole.gram.Len(), 1)
-			newRidge(whole.design.without(held), coefficients.Rows).fit(coefficients, ease)
-			for exercise, predicted := range whole.design.times(coefficients).Data {
+			coefficients := kernel.New(whole.features(), 1)
+			newRidge(whole.takeRows(kept)).fit(coefficients, ease.TakeRows(kept))
+			for exercise, predicted := range whole.times(coefficients).Data {
 				missed.Row(exercise)[column] = ease.Data[exercise] - predicted
 			}
 		}
@@ -85,14 +82,4 @@ func bestTrust(trials []trial) (linear, local float32) {
 		}
 	}
 	return linear, local
-}
-
-// without returns the matrix with some rows set to zero.
-func (s sparse) without(rows []int32) sparse {
-	s.values = slices.Clone(s.values)
-	for _, row := range rows {
-		lo, hi := s.Span(int(row))
-		clear(s.values[lo:hi])
-	}
-	return s
 }

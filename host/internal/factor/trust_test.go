@@ -57,7 +57,7 @@ func easeError(t *testing.T, components int, variantsAlike bool) float64 {
 	}
 	extended, squares := model.Extend(added, &sdk.Cohort{}), 0.0
 	for exercise := known; exercise < len(ease); exercise++ {
-		squares += math.Pow(float64(extended.Ease(exercise))-ease[exercise], 2)
+		squares += math.Pow(float64(extended.Eases()[exercise])-ease[exercise], 2)
 	}
 	return squares / questions
 }

@@ -31,30 +31,32 @@ func (t *trainer) distilShare() float32 {
 	return float32(distil / (distil + float64(t.session.Answers.Len())))
 }
 
-// A fold's graph has the students of up to contextAnswers answers, and gives up to maxLessons lessons.
-// Together they bound the memory that large data takes.
+// A fold is hidden among the students of up to contextAnswers answers, and gives up to maxLessons lessons.
+// Together they bound the time and memory that large data takes.
 const contextAnswers, maxLessons = 400_000, 8
 
 // hiddenFolds hides each fold of the pairs in turn, from the factors as well as from the graph.
 func (t *trainer) hiddenFolds(ctx context.Context) (curriculum, error) {
-	answers, folds, stepAnswers := t.session.Answers, t.options.Int("folds"), t.options.Int("step_answers")
-	fold := make([]uint8, answers.Len())
-	for i := range fold {
-		fold[i] = uint8(hash.Pair(t.request.Seed, answers.Student[i], answers.Exercise[i]) % uint64(folds))
-	}
+	folds, stepAnswers := t.options.Int("folds"), t.options.Int("step_answers")
 	random := rand.New(rand.NewPCG(t.request.Seed, 2))
-	contexts := deal(random, answers.ByStudent.Lengths(), max(contextAnswers, stepAnswers))
+	contexts := deal(random, t.session.Answers.ByStudent.Lengths(), max(contextAnswers, stepAnswers))
+	fitOf := func([]int32) *factor.Fit { return t.session.Fit }
+	if len(contexts) > 1 {
+		fitOf = t.session.Parts()
+	} else {
+		contexts = [][]int32{kernel.Count(t.request.Students)}
+	}
 	var rounds [maxLessons][]*lesson
 	for k := range folds {
-		visible := answers.Where(func(i int) bool { return fold[i] != uint8(k) })
-		hidden := answers.Where(func(i int) bool { return fold[i] == uint8(k) })
-		refit := t.session.Refit(factor.NewAnswers(visible, t.request.Students, t.bank.Tags.Len()))
-		cohort, within := refit.Cohort, scope{exerciseAnswers: refit.Answers.PerExercise()}
-		if len(contexts) > 1 {
-			within.studentColumns = contexts[k%len(contexts)]
-			cohort, hidden = cohort.Subset(within.studentColumns), hidden.OfStudents(within.studentColumns)
+		students := contexts[k%len(contexts)]
+		fit := fitOf(students)
+		visible, hidden := t.splitFold(fit.Answers.Responses, students, k)
+		within := scope{exerciseAnswers: t.session.Answers.PerExercise(), studentColumns: students}
+		for _, exercise := range hidden.Exercise {
+			within.exerciseAnswers[exercise]--
 		}
-		for round, l := range t.lessons(random, cohort, within, hidden, stepAnswers/folds) {
+		refit := fit.Refit(factor.NewAnswers(visible, len(students), t.bank.Tags.Len()))
+		for round, l := range t.lessons(random, refit.Cohort, within, hidden, stepAnswers/folds) {
 			rounds[round] = append(rounds[round], l)
 		}
 		if t.request.Progress(sdk.Progress{Stage: "hiding folds", Done: k + 1, Total: folds}); ctx.Err() != nil {
@@ -63,6 +65,20 @@ func (t *trainer) hiddenFolds(ctx context.Context) (curriculum, error) {
 	}
 	lessons := slices.Concat(rounds[:]...)
 	return curriculum{steps: t.options.Int("steps"), lesson: func(step int) *lesson { return lessons[step%len(lessons)] }}, nil
+}
+
+// splitFold parts the answers of some students, numbered from 0, into those outside a fold and those in it.
+func (t *trainer) splitFold(answers sdk.Responses, students []int32, fold int) (visible, hidden sdk.Responses) {
+	var outside, inside []int32
+	folds := uint64(t.options.Int("folds"))
+	for i, student := range answers.Student {
+		if hash.Pair(t.request.Seed, students[student], answers.Exercise[i])%folds == uint64(fold) {
+			inside = append(inside, int32(i))
+		} else {
+			outside = append(outside, int32(i))
+		}
+	}
+	return answers.Take(outside), answers.Take(inside)
 }
 
 // lessons splits the hidden answers by student, into lessons of about size answers each.

@@ -134,7 +134,8 @@ func (t *trainer) predictHeld(ctx context.Context) (factor.HeldOut, error) {
 	if err != nil {
 		return factor.HeldOut{}, err
 	}
-	query, cohort := &sdk.Query{Cohort: t.session.Visible, Pairs: t.session.Held.Pairs}, m.factors.FoldIn(&t.session.Visible)
+	query := t.session.HeldQuery()
+	cohort := m.factors.FoldIn(&query.Cohort)
 	scores, err := s.ScoreCohort(ctx, query, cohort)
 	if err != nil {
 		return factor.HeldOut{}, err

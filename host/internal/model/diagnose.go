@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -10,17 +9,6 @@ import (
 	"cogdiag/sdk"
 	"cogdiag/sdk/tensor"
 )
-
-// Filter picks students and concepts by id, in the order given. An empty list means all.
-type Filter struct {
-	Students, Concepts []string
-	// Groups keeps only the students who are in one of them.
-	Groups []string
-	// Period keeps only the answers given in it.
-	Period dataset.Period
-	// StandingsOnly leaves Mastery, Expected, Low and High empty. The rest needs no plugin, and costs far less.
-	StandingsOnly bool
-}
 
 // Diagnoses is some students on some concepts. Each matrix is students x concepts, with NaN where there is no figure:
 // for a concept with no exercise, and for the bounds of a model that gives none.
@@ -66,52 +54,25 @@ func (s *Snapshot) Diagnose(ctx context.Context, data *dataset.Dataset, filter F
 	if filter.StandingsOnly {
 		figures, diagnose = len(view.concepts), s.standings
 	}
+	// Each batch is computed while the one before is emitted.
+	var ready *Diagnoses
 	for lo, hi := range s.batches(learners, func(int) int { return figures }) {
-		diagnoses, err := diagnose(ctx, view, answers, learners[lo:hi])
-		if err != nil {
+		previous := ready
+		steps := []func() error{func() (err error) {
+			ready, err = diagnose(ctx, view, answers, learners[lo:hi])
+			return err
+		}}
+		if previous != nil {
+			steps = slices.Insert(steps, 0, func() error { return emit(previous) })
+		}
+		if err := together(steps...); err != nil {
 			return err
 		}
-		if err := emit(diagnoses); err != nil {
-			return err
-		}
 	}
-	return nil
-}
-
-// named returns the students with these ids, or everyone if there are none.
-func (a *answers) named(ids []string) ([]learner, error) {
-	if len(ids) == 0 {
-		return a.everyone(), nil
+	if ready == nil {
+		return nil
 	}
-	learners := make([]learner, 0, len(ids))
-	for _, id := range distinct(ids) {
-		student, ok := a.data.StudentIndex(id)
-		if !ok {
-			return nil, unknownStudent(id)
-		}
-		learners = append(learners, a.learner(student))
-	}
-	return learners, nil
-}
-
-func unknownStudent(id string) error {
-	return sdk.Invalid("student", "%q is not in the data; check the id", id)
-}
-
-// inGroups returns the learners who are in any of the groups, or all if there are none.
-func (a *answers) inGroups(learners []learner, groups []string) ([]learner, error) {
-	if len(groups) == 0 {
-		return learners, nil
-	}
-	known := a.data.Groups()
-	for _, group := range groups {
-		if !slices.Contains(known, group) {
-			return nil, sdk.Invalid("group", "no student is in %q; the groups in students.csv are: %s", group, cmp.Or(someOf(known), "none"))
-		}
-	}
-	return slices.DeleteFunc(learners, func(l learner) bool {
-		return !slices.ContainsFunc(l.Groups, func(group string) bool { return slices.Contains(groups, group) })
-	}), nil
+	return emit(ready)
 }
 
 // standings returns the figures that a standing is made of.

@@ -120,3 +120,6 @@ func (s *Snapshot) takeIn(ctx context.Context, added catalog, data *dataset.Data
 }
 
 func compareConcept(concept dataset.Concept, id string) int { return strings.Compare(concept.ID, id) }
+
+// RecomputesNewcomers reports whether the data of every call must have all the answers to the new exercises.
+func (s *Snapshot) RecomputesNewcomers() bool { return s.model.Companion != nil }

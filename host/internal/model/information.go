@@ -13,6 +13,3 @@ func (s *Snapshot) InformationGain(data *dataset.Dataset, student string, exerci
 	}
 	return gains
 }
-
-// RecomputesNewcomers reports whether the data of every call must have all the answers to the new exercises.
-func (s *Snapshot) RecomputesNewcomers() bool { return s.model.Companion != nil }

@@ -117,9 +117,9 @@ func (s *Snapshot) setFactors(scorer sdk.Scorer) error {
 func (s *Snapshot) prepare() {
 	s.samples, s.under = tensor.Lists{}, s.branches()
 	tested, _ := s.tags.Transpose(len(s.catalog.Concepts))
-	factors := s.factors.Factors()
+	eases := s.factors.Factors().Eases()
 	for concept := range tested.Len() {
-		s.samples.Append(sample(tested.Row(concept), s.bank.KnownExercises, factors.Ease)...)
+		s.samples.Append(sample(tested.Row(concept), s.bank.KnownExercises, eases)...)
 	}
 	visible := slices.DeleteFunc(slices.Clone(s.catalog.Concepts), func(c dataset.Concept) bool { return c.ID == hiddenConcept })
 	s.everything = s.newView(append(visible, s.idle...))

@@ -103,13 +103,14 @@ func TestExpectedScoreIsTheMeanPredictionOnTheSample(t *testing.T) {
 
 func TestTheSampleIsKnownExercisesSpreadOverDifficulty(t *testing.T) {
 	var tested, want []int32
+	var eases []float32
 	for exercise := range int32(40) {
-		tested = append(tested, exercise)
+		tested, eases = append(tested, exercise), append(eases, -float32(exercise))
 		if exercise < 32 && exercise%2 == 0 {
 			want = append(want, exercise)
 		}
 	}
-	if got := sample(tested, 32, func(exercise int) float32 { return -float32(exercise) }); !slices.Equal(got, want) {
+	if got := sample(tested, 32, eases); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -21,12 +21,19 @@ const MinEvidence = 3
 // standingMargin is how far from the overall level a concept must stand, in logits, to be weak or strong.
 const standingMargin = 0.35
 
-func (s Standing) String() string { return [...]string{"unknown", "weak", "typical", "strong"}[s] }
+var standingNames = [...]string{"unknown", "weak", "typical", "strong"}
+
+func (s Standing) String() string { return standingNames[s] }
 
 // Standing returns a student's standing on a concept, each by its place in the batch.
 func (d *Diagnoses) Standing(student, concept int) Standing {
-	switch departure := d.Departure.At(student, concept); {
-	case d.Evidence.At(student, concept) < MinEvidence || math.IsNaN(float64(departure)):
+	return StandingOf(d.Departure.At(student, concept), d.Evidence.At(student, concept))
+}
+
+// StandingOf is [Diagnoses.Standing] for a caller that has the two figures at hand.
+func StandingOf(departure, evidence float32) Standing {
+	switch {
+	case evidence < MinEvidence || math.IsNaN(float64(departure)):
 		return Unknown
 	case departure < -standingMargin:
 		return Weak

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -9,9 +8,7 @@ import (
 
 	"cogdiag/host/internal/config"
 	"cogdiag/host/internal/dataset"
-	"cogdiag/host/internal/factor"
 	"cogdiag/host/internal/text"
-	"cogdiag/internal/kernel"
 	"cogdiag/sdk"
 	"cogdiag/sdk/tensor"
 )
@@ -151,94 +148,4 @@ func (c *contents) cacheUnanswered(ctx context.Context, source *text.Source, bas
 	})
 	_, err := source.Features(ctx, basis, newCatalog(left, ids.concepts, conceptsOf(data)).textItems(data.Concepts))
 	return err
-}
-
-// holdingFitter is an estimator that has factors of its own, and scores held responses on its way to a full fit.
-type holdingFitter interface {
-	FitHolding(ctx context.Context, request *sdk.FitRequest, held []bool) (*sdk.Fit, factor.HeldOut, error)
-}
-
-// fit stores the estimator's state, and completes the card.
-func (c *contents) fit(ctx context.Context, estimator sdk.Estimator, request *sdk.FitRequest, held []bool, unchecked bool) error {
-	var (
-		fit             *sdk.Fit
-		predicted       factor.HeldOut
-		x               *examiner
-		fitErr, dataErr error
-		card            = c.Card
-	)
-	// No fit keeps every core busy all the time, so the data is examined beside it.
-	kernel.Parallel(2, func(task int) {
-		switch own, holds := estimator.(holdingFitter); {
-		case task == 0 && holds:
-			fit, predicted, fitErr = own.FitHolding(ctx, request, held)
-		case task == 0:
-			fit, predicted, fitErr = c.fitWithCompanion(ctx, estimator, request, held, unchecked)
-		case !unchecked:
-			x, dataErr = examineData(ctx, &card, request, held)
-		}
-	})
-	if err := cmp.Or(fitErr, dataErr); err != nil {
-		return err
-	}
-	if !unchecked {
-		x.examineModel(predicted)
-	}
-	card.Report = fit.Report
-	c.states[estimatorState], c.Card = fit.State, card
-	return nil
-}
-
-// fitWithCompanion is FitHolding for an estimator that lacks it: one fit without the held responses, one with them,
-// and the factors beside it.
-func (c *contents) fitWithCompanion(
-	ctx context.Context, estimator sdk.Estimator, request *sdk.FitRequest, held []bool, unchecked bool,
-) (fit *sdk.Fit, predicted factor.HeldOut, err error) {
-	var factors factor.Estimator
-	description, beside := factors.Describe(), *request
-	if beside.Options, err = sdk.ResolveOptions(description.Options, nil); err != nil {
-		return nil, predicted, err
-	}
-	if fit, predicted, err = factors.FitHolding(ctx, &beside, held); err != nil {
-		return nil, predicted, err
-	}
-	c.Companion, c.states[companionState] = &companion{beside.Options, description.StateVersion}, fit.State
-	if !unchecked && slices.Contains(held, true) {
-		if predicted.Model, err = c.predictHeld(ctx, estimator, request, held); err != nil {
-			return nil, predicted, err
-		}
-	}
-	fit, err = estimator.Fit(ctx, request)
-	return fit, predicted, err
-}
-
-// predictHeld fits the estimator without the held responses and returns its probabilities for them.
-func (c *contents) predictHeld(ctx context.Context, estimator sdk.Estimator, request *sdk.FitRequest, held []bool) ([]float32, error) {
-	rest := *request
-	rest.Responses = request.Responses.Where(func(i int) bool { return !held[i] })
-	rest.Progress = func(progress sdk.Progress) {
-		progress.Stage += " (trial)"
-		request.Progress(progress)
-	}
-	fit, err := estimator.Fit(ctx, &rest)
-	if err != nil {
-		return nil, err
-	}
-	trial := *c
-	trial.states = map[string]sdk.State{estimatorState: fit.State, featureState: c.states[featureState]}
-	encoded, err := trial.encode()
-	if err != nil {
-		return nil, err
-	}
-	digest := (&Model{encoded: encoded}).Digest()
-	scorer, err := estimator.Load(ctx, &sdk.EstimatorModel{Digest: digest, Options: rest.Options, Bank: rest.Bank, State: fit.State})
-	if err != nil {
-		return nil, err
-	}
-	pairs := request.Responses.Where(func(i int) bool { return held[i] }).Pairs
-	scores, err := score(ctx, scorer, &sdk.Query{Cohort: rest.Cohort, Pairs: pairs})
-	if err != nil {
-		return nil, err
-	}
-	return scores.Pairs, nil
 }

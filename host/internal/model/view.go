@@ -15,14 +15,15 @@ const sampleSize = 16
 
 // sample picks the exercises that stand for a concept from those that test it, which are in ascending order:
 // trained ones if it has any, spread evenly from hard to easy. Those are frozen, so training fixes the sample.
-func sample(tested []int32, knownExercises int, ease func(exercise int) float32) []int32 {
+func sample(tested []int32, knownExercises int, eases []float32) []int32 {
 	if known, _ := slices.BinarySearch(tested, int32(knownExercises)); known > 0 {
 		tested = tested[:known]
 	}
 	if len(tested) <= sampleSize {
 		return tested
 	}
-	ranked := slices.SortedStableFunc(slices.Values(tested), func(a, b int32) int { return cmp.Compare(ease(int(a)), ease(int(b))) })
+	ranked := slices.Clone(tested)
+	slices.SortFunc(ranked, func(a, b int32) int { return cmp.Or(cmp.Compare(eases[a], eases[b]), cmp.Compare(a, b)) })
 	picked := make([]int32, sampleSize)
 	for i := range picked {
 		picked[i] = ranked[(2*i+1)*len(ranked)/(2*sampleSize)]
@@ -100,14 +101,4 @@ func (v *view) widen(figures tensor.Matrix, students int) tensor.Matrix {
 		}
 	}
 	return wide
-}
-
-// distinct returns ids in their order, without repeats.
-func distinct(ids []string) []string {
-	seen := make(map[string]bool, len(ids))
-	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
-		repeat := seen[id]
-		seen[id] = true
-		return repeat
-	})
 }

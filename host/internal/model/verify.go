@@ -2,8 +2,6 @@ package model
 
 import (
 	"bytes"
-	"cmp"
-	"context"
 	"errors"
 	"reflect"
 	"slices"
@@ -36,8 +34,8 @@ func fewObjects(manifest []byte) bool {
 	return false
 }
 
-// check refuses contents that training cannot have made.
-func (c *contents) check() error {
+// verify refuses contents that training cannot have made.
+func (c *contents) verify() error {
 	if _, err := dataset.ParseAttempts(string(attempts(c.Card.Settings))); err != nil {
 		return err
 	}
@@ -51,11 +49,11 @@ func (c *contents) check() error {
 	if hasBasis && !fit || !hasBasis && len(features) > 0 {
 		return errors.New("its text features do not fit its exercises and concepts")
 	}
-	return c.checkCatalog()
+	return c.verifyCatalog()
 }
 
-// checkCatalog builds the bank again as training did, and compares.
-func (c *contents) checkCatalog() error {
+// verifyCatalog builds the bank again as training did, and compares.
+func (c *contents) verifyCatalog() error {
 	var builder dataset.Builder
 	for _, exercise := range c.Catalog.Exercises {
 		if err := builder.AddExercise(exercise); err != nil {
@@ -79,15 +77,4 @@ func (c *contents) checkCatalog() error {
 		return errors.New("its exercises and concepts do not fit each other")
 	}
 	return nil
-}
-
-// Probe diagnoses a made-up student, to find out before a model is served that it gives figures.
-func (s *Snapshot) Probe(ctx context.Context) error {
-	if !s.description.Capabilities.NewStudents {
-		return nil
-	}
-	var builder dataset.Builder
-	added := builder.AddResponse("probe", s.catalog.Exercises[0].ID, 1, 0)
-	data, err := builder.Build()
-	return cmp.Or(added, err, s.Diagnose(ctx, data, Filter{}, func(*Diagnoses) error { return nil }))
 }

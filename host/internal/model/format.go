@@ -4,21 +4,15 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"maps"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2/maybe"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"cogdiag/host/internal/dataset"
-	"cogdiag/host/internal/private"
 	"cogdiag/sdk"
 	"cogdiag/sdk/tensor"
 )
@@ -43,10 +37,16 @@ type manifest struct {
 	States []storedState `json:"states"`
 }
 
+// manifestOptions pass a plugin's own JSON through, and keep nil apart from empty.
+var manifestOptions = json.JoinOptions(
+	json.Deterministic(true), json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true),
+	jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true),
+)
+
 type storedState struct {
-	Name   string          `json:"name"`
-	JSON   json.RawMessage `json:"json,omitempty"`
-	Arrays []storedArray   `json:"arrays,omitempty"`
+	Name   string         `json:"name"`
+	JSON   jsontext.Value `json:"json,omitzero"`
+	Arrays []storedArray  `json:"arrays,omitempty"`
 }
 
 type storedArray struct {
@@ -60,7 +60,10 @@ func (c *contents) encode() ([]byte, error) {
 	var values []byte
 	for _, name := range slices.Sorted(maps.Keys(c.states)) {
 		state := c.states[name]
-		stored := storedState{Name: name, JSON: state.JSON}
+		stored := storedState{Name: name}
+		if len(state.JSON) > 0 {
+			stored.JSON = jsontext.Value(state.JSON)
+		}
 		for _, name := range slices.Sorted(maps.Keys(state.Arrays)) {
 			array := state.Arrays[name].Clone()
 			if slices.ContainsFunc(array.Data, isNaN) {
@@ -71,7 +74,7 @@ func (c *contents) encode() ([]byte, error) {
 		}
 		m.States = append(m.States, stored)
 	}
-	described, err := json.Marshal(m)
+	described, err := json.Marshal(m, manifestOptions)
 	if err != nil {
 		return nil, err
 	}
@@ -98,24 +101,37 @@ func Decode(file []byte) (*Model, error) {
 		return nil, badFile("is truncated: it has %d of %d bytes", len(file), p.FileSize)
 	}
 	body, sum := file[:len(file)-sha256.Size], file[len(file)-sha256.Size:]
-	if sha256.Sum256(body) != [sha256.Size]byte(sum) || p.ManifestSize > uint64(len(body)-preludeSize) {
-		return nil, badFile("is corrupt: its checksum does not match")
-	}
-	body = body[preludeSize:]
-	if !fewObjects(body[:p.ManifestSize]) {
-		return nil, badFile("is corrupt: it lists more than any model has")
-	}
 	var m manifest
-	if err := json.Unmarshal(body[:p.ManifestSize], &m); err != nil {
-		return nil, badFile("is corrupt: %v", err)
-	}
-	if err := m.readStates(body[p.ManifestSize:]); err != nil {
+	err = together(func() error {
+		if sha256.Sum256(body) != [sha256.Size]byte(sum) {
+			return badFile("is corrupt: its checksum does not match")
+		}
+		return nil
+	}, func() error { return m.read(body[preludeSize:], p.ManifestSize) })
+	if err != nil {
 		return nil, err
 	}
-	if err := m.check(); err != nil {
-		return nil, badFile("is corrupt: %v", err)
-	}
 	return &Model{contents: m.contents, encoded: file}, nil
+}
+
+// read takes a manifest of the given size, followed by its values.
+func (m *manifest) read(body []byte, size uint64) error {
+	switch {
+	case size > uint64(len(body)):
+		return badFile("is corrupt: its manifest runs past its end")
+	case !fewObjects(body[:size]):
+		return badFile("is corrupt: it lists more than any model has")
+	}
+	if err := json.Unmarshal(body[:size], m, manifestOptions); err != nil {
+		return badFile("is corrupt: %v", err)
+	}
+	if err := m.readStates(body[size:]); err != nil {
+		return err
+	}
+	if err := m.verify(); err != nil {
+		return badFile("is corrupt: %v", err)
+	}
+	return nil
 }
 
 func readPrelude(file []byte) (p prelude, err error) {
@@ -144,17 +160,16 @@ func startsLikeModel(file []byte) bool {
 func (m *manifest) readStates(values []byte) error {
 	m.states = make(map[string]sdk.State, len(m.States))
 	for _, stored := range m.States {
-		state := sdk.State{JSON: stored.JSON, Arrays: make(map[string]tensor.Matrix, len(stored.Arrays))}
+		state := sdk.State{JSON: []byte(stored.JSON), Arrays: make(map[string]tensor.Matrix, len(stored.Arrays))}
 		for _, shape := range stored.Arrays {
 			if uint64(shape.Rows)*uint64(shape.Cols) > uint64(len(values)/valueSize) || max(shape.Rows, shape.Cols) > dataset.MaxResponses {
 				return badFile("is corrupt: array %q runs past its end", shape.Name)
 			}
 			array := tensor.New(int(shape.Rows), int(shape.Cols))
-			if _, err := binary.Decode(values, binary.LittleEndian, array.Data); err != nil {
-				return err
-			}
-			if slices.ContainsFunc(array.Data, isNaN) {
-				return badFile("is corrupt: array %q has a value that is not a number", shape.Name)
+			for i := range array.Data {
+				if array.Data[i] = math.Float32frombits(binary.LittleEndian.Uint32(values[valueSize*i:])); isNaN(array.Data[i]) {
+					return badFile("is corrupt: array %q has a value that is not a number", shape.Name)
+				}
 			}
 			state.Arrays[shape.Name], values = array, values[valueSize*len(array.Data):]
 		}
@@ -165,67 +180,4 @@ func (m *manifest) readStates(values []byte) error {
 
 func badFile(format string, args ...any) error {
 	return sdk.Invalid("", "the model file %s; copy it again, or train again", fmt.Sprintf(format, args...))
-}
-
-// Load reads the model at path.
-func Load(path string) (*Model, error) {
-	file, err := readModelFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("%w; give a file that cogdiag train wrote", err)
-	}
-	m, err := Decode(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return m, nil
-}
-
-// readModelFile returns a model's whole file, and only the start of any other, which may be of any size.
-func readModelFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	start, err := io.ReadAll(io.LimitReader(file, int64(len(magic))))
-	if err != nil || !startsLikeModel(start) {
-		return start, err
-	}
-	return io.ReadAll(io.MultiReader(bytes.NewReader(start), file))
-}
-
-// Save writes the model to path, whole or not at all. It replaces only what [CheckDestination] allows.
-func (m *Model) Save(path string) error {
-	if err := CheckDestination(path); err != nil {
-		return err
-	}
-	write := private.WriteFile
-	if !m.Card.HoldsStudents {
-		write = func(path string, content []byte) error { return maybe.WriteFile(path, content, 0o644) }
-	}
-	if err := write(path, m.encoded); err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	return nil
-}
-
-// CheckDestination refuses a path whose folder is missing, or where something other than a model would be lost.
-func CheckDestination(path string) error {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		if _, err := os.Stat(filepath.Dir(path)); err != nil {
-			return fmt.Errorf("%s: there is no folder %s; create it first", path, filepath.Dir(path))
-		}
-		return nil
-	case err != nil:
-		return err
-	case !info.Mode().IsRegular():
-		return fmt.Errorf("%s is not a file; name the model file to write", path)
-	}
-	existing, err := readModelFile(path)
-	if err == nil && !startsLikeModel(existing) {
-		return fmt.Errorf("%s exists and is not a model; choose another name, or remove it", path)
-	}
-	return err
 }
