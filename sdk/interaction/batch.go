@@ -24,25 +24,37 @@ type Batch struct {
 // fill sets the batch to pairs, reusing its memory.
 func (b *Batch) fill(students *nn.Var, pairs sdk.Pairs, tags tensor.Lists) {
 	b.Students, b.Pairs = students, pairs
-	starts := resize(b.Tags.Start, pairs.Len()+1)
-	starts[0] = 0
+	starts, total := resize(b.Tags.Start, pairs.Len()+1), 0
 	for pair, exercise := range pairs.Exercise {
-		starts[pair+1] = starts[pair] + tags.Start[exercise+1] - tags.Start[exercise]
+		starts[pair] = int32(total)
+		total += int(tags.Start[exercise+1] - tags.Start[exercise])
 	}
-	total := int(starts[pairs.Len()])
-	concepts, tagPair, tagStudent := resize(b.Tags.Index, total), resize(b.TagPair, total), resize(b.TagStudent, total)
-	entries, shares := resize(b.TagEntry, total), resize(b.TagShare, total)
-	for pair, exercise := range pairs.Exercise {
-		first, end := starts[pair], starts[pair+1]
-		entry, share := tags.Start[exercise], 1/float32(end-first)
-		for k := first; k < end; k++ {
-			concepts[k], entries[k], shares[k] = tags.Index[entry], entry, share
-			tagPair[k], tagStudent[k] = int32(pair), pairs.Student[pair]
-			entry++
+	starts[pairs.Len()] = int32(total)
+	b.Tags = tensor.Lists{Start: starts, Index: resize(b.Tags.Index, total)}
+	b.TagPair, b.TagStudent = resize(b.TagPair, total), resize(b.TagStudent, total)
+	b.TagEntry, b.TagShare = resize(b.TagEntry, total), resize(b.TagShare, total)
+	b.listTags(tags)
+	b.listPairs()
+}
+
+// listTags and listPairs are apart so that each has few enough variables to stay in registers.
+func (b *Batch) listTags(tags tensor.Lists) {
+	k, entries, concepts := 0, b.TagEntry, b.Tags.Index[:len(b.TagEntry)]
+	for _, exercise := range b.Exercise {
+		for entry, end := tags.Start[exercise], tags.Start[exercise+1]; entry < end; entry, k = entry+1, k+1 {
+			entries[k], concepts[k] = entry, tags.Index[entry]
 		}
 	}
-	b.Tags = tensor.Lists{Start: starts, Index: concepts}
-	b.TagPair, b.TagStudent, b.TagEntry, b.TagShare = tagPair, tagStudent, entries, shares
+}
+
+func (b *Batch) listPairs() {
+	k, pairs, students, shares := int32(0), b.TagPair, b.TagStudent[:len(b.TagPair)], b.TagShare[:len(b.TagPair)]
+	ends := b.Tags.Start[1:][:len(b.Student)]
+	for pair, student := range b.Student {
+		for end, share := ends[pair], 1/float32(ends[pair]-k); k < end; k++ {
+			pairs[k], students[k], shares[k] = int32(pair), student, share
+		}
+	}
 }
 
 func resize[T any](values []T, n int) []T { return slices.Grow(values[:0], n)[:n] }

@@ -1,6 +1,7 @@
 package interaction
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -59,23 +60,22 @@ type Head struct {
 var Inductive = sdk.Capabilities{PartialCredit: true, NewStudents: true, NewExercises: true, NewConcepts: true}
 
 // New returns the Interaction that trains and scores function.
-func New(function Function) sdk.Interaction { return adapter{function} }
+func New(function Function) sdk.Interaction {
+	const cachedPairs = 512
+	limit := function.Describe().Limits.MaxPairs
+	return adapter{function, min(cmp.Or(limit, cachedPairs), cachedPairs)}
+}
 
-type adapter struct{ function Function }
+type adapter struct {
+	function Function
+	// blockPairs keeps a block's intermediate results in cache.
+	blockPairs int
+}
 
 func (a adapter) Describe() sdk.Description { return a.function.Describe() }
 
 func (a adapter) Init(_ context.Context, request *sdk.InitRequest) ([]sdk.Param, error) {
 	return a.function.Init(request)
-}
-
-// blockPairs keeps a block's intermediate results in cache.
-func (a adapter) blockPairs() int {
-	const usual = 256
-	if limit := a.Describe().Limits.MaxPairs; limit > 0 {
-		return min(limit, usual)
-	}
-	return usual
 }
 
 // wrapParams names each parameter's Var, with rows of zeros for the newcomers in bank.

@@ -19,7 +19,7 @@ type PositiveMLP struct {
 // PositiveMLPOptions declares the settings of a [PositiveMLP].
 func PositiveMLPOptions() []sdk.Option {
 	return []sdk.Option{
-		{Name: "mlp", Kind: sdk.KindInts, Default: "32,16", Min: 1, Max: 2048, Help: "widths of the positive MLP's hidden layers"},
+		{Name: "mlp", Kind: sdk.KindInts, Default: "16", Min: 1, Max: 2048, Help: "widths of the positive MLP's hidden layers"},
 		{Name: "mlp_dropout", Kind: sdk.KindFloat, Default: "0", Max: 0.9, Help: "dropout in the positive MLP"},
 	}
 }
@@ -69,7 +69,7 @@ func BindPositiveMLP(t *nn.Tape, m *Model) *PositiveMLP {
 
 // Logits returns a logit per pair, from a column with a value for each of the batch's tags.
 func (p *PositiveMLP) Logits(t *nn.Tape, b *Batch, tags *nn.Var) *nn.Var {
-	x := t.AddRow(t.EdgeSum(t.Mul(tags, nn.Column(b.TagShare)), p.weights[0], b.Tags), p.biases[0])
+	x := t.SparseLinear(t.Mul(tags, nn.Column(b.TagShare)), b.Tags, p.weights[0], p.biases[0])
 	for i := 1; i < len(p.weights); i++ {
 		x = t.Linear(t.Dropout(t.Tanh(x), p.dropout), p.weights[i], p.biases[i])
 	}

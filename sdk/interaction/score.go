@@ -64,13 +64,11 @@ func (s *scorer) Score(ctx context.Context, query *sdk.InteractionQuery) (*sdk.L
 		return logits
 	}
 
-	out := &sdk.Logits{Pairs: make([]float32, query.Pairs.Len()), Grid: tensor.New(students.Value.Rows, len(query.Grid))}
+	out := &sdk.Logits{Pairs: make([]float32, query.Pairs.Len())}
 	s.fill(ctx, out.Pairs, func(w *workspace, lo, hi int) *nn.Var { return pairLogits(w, query.Pairs.Range(lo, hi)) })
-	s.fill(ctx, out.Grid.Data, func(w *workspace, lo, hi int) *nn.Var { return pairLogits(w, w.cells(query.Grid, lo, hi)) })
+	out.Grid = s.table(ctx, students.Value.Rows, query.Grid, pairLogits)
 	if head.Abilities != nil {
-		out.Abilities = tensor.New(students.Value.Rows, len(query.Concepts))
-		s.fill(ctx, out.Abilities.Data, func(w *workspace, lo, hi int) *nn.Var {
-			cells := w.cells(query.Concepts, lo, hi)
+		out.Abilities = s.table(ctx, students.Value.Rows, query.Concepts, func(w *workspace, cells sdk.Pairs) *nn.Var {
 			return head.Abilities(w.tape, students, cells.Student, cells.Exercise)
 		})
 	}
@@ -85,36 +83,58 @@ func (s *scorer) Explain(_ context.Context, exercise int, query *sdk.Interaction
 	return head.Explain(nn.NewTape(), exercise, nn.Constant(query.Vectors.Students), shifts), nil
 }
 
-// fill computes dst in blocks, on all cores once there is enough to be worth waking them.
-func (s *scorer) fill(ctx context.Context, dst []float32, compute func(w *workspace, lo, hi int) *nn.Var) {
-	size := s.blockPairs()
-	kernel.ParallelBlocks(len(dst), 8*size, func(first, end int) {
+// table computes a value for each student in each of the columns. It goes down the columns, since a run of pairs with
+// the same exercise has the same number of tags, and so no branch that the processor would guess wrong.
+func (s *scorer) table(ctx context.Context, students int, columns []int32, compute func(w *workspace, cells sdk.Pairs) *nn.Var) tensor.Matrix {
+	const tileCells = 2048
+	table := tensor.New(students, len(columns))
+	if table.Empty() {
+		return table
+	}
+	kernel.ParallelBlocks(len(columns), 1+tileCells/students, func(first, end int) {
 		w := workspaces.Get().(*workspace)
 		defer workspaces.Put(w)
-		for lo := first; lo < end && ctx.Err() == nil; lo += size {
-			hi := min(lo+size, end)
-			w.tape.Reset(nn.Scoring, 0)
-			tensor.Wrap(hi-lo, 1, dst[lo:hi]).CopyFrom(compute(w, lo, hi).Value)
-		}
+		w.tile = resize(w.tile, (end-first)*students)
+		s.fillBlocks(ctx, w, w.tile, func(lo, hi int) *nn.Var { return compute(w, w.cells(students, columns[first:end], lo, hi)) })
+		kernel.Transpose(table.ColRange(first, end), tensor.Wrap(end-first, students, w.tile))
 	})
+	return table
+}
+
+// fill computes dst in blocks, on all cores once there is enough to be worth waking them.
+func (s *scorer) fill(ctx context.Context, dst []float32, compute func(w *workspace, lo, hi int) *nn.Var) {
+	kernel.ParallelBlocks(len(dst), 8*s.blockPairs, func(first, end int) {
+		w := workspaces.Get().(*workspace)
+		defer workspaces.Put(w)
+		s.fillBlocks(ctx, w, dst[first:end], func(lo, hi int) *nn.Var { return compute(w, first+lo, first+hi) })
+	})
+}
+
+func (s *scorer) fillBlocks(ctx context.Context, w *workspace, dst []float32, compute func(lo, hi int) *nn.Var) {
+	for lo := 0; lo < len(dst) && ctx.Err() == nil; lo += s.blockPairs {
+		hi := min(lo+s.blockPairs, len(dst))
+		w.tape.Reset(nn.Scoring, 0)
+		tensor.Wrap(hi-lo, 1, dst[lo:hi]).CopyFrom(compute(lo, hi).Value)
+	}
 }
 
 type workspace struct {
 	tape  *nn.Tape
 	batch Batch
 	pairs sdk.Pairs
+	tile  []float32
 }
 
 var workspaces = sync.Pool{New: func() any { return &workspace{tape: nn.NewTape()} }}
 
-// cells lists cells lo to hi-1 of the table with a row per student and the given columns.
-func (w *workspace) cells(columns []int32, lo, hi int) sdk.Pairs {
+// cells lists cells lo to hi-1 of a table, column by column.
+func (w *workspace) cells(students int, columns []int32, lo, hi int) sdk.Pairs {
 	w.pairs = sdk.Pairs{Student: resize(w.pairs.Student, hi-lo), Exercise: resize(w.pairs.Exercise, hi-lo)}
-	student, column := lo/len(columns), lo%len(columns)
-	for k := range w.pairs.Student {
-		w.pairs.Student[k], w.pairs.Exercise[k] = int32(student), columns[column]
-		if column++; column == len(columns) {
-			student, column = student+1, 0
+	column, student, listed, ofColumn := lo/students, lo%students, w.pairs.Student, w.pairs.Exercise[:hi-lo]
+	for k := range listed {
+		listed[k], ofColumn[k] = int32(student), columns[column]
+		if student++; student == students {
+			column, student = column+1, 0
 		}
 	}
 	return w.pairs

@@ -31,7 +31,7 @@ func (a adapter) Step(ctx context.Context, request *sdk.StepRequest) (*sdk.Step,
 
 	// A batch must outlive its block's backward pass, so each shard has its own.
 	var batches sync.Map
-	loss := t.Total(nn.EvenPlan(pairs, a.blockPairs(), stepShards(request)), func(t *nn.Tape, lo, hi int) float64 {
+	loss := t.Total(nn.EvenPlan(pairs, a.blockPairs, stepShards(request)), func(t *nn.Tape, lo, hi int) float64 {
 		if ctx.Err() != nil {
 			return 0
 		}

@@ -53,16 +53,29 @@ func (t *Tape) EdgeDots(a, x *Var, edges tensor.Lists) *Var {
 
 // EdgeSum returns, for each row of edges, the sum of x's rows that it lists. The column weights has a value per entry.
 func (t *Tape) EdgeSum(weights, x *Var, edges tensor.Lists) *Var {
-	out := t.newZeros(edges.Len(), x.Value.Cols, weights, x)
-	kernel.EdgeSum(out.Value, weights.Value.Data, x.Value, edges)
+	return t.SparseLinear(weights, edges, x, nil)
+}
+
+// SparseLinear is [Tape.Linear] for an input that is zero but at the entries of edges, where the column values has it.
+func (t *Tape) SparseLinear(values *Var, edges tensor.Lists, weight, bias *Var) *Var {
+	out := t.NewVar(edges.Len(), weight.Value.Cols, values, weight, bias)
+	if bias == nil {
+		clear(out.Value.Data)
+	} else {
+		repeatRow(out.Value, bias.Value.Data)
+	}
+	kernel.EdgeSum(out.Value, values.Value.Data, weight.Value, edges)
 	t.OnBackward(out, func(grad tensor.Matrix) {
-		if weights.tracked {
-			dots := t.gradients.take(weights.Value.Rows)
-			kernel.EdgeDots(dots, grad, x.Value, edges)
-			t.addGrad(weights, 1, dots)
+		if values.tracked {
+			dots := t.gradients.take(values.Value.Rows)
+			kernel.EdgeDots(dots, grad, weight.Value, edges)
+			t.addGrad(values, 1, dots)
 		}
-		if dx, ok := t.Grad(x); ok {
-			kernel.EdgeScatter(dx, weights.Value.Data, grad, edges)
+		if dWeight, ok := t.Grad(weight); ok {
+			kernel.EdgeScatter(dWeight, values.Value.Data, grad, edges)
+		}
+		if dBias, ok := t.Grad(bias); ok {
+			kernel.ColumnSums(dBias.Data, grad)
 		}
 	})
 	return out
