@@ -27,12 +27,13 @@ func (f *csvFormat) appendStudent(dst []byte, d *model.Diagnoses, student int) [
 		f.concepts = append(f.concepts, appendCell(nil, concept.ID))
 	}
 	id, rows := append(appendCell([]byte(f.prefix), d.Students[student].ID), ','), figureRows(d, student)
+	departures, evidence := d.Departure.Row(student), d.Evidence.Row(student)
 	for concept, cell := range f.concepts {
 		dst = append(append(dst, id...), cell...)
 		for _, row := range &rows {
 			dst = appendFigure(append(dst, ','), row[concept], "")
 		}
-		dst = append(append(append(dst, ','), d.Standing(student, concept).String()...), '\n')
+		dst = append(append(append(dst, ','), model.StandingOf(departures[concept], evidence[concept]).String()...), '\n')
 	}
 	return dst
 }

@@ -85,13 +85,13 @@ func (f *jsonFormat) appendStudent(dst []byte, d *model.Diagnoses, student int) 
 	dst = append(appendComma(dst, f.students), '\n')
 	f.students++
 	dst = append(appendNamed(dst, `{"id":`, d.Students[student].ID, d.Students[student].Name), `,"concepts":[`...)
-	rows := figureRows(d, student)
+	rows, departures, evidence := figureRows(d, student), d.Departure.Row(student), d.Evidence.Row(student)
 	for concept, start := range f.concepts {
 		dst = append(dst, start...)
 		for i, row := range &rows {
 			dst = appendFigure(append(dst, figureKeys[i]...), row[concept], "null")
 		}
-		dst = append(append(append(dst, `,"standing":"`...), d.Standing(student, concept).String()...), `"}`...)
+		dst = append(append(append(dst, `,"standing":"`...), model.StandingOf(departures[concept], evidence[concept]).String()...), `"}`...)
 	}
 	return append(dst, "]}"...)
 }

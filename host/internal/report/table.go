@@ -2,11 +2,9 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/mattn/go-runewidth"
 
@@ -14,7 +12,7 @@ import (
 	"cogdiag/host/internal/model"
 )
 
-const maxLabelWidth = 64
+const maxLabelWidth, columnGap = 64, "   "
 
 // The sections of a student's table, in order.
 const (
@@ -31,18 +29,14 @@ var sectionTitles = [...]string{
 	sectionNoExercise: "No exercises, so no estimate",
 }
 
-var standingNotes = map[model.Standing]string{
-	model.Weak:   "   weak for this student",
-	model.Strong: "   strong for this student",
-}
-
 // NewTable returns a writer of plain text with a block for each student.
 func NewTable(out io.Writer) Writer { return &writer{out: out, format: &tableFormat{}} }
 
 type tableFormat struct {
 	students int
-	// labels holds each concept's name, and padded the same at one width.
+	// labels holds each concept's name, and padded the same as the start of a line.
 	labels, padded []string
+	sections       [len(sectionTitles)][]int
 }
 
 func (*tableFormat) appendStart(dst []byte) []byte { return dst }
@@ -63,19 +57,21 @@ func (f *tableFormat) appendStudent(dst []byte, d *model.Diagnoses, student int)
 	dst = appendStudentTitle(dst, d.Students[student])
 
 	expected, evidence, earned := d.Expected.Row(student), d.Evidence.Row(student), d.Earned.Row(student)
-	var sections [len(sectionTitles)][]int
-	answered, answeredWidth := make([]string, len(d.Concepts)), 0
+	for section := range f.sections {
+		f.sections[section] = f.sections[section][:0]
+	}
+	answeredWidth := 0
 	for concept := range d.Concepts {
 		section := sectionOf(expected[concept], evidence[concept])
-		sections[section] = append(sections[section], concept)
+		f.sections[section] = append(f.sections[section], concept)
 		if evidence[concept] > 0 {
-			answered[concept] = answeredRight(earned[concept], evidence[concept]) + "   "
-			answeredWidth = max(answeredWidth, len(answered[concept]))
+			answeredWidth = max(answeredWidth, len(appendAnswered(dst[len(dst):], earned[concept], evidence[concept]))+len(columnGap))
 		}
 	}
-	slices.SortStableFunc(sections[sectionRanked], func(a, b int) int { return cmp.Compare(expected[a], expected[b]) })
+	slices.SortStableFunc(f.sections[sectionRanked], func(a, b int) int { return cmp.Compare(expected[a], expected[b]) })
 
-	for section, concepts := range sections {
+	verdicts := verdictsOf(d, student)
+	for section, concepts := range f.sections {
 		if len(concepts) > 0 {
 			dst = append(dst, "  "+sectionTitles[section]+":\n"...)
 		}
@@ -84,7 +80,12 @@ func (f *tableFormat) appendStudent(dst []byte, d *model.Diagnoses, student int)
 				dst = append(dst, "    "+f.labels[concept]+"\n"...)
 				continue
 			}
-			dst = fmt.Appendf(dst, "    %s   %-*s%s\n", f.padded[concept], answeredWidth, answered[concept], verdict(d, student, concept))
+			dst = append(dst, f.padded[concept]...)
+			end := len(dst) + answeredWidth
+			if evidence[concept] > 0 {
+				dst = appendAnswered(dst, earned[concept], evidence[concept])
+			}
+			dst = append(verdicts.append(padTo(dst, end), concept), '\n')
 		}
 	}
 	return dst
@@ -105,7 +106,7 @@ func (f *tableFormat) setLabels(d *model.Diagnoses) {
 		f.labels, width = append(f.labels, label), max(width, runewidth.StringWidth(label))
 	}
 	for _, label := range f.labels {
-		f.padded = append(f.padded, runewidth.FillRight(label, min(width, maxLabelWidth)))
+		f.padded = append(f.padded, "    "+runewidth.FillRight(label, min(width, maxLabelWidth))+columnGap)
 	}
 }
 
@@ -128,22 +129,4 @@ func appendStudentTitle(dst []byte, student dataset.Student) []byte {
 		dst = append(dst, " ("+Printable(student.Name)+")"...)
 	}
 	return append(dst, '\n')
-}
-
-func answeredRight(earned, evidence float32) string {
-	right := strconv.FormatFloat(math.Round(float64(earned)*10)/10, 'f', -1, 64)
-	return "answered " + right + " of " + strconv.Itoa(int(evidence)) + " right"
-}
-
-func verdict(d *model.Diagnoses, student, concept int) string {
-	score := likelyScore(d.Expected.At(student, concept), d.Low.At(student, concept), d.High.At(student, concept))
-	return "likely to score " + score + standingNotes[d.Standing(student, concept)]
-}
-
-func likelyScore(expected, low, high float32) string {
-	percent := func(share float32) string { return strconv.Itoa(int(share*100 + 0.5)) }
-	if math.IsNaN(float64(low)) || percent(low) == percent(high) {
-		return "about " + percent(expected) + "%"
-	}
-	return percent(low) + "-" + percent(high) + "%"
 }

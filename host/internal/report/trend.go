@@ -60,7 +60,8 @@ func TrendTable(out io.Writer, points []model.TrendPoint) error {
 				dst = append(dst, "  "+names.labels[concept]+":\n"...)
 			}
 			evidence, earned = point.Evidence.At(0, concept), point.Earned.At(0, concept)
-			dst = fmt.Appendf(dst, "    %s   %-28s%s\n", point.Time.Format(time.DateOnly), answeredRight(earned, evidence), verdict(point.Diagnoses, 0, concept))
+			dst = fmt.Appendf(dst, "    %s   %-28s", point.Time.Format(time.DateOnly), appendAnswered(nil, earned, evidence))
+			dst = append(verdictsOf(point.Diagnoses, 0).append(dst, concept), '\n')
 		}
 		return dst
 	})
