@@ -167,3 +167,12 @@ func readPairs(given []Pair) ([]model.Pair, error) {
 	}
 	return pairs, nil
 }
+
+// ExplainRequest asks how an exercise works. The rest of it is as in a [Cohort], but may all be left out.
+type ExplainRequest struct {
+	Exercise  string                `json:"exercise" minLength:"1"`
+	Student   string                `json:"student,omitempty" doc:"Also explain how this one of students meets the exercise."`
+	Students  []StudentAnswers      `json:"students,omitempty"`
+	Exercises []ExerciseDescription `json:"exercises,omitempty" maxItems:"10000" doc:"Exercises that are new to the model."`
+	Concepts  []ConceptDescription  `json:"concepts,omitempty" maxItems:"10000" doc:"Names for concepts that are new to the model."`
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/labstack/echo/v5"
 )
 
 // byteOrderMark is what some Windows tools put before a JSON file.
@@ -86,4 +87,33 @@ func (s *Scalar) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 // Schema implements [huma.SchemaProvider].
 func (Scalar) Schema(huma.Registry) *huma.Schema {
 	return &huma.Schema{OneOf: []*huma.Schema{{Type: huma.TypeString}, {Type: huma.TypeNumber}, {Type: huma.TypeBoolean}}}
+}
+
+func readBody(c *echo.Context, into any) error {
+	switch into := into.(type) {
+	case *none:
+		return nil
+	case *upload:
+		into.Request = c.Request()
+		return limitBody(c, maxFileBytes)
+	}
+	if err := limitBody(c, maxBodyBytes); err != nil {
+		return err
+	}
+	body := buffers.Get().(*buffer)
+	defer body.release()
+	if _, err := body.ReadFrom(c.Request().Body); err != nil {
+		return unreadable(err)
+	}
+	return decode(body.Bytes(), into)
+}
+
+// limitBody refuses a body that says it is too long before any of it is read, and cuts off one that does not say.
+func limitBody(c *echo.Context, limit int64) error {
+	request := c.Request()
+	if request.ContentLength > limit {
+		return unreadable(&http.MaxBytesError{Limit: limit})
+	}
+	request.Body = http.MaxBytesReader(responseOf(c).ResponseWriter, request.Body, limit)
+	return nil
 }

@@ -3,8 +3,6 @@ package api
 import (
 	_ "embed" // for the page's template
 	"html/template"
-	"maps"
-	"net/http"
 	"path"
 	"slices"
 
@@ -16,15 +14,6 @@ import (
 var docsSource string
 
 var docsPage = template.Must(template.New("docs").Funcs(template.FuncMap{"base": path.Base, "has": slices.Contains[[]string]}).Parse(docsSource))
-
-// operations returns the routes of a path by method.
-func operations(item *huma.PathItem) map[string]*huma.Operation {
-	all := map[string]*huma.Operation{
-		http.MethodGet: item.Get, http.MethodPost: item.Post, http.MethodPut: item.Put, http.MethodPatch: item.Patch, http.MethodDelete: item.Delete,
-	}
-	maps.DeleteFunc(all, func(_ string, op *huma.Operation) bool { return op == nil })
-	return all
-}
 
 // showDocs shows the OpenAPI description as a page that has no script and loads nothing.
 func (s *server) showDocs(c *echo.Context) error {

@@ -8,6 +8,8 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"github.com/labstack/echo/v5"
 )
 
 const (
@@ -40,4 +42,10 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler, log
 		return errors.Join(fmt.Errorf("waiting for requests to finish: %w", err), server.Close())
 	}
 	return nil
+}
+
+func allowFileTime(c *echo.Context) {
+	// Only a connection that has no deadlines refuses one.
+	control, deadline := http.NewResponseController(c.Response()), time.Now().Add(fileTimeout)
+	_, _ = control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline)
 }

@@ -1,22 +1,13 @@
 package api
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 	"io"
-	"mime"
 	"net/http"
 	"reflect"
-	"strconv"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/labstack/echo/v5"
 
 	"cogdiag/host/internal/auth"
@@ -124,119 +115,4 @@ func (r route) admit(c *echo.Context, work func() error) error {
 	}
 	defer turns.Release(1)
 	return work()
-}
-
-func (r route) content(contentType string, of reflect.Type) map[string]*huma.MediaType {
-	return map[string]*huma.MediaType{contentType: {Schema: r.api.OpenAPI().Components.Schemas.Schema(of, true, "")}}
-}
-
-func binary() *huma.Schema { return &huma.Schema{Type: huma.TypeString, Format: "binary"} }
-
-func (r route) describeBody(op *huma.Operation, body any) {
-	switch body.(type) {
-	case *none:
-	case *upload:
-		op.RequestBody = &huma.RequestBody{Required: true, Content: r.takes, Description: fmt.Sprintf("Up to %d MiB.", maxFileBytes>>20)}
-	default:
-		op.RequestBody = &huma.RequestBody{
-			Required: true, Content: r.content(jsonType, reflect.TypeOf(body).Elem()), Description: fmt.Sprintf("Up to %d MiB.", maxBodyBytes>>20),
-		}
-	}
-}
-
-func (r route) describeAnswer(op *huma.Operation, out any) {
-	answer := &huma.Response{}
-	switch op.DefaultStatus = r.status; out := out.(type) {
-	case none:
-		op.DefaultStatus = http.StatusNoContent
-	case file:
-		answer.Content = map[string]*huma.MediaType{r.fileType: {Schema: binary()}}
-	case selfWriter:
-		answer.Content = r.content(jsonType, out.shape())
-	default:
-		answer.Content = r.content(jsonType, reflect.TypeOf(out))
-	}
-	op.Responses = map[string]*huma.Response{
-		strconv.Itoa(op.DefaultStatus): answer,
-		"default":                      {Description: "Error", Content: r.content(problemType, reflect.TypeFor[huma.ErrorModel]())},
-	}
-}
-
-// buffer holds a body or an answer until it is whole.
-type buffer struct{ bytes.Buffer }
-
-var buffers = sync.Pool{New: func() any { return new(buffer) }}
-
-func (b *buffer) release() {
-	if b.Reset(); b.Cap() <= maxPooledBytes {
-		buffers.Put(b)
-	}
-}
-
-func (b *buffer) Write(part []byte) (int, error) {
-	if b.Len()+len(part) > maxAnswerBytes {
-		return 0, errLongAnswer
-	}
-	return b.Buffer.Write(part)
-}
-
-func readBody(c *echo.Context, into any) error {
-	switch into := into.(type) {
-	case *none:
-		return nil
-	case *upload:
-		into.Request = c.Request()
-		return limitBody(c, maxFileBytes)
-	}
-	if err := limitBody(c, maxBodyBytes); err != nil {
-		return err
-	}
-	body := buffers.Get().(*buffer)
-	defer body.release()
-	if _, err := body.ReadFrom(c.Request().Body); err != nil {
-		return unreadable(err)
-	}
-	return decode(body.Bytes(), into)
-}
-
-// limitBody refuses a body that says it is too long before any of it is read, and cuts off one that does not say.
-func limitBody(c *echo.Context, limit int64) error {
-	request := c.Request()
-	if request.ContentLength > limit {
-		return unreadable(&http.MaxBytesError{Limit: limit})
-	}
-	request.Body = http.MaxBytesReader(responseOf(c).ResponseWriter, request.Body, limit)
-	return nil
-}
-
-func allowFileTime(c *echo.Context) {
-	// Only a connection that has no deadlines refuses one.
-	control, deadline := http.NewResponseController(c.Response()), time.Now().Add(fileTimeout)
-	_, _ = control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline)
-}
-
-// send writes an answer. A document is sent only once it is whole, so that a late failure is still a problem.
-func (r route) send(c *echo.Context, out any) (err error) {
-	answer := buffers.Get().(*buffer)
-	defer answer.release()
-	switch out := out.(type) {
-	case none:
-		return c.NoContent(http.StatusNoContent)
-	case file:
-		allowFileTime(c)
-		c.Response().Header().Set(echo.HeaderContentType, r.fileType)
-		if out.name != "" {
-			c.Response().Header().Set(echo.HeaderContentDisposition, mime.FormatMediaType("attachment", map[string]string{"filename": out.name}))
-		}
-		return out.write(c.Response())
-	case selfWriter:
-		err = out.writeTo(answer)
-	default:
-		err = json.MarshalWrite(answer, out, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsonv1.OmitEmptyWithLegacySemantics(true))
-	}
-	if err == nil {
-		c.Response().Header().Set(echo.HeaderContentLength, strconv.Itoa(answer.Len()))
-		_ = c.Blob(r.status, jsonType, answer.Bytes()) // It fails only if the client has gone.
-	}
-	return err
 }

@@ -75,3 +75,28 @@ func (c *Cohort) locate(err error, pairs []model.Pair) error {
 	i := slices.IndexFunc(pairs, func(pair model.Pair) bool { return pair.Exercise == unknown.ID })
 	return invalid(fmt.Sprintf("body.pairs[%d].exercise", i), unknown.Error())
 }
+
+func (s *server) explain(ctx context.Context, path *ModelPath, request *ExplainRequest) (written[report.ExplanationDocument], error) {
+	served, err := s.service.ModelForStrangers(keyOf(ctx), path.Name)
+	if err != nil {
+		return nil, err
+	}
+	if request.Exercise == "" {
+		return nil, invalid("body.exercise", "it is missing; name the exercise to explain")
+	}
+	cohort := Cohort{append([]StudentAnswers{}, request.Students...), request.Exercises, request.Concepts}
+	data, err := cohort.dataset()
+	if err != nil {
+		return nil, err
+	}
+	if _, ok := data.StudentIndex(request.Student); !ok && request.Student != "" {
+		return nil, invalid("body.student", fmt.Sprintf("%q is not among students; list them there with their responses", request.Student))
+	}
+	return func(out io.Writer) error {
+		err := served.Explain(ctx, out, data, request.Exercise, request.Student)
+		if unknown, ok := errors.AsType[*model.UnknownExerciseError](err); ok && unknown.ID == request.Exercise {
+			return invalid("body.exercise", unknown.Error())
+		}
+		return cohort.locate(err, nil)
+	}, nil
+}

@@ -170,3 +170,19 @@ func checkExportable(field string, ids ...string) error {
 	}
 	return nil
 }
+
+// DeleteExercise removes an exercise that nobody has answered.
+func (s *Service) DeleteExercise(key auth.Key, name, id string) error {
+	return s.edit(key, store.Edit{Dataset: name, Action: "delete-exercise"}, func(e *store.Editor) error {
+		e.Detail = id
+		return e.DeleteExercise(id)
+	})
+}
+
+// DeleteConcept removes a concept that nothing names.
+func (s *Service) DeleteConcept(key auth.Key, name, id string) error {
+	return s.edit(key, store.Edit{Dataset: name, Action: "delete-concept"}, func(e *store.Editor) error {
+		e.Detail = id
+		return e.DeleteConcept(id)
+	})
+}

@@ -1,19 +1,14 @@
 package service
 
 import (
-	"context"
 	"errors"
 	"io"
-	"slices"
 	"time"
 
-	"cogdiag/host/internal/advise"
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/ingest"
-	"cogdiag/host/internal/report"
 	"cogdiag/host/internal/store"
-	"cogdiag/host/internal/text"
 )
 
 // DatasetSummary counts what a key sees of a dataset.
@@ -104,72 +99,6 @@ func (s *Service) Students(key auth.Key, selection Selection) (students []datase
 	return students, page, err
 }
 
-// StoredResponse is one attempt of a student.
-type StoredResponse struct {
-	// Ids count everybody's responses, so a teacher's key does not get them.
-	ID       int64     `json:"id,omitzero" required:"false" doc:"Names the response, to correct or remove it. A teacher's key does not get it."`
-	Exercise string    `json:"exercise"`
-	Concepts []string  `json:"concepts" doc:"The exercise's tags."`
-	Score    float64   `json:"score" doc:"Out of 1."`
-	Time     time.Time `json:"time,omitzero" required:"false"`
-}
-
-// Responses returns a student's attempts in the period, in order of arrival.
-func (s *Service) Responses(key auth.Key, name, student string, period dataset.Period) (list []StoredResponse, err error) {
-	err = s.read(key, name, func(r *store.Reader) error {
-		if _, err := findStudent(r, key, student); err != nil {
-			return err
-		}
-		stored := slices.DeleteFunc(r.AppendResponses(nil, student), func(r store.Response) bool { return !period.Contains(r.Time) })
-		for _, response := range stored {
-			list = append(list, showResponse(r.Bank, key, response))
-		}
-		return nil
-	})
-	return list, err
-}
-
-func showResponse(bank *store.Bank, key auth.Key, response store.Response) StoredResponse {
-	index, _ := bank.ExerciseIndex(bank.ID(response.Exercise))
-	shown := StoredResponse{Exercise: bank.Exercises[index].ID, Concepts: bank.Exercises[index].Concepts, Score: report.Rounded(response.Score)}
-	if !key.Teacher() {
-		shown.ID = response.ID
-	}
-	if response.Time != 0 {
-		shown.Time = time.UnixMilli(response.Time).UTC()
-	}
-	return shown
-}
-
-// TagSuggestion is the likeliest concepts of an untagged exercise, best first.
-type TagSuggestion struct {
-	Exercise string         `json:"exercise"`
-	Concepts []SuggestedTag `json:"concepts" doc:"Empty if the exercise has neither text nor answers."`
-}
-
-// SuggestedTag is a concept for an exercise.
-type SuggestedTag struct {
-	dataset.Concept
-	Score float64 `json:"score" doc:"Its share of 1 over all the concepts."`
-}
-
-// SuggestTags proposes concepts for a dataset's untagged exercises. It needs no model.
-func (s *Service) SuggestTags(ctx context.Context, key auth.Key, name string) (list []TagSuggestion, err error) {
-	data, err := s.whole(key, name)
-	if err != nil {
-		return nil, err
-	}
-	suggestions, err := advise.SuggestTags(ctx, s.rt.Text, text.Request{}, data)
-	for _, suggestion := range suggestions {
-		shown := TagSuggestion{Exercise: suggestion.Exercise.ID}
-		for i, concept := range suggestion.Concepts {
-			shown.Concepts = append(shown.Concepts, SuggestedTag{*concept, report.Rounded(suggestion.Scores[i])})
-		}
-		list = append(list, shown)
-	}
-	return list, err
-}
-
 // Export writes what the key sees of a dataset, as a zip of the standard folder.
 func (s *Service) Export(key auth.Key, name string, out io.Writer) error {
 	data, err := s.whole(key, name)
@@ -180,4 +109,43 @@ func (s *Service) Export(key auth.Key, name string, out io.Writer) error {
 		return err
 	}
 	return ingest.WriteZip(out, data)
+}
+
+// CreateDataset makes an empty dataset, unless there is one of that name.
+func (s *Service) CreateDataset(key auth.Key, name string) error {
+	return s.edit(key, store.Edit{Dataset: name, Action: "create-dataset", Create: true}, func(e *store.Editor) error {
+		if e.BankRevision != e.Revision {
+			return store.ErrUnchanged
+		}
+		return nil
+	})
+}
+
+func (s *Service) read(key auth.Key, name string, read func(*store.Reader) error) error {
+	if err := key.CheckDataset(name); err != nil {
+		return err
+	}
+	return s.store.Read(name, read)
+}
+
+// edit changes a dataset, and then brings the models' views of it up to date.
+func (s *Service) edit(key auth.Key, edit store.Edit, change func(*store.Editor) error) error {
+	if err := key.CheckDataset(edit.Dataset); err != nil {
+		return err
+	}
+	if edit.Create {
+		if err := CheckName("dataset", edit.Dataset); err != nil {
+			return err
+		}
+	}
+	var bankChanged bool
+	edit.By = key.ID
+	err := s.store.Edit(edit, func(e *store.Editor) error {
+		defer func() { bankChanged = e.BankRevision == e.Revision }()
+		return change(e)
+	})
+	if err == nil {
+		s.changed(edit.Dataset, bankChanged)
+	}
+	return err
 }

@@ -146,24 +146,3 @@ func inOrderOfID[T any](byID map[string]T) (sorted []T) {
 	}
 	return sorted
 }
-
-// about returns the inquiry for some of its students, without the answers that it then has no need of.
-func (in *inquiry) about(students ...string) *inquiry {
-	narrow, data := *in, *in.data
-	narrow.filter.Students, narrow.data = students, &data
-	if !in.RecomputesNewcomers() {
-		data.Responses = narrow.selectedResponses()
-	}
-	return &narrow
-}
-
-// selectedResponses returns the responses of the selected students, and of nobody else who is in the data.
-func (in *inquiry) selectedResponses() dataset.Responses {
-	isSelected := make([]bool, len(in.data.Students))
-	for _, id := range in.filter.Students {
-		index, _ := in.data.StudentIndex(id)
-		isSelected[index] = true
-	}
-	r := in.data.Responses
-	return r.Where(func(i int) bool { return isSelected[r.Student[i]] })
-}

@@ -3,18 +3,15 @@ package service
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"io"
+	"math"
 	"slices"
 
-	"github.com/go-json-experiment/json"
-
-	"cogdiag/host/internal/advise"
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/report"
 	"cogdiag/host/internal/store"
+	"cogdiag/internal/kernel"
 	"cogdiag/sdk"
 )
 
@@ -132,158 +129,38 @@ func (in *inquiry) concepts() []dataset.Concept {
 	return picked
 }
 
-// DiagnosisPage is the shape of what [Service.Diagnose] writes.
-type DiagnosisPage struct {
-	Page
-	report.DiagnosisDocument
+// about returns the inquiry for some of its students, without the answers that it then has no need of.
+func (in *inquiry) about(students ...string) *inquiry {
+	narrow, data := *in, *in.data
+	narrow.filter.Students, narrow.data = students, &data
+	if !in.RecomputesNewcomers() {
+		data.Responses = narrow.selectedResponses()
+	}
+	return &narrow
 }
 
-// Diagnose writes a [DiagnosisPage] of the selected students, from all that they have answered until now.
-func (s *Service) Diagnose(ctx context.Context, key auth.Key, q Question, out io.Writer) error {
-	in, err := s.inquire(ctx, key, q)
-	if err != nil {
-		return err
+// selectedResponses returns the responses of the selected students, and of nobody else who is in the data.
+func (in *inquiry) selectedResponses() dataset.Responses {
+	isSelected := make([]bool, len(in.data.Students))
+	for _, id := range in.filter.Students {
+		index, _ := in.data.StudentIndex(id)
+		isSelected[index] = true
 	}
-	page, err := json.Marshal(in.page)
-	if err != nil {
-		return err
-	}
-	writer := report.NewJSON(&joiner{out, page}, in.heading)
-	if err := in.diagnose(ctx, writer.Write); err != nil {
-		return err
-	}
-	return writer.Close()
+	r := in.data.Responses
+	return r.Where(func(i int) bool { return isSelected[r.Student[i]] })
 }
 
-// Tabulate writes the diagnoses of all the selected students.
-func (s *Service) Tabulate(ctx context.Context, key auth.Key, q Question, table report.Writer) error {
-	in, err := s.inquire(ctx, key, q)
-	if err != nil {
-		return err
-	}
-	if err := s.store.Record(store.Event{Key: key.ID, Action: "export-diagnoses", Dataset: q.Dataset, Model: in.heading.Model}); err != nil {
-		return err
-	}
-	if err := in.diagnose(ctx, table.Write); err != nil {
-		return err
-	}
-	return table.Close()
+// together runs two pieces of work at once. A panic in either is raised in the caller.
+func together(first, second func() error) error {
+	var errs [2]error
+	kernel.Parallel(len(errs), func(i int) { errs[i] = []func() error{first, second}[i]() })
+	return cmp.Or(errs[:]...)
 }
 
-// joiner puts the members of one JSON object before those of the object that is written to it.
-type joiner struct {
-	out   io.Writer
-	first []byte
-}
-
-func (j *joiner) Write(part []byte) (int, error) {
-	if j.first == nil {
-		return j.out.Write(part)
+// figure returns nil for NaN.
+func figure(value float32) *float64 {
+	if math.IsNaN(float64(value)) {
+		return nil
 	}
-	_, err := fmt.Fprintf(j.out, "%s,%s", j.first[:len(j.first)-1], part[1:])
-	j.first = nil
-	return len(part), err
-}
-
-// Predict writes a [report.PredictionDocument] for pairs of stored students and exercises.
-func (s *Service) Predict(ctx context.Context, key auth.Key, q Question, pairs []model.Pair, out io.Writer) error {
-	if len(pairs) == 0 {
-		return sdk.Invalid("pairs", "there are none; list the students and exercises to predict")
-	}
-	for _, pair := range pairs {
-		q.Students = append(q.Students, pair.Student)
-	}
-	q.Students = slices.Compact(slices.Sorted(slices.Values(q.Students)))
-	in, err := s.inquire(ctx, key, q)
-	if err != nil {
-		return err
-	}
-	for i, pair := range pairs {
-		if !in.Knows(pair.Exercise) {
-			return Within("pairs", i, "", unknownExercise(pair.Exercise, q.Dataset))
-		}
-	}
-	probabilities, err := in.Predict(ctx, in.data, pairs)
-	if err != nil {
-		return err
-	}
-	return report.PredictionsJSON(out, in.heading, pairs, probabilities)
-}
-
-// Trend writes a [report.TrendDocument] for the one student of the question.
-func (s *Service) Trend(ctx context.Context, key auth.Key, q Question, out io.Writer) error {
-	in, err := s.inquire(ctx, key, q)
-	if err != nil {
-		return err
-	}
-	points, err := in.Trend(ctx, in.data, q.Students[0], q.Concepts, q.Period)
-	if err != nil {
-		return err
-	}
-	return report.TrendJSON(out, in.heading, points)
-}
-
-// Explain writes a [report.ExplanationDocument] for an exercise and the question's student, if it has one.
-func (s *Service) Explain(ctx context.Context, key auth.Key, q Question, exercise string, out io.Writer) error {
-	q.Limit = 1
-	in, err := s.inquire(ctx, key, q)
-	if err != nil {
-		return err
-	}
-	if !in.Knows(exercise) {
-		return fmt.Errorf("exercise %q was %w; check the id", exercise, ErrNotFound)
-	}
-	var student string
-	if len(q.Students) > 0 {
-		student = q.Students[0]
-	}
-	explanation, err := in.Explain(ctx, in.data, exercise, student)
-	if err != nil {
-		return err
-	}
-	return report.ExplanationJSON(out, in.heading, explanation)
-}
-
-// Advice is the exercises for a student to try next.
-type Advice struct {
-	report.Heading
-	Exercises []NextExercise `json:"exercises" doc:"Best first. None has been answered by the student."`
-}
-
-// NextExercise is one exercise of an [Advice].
-type NextExercise struct {
-	ID          string   `json:"id"`
-	Concepts    []string `json:"concepts"`
-	Text        string   `json:"text,omitempty"`
-	For         string   `json:"for,omitempty" doc:"The concept that it practises."`
-	Probability float64  `json:"probability" doc:"The student's expected score on it."`
-}
-
-// Next picks exercises with one of the methods of [advise.Adviser].
-func (s *Service) Next(
-	ctx context.Context, key auth.Key, q Question, wish advise.Wish, pick func(advise.Adviser, context.Context, advise.Wish) ([]advise.Pick, error),
-) (advice Advice, err error) {
-	in, err := s.inquire(ctx, key, q)
-	if err != nil {
-		return advice, err
-	}
-	for _, concept := range wish.Concepts {
-		if _, ok := in.bank.ConceptIndex(concept); !ok {
-			return advice, sdk.Invalid("concept", "%q is not in the dataset; check the id", concept)
-		}
-	}
-	for _, exercise := range wish.Among {
-		if _, ok := in.bank.ExerciseIndex(exercise); !ok {
-			return advice, unknownExercise(exercise, q.Dataset)
-		}
-	}
-	picks, err := pick(advise.Adviser{Snapshot: in.Snapshot, Bank: in.bank, Answers: in.data}, ctx, wish)
-	return Advice{in.heading, nextExercises(picks)}, err
-}
-
-func nextExercises(picks []advise.Pick) (next []NextExercise) {
-	for _, p := range picks {
-		next = append(next, NextExercise{p.ID, p.Concepts, p.Text, p.For, report.Rounded(p.Probability)})
-	}
-	return next
+	return new(report.Rounded(value))
 }

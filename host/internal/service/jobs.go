@@ -1,159 +1,15 @@
 package service
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"io"
 	"slices"
 
 	"cogdiag/host/internal/auth"
-	"cogdiag/host/internal/evaluate"
-	"cogdiag/host/internal/factor"
 	"cogdiag/host/internal/jobs"
-	"cogdiag/host/internal/model"
-	"cogdiag/host/internal/store"
 	"cogdiag/sdk"
 )
 
 // The kinds of job.
 const training, evaluation, compaction = "training", "evaluation", "compaction"
-
-// Kind is a kind of model that can be trained.
-type Kind struct {
-	Name     string       `json:"name"`
-	Summary  string       `json:"summary"`
-	Settings []sdk.Option `json:"settings"`
-}
-
-// Kinds returns the installed kinds of model. It reads the plugin folders again.
-func (s *Service) Kinds(ctx context.Context) (kinds []Kind, err error) {
-	found, err := s.rt.Plugins.List(ctx)
-	if err != nil {
-		return nil, err
-	}
-	descriptions := []sdk.Description{factor.Estimator{}.Describe()}
-	for _, listed := range found {
-		descriptions = append(descriptions, listed.Description)
-	}
-	for _, description := range descriptions {
-		if settings, err := s.rt.Options(ctx, description.Name); err == nil {
-			kinds = append(kinds, Kind{description.Name, description.Summary, settings})
-		}
-	}
-	return kinds, nil
-}
-
-// Training says what to train on a dataset.
-type Training struct {
-	Dataset string
-	// Name is the dataset's if it is empty.
-	Name string
-	// The value of a setting that takes a file is its text. Nothing here reads a path.
-	model.Spec
-	// Promote serves the new version at once. A name's first version is served anyway.
-	Promote bool
-}
-
-// Trained is the result of a training job.
-type Trained struct {
-	Version  int      `json:"version"`
-	Current  bool     `json:"current"`
-	Warnings []string `json:"warnings,omitempty"`
-}
-
-// Train queues a training on the dataset as it will be when the job starts. Bad settings are refused at once.
-func (s *Service) Train(ctx context.Context, key auth.Key, t Training) (jobs.Job, error) {
-	t.Name = cmp.Or(t.Name, t.Dataset)
-	_, missing := s.Bank(key, t.Dataset)
-	if err := cmp.Or(missing, CheckName("name", t.Name), key.CheckModel(t.Name)); err != nil {
-		return jobs.Job{}, err
-	}
-	if err := key.CheckRole(auth.Admin); err != nil && t.Promote {
-		return jobs.Job{}, err
-	}
-	if err := s.checkSettings(ctx, "", t.Model, t.Settings); err != nil {
-		return jobs.Job{}, err
-	}
-	return s.jobs.Add(key.ID, jobs.Job{Kind: training, Dataset: t.Dataset, Model: t.Name},
-		func(ctx context.Context, progress func(sdk.Progress)) (any, error) {
-			t.Progress = progress
-			return s.train(ctx, key, t)
-		})
-}
-
-// checkSettings names the field at fault as model or settings.NAME, after prefix.
-func (s *Service) checkSettings(ctx context.Context, prefix, kind string, settings sdk.Options) error {
-	_, err := s.rt.Plan(ctx, kind, settings)
-	cause, ok := errors.AsType[*sdk.Error](err)
-	switch {
-	case !ok || cause.Code != sdk.CodeInvalid:
-		return err
-	case cause.Field == "model":
-		return sdk.Invalid(prefix+"model", "%q is not installed, or cannot be trained; GET /v1/kinds lists those that can", kind)
-	default:
-		return sdk.Invalid(prefix+"settings."+cause.Field, "%s", cause.Message)
-	}
-}
-
-func (s *Service) train(ctx context.Context, key auth.Key, t Training) (*Trained, error) {
-	data, err := s.whole(key, t.Dataset)
-	if err != nil {
-		return nil, err
-	}
-	trained, err := model.Train(ctx, s.rt, data, t.Spec)
-	if err != nil {
-		return nil, err
-	}
-	version := store.Version{Name: t.Name, Source: store.Trained, Dataset: t.Dataset}
-	if version, err = s.addVersion(ctx, key.ID, version, trained); err != nil {
-		return nil, err
-	}
-	if t.Promote && !version.Current {
-		if _, err := s.Promote(ctx, key, t.Name, version.Number); err != nil {
-			return nil, err
-		}
-	}
-	return &Trained{version.Number, version.Current || t.Promote, trained.Card.Warnings()}, nil
-}
-
-// Evaluate queues a comparison of models on a dataset, whose result is an [evaluate.Comparison].
-func (s *Service) Evaluate(ctx context.Context, key auth.Key, name string, spec evaluate.Spec) (jobs.Job, error) {
-	_, missing := s.Bank(key, name)
-	if err := cmp.Or(missing, spec.Check()); err != nil {
-		return jobs.Job{}, err
-	}
-	for i, variant := range spec.Variants {
-		if err := s.checkSettings(ctx, fmt.Sprintf("models[%d].", i), variant.Model, variant.Settings); err != nil {
-			return jobs.Job{}, err
-		}
-	}
-	return s.jobs.Add(key.ID, jobs.Job{Kind: evaluation, Dataset: name}, func(ctx context.Context, progress func(sdk.Progress)) (any, error) {
-		data, err := s.whole(key, name)
-		if err != nil {
-			return nil, err
-		}
-		spec.Progress = progress
-		return evaluate.Run(ctx, s.rt, data, spec)
-	})
-}
-
-// Compact queues a compaction, unless one has yet to start.
-func (s *Service) Compact(by string) (jobs.Job, error) {
-	return s.jobs.AddOnce(by, jobs.Job{Kind: compaction}, func(context.Context, func(sdk.Progress)) (any, error) {
-		return nil, s.store.Compact()
-	})
-}
-
-// compactLater follows a deletion, which stands even if this fails: the next start then tries again.
-func (s *Service) compactLater(by string) (job int) {
-	queued, err := s.Compact(by)
-	if err != nil {
-		s.logger.Error("a compaction could not be queued", "error", err)
-	}
-	return queued.ID
-}
 
 // reaches reports whether a key may know of a job. A compaction says nothing, and any key's erasure may wait on one.
 func reaches(key auth.Key, job jobs.Job) bool {
@@ -184,12 +40,4 @@ func (s *Service) Cancel(key auth.Key, id int) (jobs.Job, error) {
 		return job, sdk.Invalid("job", "a compaction cannot be cancelled, since an erasure may depend on it")
 	}
 	return s.jobs.Cancel(key.ID, id)
-}
-
-// Backup writes a copy of the store.
-func (s *Service) Backup(key auth.Key, out io.Writer) error { return s.store.Backup(key.ID, out) }
-
-// Events returns a page of the audit trail.
-func (s *Service) Events(after, limit int) ([]store.Event, error) {
-	return s.store.Events(after, limit)
 }

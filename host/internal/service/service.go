@@ -14,10 +14,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"regexp"
 	"sync"
 
+	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/jobs"
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/store"
@@ -117,4 +119,12 @@ func Within(list string, item int, idField string, err error) error {
 		field = "concepts"
 	}
 	return sdk.Invalid(fmt.Sprintf("%s[%d].%s", list, item, field), "%s", cause.Message)
+}
+
+// Backup writes a copy of the store.
+func (s *Service) Backup(key auth.Key, out io.Writer) error { return s.store.Backup(key.ID, out) }
+
+// Events returns a page of the audit trail.
+func (s *Service) Events(after, limit int) ([]store.Event, error) {
+	return s.store.Events(after, limit)
 }

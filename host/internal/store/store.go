@@ -1,17 +1,14 @@
 package store
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"sync"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 )
@@ -137,92 +134,4 @@ func (s *Store) view(read func(*bolt.Tx) error) error {
 	s.swapping.RLock()
 	defer s.swapping.RUnlock()
 	return s.db.View(read)
-}
-
-// change is a write that waits for a commit.
-type change struct {
-	apply func(*bolt.Tx) error
-	err   error
-}
-
-var errAbandoned = errors.New("another change in the same commit panicked")
-
-// update commits apply, together with any changes that have queued up behind the commit before.
-// apply may run twice, and only its last run counts. Unlike bbolt's own Batch, this never makes a lone writer wait.
-func (s *Store) update(apply func(*bolt.Tx) error) error {
-	own := &change{apply, errAbandoned}
-	s.queueing.Lock()
-	s.queue = append(s.queue, own)
-	s.queueing.Unlock()
-
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	s.queueing.Lock()
-	var group []*change
-	if slices.Contains(s.queue, own) {
-		group, s.queue = s.queue, nil
-	}
-	s.queueing.Unlock()
-	if len(group) > 0 && s.commit(group...) != nil && len(group) > 1 {
-		for _, alone := range group {
-			_ = s.commit(alone) // The change has its error.
-		}
-	}
-	return own.err
-}
-
-// commit applies all of group or none, and gives each change the outcome.
-func (s *Store) commit(group ...*change) error {
-	err := s.db.Update(func(tx *bolt.Tx) error {
-		s.committedRevision = tx.Bucket(datasetsBucket).Sequence()
-		for _, c := range group {
-			if err := c.apply(tx); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	for _, c := range group {
-		c.err = err
-	}
-	return err
-}
-
-func createBuckets(create func(name []byte) (*bolt.Bucket, error), names ...[]byte) error {
-	for _, name := range names {
-		if _, err := create(name); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// numberKey returns a key that sorts as its number does.
-func numberKey(number int) []byte { return binary.BigEndian.AppendUint64(nil, uint64(number)) }
-
-func put(bucket *bolt.Bucket, key []byte, record any) error {
-	value, err := json.Marshal(record)
-	if err != nil {
-		return err
-	}
-	return bucket.Put(key, value)
-}
-
-// get returns the zero record for a key that is absent.
-func get[T any](bucket *bolt.Bucket, key []byte) (record T, found bool, err error) {
-	value := bucket.Get(key)
-	if value == nil {
-		return record, false, nil
-	}
-	err = json.Unmarshal(value, &record)
-	return record, true, err
-}
-
-// all returns a bucket's records in order of key.
-func all[T any](bucket *bolt.Bucket) (records []T, err error) {
-	err = bucket.ForEach(func(_, value []byte) error {
-		records = append(records, *new(T))
-		return json.Unmarshal(value, &records[len(records)-1])
-	})
-	return records, err
 }

@@ -47,6 +47,20 @@ func (m *Served) Predict(ctx context.Context, out io.Writer, data *dataset.Datas
 	return report.PredictionsJSON(out, m.heading(snapshot, data), pairs, probabilities)
 }
 
+// Explain writes a [report.ExplanationDocument] for an exercise and, unless it is empty, a student of data.
+// It stores nothing.
+func (m *Served) Explain(ctx context.Context, out io.Writer, data *dataset.Dataset, exercise, student string) error {
+	snapshot, err := m.open(ctx)
+	if err != nil {
+		return err
+	}
+	explanation, err := snapshot.Explain(ctx, data, exercise, student)
+	if err != nil {
+		return err
+	}
+	return report.ExplanationJSON(out, m.heading(snapshot, data), explanation)
+}
+
 func (m *Served) heading(snapshot *model.Snapshot, data *dataset.Dataset) report.Heading {
 	return report.Heading{Model: m.Name, Version: m.Version, Warnings: snapshot.Review(data)}
 }

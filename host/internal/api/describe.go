@@ -1,0 +1,57 @@
+package api
+
+import (
+	_ "embed" // for the page's template
+	"fmt"
+	"maps"
+	"net/http"
+	"reflect"
+	"strconv"
+
+	"github.com/danielgtaylor/huma/v2"
+)
+
+// operations returns the routes of a path by method.
+func operations(item *huma.PathItem) map[string]*huma.Operation {
+	all := map[string]*huma.Operation{
+		http.MethodGet: item.Get, http.MethodPost: item.Post, http.MethodPut: item.Put, http.MethodPatch: item.Patch, http.MethodDelete: item.Delete,
+	}
+	maps.DeleteFunc(all, func(_ string, op *huma.Operation) bool { return op == nil })
+	return all
+}
+
+func (r route) content(contentType string, of reflect.Type) map[string]*huma.MediaType {
+	return map[string]*huma.MediaType{contentType: {Schema: r.api.OpenAPI().Components.Schemas.Schema(of, true, "")}}
+}
+
+func binary() *huma.Schema { return &huma.Schema{Type: huma.TypeString, Format: "binary"} }
+
+func (r route) describeBody(op *huma.Operation, body any) {
+	switch body.(type) {
+	case *none:
+	case *upload:
+		op.RequestBody = &huma.RequestBody{Required: true, Content: r.takes, Description: fmt.Sprintf("Up to %d MiB.", maxFileBytes>>20)}
+	default:
+		op.RequestBody = &huma.RequestBody{
+			Required: true, Content: r.content(jsonType, reflect.TypeOf(body).Elem()), Description: fmt.Sprintf("Up to %d MiB.", maxBodyBytes>>20),
+		}
+	}
+}
+
+func (r route) describeAnswer(op *huma.Operation, out any) {
+	answer := &huma.Response{}
+	switch op.DefaultStatus = r.status; out := out.(type) {
+	case none:
+		op.DefaultStatus = http.StatusNoContent
+	case file:
+		answer.Content = map[string]*huma.MediaType{r.fileType: {Schema: binary()}}
+	case selfWriter:
+		answer.Content = r.content(jsonType, out.shape())
+	default:
+		answer.Content = r.content(jsonType, reflect.TypeOf(out))
+	}
+	op.Responses = map[string]*huma.Response{
+		strconv.Itoa(op.DefaultStatus): answer,
+		"default":                      {Description: "Error", Content: r.content(problemType, reflect.TypeFor[huma.ErrorModel]())},
+	}
+}

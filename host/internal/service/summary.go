@@ -1,0 +1,97 @@
+package service
+
+import (
+	"context"
+	"slices"
+
+	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/model"
+	"cogdiag/host/internal/report"
+)
+
+// Summary is how some students do on each concept.
+type Summary struct {
+	report.Heading
+	Students int              `json:"students"`
+	Sampled  int              `json:"sampled" doc:"How many of them expected_score is the mean of: all, or in a large class some spread evenly over the ids. The counts are always of all."`
+	Concepts []ConceptSummary `json:"concepts"`
+}
+
+// ConceptSummary adds up the students' diagnoses on one concept.
+type ConceptSummary struct {
+	dataset.Concept
+	ExpectedScore *float64 `json:"expected_score" doc:"The mean of the sampled students. Null if the concept has no exercise, or there is no student."`
+	Answered      int      `json:"answered" doc:"How many of the students have answered on it."`
+	Evidence      int      `json:"evidence" doc:"Their counted answers on it."`
+	Earned        float64  `json:"earned" doc:"The sum of those answers' scores."`
+	Weak          int      `json:"weak" doc:"How many students have this standing."`
+	Typical       int      `json:"typical"`
+	Strong        int      `json:"strong"`
+	Unknown       int      `json:"unknown"`
+}
+
+// A mean expected score takes the model's whole work for each student, so a summary takes it from a sample of about
+// sampledRows rows. With leastSampled students, its standard error is 2 points or so.
+const sampledRows, leastSampled = 100_000, 100
+
+// Summarise adds up the selected students by concept.
+func (s *Service) Summarise(ctx context.Context, key auth.Key, q Question) (*Summary, error) {
+	in, err := s.inquire(ctx, key, q)
+	if err != nil {
+		return nil, err
+	}
+	return in.summarise(ctx)
+}
+
+func (in *inquiry) summarise(ctx context.Context) (*Summary, error) {
+	concepts, students := in.concepts(), in.filter.Students
+	sample := make([]string, min(len(students), max(leastSampled, sampledRows/max(1, in.breadth(concepts)))))
+	for i := range sample {
+		sample[i] = students[i*len(students)/len(sample)]
+	}
+	type total struct {
+		earned             float64
+		answered, evidence int
+		standings          [model.Strong + 1]int
+	}
+	totals, expected := make([]total, len(concepts)), make([]float64, len(concepts))
+	err := together(func() error {
+		return in.about(sample...).diagnose(ctx, eachStudent(func(d *model.Diagnoses, student int) {
+			for concept, score := range d.Expected.Row(student) {
+				expected[concept] += float64(score)
+			}
+		}))
+	}, func() error {
+		return in.eachStanding(ctx, func(d *model.Diagnoses, student int) {
+			for concept, evidence := range d.Evidence.Row(student) {
+				if t := &totals[concept]; evidence > 0 {
+					t.answered, t.evidence, t.earned = t.answered+1, t.evidence+int(evidence), t.earned+float64(d.Earned.At(student, concept))
+					t.standings[d.Standing(student, concept)]++
+				}
+			}
+		})
+	})
+	summary := &Summary{Heading: in.heading, Students: len(students), Sampled: len(sample)}
+	for i, t := range totals {
+		summary.Concepts = append(summary.Concepts, ConceptSummary{
+			concepts[i], figure(float32(expected[i] / float64(len(sample)))), t.answered, t.evidence, report.Rounded(float32(t.earned)),
+			t.standings[model.Weak], t.standings[model.Typical], t.standings[model.Strong], t.standings[model.Unknown] + len(students) - t.answered,
+		})
+	}
+	return summary, err
+}
+
+// breadth counts concepts with those under them, since a parent takes the work of them all.
+func (in *inquiry) breadth(concepts []dataset.Concept) int {
+	if len(in.filter.Concepts) == 0 {
+		return len(concepts)
+	}
+	var count int
+	for _, concept := range in.bank.Concepts {
+		if slices.ContainsFunc(concepts, func(asked dataset.Concept) bool { return in.bank.Covers(asked.ID, []string{concept.ID}) }) {
+			count++
+		}
+	}
+	return max(count, len(concepts))
+}

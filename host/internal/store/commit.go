@@ -1,0 +1,57 @@
+package store
+
+import (
+	"errors"
+	"slices"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// change is a write that waits for a commit.
+type change struct {
+	apply func(*bolt.Tx) error
+	err   error
+}
+
+var errAbandoned = errors.New("another change in the same commit panicked")
+
+// update commits apply, together with any changes that have queued up behind the commit before.
+// apply may run twice, and only its last run counts. Unlike bbolt's own Batch, this never makes a lone writer wait.
+func (s *Store) update(apply func(*bolt.Tx) error) error {
+	own := &change{apply, errAbandoned}
+	s.queueing.Lock()
+	s.queue = append(s.queue, own)
+	s.queueing.Unlock()
+
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.queueing.Lock()
+	var group []*change
+	if slices.Contains(s.queue, own) {
+		group, s.queue = s.queue, nil
+	}
+	s.queueing.Unlock()
+	if len(group) > 0 && s.commit(group...) != nil && len(group) > 1 {
+		for _, alone := range group {
+			_ = s.commit(alone) // The change has its error.
+		}
+	}
+	return own.err
+}
+
+// commit applies all of group or none, and gives each change the outcome.
+func (s *Store) commit(group ...*change) error {
+	err := s.db.Update(func(tx *bolt.Tx) error {
+		s.committedRevision = tx.Bucket(datasetsBucket).Sequence()
+		for _, c := range group {
+			if err := c.apply(tx); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	for _, c := range group {
+		c.err = err
+	}
+	return err
+}
