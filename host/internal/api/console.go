@@ -59,18 +59,16 @@ func (s *server) addConsole(router *echo.Echo) {
 	add(r.inBulk(), auth.Read, "GET "+stored+"/difficulties", "list-difficulties", "List exercises with their difficulty and flags", s.listDifficulties)
 	add(r.inBulk(), auth.Read, "GET "+stored+"/exercises/{exercise}/analysis", "analyse-exercise", "Tell how hard an exercise is, and how its concepts combine",
 		func(ctx context.Context, in *analysisInput, _ *none) (*service.Analysis, error) {
-			q := service.Question{Selection: service.Selection{Dataset: in.Dataset, Groups: in.Groups}, Model: in.Model}
-			return s.service.Analyse(ctx, keyOf(ctx), q, in.Exercise)
+			return s.service.Analyse(ctx, keyOf(ctx), in.ask(in.Model, in.Groups), in.Exercise)
 		})
 }
 
 func (s *server) listDifficulties(ctx context.Context, in *difficultiesInput, _ *none) (page DifficultyPage, err error) {
-	q := service.Question{Selection: service.Selection{Dataset: in.Dataset, Groups: in.Groups}, Model: in.Model}
-	all, err := s.service.Difficulties(ctx, keyOf(ctx), q)
+	bank, err := s.bankWith(ctx, in.DatasetPath, in.Concept)
 	if err != nil {
 		return page, err
 	}
-	bank, err := s.service.Bank(keyOf(ctx), in.Dataset)
+	all, err := s.service.Difficulties(ctx, keyOf(ctx), in.ask(in.Model, in.Groups))
 	if err != nil {
 		return page, err
 	}

@@ -112,15 +112,28 @@ func (s *server) summaryAfter(ctx context.Context, path *DatasetPath, err error)
 	return s.service.Dataset(keyOf(ctx), path.Dataset)
 }
 
+// bankWith returns a dataset's bank, which must have the concept that a request filters by, if there is one.
+func (s *server) bankWith(ctx context.Context, path DatasetPath, concept string) (*dataset.Dataset, error) {
+	bank, err := s.service.Bank(keyOf(ctx), path.Dataset)
+	if err != nil {
+		return nil, err
+	}
+	return bank, service.CheckConcept(bank, concept)
+}
+
 func (s *server) listExercises(ctx context.Context, in *exercisesInput, _ *none) (page ExercisePage, err error) {
-	bank, err := s.service.Bank(keyOf(ctx), in.Dataset)
+	bank, err := s.bankWith(ctx, in.DatasetPath, in.Concept)
 	if err != nil {
 		return page, err
 	}
-	exercises := slices.DeleteFunc(slices.Clone(bank.Exercises), func(e dataset.Exercise) bool {
-		return in.Untagged && len(e.Concepts) > 0 || in.Concept != "" && !slices.Contains(e.Concepts, in.Concept) ||
-			len(in.IDs) > 0 && !slices.Contains(in.IDs, e.ID)
-	})
+	exercises := bank.Exercises
+	if in.Untagged || in.Concept != "" || in.IDs != nil {
+		slices.Sort(in.IDs)
+		exercises = slices.DeleteFunc(slices.Clone(exercises), func(e dataset.Exercise) bool {
+			_, listed := slices.BinarySearch(in.IDs, e.ID)
+			return in.Untagged && len(e.Concepts) > 0 || in.Concept != "" && !slices.Contains(e.Concepts, in.Concept) || in.IDs != nil && !listed
+		})
+	}
 	exercises, page.Page = pageByID(exercises, in.PageQuery, func(e dataset.Exercise) string { return e.ID })
 	for _, e := range exercises {
 		kind := "objective"

@@ -153,12 +153,28 @@ func TestAChangeIsTakenWholeOrRefusedByRowAndField(t *testing.T) {
 		{post, "/evaluations", `{"models": [{"model": "factors"}], "scenarios": ["other"]}`, "body.scenarios"},
 		{get, "/students?groups=7a", "", "query.groups"},
 		{get, "/students?group=7c", "", "query.group"},
+		{get, "/diagnoses?student=", "", "query.student"},
+		{get, "/diagnoses?student", "", "query.student"},
+		{get, "/diagnoses.csv?group=&group=7a", "", "query.group"},
+		{get, "/summary?since=", "", "query.since"},
+		{get, "/summary?model=maths&model=art", "", "query.model"},
+		{post, "/files?dry_run=", "", "query.dry_run"},
+		{get, "/exercises?concept=other", "", "query.concept"},
+		{get, "/difficulties?concept=other", "", "query.concept"},
+		{get, "/students/" + before.Students[0].ID + "/responses?concept=other", "", "query.concept"},
 	} {
 		problem := ask[huma.ErrorModel](c.client, bad[0], maths+bad[1], bad[2], http.StatusUnprocessableEntity)
 		if len(problem.Errors) != 1 || problem.Errors[0].Location != bad[3] {
 			t.Errorf("%s %s: got %q, want a problem at %s", bad[1], bad[2], problem.Detail, bad[3])
 		}
 	}
+	for _, undecodable := range []string{"group=100%", "group=7a;7b"} {
+		c.raw(get, maths+"/students?"+undecodable, "", http.StatusBadRequest)
+	}
+	for _, blankID := range []string{"/students/", "/exercises/", "/concepts/", "/"} {
+		c.raw(remove, maths+blankID, "", http.StatusNotFound)
+	}
+	c.with("Idempotency-Key", "").raw(post, maths+"/responses", batch(good), http.StatusUnprocessableEntity)
 	if !reflect.DeepEqual(c.export(), before) {
 		t.Error("a refused change left something")
 	}

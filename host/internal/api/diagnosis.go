@@ -23,8 +23,14 @@ type ClassQuery struct {
 	PeriodQuery
 }
 
+// ask starts a question to a model about a dataset's students: those in some groups or, with none, all.
+func (p DatasetPath) ask(model string, groups []string) service.Question {
+	return service.Question{Selection: service.Selection{Dataset: p.Dataset, Groups: groups}, Model: model}
+}
+
 func (c ClassQuery) question(path DatasetPath, concepts ...string) (q service.Question, err error) {
-	q = service.Question{Selection: service.Selection{Dataset: path.Dataset, Groups: c.Groups}, Model: c.Model, Concepts: concepts}
+	q = path.ask(c.Model, c.Groups)
+	q.Concepts = concepts
 	q.Period, err = c.period()
 	return q, err
 }
@@ -168,13 +174,13 @@ func (s *server) addDiagnosis() {
 		})
 	add(r, auth.Read, "POST "+stored+"/predict", "predict-stored", "Predict stored students' scores on exercises",
 		func(ctx context.Context, in *predictInput, body *PairList) (written[report.PredictionDocument], error) {
-			q := service.Question{Selection: service.Selection{Dataset: in.Dataset}, Model: in.Model}
+			q := in.ask(in.Model, nil)
 			pairs, err := readPairs(body.Pairs)
 			return func(out io.Writer) error { return s.service.Predict(ctx, keyOf(ctx), q, pairs, out) }, err
 		})
 	add(r, auth.Read, "GET "+stored+"/exercises/{exercise}/explanation", "explain-stored", "Explain an exercise, and what holds a stored student back on it",
 		func(ctx context.Context, in *explanationInput, _ *none) (written[report.ExplanationDocument], error) {
-			q := service.Question{Selection: service.Selection{Dataset: in.Dataset}, Model: in.Model}
+			q := in.ask(in.Model, nil)
 			if in.Student != "" {
 				q.Students = []string{in.Student}
 			}

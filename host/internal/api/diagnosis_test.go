@@ -77,7 +77,10 @@ func TestLiveDiagnosisFollowsAnswersAndNewcomers(t *testing.T) {
 
 func TestTheViewsOfAClassAgree(t *testing.T) {
 	c, _ := trainedCampus(t)
-	c.raw(patch, maths, `{"exercises": [{"id": "fresh", "concepts": ["unmet"]}], "students": [{"id": "idle", "groups": ["7a"]}]}`, http.StatusOK)
+	// A tag that changes after training is still evidence on the concept that the model knows it by.
+	c.raw(patch, maths, `{"exercises": [{"id": "fresh", "concepts": ["unmet"]}, {"id": "e01", "concepts": ["c2"]}],
+		"concepts": [{"id": "unmet", "parent": "c3"}], "students": [{"id": "idle", "groups": ["7a"]}]}`, http.StatusOK)
+	c.raw(post, maths+"/responses", batch(slices.Repeat([]string{answer("idle", "e02", 0)}, 3)...), http.StatusOK)
 	var students []report.StudentDiagnosis
 	for after, more := "", true; more; more = after != "" {
 		page := c.diagnosis(maths + "/diagnoses?group=7a&limit=8&after=" + after)

@@ -1,9 +1,15 @@
 package api
 
 import (
+	"fmt"
 	"math"
+	"net/http"
+	"net/url"
+	"slices"
 	"sort"
 	"strconv"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/service"
@@ -55,6 +61,31 @@ func (p PeriodQuery) period() (dataset.Period, error) {
 		err = sdk.Invalid("since", "it is later than as_of; swap the two")
 	}
 	return period, err
+}
+
+// checkParameters refuses what huma would take as left out, and so as no filter: a parameter that is blank or cannot
+// be decoded, and a second value of one that is not a list. A blank after is the start of a list.
+func checkParameters(request *http.Request, op *huma.Operation) error {
+	query, err := url.ParseQuery(request.URL.RawQuery)
+	if err != nil {
+		return fieldProblem(http.StatusBadRequest, "query", fmt.Sprintf("it cannot be read: %v; percent-encode each value", err))
+	}
+	for _, parameter := range op.Parameters {
+		var values []string
+		switch parameter.In {
+		case "query":
+			values = query[parameter.Name]
+		case "header":
+			values = request.Header.Values(parameter.Name)
+		}
+		switch location := parameter.In + "." + parameter.Name; {
+		case slices.Contains(values, "") && parameter.Name != "after":
+			return invalid(location, "it is blank; give it a value, or leave it out")
+		case len(values) > 1 && parameter.Schema.Type != huma.TypeArray:
+			return invalid(location, "it is given more than once; give it one value")
+		}
+	}
+	return nil
 }
 
 // checkNumber refuses NaN, which passes a parameter's minimum and maximum.

@@ -82,7 +82,10 @@ func add[In, Body, Out any](r route, role auth.Role, pattern, id, summary string
 		return &huma.StreamResponse{Body: func(h huma.Context) {
 			c := echoOf(h)
 			var body Body
-			err := readBody(c, &body) // An upload is only checked here, so one that is too long does not wait to be refused.
+			err := checkParameters(c.Request(), described)
+			if err == nil {
+				err = readBody(c, &body) // An upload is only checked here, so one that is too long does not wait to be refused.
+			}
 			if err == nil {
 				err = r.admit(c, func() error {
 					out, err := handle(ctx, in, &body)

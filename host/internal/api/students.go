@@ -124,6 +124,9 @@ func (s *server) listResponses(ctx context.Context, in *responsesInput, _ *none)
 	if err != nil {
 		return page, err
 	}
+	if _, err := s.bankWith(ctx, in.DatasetPath, in.Concept); err != nil {
+		return page, err
+	}
 	all, err := s.service.Responses(keyOf(ctx), in.Dataset, in.Student, period)
 	if err != nil {
 		return page, err

@@ -8,7 +8,6 @@ import (
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/report"
 	"cogdiag/host/internal/text"
-	"cogdiag/sdk"
 )
 
 // Advice is the exercises for a student to try next.
@@ -35,8 +34,8 @@ func (s *Service) Next(
 		return advice, err
 	}
 	for _, concept := range wish.Concepts {
-		if _, ok := in.bank.ConceptIndex(concept); !ok {
-			return advice, sdk.Invalid("concept", "%q is not in the dataset; check the id", concept)
+		if err := CheckConcept(in.bank, concept); err != nil {
+			return advice, err
 		}
 	}
 	for _, exercise := range wish.Among {

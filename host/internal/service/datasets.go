@@ -9,6 +9,7 @@ import (
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/ingest"
 	"cogdiag/host/internal/store"
+	"cogdiag/sdk"
 )
 
 // DatasetSummary counts what a key sees of a dataset.
@@ -64,7 +65,7 @@ func (s *Service) Dataset(key auth.Key, name string) (summary DatasetSummary, er
 		if key.Teacher() {
 			summary.Responses = 0
 			for id := range r.Roster(key.Groups, "") {
-				summary.Responses += len(r.AppendResponses(nil, id))
+				summary.Responses += r.CountResponses(id, anyResponse)
 			}
 		}
 		return nil
@@ -88,6 +89,14 @@ func (s *Service) Bank(key auth.Key, name string) (bank *dataset.Dataset, err er
 		return nil
 	})
 	return bank, err
+}
+
+// CheckConcept refuses a filter by a concept that the bank does not have. An empty id is no filter.
+func CheckConcept(bank *dataset.Dataset, id string) error {
+	if _, ok := bank.ConceptIndex(id); !ok && id != "" {
+		return sdk.Invalid("concept", "%q is not in the dataset; check the id", id)
+	}
+	return nil
 }
 
 // Students returns the selected students.

@@ -114,7 +114,7 @@ func (s *Service) Explain(ctx context.Context, key auth.Key, q Question, exercis
 		return err
 	}
 	if !in.Knows(exercise) {
-		return fmt.Errorf("exercise %q was %w; check the id", exercise, ErrNotFound)
+		return notFound("exercise", exercise)
 	}
 	var student string
 	if len(q.Students) > 0 {

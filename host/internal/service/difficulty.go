@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"cogdiag/host/internal/auth"
@@ -66,7 +65,7 @@ func (s *Service) Analyse(ctx context.Context, key auth.Key, q Question, id stri
 	}
 	index, ok := in.bank.ExerciseIndex(id)
 	if !ok || !in.Knows(id) {
-		return nil, fmt.Errorf("exercise %q was %w; check the id", id, ErrNotFound)
+		return nil, notFound("exercise", id)
 	}
 	x := in.examine()
 	described, err := x.difficulties(ctx, in.bank.Exercises[index:index+1])

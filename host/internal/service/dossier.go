@@ -53,7 +53,7 @@ func Compile(ctx context.Context, snapshot *model.Snapshot, data *dataset.Datase
 			return nil, err
 		}
 	}
-	if d.Matrix, err = in.matrix(ctx); err != nil {
+	if err := d.addClass(ctx, in); err != nil {
 		return nil, err
 	}
 	for _, student := range students {
@@ -64,30 +64,38 @@ func Compile(ctx context.Context, snapshot *model.Snapshot, data *dataset.Datase
 		maps.Copy(d.Exercises, portrait.Exercises)
 		d.Portraits[student], portrait.Exercises = portrait, nil
 	}
-	if len(students) == 1 {
-		return d, nil
-	}
-	return d, d.addConcepts(ctx, *in)
+	return d, nil
 }
 
-func (d *Dossier) addConcepts(ctx context.Context, in inquiry) (err error) {
+// addClass adds the matrix and, if there are several students, the summary and who needs each concept.
+func (d *Dossier) addClass(ctx context.Context, in *inquiry) (err error) {
 	const below = 0.5
-	if d.Summary, err = in.summarise(ctx); err != nil {
-		return err
-	}
-	for _, concept := range d.Summary.Concepts {
-		in.filter.Concepts = []string{concept.ID}
-		needs, err := in.whoNeeds(ctx, below)
-		if err != nil {
+	d.Matrix = &Matrix{Concepts: in.concepts()}
+	var needs []*Needs
+	if students := len(in.filter.Students); students > 1 {
+		if d.Summary, err = in.summarise(ctx); err != nil {
 			return err
 		}
-		d.Needs[concept.ID], needs.Total = needs, len(needs.Students)
+		for _, concept := range d.Matrix.Concepts {
+			d.Needs[concept.ID] = &Needs{TooFew: students}
+			needs = append(needs, d.Needs[concept.ID])
+		}
 	}
-	return nil
+	err = in.diagnose(ctx, eachStudent(func(batch *model.Diagnoses, student int) {
+		d.Matrix.add(batch, student)
+		for concept, own := range needs {
+			own.consider(batch, student, concept, below)
+		}
+	}))
+	for _, own := range needs {
+		own.sort()
+	}
+	return err
 }
 
 // dossierStudents returns the ids that filter picks, and stops as soon as there are too many.
 func dossierStudents(ctx context.Context, snapshot *model.Snapshot, data *dataset.Dataset, filter model.Filter) (ids []string, err error) {
+	filter.StandingsOnly = true
 	err = snapshot.Diagnose(ctx, data, filter, func(d *model.Diagnoses) error {
 		for _, student := range d.Students {
 			ids = append(ids, student.ID)
@@ -128,21 +136,18 @@ func excerpt(data *dataset.Dataset, students []string) (_ *dataset.Dataset, err 
 
 // bankOf returns data's exercises with the model's, since a folder need not describe what the model knows.
 func bankOf(snapshot *model.Snapshot, data *dataset.Dataset) *dataset.Dataset {
-	exercises, concepts := map[string]dataset.Exercise{}, map[string]dataset.Concept{}
+	exercises := map[string]dataset.Exercise{}
 	for _, exercise := range slices.Concat(snapshot.Model().Catalog.Exercises, data.Exercises) {
 		if _, known := exercises[exercise.ID]; !known || !exercise.Undescribed {
 			exercises[exercise.ID] = exercise
 		}
 	}
-	for _, concept := range snapshot.Concepts() {
-		concepts[concept.ID] = concept
-	}
-	return &dataset.Dataset{Exercises: inOrderOfID(exercises), Concepts: inOrderOfID(concepts)}
+	return &dataset.Dataset{Exercises: inOrderOfID(exercises), Concepts: inOrderOfID(byID(snapshot.Concepts()))}
 }
 
-func inOrderOfID[T any](byID map[string]T) (sorted []T) {
-	for _, id := range slices.Sorted(maps.Keys(byID)) {
-		sorted = append(sorted, byID[id])
+func inOrderOfID[T any](items map[string]T) (sorted []T) {
+	for _, id := range slices.Sorted(maps.Keys(items)) {
+		sorted = append(sorted, items[id])
 	}
 	return sorted
 }

@@ -6,58 +6,51 @@ import (
 	"cogdiag/host/internal/store"
 )
 
-// gatherer builds a dataset from stored students. Exercises are only named, unless the bank is added.
-type gatherer struct {
-	*store.Reader
-	builder dataset.Builder
-	refs    map[int32]dataset.ExerciseRef
-	spare   []store.Response
-}
-
-func newGatherer(r *store.Reader) *gatherer {
-	return &gatherer{Reader: r, refs: make(map[int32]dataset.ExerciseRef, min(len(r.Bank.Exercises), 128))}
-}
-
-// addStudents adds students with their responses.
-func (g *gatherer) addStudents(students ...dataset.Student) error {
+// gather builds a dataset of stored students with their responses. Its exercises are only named: those that were
+// answered, and those given.
+func gather(r *store.Reader, students []dataset.Student, exercises []dataset.Exercise) (*dataset.Dataset, error) {
+	var (
+		builder   dataset.Builder
+		responses []store.Response
+		total     int
+	)
+	for _, exercise := range exercises {
+		_, _ = builder.Exercise(exercise.ID) // Ids were checked when they were stored.
+	}
 	for _, student := range students {
-		if err := g.builder.AddStudent(student); err != nil {
-			return err
+		total += r.CountResponses(student.ID, anyResponse)
+	}
+	builder.Grow(total)
+	refs := make(map[int32]dataset.ExerciseRef, min(len(r.Bank.Exercises), total))
+	for _, student := range students {
+		if err := builder.AddStudent(student); err != nil {
+			return nil, err
 		}
-		who, _ := g.builder.Student(student.ID) // The id has just been taken.
-		g.spare = g.AppendResponses(g.spare[:0], student.ID)
-		g.builder.Grow(len(g.spare))
-		for _, response := range g.spare {
-			exercise, ok := g.refs[response.Exercise]
+		who, _ := builder.Student(student.ID)
+		responses = r.AppendResponses(responses[:0], student.ID)
+		for _, response := range responses {
+			exercise, ok := refs[response.Exercise]
 			if !ok {
-				exercise, _ = g.builder.Exercise(g.Bank.ID(response.Exercise)) // It was checked when it was stored.
-				g.refs[response.Exercise] = exercise
+				exercise, _ = builder.Exercise(r.Bank.ID(response.Exercise))
+				refs[response.Exercise] = exercise
 			}
-			if err := g.builder.Add(who, exercise, response.Score, response.Time); err != nil {
-				return err
+			if err := builder.Add(who, exercise, response.Score, response.Time); err != nil {
+				return nil, err
 			}
 		}
 	}
-	return nil
+	return builder.Build()
 }
 
-// withBank returns students with their responses, and every exercise and concept.
+func anyResponse(store.Response) bool { return true }
+
+// withBank returns students with their responses, and every exercise and concept, which it shares with the bank.
 func withBank(r *store.Reader, students []dataset.Student) (*dataset.Dataset, error) {
-	g := newGatherer(r)
-	for _, concept := range r.Bank.Concepts {
-		if err := g.builder.AddConcept(concept); err != nil {
-			return nil, err
-		}
+	data, err := gather(r, students, r.Bank.Exercises)
+	if err == nil {
+		data.Exercises, data.Concepts = r.Bank.Exercises, r.Bank.Concepts
 	}
-	for _, exercise := range r.Bank.Exercises {
-		if err := g.builder.AddExercise(exercise); err != nil {
-			return nil, err
-		}
-	}
-	if err := g.addStudents(students...); err != nil {
-		return nil, err
-	}
-	return g.builder.Build()
+	return data, err
 }
 
 // whole returns all that the key sees of a dataset.

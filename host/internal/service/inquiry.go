@@ -23,6 +23,9 @@ type Question struct {
 	Version  int
 	Concepts []string
 	Period   dataset.Period
+
+	// onlyJudged leaves out students who plainly have too few answers for a standing on Concepts.
+	onlyJudged bool
 }
 
 // inquiry is a question with all that it takes to answer it.
@@ -46,10 +49,10 @@ func (s *Service) inquire(ctx context.Context, key auth.Key, q Question) (*inqui
 	if in.view, err = live.current(ctx); err != nil {
 		return nil, err
 	}
-	if err := s.gather(key, q, in); err != nil {
+	if err := s.readStudents(key, q, in); err != nil {
 		return nil, err
 	}
-	if !in.covers(in.data) { // Somebody is adding an exercise, which has an answer already.
+	if !knowsAll(in.Snapshot, in.data) { // Somebody is adding an exercise, which has an answer already.
 		if in.view, err = live.refresh(ctx); err != nil {
 			return nil, err
 		}
@@ -58,7 +61,7 @@ func (s *Service) inquire(ctx context.Context, key auth.Key, q Question) (*inqui
 	return in, nil
 }
 
-func (s *Service) gather(key auth.Key, q Question, in *inquiry) error {
+func (s *Service) readStudents(key auth.Key, q Question, in *inquiry) error {
 	if q.Limit > 0 {
 		most := max(1, MaxRows/max(1, cmp.Or(len(q.Concepts), len(in.Concepts()))))
 		if q.Limit = min(q.Limit, most); len(q.Students) > most {
@@ -69,6 +72,9 @@ func (s *Service) gather(key auth.Key, q Question, in *inquiry) error {
 		students, page, err := q.students(r, key)
 		if err != nil {
 			return err
+		}
+		if q.onlyJudged {
+			students = in.mayBeJudged(r, q, students)
 		}
 		in.page, in.bank, in.filter = page, &r.Bank.Dataset, model.Filter{Concepts: q.Concepts, Period: q.Period}
 		for _, student := range students {
@@ -81,11 +87,7 @@ func (s *Service) gather(key auth.Key, q Question, in *inquiry) error {
 				return found
 			})...)
 		}
-		g := newGatherer(r)
-		if err := g.addStudents(students...); err != nil {
-			return err
-		}
-		in.data, err = g.builder.Build()
+		in.data, err = gather(r, students, nil)
 		return err
 	})
 }
@@ -115,18 +117,26 @@ func eachStudent(visit func(d *model.Diagnoses, student int)) func(*model.Diagno
 }
 
 // concepts returns those that a diagnosis has, in its order.
-func (in *inquiry) concepts() []dataset.Concept {
-	all := in.Concepts()
+func (in *inquiry) concepts() (picked []dataset.Concept) {
 	if len(in.filter.Concepts) == 0 {
-		return all
+		return in.Concepts()
 	}
-	var picked []dataset.Concept
-	for i, id := range in.filter.Concepts {
-		if at := slices.IndexFunc(all, func(c dataset.Concept) bool { return c.ID == id }); at >= 0 && slices.Index(in.filter.Concepts, id) == i {
-			picked = append(picked, all[at])
+	left := byID(in.Concepts())
+	for _, id := range in.filter.Concepts {
+		if concept, ok := left[id]; ok {
+			picked = append(picked, concept)
+			delete(left, id)
 		}
 	}
 	return picked
+}
+
+func byID(concepts []dataset.Concept) map[string]dataset.Concept {
+	found := make(map[string]dataset.Concept, len(concepts))
+	for _, concept := range concepts {
+		found[concept.ID] = concept
+	}
+	return found
 }
 
 // about returns the inquiry for some of its students, without the answers that it then has no need of.
@@ -141,13 +151,18 @@ func (in *inquiry) about(students ...string) *inquiry {
 
 // selectedResponses returns the responses of the selected students, and of nobody else who is in the data.
 func (in *inquiry) selectedResponses() dataset.Responses {
-	isSelected := make([]bool, len(in.data.Students))
-	for _, id := range in.filter.Students {
-		index, _ := in.data.StudentIndex(id)
-		isSelected[index] = true
+	if len(in.filter.Students) == len(in.data.Students) {
+		return in.data.Responses
 	}
-	r := in.data.Responses
-	return r.Where(func(i int) bool { return isSelected[r.Student[i]] })
+	selected := make([]int32, len(in.filter.Students))
+	for i, id := range in.filter.Students {
+		index, _ := in.data.StudentIndex(id)
+		selected[i] = int32(index)
+	}
+	slices.Sort(selected)
+	own := in.data.Responses.OfStudents(selected)
+	own.Student = kernel.Pick(selected, own.Student)
+	return own
 }
 
 // together runs two pieces of work at once. A panic in either is raised in the caller.

@@ -148,9 +148,12 @@ func (l *live) compute(ctx context.Context) (_ *view, err error) {
 		if v != nil && v.revision == r.Revision {
 			return nil
 		}
-		v, bank = &view{revision: r.Revision}, &r.Bank.Dataset
-		var witnesses []dataset.Student
-		if witnesses, v.hasNewcomers = findWitnesses(r, trained); trained.RecomputesNewcomers() {
+		bank, data = &r.Bank.Dataset, &r.Bank.Dataset
+		if v = (&view{revision: r.Revision, hasNewcomers: !knowsAll(trained, bank)}); !v.hasNewcomers {
+			return nil
+		}
+		witnesses := findWitnesses(r, trained)
+		if trained.RecomputesNewcomers() {
 			v.witnesses = witnesses
 		}
 		data, err = withBank(r, witnesses)
@@ -170,27 +173,16 @@ func (l *live) compute(ctx context.Context) (_ *view, err error) {
 }
 
 // findWitnesses returns the students who have answered an exercise that the model was not trained on.
-func findWitnesses(r *store.Reader, trained *model.Snapshot) (witnesses []dataset.Student, hasNewcomers bool) {
-	var isNew []bool
-	for _, exercise := range r.Bank.Exercises {
-		if number, _ := r.Bank.Number(exercise.ID); !trained.Knows(exercise.ID) {
-			isNew = append(isNew, make([]bool, max(0, int(number)+1-len(isNew)))...)
-			isNew[number] = true
-		}
-	}
-	if isNew == nil {
-		return nil, false
-	}
-	var responses []store.Response
+func findWitnesses(r *store.Reader, trained *model.Snapshot) (witnesses []dataset.Student) {
+	isNew := r.Bank.Marked(func(exercise string) bool { return !trained.Knows(exercise) })
 	for id := range r.Roster(nil, "") {
-		responses = r.AppendResponses(responses[:0], id)
-		if slices.ContainsFunc(responses, func(r store.Response) bool { return int(r.Exercise) < len(isNew) && isNew[r.Exercise] }) {
+		if r.CountResponses(id, isNew) > 0 {
 			witnesses = append(witnesses, dataset.Student{ID: id})
 		}
 	}
-	return witnesses, true
+	return witnesses
 }
 
-func (v *view) covers(data *dataset.Dataset) bool {
-	return !slices.ContainsFunc(data.Exercises, func(exercise dataset.Exercise) bool { return !v.Knows(exercise.ID) })
+func knowsAll(snapshot *model.Snapshot, data *dataset.Dataset) bool {
+	return !slices.ContainsFunc(data.Exercises, func(exercise dataset.Exercise) bool { return !snapshot.Knows(exercise.ID) })
 }

@@ -36,21 +36,19 @@ func (s *Service) Matrix(ctx context.Context, key auth.Key, q Question) (*Matrix
 	if err != nil {
 		return nil, err
 	}
-	return in.matrix(ctx)
+	m := &Matrix{Heading: in.heading, Page: in.page, Concepts: in.concepts()}
+	return m, in.diagnose(ctx, eachStudent(m.add))
 }
 
-func (in *inquiry) matrix(ctx context.Context) (*Matrix, error) {
-	m := &Matrix{Heading: in.heading, Page: in.page, Concepts: in.concepts()}
-	return m, in.diagnose(ctx, eachStudent(func(d *model.Diagnoses, i int) {
-		standings := make([]byte, len(d.Concepts))
-		for concept := range standings {
-			standings[concept] = d.Standing(i, concept).String()[0]
-		}
-		m.Students = append(m.Students, MatrixRow{
-			d.Students[i].ID, d.Students[i].Name, percentages(d.Expected.Row(i)), percentages(d.Low.Row(i)), percentages(d.High.Row(i)),
-			d.Evidence.Row(i), d.Earned.Row(i), string(standings),
-		})
-	}))
+func (m *Matrix) add(d *model.Diagnoses, i int) {
+	standings := make([]byte, len(d.Concepts))
+	for concept := range standings {
+		standings[concept] = d.Standing(i, concept).String()[0]
+	}
+	m.Students = append(m.Students, MatrixRow{
+		d.Students[i].ID, d.Students[i].Name, percentages(d.Expected.Row(i)), percentages(d.Low.Row(i)), percentages(d.High.Row(i)),
+		d.Evidence.Row(i), d.Earned.Row(i), string(standings),
+	})
 }
 
 func percentages(figures []float32) []int32 {

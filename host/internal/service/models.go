@@ -66,7 +66,7 @@ func (s *Service) restore() error {
 }
 
 func (s *Service) stored(name string, number int) (*Served, error) {
-	_, file, err := s.store.ModelFile(name, number)
+	file, err := s.store.ModelFile(name, number)
 	if err != nil {
 		return nil, err
 	}

@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/report"
+	"cogdiag/host/internal/store"
 )
 
 // Needs is who needs a concept.
@@ -33,32 +35,41 @@ type Needy struct {
 // WhoNeeds returns the students who have a standing on the question's one concept, and who are weak on it or are
 // expected to score less than below.
 func (s *Service) WhoNeeds(ctx context.Context, key auth.Key, q Question, below float32) (*Needs, error) {
+	q.onlyJudged = true
 	in, err := s.inquire(ctx, key, q)
 	if err != nil {
 		return nil, err
 	}
-	return in.whoNeeds(ctx, below)
+	needs := &Needs{Heading: in.heading, TooFew: in.page.Total}
+	err = in.diagnose(ctx, eachStudent(func(d *model.Diagnoses, student int) { needs.consider(d, student, 0, below) }))
+	needs.sort()
+	return needs, err
 }
 
-func (in *inquiry) whoNeeds(ctx context.Context, below float32) (*Needs, error) {
-	var judged []string
-	err := in.eachStanding(ctx, func(d *model.Diagnoses, student int) {
-		if d.Standing(student, 0) != model.Unknown {
-			judged = append(judged, d.Students[student].ID)
-		}
-	})
-	if err != nil {
-		return nil, err
+// mayBeJudged drops the students who have too few answers for a standing on the question's concepts. The model has the
+// last word on repeats, on answers with no time, and on exercises that the view has yet to take in.
+func (v *view) mayBeJudged(r *store.Reader, q Question, students []dataset.Student) []dataset.Student {
+	isEvidence := v.EvidenceFor(q.Concepts)
+	isRelevant := r.Bank.Marked(func(exercise string) bool { return isEvidence(exercise) || !v.Knows(exercise) })
+	counts := func(r store.Response) bool { return isRelevant(r) && (r.Time == 0 || q.Period.Contains(r.Time)) }
+	return slices.DeleteFunc(students, func(student dataset.Student) bool { return r.CountResponses(student.ID, counts) < model.MinEvidence })
+}
+
+// consider takes in a student who has so far been counted in TooFew.
+func (n *Needs) consider(d *model.Diagnoses, i, concept int, below float32) {
+	standing, expected := d.Standing(i, concept), d.Expected.At(i, concept)
+	if standing == model.Unknown {
+		return
 	}
-	needs := &Needs{Heading: in.heading, TooFew: len(in.filter.Students) - len(judged)}
-	err = in.about(judged...).diagnose(ctx, eachStudent(func(d *model.Diagnoses, i int) {
-		if standing, expected := d.Standing(i, 0), d.Expected.At(i, 0); standing == model.Weak || expected < below {
-			needs.Students = append(needs.Students, Needy{
-				d.Students[i].ID, d.Students[i].Name, report.Rounded(expected), figure(d.Low.At(i, 0)), figure(d.High.At(i, 0)),
-				int(d.Evidence.At(i, 0)), report.Rounded(d.Earned.At(i, 0)), standing.String(),
-			})
-		}
-	}))
-	slices.SortStableFunc(needs.Students, func(a, b Needy) int { return cmp.Compare(a.ExpectedScore, b.ExpectedScore) })
-	return needs, err
+	if n.TooFew--; standing == model.Weak || expected < below {
+		n.Total++
+		n.Students = append(n.Students, Needy{
+			d.Students[i].ID, d.Students[i].Name, report.Rounded(expected), figure(d.Low.At(i, concept)), figure(d.High.At(i, concept)),
+			int(d.Evidence.At(i, concept)), report.Rounded(d.Earned.At(i, concept)), standing.String(),
+		})
+	}
+}
+
+func (n *Needs) sort() {
+	slices.SortStableFunc(n.Students, func(a, b Needy) int { return cmp.Compare(a.ExpectedScore, b.ExpectedScore) })
 }

@@ -60,8 +60,8 @@ func (in *inquiry) portrait(ctx context.Context) (p *Portrait, err error) {
 	p = &Portrait{Groups: in.data.Students[index].Groups, Exercises: map[string]dataset.Exercise{}}
 	for i, exercise := range own.Exercise {
 		attempt := Attempt{Exercise: in.data.Exercises[exercise].ID, Score: report.Rounded(own.Score[i])}
-		if own.Time != nil && own.Time[i] != 0 {
-			attempt.Time = time.UnixMilli(own.Time[i]).UTC()
+		if own.Time != nil {
+			attempt.Time = timeOf(own.Time[i])
 		}
 		described, _ := in.bank.ExerciseIndex(attempt.Exercise)
 		p.Answers, p.Exercises[attempt.Exercise] = append(p.Answers, attempt), in.bank.Exercises[described]
@@ -80,13 +80,12 @@ func (in *inquiry) portrait(ctx context.Context) (p *Portrait, err error) {
 
 func (in *inquiry) trends(ctx context.Context) (trends []ConceptTrend, err error) {
 	var judged []string
-	err = in.diagnose(ctx, func(d *model.Diagnoses) error {
+	err = in.eachStanding(ctx, func(d *model.Diagnoses, _ int) {
 		for i, concept := range d.Concepts {
 			if d.Standing(0, i) != model.Unknown {
 				judged = append(judged, concept.ID)
 			}
 		}
-		return nil
 	})
 	if err != nil || judged == nil {
 		return nil, err

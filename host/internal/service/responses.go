@@ -89,10 +89,16 @@ func showResponse(bank *store.Bank, key auth.Key, response store.Response) Store
 	if !key.Teacher() {
 		shown.ID = response.ID
 	}
-	if response.Time != 0 {
-		shown.Time = time.UnixMilli(response.Time).UTC()
-	}
+	shown.Time = timeOf(response.Time)
 	return shown
+}
+
+// timeOf returns the zero time for a response that has none.
+func timeOf(milliseconds int64) time.Time {
+	if milliseconds == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(milliseconds).UTC()
 }
 
 // Correct gives a response another score and, unless it is 0, another time.

@@ -1,7 +1,6 @@
 package service
 
 import (
-	"fmt"
 	"slices"
 
 	"cogdiag/host/internal/auth"
@@ -36,7 +35,7 @@ func findStudent(r *store.Reader, key auth.Key, id string) (dataset.Student, err
 	}
 	student.Groups = slices.DeleteFunc(student.Groups, func(group string) bool { return !key.SeesGroup(group) })
 	if !found || key.Teacher() && len(student.Groups) == 0 {
-		return dataset.Student{}, fmt.Errorf("student %q was %w; check the id", id, ErrNotFound)
+		return dataset.Student{}, notFound("student", id)
 	}
 	return student, nil
 }

@@ -6,6 +6,9 @@
 // Students are never cached: each question reads their answers from the store and computes them anew. What is kept
 // is the model's view of the exercises and concepts that are new to it, which live.go refreshes in the background.
 //
+// A [Question] becomes an inquiry: that view, with the answers of the selected students. Each kind of answer, such as a
+// [Matrix] or [Needs], has a file of its own.
+//
 // Without a store there are only the models that were loaded, each as version 1.
 // Errors carry an [sdk.Code], or wrap [ErrNotFound], [ErrConflict] or [auth.ErrForbidden].
 package service
@@ -31,6 +34,10 @@ var (
 	ErrNotFound = store.ErrNotFound
 	ErrConflict = store.ErrConflict
 )
+
+func notFound(kind, id string) error {
+	return fmt.Errorf("%s %q was %w; check the id", kind, id, ErrNotFound)
+}
 
 var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 

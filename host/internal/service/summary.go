@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"slices"
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/dataset"
@@ -83,15 +82,18 @@ func (in *inquiry) summarise(ctx context.Context) (*Summary, error) {
 }
 
 // breadth counts concepts with those under them, since a parent takes the work of them all.
-func (in *inquiry) breadth(concepts []dataset.Concept) int {
+func (in *inquiry) breadth(concepts []dataset.Concept) (count int) {
 	if len(in.filter.Concepts) == 0 {
 		return len(concepts)
 	}
-	var count int
-	for _, concept := range in.bank.Concepts {
-		if slices.ContainsFunc(concepts, func(asked dataset.Concept) bool { return in.bank.Covers(asked.ID, []string{concept.ID}) }) {
-			count++
+	asked, all := byID(concepts), byID(in.Concepts())
+	for _, concept := range all {
+		// A model's tree joined with a dataset's may have a cycle.
+		for depth := 0; depth <= dataset.MaxDepth && concept.ID != ""; depth, concept = depth+1, all[concept.Parent] {
+			if _, ok := asked[concept.ID]; ok {
+				count++
+			}
 		}
 	}
-	return max(count, len(concepts))
+	return count
 }

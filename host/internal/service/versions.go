@@ -59,7 +59,7 @@ func (s *Service) Versions(name string) ([]store.Version, error) { return s.stor
 
 // Download returns a version's file.
 func (s *Service) Download(key auth.Key, name string, number int) ([]byte, error) {
-	_, file, err := s.store.ModelFile(name, number)
+	file, err := s.store.ModelFile(name, number)
 	if err != nil {
 		return nil, err
 	}

@@ -1,9 +1,11 @@
 package store
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"slices"
 
 	bolt "go.etcd.io/bbolt"
 )
@@ -41,17 +43,36 @@ func putBlob(tx *bolt.Tx, data []byte) (string, error) {
 }
 
 func readBlob(tx *bolt.Tx, digest string) ([]byte, error) {
-	chunks := tx.Bucket(blobsBucket).Bucket([]byte(digest))
-	if chunks == nil {
+	bucket := tx.Bucket(blobsBucket).Bucket([]byte(digest))
+	if bucket == nil {
 		return nil, errDamaged
 	}
-	var data []byte
-	cursor := chunks.Cursor()
+	var chunks [][]byte
+	cursor := bucket.Cursor()
 	for key, chunk := cursor.First(); key != nil; key, chunk = cursor.Next() {
-		data = append(data, chunk...)
+		chunks = append(chunks, chunk)
 	}
+	data := bytes.Join(chunks, nil)
 	if digestOf(data) != digest {
 		return nil, errDamaged
 	}
 	return data, nil
+}
+
+// releaseBlobs deletes the files of removed versions, except those that another version shares.
+func releaseBlobs(tx *bolt.Tx, removed ...Version) error {
+	remaining, err := allVersions(tx)
+	if err != nil {
+		return err
+	}
+	blobs := tx.Bucket(blobsBucket)
+	for _, version := range removed {
+		if blobs.Bucket([]byte(version.Blob)) == nil || slices.ContainsFunc(remaining, func(v Version) bool { return v.Blob == version.Blob }) {
+			continue
+		}
+		if err := blobs.DeleteBucket([]byte(version.Blob)); err != nil {
+			return err
+		}
+	}
+	return markResidue(tx)
 }

@@ -72,7 +72,7 @@ func (c *Cache) Intern(bucket string, value []byte, alike func(earlier []byte) b
 		for key, sealed := cursor.First(); key != nil; key, sealed = cursor.Next() {
 			if earlier := unseal(sealed); earlier != nil && alike(earlier) {
 				value = earlier
-				return errUnchanged
+				return ErrUnchanged // That spares a commit.
 			}
 			count++
 		}
@@ -80,9 +80,6 @@ func (c *Cache) Intern(bucket string, value []byte, alike func(earlier []byte) b
 	})
 	return value, err
 }
-
-// errUnchanged ends a transaction that wrote nothing, without the cost of a commit.
-var errUnchanged = errors.New("unchanged")
 
 func (c *Cache) transact(write bool, run func(*bolt.Tx) error) error {
 	if c == nil {
@@ -95,7 +92,7 @@ func (c *Cache) transact(write bool, run func(*bolt.Tx) error) error {
 	lock.Lock()
 	defer lock.Unlock()
 	switch err := useFile(c.path, write, run); {
-	case err == nil, errors.Is(err, errUnchanged):
+	case err == nil, errors.Is(err, ErrUnchanged):
 		return nil
 	case errors.Is(err, bolterrors.ErrTimeout):
 		return fmt.Errorf("the cache %s is held by another process; end that, or let it continue", c.path)

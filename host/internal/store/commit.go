@@ -42,7 +42,6 @@ func (s *Store) update(apply func(*bolt.Tx) error) error {
 // commit applies all of group or none, and gives each change the outcome.
 func (s *Store) commit(group ...*change) error {
 	err := s.db.Update(func(tx *bolt.Tx) error {
-		s.committedRevision = tx.Bucket(datasetsBucket).Sequence()
 		for _, c := range group {
 			if err := c.apply(tx); err != nil {
 				return err

@@ -2,7 +2,6 @@ package store
 
 import (
 	"fmt"
-	"sync"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -40,15 +39,10 @@ type Reader struct {
 	// Bank may be kept, and must not be changed.
 	Bank *Bank
 
-	bucket  *bolt.Bucket
-	journal *journal
-}
-
-// index is what the readers of a dataset share. It follows from the file alone, and each reader brings it up to date.
-type index struct {
-	mu      sync.Mutex
-	bank    *Bank
-	journal *journal
+	// students and responses are in bucket, and are opened once because every student needs them.
+	bucket, students, responses *bolt.Bucket
+	journal                     *journal
+	spare                       []Response
 }
 
 func openDataset(tx *bolt.Tx, name string) (*Reader, error) {
@@ -57,7 +51,11 @@ func openDataset(tx *bolt.Tx, name string) (*Reader, error) {
 		return nil, fmt.Errorf("dataset %q was %w", name, ErrNotFound)
 	}
 	header, _, err := get[Header](bucket, headerKey)
-	return &Reader{Header: header, bucket: bucket}, err
+	return newReader(header, bucket), err
+}
+
+func newReader(header Header, bucket *bolt.Bucket) *Reader {
+	return &Reader{Header: header, bucket: bucket, students: bucket.Bucket(studentsBucket), responses: bucket.Bucket(responsesBucket)}
 }
 
 // Datasets returns the names of the datasets, in order.
@@ -78,34 +76,12 @@ func (s *Store) Read(name string, read func(*Reader) error) error {
 		if err != nil {
 			return err
 		}
-		if r.Bank, err = s.bank(name, r, true); err != nil {
+		shared := s.indexOf(name)
+		if r.Bank, err = shared.bankAt(r); err != nil {
 			return err
 		}
-		r.journal = s.indexOf(name).journalAt(r.JournalRevision)
+		r.journal = shared.journalAt(r.JournalRevision)
 		r.journal.catchUp(r)
 		return read(r)
 	})
-}
-
-func (s *Store) indexOf(name string) *index {
-	found, ok := s.indexes.Load(name)
-	if !ok {
-		found, _ = s.indexes.LoadOrStore(name, new(index))
-	}
-	return found.(*index)
-}
-
-// bank returns the bank that r sees. Only one that is known to be committed may be shared.
-func (s *Store) bank(name string, r *Reader, committed bool) (*Bank, error) {
-	shared := s.indexOf(name)
-	shared.mu.Lock()
-	defer shared.mu.Unlock()
-	if shared.bank != nil && shared.bank.revision == r.BankRevision {
-		return shared.bank, nil
-	}
-	bank, err := readBank(r)
-	if err == nil && committed && (shared.bank == nil || shared.bank.revision < bank.revision) {
-		shared.bank = bank
-	}
-	return bank, err
 }

@@ -145,3 +145,32 @@ func TestARestartWithTheSameFileUndoesNoPromotion(t *testing.T) {
 		t.Errorf("loading again gave %+v", again)
 	}
 }
+
+func TestAnEditedBankIsTheOneThatTheFileHas(t *testing.T) {
+	s, random := open(t, t.TempDir()), rand.New(rand.NewPCG(1, 2))
+	for step := range 60 {
+		var (
+			exercises []dataset.Exercise
+			concepts  []dataset.Concept
+		)
+		for _, id := range "abcdefgh" {
+			if random.IntN(5) == 0 {
+				exercises = append(exercises, dataset.Exercise{ID: string(id), Text: fmt.Sprint(step)})
+				concepts = append(concepts, dataset.Concept{ID: string(id), Name: fmt.Sprint(step)})
+			}
+		}
+		edit(t, s, func(e *Editor) error {
+			if err := e.PutBank(exercises, concepts); err != nil || len(e.Bank.Exercises) < 2 {
+				return err
+			}
+			id := e.Bank.Exercises[step%len(e.Bank.Exercises)].ID
+			return errors.Join(e.DeleteExercise(id), e.DeleteConcept(id))
+		})
+		must(0, s.Read("maths", func(r *Reader) error {
+			if want := must(readBank(r)); fmt.Sprint(r.Bank) != fmt.Sprint(want) {
+				t.Fatalf("after step %d the bank is %v, want %v", step, r.Bank, want)
+			}
+			return nil
+		}))
+	}
+}

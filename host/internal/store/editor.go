@@ -8,7 +8,6 @@ import (
 )
 
 // Editor changes a dataset. It is valid only in the function that it is passed to.
-// Its Bank is as it was before the edit.
 type Editor struct {
 	Reader
 	// Detail goes into the audit trail, and so must not name a student.
@@ -41,6 +40,7 @@ func (s *Store) Edit(edit Edit, change func(*Editor) error) error {
 		} else if err != nil {
 			return err
 		}
+		tx.OnCommit(func() { s.indexOf(edit.Dataset).share(e.Bank) })
 		if err := put(e.bucket, headerKey, e.Header); err != nil {
 			return err
 		}
@@ -68,10 +68,8 @@ func (s *Store) newEditor(tx *bolt.Tx, edit Edit) (*Editor, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A bank that an earlier change in this commit made could yet be rolled back.
-	committed := r.BankRevision <= s.committedRevision
 	r.Revision = revision
-	r.Bank, err = s.bank(edit.Dataset, r, committed)
+	r.Bank, err = s.indexOf(edit.Dataset).bankAt(r)
 	return &Editor{Reader: *r, tx: tx}, err
 }
 
@@ -81,7 +79,7 @@ func createDataset(datasets *bolt.Bucket, name []byte, header Header) (*Reader, 
 		return nil, err
 	}
 	err = createBuckets(bucket.CreateBucket, exercisesBucket, conceptsBucket, studentsBucket, groupsBucket, responsesBucket, journalBucket)
-	return &Reader{Header: header, bucket: bucket}, err
+	return newReader(header, bucket), err
 }
 
 // DeleteDataset removes a dataset. Its bytes stay in the file until [Store.Compact].

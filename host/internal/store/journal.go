@@ -5,7 +5,6 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"sync"
 
 	"cogdiag/host/internal/dataset"
 )
@@ -19,16 +18,19 @@ type Entry struct {
 	Response
 }
 
+func (e Entry) appendTo(batch []byte) []byte {
+	return e.Response.appendTo(append(append(batch, e.Student...), endOfID))
+}
+
 // Append gives ids to a batch of responses, and stores them. A student who is new is added.
 func (e *Editor) Append(entries []Entry) error {
 	if len(entries) == 0 {
 		return nil
 	}
 	var batch []byte
-	students := e.bucket.Bucket(studentsBucket)
 	for i := range entries {
 		entry := &entries[i]
-		if students.Get([]byte(entry.Student)) == nil {
+		if e.students.Get([]byte(entry.Student)) == nil {
 			if err := e.PutStudent(dataset.Student{ID: entry.Student}); err != nil {
 				return err
 			}
@@ -36,7 +38,7 @@ func (e *Editor) Append(entries []Entry) error {
 		if err := e.number(&entry.Response); err != nil {
 			return err
 		}
-		batch = entry.appendTo(append(append(batch, entry.Student...), endOfID))
+		batch = entry.appendTo(batch)
 	}
 	journal := e.bucket.Bucket(journalBucket)
 	journal.FillPercent = 1
@@ -84,51 +86,4 @@ func (e *Editor) settle() error {
 		return err
 	}
 	return createBuckets(e.bucket.CreateBucket, journalBucket)
-}
-
-// journal indexes one revision of a dataset's journal by student. It only grows.
-type journal struct {
-	revision uint64
-
-	mu        sync.RWMutex
-	last      int64
-	byStudent map[string][]Response
-}
-
-// journalAt returns the index of a revision. A reader who has been overtaken gets one of their own.
-func (i *index) journalAt(revision uint64) *journal {
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	if i.journal != nil && i.journal.revision == revision {
-		return i.journal
-	}
-	j := &journal{revision: revision, byStudent: map[string][]Response{}}
-	if i.journal == nil || i.journal.revision < revision {
-		i.journal = j
-	}
-	return j
-}
-
-func (j *journal) catchUp(r *Reader) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if j.last >= r.LastResponse {
-		return
-	}
-	for student, response := range r.journalled(j.last) {
-		j.byStudent[student] = append(j.byStudent[student], response)
-	}
-	j.last = r.LastResponse
-}
-
-// appendResponses leaves out what came after last, which a later reader has added.
-func (j *journal) appendResponses(dst []Response, student string, last int64) []Response {
-	j.mu.RLock()
-	defer j.mu.RUnlock()
-	for _, response := range j.byStudent[student] {
-		if response.ID <= last {
-			dst = append(dst, response)
-		}
-	}
-	return dst
 }

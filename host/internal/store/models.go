@@ -9,9 +9,6 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// ErrConflict is wrapped by the error for a change that the store's present state rules out.
-var ErrConflict = errors.New("conflict")
-
 // Source is how a version came.
 type Source string
 
@@ -92,12 +89,6 @@ func auditVersion(tx *bolt.Tx, by, action, name string, number int) error {
 	return audit(tx, Event{Key: by, Action: action, Model: name, Detail: fmt.Sprintf("version %d", number)})
 }
 
-// promotions returns the versions that have been current and can be rolled back to, and then the current one.
-func promotions(tx *bolt.Tx, name string) ([]int, error) {
-	numbers, _, err := get[[]int](tx.Bucket(promotionsBucket), []byte(name))
-	return numbers, err
-}
-
 func readVersions(tx *bolt.Tx, name string) ([]Version, error) {
 	bucket := tx.Bucket(modelsBucket).Bucket([]byte(name))
 	if bucket == nil {
@@ -153,10 +144,11 @@ func allVersions(tx *bolt.Tx) (versions []Version, err error) {
 	return versions, err
 }
 
-// ModelFile returns a version with its file, checked against its digest.
-func (s *Store) ModelFile(name string, number int) (version Version, file []byte, err error) {
+// ModelFile returns a version's file, checked against its digest.
+func (s *Store) ModelFile(name string, number int) (file []byte, err error) {
 	err = s.view(func(tx *bolt.Tx) error {
-		if version, err = readVersion(tx, name, number); err != nil {
+		version, err := readVersion(tx, name, number)
+		if err != nil {
 			return err
 		}
 		if file, err = readBlob(tx, version.Blob); err != nil {
@@ -164,67 +156,7 @@ func (s *Store) ModelFile(name string, number int) (version Version, file []byte
 		}
 		return nil
 	})
-	return version, file, err
-}
-
-// Promote makes a version the current one.
-func (s *Store) Promote(by, name string, number int) error {
-	return s.update(func(tx *bolt.Tx) error {
-		if version, err := readVersion(tx, name, number); err != nil || version.Current {
-			return err
-		}
-		return promote(tx, by, name, number)
-	})
-}
-
-func promote(tx *bolt.Tx, by, name string, number int) error {
-	promoted, err := promotions(tx, name)
-	if err != nil {
-		return err
-	}
-	if err := put(tx.Bucket(promotionsBucket), []byte(name), append(promoted, number)); err != nil {
-		return err
-	}
-	return auditVersion(tx, by, "promote-version", name, number)
-}
-
-// Previous returns the version that [Store.RollBack] would make current.
-func (s *Store) Previous(name string) (number int, err error) {
-	err = s.view(func(tx *bolt.Tx) error {
-		earlier, err := beforePromotion(tx, name)
-		if err == nil {
-			number = earlier[len(earlier)-1]
-		}
-		return err
-	})
-	return number, err
-}
-
-// RollBack undoes the last promotion.
-func (s *Store) RollBack(by, name string) error {
-	return s.update(func(tx *bolt.Tx) error {
-		earlier, err := beforePromotion(tx, name)
-		if err != nil {
-			return err
-		}
-		if err := put(tx.Bucket(promotionsBucket), []byte(name), earlier); err != nil {
-			return err
-		}
-		return auditVersion(tx, by, "roll-back", name, earlier[len(earlier)-1])
-	})
-}
-
-func beforePromotion(tx *bolt.Tx, name string) ([]int, error) {
-	promoted, err := promotions(tx, name)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(promoted) == 0:
-		return nil, fmt.Errorf("model %q was %w", name, ErrNotFound)
-	case len(promoted) == 1:
-		return nil, fmt.Errorf("%w: model %q has no earlier version to return to; promote one by its number", ErrConflict, name)
-	}
-	return promoted[:len(promoted)-1], nil
+	return file, err
 }
 
 // DeleteVersion removes a version that is not the current one.
@@ -265,22 +197,4 @@ func (s *Store) DeleteModel(by, name string) error {
 			audit(tx, Event{Key: by, Action: "delete-model", Model: name}),
 		)
 	})
-}
-
-// releaseBlobs deletes the files of removed versions, except those that another version shares.
-func releaseBlobs(tx *bolt.Tx, removed ...Version) error {
-	remaining, err := allVersions(tx)
-	if err != nil {
-		return err
-	}
-	blobs := tx.Bucket(blobsBucket)
-	for _, version := range removed {
-		if blobs.Bucket([]byte(version.Blob)) == nil || slices.ContainsFunc(remaining, func(v Version) bool { return v.Blob == version.Blob }) {
-			continue
-		}
-		if err := blobs.DeleteBucket([]byte(version.Blob)); err != nil {
-			return err
-		}
-	}
-	return markResidue(tx)
 }

@@ -58,7 +58,7 @@ func digestOfBatch(entries []Entry) []byte {
 	var packed []byte
 	for _, entry := range entries {
 		entry.ID = 0
-		packed = entry.appendTo(append(append(packed, entry.Student...), endOfID))
+		packed = entry.appendTo(packed)
 	}
 	sum := sha256.Sum256(packed)
 	return sum[:]

@@ -48,7 +48,7 @@ func studentPrefix(id string) []byte { return append([]byte(id), endOfID) }
 
 // AppendResponses appends a student's responses to dst, in order of id.
 func (r *Reader) AppendResponses(dst []Response, student string) []Response {
-	prefix, cursor := studentPrefix(student), r.bucket.Bucket(responsesBucket).Cursor()
+	prefix, cursor := studentPrefix(student), r.responses.Cursor()
 	for key, run := cursor.Seek(prefix); bytes.HasPrefix(key, prefix); key, run = cursor.Next() {
 		dst = slices.Grow(dst, len(run)/responseSize)
 		for packed := range slices.Chunk(run, responseSize) {
@@ -59,6 +59,17 @@ func (r *Reader) AppendResponses(dst []Response, student string) []Response {
 		return dst
 	}
 	return r.journal.appendResponses(dst, student, r.LastResponse)
+}
+
+// CountResponses returns how many of a student's responses pass a test.
+func (r *Reader) CountResponses(student string, counts func(Response) bool) (count int) {
+	r.spare = r.AppendResponses(r.spare[:0], student)
+	for _, response := range r.spare {
+		if counts(response) {
+			count++
+		}
+	}
+	return count
 }
 
 // ResponsesOf returns a student's responses, in order of id.
@@ -74,7 +85,7 @@ func (e *Editor) SetResponses(student string, responses []Response) error {
 	if err := e.settle(); err != nil {
 		return err
 	}
-	prefix, cursor := studentPrefix(student), e.bucket.Bucket(responsesBucket).Cursor()
+	prefix, cursor := studentPrefix(student), e.responses.Cursor()
 	for key, run := cursor.Seek(prefix); bytes.HasPrefix(key, prefix); key, run = cursor.Seek(prefix) {
 		e.Responses -= len(run) / responseSize
 		if err := cursor.Delete(); err != nil {
@@ -109,9 +120,8 @@ func (e *Editor) number(response *Response) error {
 
 // file puts responses after those that a student has, filling up their last run first.
 func (e *Editor) file(student string, responses []Response) error {
-	bucket, prefix := e.bucket.Bucket(responsesBucket), studentPrefix(student)
 	var key, run []byte
-	cursor := bucket.Cursor()
+	prefix, cursor := studentPrefix(student), e.responses.Cursor()
 	for k, r := cursor.Seek(prefix); bytes.HasPrefix(k, prefix); k, r = cursor.Next() {
 		key, run = k, r
 	}
@@ -125,7 +135,7 @@ func (e *Editor) file(student string, responses []Response) error {
 		for _, response := range responses[:taken] {
 			run = response.appendTo(run)
 		}
-		if err := bucket.Put(key, run); err != nil {
+		if err := e.responses.Put(key, run); err != nil {
 			return err
 		}
 		responses = responses[taken:]

@@ -24,6 +24,9 @@ const (
 // ErrNotFound is wrapped by the error for a name or id that nothing has.
 var ErrNotFound = errors.New("not found")
 
+// ErrConflict is wrapped by the error for a change that the store's present state rules out.
+var ErrConflict = errors.New("conflict")
+
 var (
 	metaBucket       = []byte("meta")
 	auditBucket      = []byte("audit")
@@ -47,8 +50,6 @@ type Store struct {
 	// writing is held by whoever commits or compacts.
 	writing sync.Mutex
 	db      *bolt.DB
-	// committedRevision is the last revision of any dataset before the commit that is under way.
-	committedRevision uint64
 
 	queueing sync.Mutex
 	queue    []*change

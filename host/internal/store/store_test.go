@@ -39,8 +39,7 @@ func wantError(t *testing.T, err error, part string) {
 }
 
 func fileOf(s *Store, version Version) []byte {
-	_, file, err := s.ModelFile(version.Name, version.Number)
-	return must(file, err)
+	return must(s.ModelFile(version.Name, version.Number))
 }
 
 func TestOnlyAChangedFileMakesAVersion(t *testing.T) {
@@ -74,7 +73,7 @@ func TestDamageIsFoundAndLoadingAgainRepairsIt(t *testing.T) {
 	update(t, s, func(tx *bolt.Tx) error {
 		return tx.Bucket(blobsBucket).Bucket([]byte(version.Blob)).Put(numberKey(0), []byte("fale"))
 	})
-	_, _, err := s.ModelFile(version.Name, version.Number)
+	_, err := s.ModelFile(version.Name, version.Number)
 	wantError(t, err, "damaged")
 	if again := must(s.AddVersion(Operator, Version{Name: "maths", Source: Loaded}, []byte("file"))); again.Number != 1 || string(fileOf(s, again)) != "file" {
 		t.Errorf("loading again gave %+v", again)

@@ -13,13 +13,13 @@ import (
 
 // Student finds a student by id.
 func (r *Reader) Student(id string) (dataset.Student, bool, error) {
-	return get[dataset.Student](r.bucket.Bucket(studentsBucket), []byte(id))
+	return get[dataset.Student](r.students, []byte(id))
 }
 
 // Roster yields the ids that follow after, in order: of the students in any of groups or, if that is nil, of all.
 func (r *Reader) Roster(groups []string, after string) iter.Seq[string] {
 	if groups == nil {
-		return keysAfter(r.bucket.Bucket(studentsBucket), after)
+		return keysAfter(r.students, after)
 	}
 	var ids []string
 	for _, group := range groups {
@@ -65,7 +65,7 @@ func (e *Editor) PutStudent(student dataset.Student) error {
 			return err
 		}
 	}
-	return put(e.bucket.Bucket(studentsBucket), []byte(student.ID), student)
+	return put(e.students, []byte(student.ID), student)
 }
 
 func (e *Editor) leaveGroups(student dataset.Student) error {
@@ -90,5 +90,5 @@ func (e *Editor) Erase(student dataset.Student) error {
 		return err
 	}
 	e.Students--
-	return errors.Join(e.leaveGroups(student), e.bucket.Bucket(studentsBucket).Delete([]byte(student.ID)), markResidue(e.tx))
+	return errors.Join(e.leaveGroups(student), e.students.Delete([]byte(student.ID)), markResidue(e.tx))
 }
