@@ -3,7 +3,6 @@
 import contextlib
 import re
 import subprocess
-import tempfile
 import threading
 import time
 from dataclasses import dataclass
@@ -21,7 +20,7 @@ class Run:
     """The last line of standard error, if the command failed."""
 
     def __str__(self) -> str:
-        return "refused" if self.error else f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
+        return f"refused in {self.seconds:.2f} s" if self.error else f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
 def note_peaks(pid: str, kilobytes: dict[str, int]) -> None:
@@ -33,27 +32,32 @@ def note_peaks(pid: str, kilobytes: dict[str, int]) -> None:
                 note_peaks(child, kilobytes)
 
 
-def cogdiag(*words: object) -> Run:
+def cogdiag(*words: object, until: str | None = None) -> Run:
+    """Runs to the end, or until a line of standard error has the word `until`."""
     kilobytes: dict[str, int] = {}
-    finished = threading.Event()
-    with tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        process = subprocess.Popen([COGDIAG, *map(str, words)], stdout=subprocess.DEVNULL, stderr=errors)
+    finished, start, line = threading.Event(), time.perf_counter(), ""
+    with subprocess.Popen([COGDIAG, *map(str, words)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
 
         def watch() -> None:
-            pause = 0.005
+            pause = 0.002
             while not finished.wait(pause):
                 note_peaks(str(process.pid), kilobytes)
                 pause = min(1.5 * pause, 0.1)
 
         watcher = threading.Thread(target=watch)
         watcher.start()
-        failed = process.wait()
+        failed = False
+        for line in process.stderr or ():
+            if until and until in line:
+                break
+        else:
+            failed = process.wait() != 0
         seconds = time.perf_counter() - start
         finished.set()
         watcher.join()
-        errors.seek(0)
-        return Run(seconds, sum(kilobytes.values()) / 1024, errors.read().strip().rpartition("\n")[2] if failed else "")
+        process.terminate()
+        process.communicate()
+    return Run(seconds, sum(kilobytes.values()) / 1024, line.strip() if failed else "")
 
 
 def simulate(folder: Path, students: int, exercises: int, concepts: int, answers: int) -> Path:

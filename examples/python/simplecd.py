@@ -13,7 +13,7 @@ DESCRIPTION = Description(
     "torch-simplecd",
     "Mastery and difficulty are dot products with the concept's vector.",
     options=[
-        Option("mlp", (32, 16), "widths of the positive MLP's hidden layers", min=1, max=2048),
+        Option("mlp", (16,), "widths of the positive MLP's hidden layers", min=1, max=2048),
         Option("mlp_dropout", 0.0, "dropout in the positive MLP", min=0, max=0.9),
     ],
     capabilities=INDUCTIVE,
