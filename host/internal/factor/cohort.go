@@ -39,17 +39,9 @@ func (c *Cohort) edgeLogits(edges kernel.Lists) []float32 {
 
 // Logits returns the factors' logit for each pair, without offsets.
 func (c *Cohort) Logits(pairs sdk.Pairs) []float32 {
-	edges, origin := c.byStudent(pairs)
-	logits := make([]float32, pairs.Len())
-	for entry, logit := range c.edgeLogits(edges) {
-		logits[origin[entry]] = logit
+	byStudent, logits := kernel.Group(pairs.Student, c.students.len()), make([]float32, pairs.Len())
+	for entry, logit := range c.edgeLogits(kernel.Lists{Start: byStudent.Start, Index: kernel.Pick(pairs.Exercise, byStudent.Index)}) {
+		logits[byStudent.Index[entry]] = logit
 	}
 	return logits
-}
-
-// byStudent lists each student's exercises among pairs, and gives each entry's pair.
-func (c *Cohort) byStudent(pairs sdk.Pairs) (edges kernel.Lists, origin []int32) {
-	edges = kernel.Group(pairs.Student, c.students.len())
-	origin, edges.Index = edges.Index, kernel.Pick(pairs.Exercise, edges.Index)
-	return edges, origin
 }

@@ -39,7 +39,12 @@ type ledger struct {
 	cohort   *Cohort
 	concepts []Evidence
 	touched  []int32
-	order    []int32
+	order    []timed
+}
+
+type timed struct {
+	time   int64
+	answer int
 }
 
 func (c *Cohort) newLedger() *ledger {
@@ -83,22 +88,27 @@ func (l *ledger) add(answer int) {
 
 // addByTime fades each answer by the later ones on the same concept. Answers given together do not fade each other.
 func (l *ledger) addByTime(lo, hi int) {
-	times, fade := l.cohort.Answers.Time, float32(math.Exp2(-1.0/halfLife))
+	fade := float32(math.Exp2(-1.0 / halfLife))
 	l.order = l.order[:0]
-	for answer := lo; answer < hi; answer++ {
-		l.order = append(l.order, int32(answer))
+	for i, time := range l.cohort.Answers.Time[lo:hi] {
+		l.order = append(l.order, timed{time, lo + i})
 	}
-	slices.SortStableFunc(l.order, func(a, b int32) int { return cmp.Compare(times[a], times[b]) })
+	slices.SortFunc(l.order, func(a, b timed) int {
+		if a.time == b.time {
+			return a.answer - b.answer
+		}
+		return cmp.Compare(a.time, b.time)
+	})
 	for rest := l.order; len(rest) > 0; {
 		together := 0
-		for ; together < len(rest) && times[rest[together]] == times[rest[0]]; together++ {
-			for _, concept := range l.tags(int(rest[together])) {
+		for ; together < len(rest) && rest[together].time == rest[0].time; together++ {
+			for _, concept := range l.tags(rest[together].answer) {
 				l.concepts[concept].Pull *= fade
 				l.concepts[concept].Information *= fade
 			}
 		}
-		for _, answer := range rest[:together] {
-			l.add(int(answer))
+		for _, given := range rest[:together] {
+			l.add(given.answer)
 		}
 		rest = rest[together:]
 	}

@@ -38,42 +38,14 @@ func (c *Cohort) Departures(query *sdk.Query) kernel.Matrix {
 		}
 	}
 	departures := kernel.New(c.students.len(), rest.Rows)
-	kernel.MulAddTransB(departures, c.students.mean.ColRange(0, rank), rest)
 	c.Residuals()
-	l := c.newLedger()
-	for student := range departures.Rows {
-		l.open(student)
-		l.addOffsets(departures.Row(student), samples.offsets)
-	}
-	return departures
-}
-
-// InformationGain returns, for each exercise, how much an answer to it would shrink the mean variance of the student's
-// logits over the bank. With S their covariance and w the answer's weight, S becomes S - S a aᵀ S w / (1 + w aᵀ S a).
-func (c *Cohort) InformationGain(student int) []float32 {
-	rank, self, w := c.Rank(), c.students.rows(student, student+1), borrowWorkspace()
-	defer w.release()
-	theta, covariance := self.mean.Data, kernel.New(rank, rank)
-	for i := range rank {
-		for j := range rank {
-			covariance.Row(i)[j] = self.moment.Data[triangle(max(i, j))+min(i, j)] - theta[i]*theta[j]
+	kernel.ParallelBlocks(departures.Rows, tableStudents, func(lo, hi int) {
+		kernel.MulAddTransB(departures.RowRange(lo, hi), c.students.mean.RowRange(lo, hi).ColRange(0, rank), rest)
+		l := c.newLedger()
+		for student := lo; student < hi; student++ {
+			l.open(student)
+			l.addOffsets(departures.Row(student), samples.offsets)
 		}
-	}
-	a := c.exercises.mean.ColRange(0, rank)
-	moved, spread := w.matrix(&w.pull, a.Rows, rank), w.matrix(&w.precision, a.Rows, rank)
-	kernel.Affine(moved, a, covariance, nil)
-	kernel.Affine(spread, moved, c.loadings().moment, nil)
-	gains, variances := make([]float32, a.Rows), make([]float32, a.Rows)
-	kernel.PairDots(gains, moved, nil, spread, nil)
-	kernel.PairDots(variances, moved, nil, a, nil)
-
-	everyExercise := kernel.Lists{Start: []int32{0, int32(a.Rows)}, Index: kernel.Count(a.Rows)}
-	chance, damping := w.logits(self, c.exercises, everyExercise, multiplicities(self.n))
-	kernel.Mul(chance, chance, damping)
-	kernel.Sigmoid(chance, chance)
-	for exercise, p := range chance {
-		weight := damping[exercise] * p * (1 - p)
-		gains[exercise] *= weight / (1 + weight*variances[exercise])
-	}
-	return gains
+	})
+	return departures
 }

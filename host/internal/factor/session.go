@@ -1,0 +1,62 @@
+package factor
+
+import (
+	"context"
+	"slices"
+
+	"cogdiag/sdk"
+)
+
+// HeldOut is the probabilities given to the responses that a fit did not see, in their order.
+type HeldOut struct {
+	Model, Factors []float32
+}
+
+// Session is one fit from start to finish. It factorises the responses that are not held out.
+type Session struct {
+	*Fit
+	// Visible is the cohort without its held-out responses, and Held is those.
+	Visible sdk.Cohort
+	Held    sdk.Responses
+
+	request *sdk.FitRequest
+}
+
+// Begin factorises the request's responses, apart from those marked in held, which may be nil.
+func Begin(ctx context.Context, request *sdk.FitRequest, held []bool) (*Session, error) {
+	s := &Session{Visible: request.Cohort, request: request}
+	if held != nil {
+		s.Visible.Responses = request.Responses.Where(func(i int) bool { return !held[i] })
+		s.Held = request.Responses.Where(func(i int) bool { return held[i] })
+	}
+	progress := sdk.Progress{Stage: "factorising", Total: Sweeps}
+	answers := NewAnswers(s.Visible.Responses, request.Students, request.Bank.Tags.Len())
+	fit, err := NewFit(ctx, &request.Bank, answers, request.Options.Int("rank"), request.Seed, func() {
+		progress.Done++
+		request.Progress(progress)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if s.Fit = fit; !request.Options.Bool("offsets") {
+		s.Spread = 0
+	}
+	return s, nil
+}
+
+// HeldQuery asks for the held-out responses, and has only the students who gave one.
+func (s *Session) HeldQuery() *sdk.Query {
+	students := slices.Compact(slices.Clone(s.Held.Student))
+	return &sdk.Query{
+		Cohort: sdk.Cohort{Students: len(students), Responses: s.Visible.Responses.OfStudents(students)},
+		Pairs:  s.Held.OfStudents(students).Pairs,
+	}
+}
+
+// Complete returns the fit with the held-out responses taken in.
+func (s *Session) Complete() *Fit {
+	if s.Held.Len() == 0 {
+		return s.Fit
+	}
+	return s.Refit(NewAnswers(s.request.Responses, s.request.Students, s.request.Bank.Tags.Len()))
+}
