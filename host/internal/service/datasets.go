@@ -65,7 +65,7 @@ func (s *Service) Dataset(key auth.Key, name string) (summary DatasetSummary, er
 		if key.Teacher() {
 			summary.Responses = 0
 			for id := range r.Roster(key.Groups, "") {
-				summary.Responses += r.CountResponses(id, anyResponse)
+				summary.Responses += r.CountResponses(id, func(store.Response) bool { return true })
 			}
 		}
 		return nil

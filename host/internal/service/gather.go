@@ -12,16 +12,13 @@ func gather(r *store.Reader, students []dataset.Student, exercises []dataset.Exe
 	var (
 		builder   dataset.Builder
 		responses []store.Response
-		total     int
 	)
 	for _, exercise := range exercises {
 		_, _ = builder.Exercise(exercise.ID) // Ids were checked when they were stored.
 	}
-	for _, student := range students {
-		total += r.CountResponses(student.ID, anyResponse)
-	}
-	builder.Grow(total)
-	refs := make(map[int32]dataset.ExerciseRef, min(len(r.Bank.Exercises), total))
+	expected := len(students) * r.Responses / max(1, r.Students)
+	builder.Grow(expected)
+	refs := make(map[int32]dataset.ExerciseRef, min(len(r.Bank.Exercises), expected))
 	for _, student := range students {
 		if err := builder.AddStudent(student); err != nil {
 			return nil, err
@@ -41,8 +38,6 @@ func gather(r *store.Reader, students []dataset.Student, exercises []dataset.Exe
 	}
 	return builder.Build()
 }
-
-func anyResponse(store.Response) bool { return true }
 
 // withBank returns students with their responses, and every exercise and concept, which it shares with the bank.
 func withBank(r *store.Reader, students []dataset.Student) (*dataset.Dataset, error) {

@@ -5,7 +5,6 @@ import (
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/model"
-	"cogdiag/host/internal/report"
 )
 
 // Impact is how standings would change if another version were served.
@@ -21,44 +20,44 @@ type Impact struct {
 	NoLongerWeak    int    `json:"no_longer_weak"`
 }
 
-// Compare diagnoses the selected students with the current version and with the question's.
+// Compare finds the selected students' standings under the current version and under the question's.
 func (s *Service) Compare(ctx context.Context, key auth.Key, q Question) (*Impact, error) {
-	var (
-		current, proposed report.Heading
-		before, after     map[string]map[string]model.Standing
-		asItIs            = q
-	)
-	asItIs.Version = 0
-	err := together(func() (err error) {
-		proposed, after, err = s.standings(ctx, key, q)
-		return err
-	}, func() (err error) {
-		current, before, err = s.standings(ctx, key, asItIs)
-		return err
-	})
+	other, err := s.liveOf(key, q)
 	if err != nil {
 		return nil, err
 	}
-	impact := &Impact{Model: current.Model, From: current.Version, To: proposed.Version}
-	for student, then := range before {
-		now, ok := after[student]
-		if !ok {
-			continue // They arrived between the two readings.
-		}
-		for concept := range now {
-			if _, ok := then[concept]; !ok {
-				then[concept] = model.Unknown
-			}
-		}
-		changed := impact.Changed
-		for concept, was := range then {
-			impact.count(was, now[concept])
-		}
-		if impact.Students++; impact.Changed > changed {
-			impact.StudentsChanged++
+	q.Version = 0
+	current, err := s.inquire(ctx, key, q)
+	if err != nil {
+		return nil, err
+	}
+	proposed := *current // Standings need no witnesses, so the same answers serve both.
+	if proposed.view, err = other.refresh(ctx); err != nil {
+		return nil, err
+	}
+	var before []map[string]model.Standing
+	if err := current.eachStanding(ctx, func(d *model.Diagnoses, student int) { before = append(before, standingsOf(d, student)) }); err != nil {
+		return nil, err
+	}
+	impact := &Impact{Model: current.heading.Model, From: current.heading.Version, To: other.served.Version}
+	return impact, proposed.eachStanding(ctx, func(d *model.Diagnoses, student int) {
+		impact.addStudent(before[impact.Students], standingsOf(d, student))
+	})
+}
+
+func (i *Impact) addStudent(then, now map[string]model.Standing) {
+	changed := i.Changed
+	for concept, was := range then {
+		i.count(was, now[concept])
+	}
+	for concept, is := range now {
+		if _, counted := then[concept]; !counted {
+			i.count(model.Unknown, is)
 		}
 	}
-	return impact, nil
+	if i.Students++; i.Changed > changed {
+		i.StudentsChanged++
+	}
 }
 
 func (i *Impact) count(was, is model.Standing) {
@@ -75,20 +74,14 @@ func (i *Impact) count(was, is model.Standing) {
 	}
 }
 
-// standings returns each student's known standings, by the ids of student and concept.
-func (s *Service) standings(ctx context.Context, key auth.Key, q Question) (report.Heading, map[string]map[string]model.Standing, error) {
-	in, err := s.inquire(ctx, key, q)
-	if err != nil {
-		return report.Heading{}, nil, err
-	}
-	all := make(map[string]map[string]model.Standing, len(in.filter.Students))
-	return in.heading, all, in.eachStanding(ctx, func(d *model.Diagnoses, student int) {
-		own := map[string]model.Standing{}
-		for concept, evidence := range d.Evidence.Row(student) {
-			if evidence >= model.MinEvidence {
-				own[d.Concepts[concept].ID] = d.Standing(student, concept)
-			}
+// standingsOf returns a student's standings on the concepts that they have answers enough on. Versions may differ in
+// their concepts, so these go by id.
+func standingsOf(d *model.Diagnoses, student int) map[string]model.Standing {
+	own := map[string]model.Standing{}
+	for concept, evidence := range d.Evidence.Row(student) {
+		if evidence >= model.MinEvidence {
+			own[d.Concepts[concept].ID] = d.Standing(student, concept)
 		}
-		all[d.Students[student].ID] = own
-	})
+	}
+	return own
 }

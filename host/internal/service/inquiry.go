@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"cogdiag/host/internal/auth"
@@ -163,19 +162,4 @@ func (in *inquiry) selectedResponses() dataset.Responses {
 	own := in.data.Responses.OfStudents(selected)
 	own.Student = kernel.Pick(selected, own.Student)
 	return own
-}
-
-// together runs two pieces of work at once. A panic in either is raised in the caller.
-func together(first, second func() error) error {
-	var errs [2]error
-	kernel.Parallel(len(errs), func(i int) { errs[i] = []func() error{first, second}[i]() })
-	return cmp.Or(errs[:]...)
-}
-
-// figure returns nil for NaN.
-func figure(value float32) *float64 {
-	if math.IsNaN(float64(value)) {
-		return nil
-	}
-	return new(report.Rounded(value))
 }

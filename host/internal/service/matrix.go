@@ -60,3 +60,11 @@ func percentages(figures []float32) []int32 {
 	}
 	return whole
 }
+
+// figure returns nil for NaN.
+func figure(value float32) *float64 {
+	if math.IsNaN(float64(value)) {
+		return nil
+	}
+	return new(report.Rounded(value))
+}

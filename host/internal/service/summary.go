@@ -55,21 +55,22 @@ func (in *inquiry) summarise(ctx context.Context) (*Summary, error) {
 		standings          [model.Strong + 1]int
 	}
 	totals, expected := make([]total, len(concepts)), make([]float64, len(concepts))
-	err := together(func() error {
-		return in.about(sample...).diagnose(ctx, eachStudent(func(d *model.Diagnoses, student int) {
-			for concept, score := range d.Expected.Row(student) {
-				expected[concept] += float64(score)
+	err := in.about(sample...).diagnose(ctx, eachStudent(func(d *model.Diagnoses, student int) {
+		for concept, score := range d.Expected.Row(student) {
+			expected[concept] += float64(score)
+		}
+	}))
+	if err != nil {
+		return nil, err
+	}
+	err = in.eachStanding(ctx, func(d *model.Diagnoses, student int) {
+		for concept, evidence := range d.Evidence.Row(student) {
+			if evidence > 0 {
+				t := &totals[concept]
+				t.answered, t.evidence, t.earned = t.answered+1, t.evidence+int(evidence), t.earned+float64(d.Earned.At(student, concept))
+				t.standings[d.Standing(student, concept)]++
 			}
-		}))
-	}, func() error {
-		return in.eachStanding(ctx, func(d *model.Diagnoses, student int) {
-			for concept, evidence := range d.Evidence.Row(student) {
-				if t := &totals[concept]; evidence > 0 {
-					t.answered, t.evidence, t.earned = t.answered+1, t.evidence+int(evidence), t.earned+float64(d.Earned.At(student, concept))
-					t.standings[d.Standing(student, concept)]++
-				}
-			}
-		})
+		}
 	})
 	summary := &Summary{Heading: in.heading, Students: len(students), Sampled: len(sample)}
 	for i, t := range totals {

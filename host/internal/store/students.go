@@ -45,7 +45,7 @@ func keysAfter(bucket *bolt.Bucket, after string) iter.Seq[string] {
 // PutStudent adds or replaces a student's name and groups.
 func (e *Editor) PutStudent(student dataset.Student) error {
 	earlier, found, err := e.Student(student.ID)
-	if err != nil {
+	if err != nil || found && earlier.Name == student.Name && slices.Equal(earlier.Groups, student.Groups) {
 		return err
 	}
 	if !found {
