@@ -31,15 +31,15 @@ func (t *trainer) distilShare() float32 {
 	return float32(distil / (distil + float64(t.session.Answers.Len())))
 }
 
-// A fold is hidden among the students of up to contextAnswers answers, and gives up to maxLessons lessons.
+// A fold is hidden among the students of up to contextSteps steps' answers, and gives up to maxLessons lessons.
 // Together they bound the time and memory that large data takes.
-const contextAnswers, maxLessons = 400_000, 8
+const contextSteps, maxLessons = 10, 8
 
 // hiddenFolds hides each fold of the pairs in turn, from the factors as well as from the graph.
 func (t *trainer) hiddenFolds(ctx context.Context) (curriculum, error) {
 	folds, stepAnswers := t.options.Int("folds"), t.options.Int("step_answers")
 	random := rand.New(rand.NewPCG(t.request.Seed, 2))
-	contexts := deal(random, t.session.Answers.ByStudent.Lengths(), max(contextAnswers, stepAnswers))
+	contexts := deal(random, t.session.Answers.ByStudent.Lengths(), contextSteps*stepAnswers)
 	fitOf := func([]int32) *factor.Fit { return t.session.Fit }
 	if len(contexts) > 1 {
 		fitOf = t.session.Parts()

@@ -270,6 +270,24 @@ func TestLessonsHideTheirAnswersAndKeepRareExercisesWhole(t *testing.T) {
 	}
 }
 
+func TestFoldsAmongSomeStudentsTeachAsFoldsAmongAllDo(t *testing.T) {
+	squaredError := func(settings string) (sum float64) {
+		request, _ := newRequest(simulate.Config{Students: 800, Exercises: 600, Concepts: 4, Answers: 30}, small+" steps=100 network_share=1 "+settings)
+		held := make([]bool, request.Responses.Len())
+		for i := range held {
+			held[i] = i%7 == 0
+		}
+		_, predicted, err := core.FitHolding(t.Context(), request, held)
+		for i, p := range must(predicted, err).Model {
+			sum += math.Pow(float64(p-request.Responses.Score[7*i]), 2) / float64(len(predicted.Model))
+		}
+		return sum
+	}
+	if some, all, untrained := squaredError(""), squaredError("step_answers=2500"), squaredError("steps=1"); some > all+(untrained-all)/10 {
+		t.Errorf("the squared error is %v, against %v among all and %v untrained", some, all, untrained)
+	}
+}
+
 func TestBoundsHoldAfterTraining(t *testing.T) {
 	request, _ := newRequest(smallSchool, small+" learning_rate=0.3")
 	slopes := must(core.Fit(t.Context(), request)).State.Arrays[paramArray("slope")].Data

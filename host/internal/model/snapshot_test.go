@@ -2,8 +2,10 @@ package model
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -81,6 +83,26 @@ func TestBatchesChangeNothing(t *testing.T) {
 	}
 	if wrong, right := rows[[2]string{"0", concept}], rows[[2]string{"1", concept}]; wrong[1] >= right[1] {
 		t.Errorf("a wrong answer gives %v, and a right one %v", wrong, right)
+	}
+}
+
+func TestBatchesComeInOrderAndStopAtAnError(t *testing.T) {
+	s, exercise := newPlain().open(t, "factors", school()), school().Exercises[0].ID
+	data := with(&dataset.Dataset{}, func(b *dataset.Builder) {
+		for i := range 4 * batchCells / studentCells {
+			check(b.AddResponse(fmt.Sprint(i), exercise, 1, 0))
+		}
+	})
+	var seen []dataset.Student
+	batches, full := 0, errors.New("the disk is full")
+	err := s.Diagnose(t.Context(), data, Filter{}, func(d *Diagnoses) error {
+		if seen, batches = append(seen, d.Students...), batches+1; batches == 3 {
+			return full
+		}
+		return nil
+	})
+	if !errors.Is(err, full) || batches != 3 || !reflect.DeepEqual(seen, data.Students[:len(seen)]) {
+		t.Errorf("got %v after %d batches of %d students in all", err, batches, len(seen))
 	}
 }
 
