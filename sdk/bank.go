@@ -32,6 +32,14 @@ type Strategy struct {
 	Concepts []int32
 }
 
+// StrategiesOf returns the ways to solve an exercise, if it has any.
+func (b *Bank) StrategiesOf(exercise int) []Strategy {
+	if b.Strategies == nil {
+		return nil
+	}
+	return b.Strategies[exercise]
+}
+
 // Empty reports whether the bank has neither exercises nor concepts.
 func (b *Bank) Empty() bool { return b.Tags.Len() == 0 && len(b.Concepts) == 0 }
 

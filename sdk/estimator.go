@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
+	"cogdiag/internal/kernel"
 	"cogdiag/sdk/tensor"
 )
 
@@ -80,6 +81,18 @@ type Query struct {
 	Concepts []int32
 	// Samples has a row for each of Concepts: the positions in Grid of the exercises that stand for it, at least one.
 	Samples tensor.Lists
+}
+
+// PairsByStudent lists, for each student, the positions of their pairs.
+func (q *Query) PairsByStudent() tensor.Lists { return kernel.Group(q.Pairs.Student, q.Students) }
+
+// NewScores returns zeros for everything that the query asks, with masteries and bounds.
+func (q *Query) NewScores() *Scores {
+	perConcept := func() tensor.Matrix { return tensor.New(q.Students, len(q.Concepts)) }
+	return &Scores{
+		Pairs: make([]float32, q.Pairs.Len()), Grid: tensor.New(q.Students, len(q.Grid)),
+		Mastery: perConcept(), Low: perConcept(), High: perConcept(),
+	}
 }
 
 // ExpectedScores averages a students x Grid matrix of probabilities over each concept's sample.

@@ -99,7 +99,7 @@ func (o Option) checkNumber(value string) error {
 		return Invalid(o.Name, "%q is not a whole number", value)
 	}
 	if o.Min != o.Max && (number < o.Min || number > o.Max) {
-		return Invalid(o.Name, "%s is not between %g and %g", value, o.Min, o.Max)
+		return Invalid(o.Name, "%s is not between %.10g and %.10g", value, o.Min, o.Max)
 	}
 	return nil
 }

@@ -82,6 +82,11 @@ func TestResponsesAreSelectedAndGrouped(t *testing.T) {
 		sdk.Responses{Pairs: sdk.Pairs{Student: []int32{0, 2}, Exercise: []int32{5, 7}}, Score: []float32{1, 0.5}})
 }
 
+func TestPairsAreListedByStudent(t *testing.T) {
+	query := sdk.Query{Cohort: sdk.Cohort{Students: 3}, Pairs: sdk.Pairs{Student: []int32{2, 0, 2}, Exercise: []int32{5, 6, 7}}}
+	equal(t, query.PairsByStudent(), tensor.Lists{Start: []int32{0, 1, 1, 3}, Index: []int32{1, 0, 2}})
+}
+
 func TestExpectedScoresAverageEachSample(t *testing.T) {
 	query := sdk.Query{Concepts: []int32{4, 9}, Samples: tensor.Lists{Start: []int32{0, 2, 3}, Index: []int32{0, 2, 1}}}
 	equal(t, query.ExpectedScores(tensor.Wrap(2, 3, []float32{1, 0.25, 0, 0.5, 1, 1})), tensor.Wrap(2, 2, []float32{0.5, 0.25, 0.75, 1}))

@@ -19,16 +19,12 @@ package conformance
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"cogdiag/sdk"
 	"cogdiag/sdk/client"
 )
-
-const checkTimeout = 5 * time.Minute
 
 // Result is the outcome of one check on one model.
 type Result struct {
@@ -46,7 +42,7 @@ type check struct {
 
 // Run checks every model of a plugin, and reports each result as it comes. An error means that the checks could not be
 // made. Unless configure is nil, it is shown the options of all the models and may set some.
-func Run(ctx context.Context, command client.Command, configure func([]sdk.Option) (sdk.Options, error), report func(Result)) (err error) {
+func Run(ctx context.Context, command client.Command, configure func([]sdk.Option) (sdk.Options, error), report func(Result)) error {
 	plugin := &plugin{command: command}
 	if err := plugin.restart(ctx); err != nil {
 		return err
@@ -59,6 +55,7 @@ func Run(ctx context.Context, command client.Command, configure func([]sdk.Optio
 		for _, model := range models {
 			declared = append(declared, model.Options...)
 		}
+		var err error
 		if settings, err = configure(declared); err != nil {
 			return err
 		}
@@ -103,48 +100,6 @@ func checksOf(plugin *plugin, model client.Model, options sdk.Options) []check {
 	}, s.checks(), p.checks())
 }
 
-// plugin is the [client.Runner] whose process the checks may replace.
-type plugin struct {
-	command client.Command
-	process *client.Process
-}
-
-func (p *plugin) Run(ctx context.Context, call client.Call) error { return call.Do(ctx, p.process) }
-
-func (p *plugin) stop() {
-	if p.process != nil {
-		p.process.Stop()
-	}
-}
-
-func (p *plugin) restart(ctx context.Context) error {
-	p.stop()
-	ctx, cancel := context.WithTimeout(ctx, client.StartTimeout)
-	defer cancel()
-	process, err := client.Start(ctx, p.command)
-	if err == nil {
-		p.process = process
-	}
-	return err
-}
-
-// run keeps one check's crash or hang from failing the next.
-func (p *plugin) run(ctx context.Context, c check) error {
-	if p.process.Err() != nil {
-		if err := p.restart(ctx); err != nil {
-			return err
-		}
-	}
-	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
-	defer cancel()
-	err := c.run(ctx)
-	if errors.Is(err, context.DeadlineExceeded) {
-		p.process.Kill("hung")
-		return fmt.Errorf("it took more than %v on a small school; look for a loop or a wait that never ends", checkTimeout)
-	}
-	return err
-}
-
 // advise adds the remedy to a failure.
 func advise(err error, remedy string) error {
 	if err == nil {
@@ -159,4 +114,12 @@ func during(call string, err error) error {
 		return nil
 	}
 	return fmt.Errorf("%s: %w", call, err)
+}
+
+// optional lets a model lack a call.
+func optional(err error) error {
+	if sdk.CodeOf(err) == sdk.CodeUnsupported {
+		return nil
+	}
+	return err
 }

@@ -3,12 +3,12 @@ package conformance
 import (
 	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 
 	"cogdiag/internal/kernel"
 	"cogdiag/sdk"
+	"cogdiag/sdk/tensor"
 )
 
 // The size of the made-up school.
@@ -58,7 +58,7 @@ func newCohort(size, exercises int, seed uint64, can sdk.Capabilities) sdk.Cohor
 			}
 			for range 1 + random.IntN(10)/9 {
 				var score float32
-				if random.Float64() < 1/(1+math.Exp(float64(exercise%3-1)-ability)) {
+				if random.Float64() < tensor.Logistic(ability-float64(exercise%3-1)) {
 					score = 1
 				}
 				r.Student, r.Exercise, r.Score = append(r.Student, int32(student)), append(r.Exercise, int32(exercise)), append(r.Score, score)
@@ -112,12 +112,4 @@ func checkNewcomers(ctx context.Context, model sdk.Description, bank *sdk.Bank, 
 			"let no layer's size depend on the number of concepts, or do not declare new concepts")
 	}
 	return nil
-}
-
-// optional lets a model lack a call.
-func optional(err error) error {
-	if sdk.CodeOf(err) == sdk.CodeUnsupported {
-		return nil
-	}
-	return err
 }

@@ -1,6 +1,10 @@
 package tensor
 
-import "cogdiag/internal/kernel"
+import (
+	"math"
+
+	"cogdiag/internal/kernel"
+)
 
 // The host's vector loops, for models that compute without package nn. Slices must be of one length, the
 // destination may be an input, and an element's result does not depend on its position.
@@ -32,11 +36,17 @@ func RoughLog(dst, x []float32) { kernel.RoughLog(dst, x) }
 // Sigmoid sets dst = 1/(1 + e⁻ˣ).
 func Sigmoid(dst, x []float32) { kernel.Sigmoid(dst, x) }
 
+// Logistic is [Sigmoid] for one number.
+func Logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
+
 // Sum returns Σ x.
 func Sum(x []float32) float32 { return kernel.Sum(x) }
 
 // Dot returns Σ a b.
 func Dot(a, b []float32) float32 { return kernel.Dot(a, b) }
+
+// Largest returns the positions of the count largest values, from the largest down. It suits a small count.
+func Largest(values []float32, count int) []int32 { return kernel.Largest(values, count) }
 
 // Take sets dst[k] = src[positions[k]]. src may be of any length, and must not overlap dst.
 func Take(dst, src []float32, positions []int32) { kernel.Take(dst, src, positions) }

@@ -57,7 +57,7 @@ func NewPanel(split *Split, known dataset.Responses) *Panel {
 	ability, ease := rasch(known, len(data.Students), len(data.Exercises))
 	p.surprises = make([]float64, p.test.Len())
 	for i, score := range p.test.Score {
-		p.surprises[i] = float64(score) - sigmoid(ability[p.Students[p.test.Student[i]]]+ease[p.test.Exercise[i]])
+		p.surprises[i] = float64(score) - tensor.Logistic(ability[p.Students[p.test.Student[i]]]+ease[p.test.Exercise[i]])
 	}
 	return p
 }

@@ -26,8 +26,6 @@ func offTheEnds(p float32) float64 {
 
 func logit(p float32) float64 { return math.Log(offTheEnds(p) / (1 - offTheEnds(p))) }
 
-func sigmoid(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
-
 // moments accumulates pairs for a correlation.
 type moments struct{ n, x, y, xx, xy, yy float64 }
 

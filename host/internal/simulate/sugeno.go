@@ -9,6 +9,7 @@ import (
 	"cogdiag/internal/hash"
 	"cogdiag/sdk"
 	"cogdiag/sdk/fuzzy"
+	"cogdiag/sdk/tensor"
 )
 
 // The values of [Config.Measures].
@@ -115,7 +116,7 @@ func randomMeasure(random *rand.Rand, skills int) fuzzy.Focal {
 // mastery is sigmoid(1.7 a (theta - b)), with a and b the student's own for the concept.
 func (m *sugenoModel) mastery(student, concept int) float64 {
 	a, b := math.Exp(m.draws.normal(student, 1+2*concept)), m.difficulty[concept]+m.draws.normal(student, 2+2*concept)
-	return sigmoid(1.7 * a * (m.draws.normal(student, 0) - b))
+	return tensor.Logistic(1.7 * a * (m.draws.normal(student, 0) - b))
 }
 
 func (m *sugenoModel) eta(student, exercise int) float64 {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"cogdiag/internal/hash"
+	"cogdiag/sdk/tensor"
 )
 
 // Truth is the model behind a generated dataset, whose indexes it shares.
@@ -28,7 +29,7 @@ func (t *Truth) Strength(student, concept int) float64 {
 
 // Mastery is a student's level on a concept, brought into [0, 1].
 func (t *Truth) Mastery(student, concept int) float64 {
-	return sigmoid(t.Ability(student) + t.Strength(student, concept))
+	return tensor.Logistic(t.Ability(student) + t.Strength(student, concept))
 }
 
 // Probability is the chance that a student answers an exercise correctly.
@@ -38,7 +39,7 @@ func (t *Truth) Probability(student, exercise int) float64 {
 		strength += t.Strength(student, concept)
 	}
 	level := t.Ability(student) + strength/float64(len(t.tags[exercise]))
-	return sigmoid(t.Slope[exercise]*level + t.Ease[exercise])
+	return tensor.Logistic(t.Slope[exercise]*level + t.Ease[exercise])
 }
 
 // ExpectedScore is a student's mean [Truth.Probability] over all of a concept's exercises.
@@ -61,5 +62,3 @@ func (t *Truth) normal(student, draw int) float64 {
 	uniform := (float64(bits>>12) + 0.5) / (1 << 52)
 	return math.Sqrt2 * math.Erfinv(2*uniform-1)
 }
-
-func sigmoid(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
