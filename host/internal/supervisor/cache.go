@@ -78,11 +78,6 @@ func (c *cache) read() map[string]record {
 	return records
 }
 
-func (c *cache) get(path string, current stamp) (record, bool) {
-	cached, ok := c.read()[path]
-	return cached, ok && cached.Stamp == current
-}
-
 // put also drops the records of executables that have changed or gone.
 func (c *cache) put(path string, latest record) error {
 	if c.path == "" {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"cogdiag/sdk/client"
@@ -45,7 +46,7 @@ func (s *Supervisor) scan(wanted string, retryBefore time.Time) ([]*plugin, erro
 		return nil, errClosed
 	}
 	var plugins []*plugin
-	current := map[string]*plugin{}
+	current, records := map[string]*plugin{}, sync.OnceValue(s.cache.read)
 	for _, path := range s.candidates() {
 		stamp, err := stampOf(path)
 		if err != nil || current[path] != nil {
@@ -54,7 +55,7 @@ func (s *Supervisor) scan(wanted string, retryBefore time.Time) ([]*plugin, erro
 		p := s.plugins[path]
 		if p == nil || p.stamp != stamp || p.isDescribed() && p.record.failedBefore(retryBefore) {
 			p = &plugin{supervisor: s, path: path, stamp: stamp, found: time.Now(), described: make(chan struct{})}
-			if cached, ok := s.cache.get(path, stamp); ok && !cached.failedBefore(retryBefore) {
+			if cached, ok := records()[path]; ok && cached.Stamp == stamp && !cached.failedBefore(retryBefore) {
 				p.record = cached
 				close(p.described)
 			} else {
