@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"cogdiag/sdk"
+	"cogdiag/sdk/tensor"
 )
 
 const (
@@ -15,6 +16,9 @@ const (
 	sumParts = 16
 	// minRate keeps guess and slip off 0 and 1, and minShare keeps a class within reach of later steps.
 	minRate, minShare = 1e-6, 1e-12
+	// inertia is how many answers a guess or slip counts for in its own next estimate. It moves no fixed point, and
+	// keeps one that rests on almost no answers from jumping about with the rounding of the posteriors.
+	inertia = 0.1
 	// startRate is the guess and slip from which the literature starts EM.
 	startRate = 0.2
 )
@@ -54,16 +58,20 @@ func (e *em) expect(ctx context.Context, p parameters) (*counts, error) {
 	}
 	err := m.visit(ctx, e.sheets.Lists, len(parts), func(part int, b *block) {
 		sum, copies := &parts[part], e.sheets.copies[b.first:][:b.size]
+		var weights [blockSize]float32
+		for sheet, students := range copies {
+			weights[sheet] = float32(students)
+		}
 		sum.logLikelihood += floats.Dot(copies, b.logRatio[:b.size])
 		for class := range sum.classes {
-			sum.classes[class] += floats.Dot(copies, b.class(class))
+			sum.classes[class] += float64(tensor.Dot(weights[:b.size], b.class(class)))
 		}
 		m.sumRules(b)
 		met, ruleOf, size := sum.met, e.ruleOf, b.size
 		for sheet, students := range copies {
 			column := b.byRule[sheet:]
 			for _, outcome := range e.sheets.Row(b.first + sheet) {
-				met[outcome] += students * column[int(ruleOf[outcome>>1])*size]
+				met[outcome] += students * float64(column[int(ruleOf[outcome>>1])*size])
 			}
 		}
 	})
@@ -80,6 +88,8 @@ func (e *em) expect(ctx context.Context, p parameters) (*counts, error) {
 // record is the right and wrong answers of some students to one exercise.
 type record struct{ right, wrong float64 }
 
+func answersAt(rate, answers float64) record { return record{rate * answers, (1 - rate) * answers} }
+
 func (r record) plus(other record) record {
 	return record{r.right + other.right, r.wrong + other.wrong}
 }
@@ -95,6 +105,10 @@ func (r record) logLikelihood(rate float64) float64 {
 
 func clampRate(rate float64) float64 { return min(max(rate, minRate), 1-minRate) }
 
+func (e *em) answersTo(exercise int) record {
+	return record{e.tally[right(exercise)], e.tally[wrong(exercise)]}
+}
+
 // records splits an exercise's answers, real and prior, between those who do not meet its rule and those who do.
 func (e *em) records(c *counts, exercise int) (unmet, met record) {
 	r, w := right(exercise), wrong(exercise)
@@ -107,6 +121,7 @@ func (e *em) maximise(c *counts, last parameters) parameters {
 	p := parameters{slices.Clone(last.guess), slices.Clone(last.slip), last.shares}
 	for exercise := e.frozen; exercise < e.exercises(); exercise++ {
 		unmet, met := e.records(c, exercise)
+		unmet, met = unmet.plus(answersAt(last.guess[exercise], inertia)), met.plus(answersAt(1-last.slip[exercise], inertia))
 		if unmet.rate() > met.rate() {
 			unmet, met = unmet.plus(met), unmet.plus(met)
 		}
@@ -154,9 +169,13 @@ type solution struct {
 func (e *em) solve(ctx context.Context, start parameters, options sdk.Options, progress func(iterations int)) (solution, error) {
 	// Leaps that lose a little are kept, as the next steps regain it: refusing them triples the iterations.
 	const reachGrowth, slack = 4, 1
+	// On a sparse bank some parameters drift for thousands of steps with no effect on the objective, so a run
+	// also ends when a lap of so many steps gains next to nothing.
+	const lap = 30
 	var (
 		s                solution
 		err              error
+		lastLap          = math.Inf(-1)
 		tolerance, limit = options.Float(toleranceOption), options.Int(maxIterationsOption)
 	)
 	// advance takes a step from p, keeps it if its objective reaches floor, and reports whether to go on.
@@ -170,6 +189,10 @@ func (e *em) solve(ctx context.Context, start parameters, options sdk.Options, p
 		}
 		s.iterations++
 		s.converged = s.movement() < tolerance
+		if s.iterations%lap == 0 {
+			s.converged = s.converged || math.Abs(s.objective-lastLap) < tolerance*float64(e.exercises()-e.frozen)
+			lastLap = s.objective
+		}
 		return !s.converged && s.iterations < limit
 	}
 	for reach := 1.0; advance(start, math.Inf(-1)) && advance(s.to, math.Inf(-1)); start = s.to {

@@ -40,9 +40,13 @@ func (s *scorer) Explain(ctx context.Context, exercise int, query *sdk.Query) (*
 		return &x.Report, nil
 	}
 	err = s.visit(ctx, students.RowRange(0, 1), 1, func(_ int, b *block) {
-		posterior := s.spread(b.byClass, s.fitted.profiles)
+		classes := make([]float64, s.classes())
+		for class, probability := range b.byClass {
+			classes[class] = float64(probability)
+		}
+		posterior := s.spread(classes, s.fitted.profiles)
 		x.describeStudent(posterior)
-		x.compareStrategies(posterior, strategiesOf(s.bank, exercise))
+		x.compareStrategies(posterior, s.bank.StrategiesOf(exercise))
 	})
 	return &x.Report, err
 }

@@ -22,7 +22,7 @@ func (e estimator) Fit(ctx context.Context, request *sdk.FitRequest) (*sdk.Fit, 
 	}
 	plain := newEM(l, merge(students))
 	smoothed := *plain
-	smoothed.priors = weakPriors(l, plain.tally)
+	smoothed.priors = plain.pooledPriors(plain.discrimination())
 	mode, err := smoothed.solve(ctx, plain.start(), request.Options, progress("EM with priors"))
 	if err != nil {
 		return nil, err

@@ -22,13 +22,6 @@ func eachModel(t *testing.T, test func(t *testing.T, w *world)) {
 	t.Run("strategies", func(t *testing.T) { test(t, newWorld(dina, 4, 18).withStrategies()) })
 }
 
-func TestDecayIsTheExponential(t *testing.T) {
-	for x := 0.0; x < decayLimit; x += 0.0137 {
-		wantNear(t, fmt.Sprint("the ratio at ", x), decay(x)/math.Exp(-x), 1, 1e-13)
-	}
-	wantNear(t, "the value far out", decay(1e9), 0, 0)
-}
-
 func TestTheTreeGivesThePlainSumOverProfiles(t *testing.T) {
 	eachModel(t, func(t *testing.T, w *world) {
 		cohort, _ := w.draw(1, 150, 0.7)
@@ -47,7 +40,7 @@ func TestTheTreeGivesThePlainSumOverProfiles(t *testing.T) {
 		l := must(w.estimator.newLattice(&w.bank))
 		e := newEM(l, merge(must(mark(&cohort, &w.bank, nil))))
 		got := must(e.expect(t.Context(), parameters{w.guess, w.slip, l.gather(shares)}))
-		wantNear(t, "the log-likelihood", got.logLikelihood, want, 1e-8)
+		wantNear(t, "the log-likelihood", got.logLikelihood, want, 1e-3)
 	})
 }
 
@@ -149,6 +142,27 @@ func TestWeakFitsSaySo(t *testing.T) {
 	warnings := strings.Join(must(dina.Fit(t.Context(), w.request(cohort, sdk.Options{maxIterationsOption: "2"}))).Report.Warnings, " ")
 	if !strings.Contains(warnings, "28 students for 35 parameters") || !strings.Contains(warnings, "raise max_iterations") {
 		t.Errorf("got the warnings %q", warnings)
+	}
+}
+
+func TestASparseBankConverges(t *testing.T) {
+	w := newWorld(dina, 4, 1500)
+	cohort, _ := w.draw(1, 400, 0.02)
+	if iterations := figure(&w.fit(t, cohort).Report, "iterations"); iterations > 400 {
+		t.Errorf("it took %v steps", iterations)
+	}
+}
+
+func TestTheDiscriminationFollowsTheData(t *testing.T) {
+	for _, noise := range []float64{0.15, 0.25, 0.35} {
+		w := newWorld(dina, 1, 0)
+		for range 10 {
+			w.add(noise, noise, 0)
+		}
+		cohort, _ := w.draw(1, 2000, 1)
+		e := newEM(must(dina.newLattice(&w.bank)), merge(must(mark(&cohort, &w.bank, nil))))
+		// With one rule the correction is not needed, and the estimate is that much too high.
+		wantNear(t, "its ratio to the truth", e.discrimination()/(2*logit(1-noise)), 1.15, 0.07)
 	}
 }
 

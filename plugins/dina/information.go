@@ -88,7 +88,7 @@ func (e *em) jointErrors(ctx context.Context, p parameters, free []int) ([][]flo
 		gradients := mat.NewDense(b.size, rates+len(free), nil)
 		for i, class := range free {
 			for sheet, probability := range b.class(class) {
-				gradients.Set(sheet, rates+i, probability/p.shares[class]-1)
+				gradients.Set(sheet, rates+i, float64(probability)/p.shares[class]-1)
 			}
 		}
 		m.sumRules(b)
@@ -128,7 +128,7 @@ func (e *em) gradients(p parameters, b *block, sheet int, use func(exercise int,
 	outcomes := e.sheets.Row(b.first + sheet)
 	for i, outcome := range outcomes {
 		exercise := int(outcome / 2)
-		if met := b.rule(e.ruleOf[exercise])[sheet]; int(outcome) == right(exercise) {
+		if met := min(float64(b.rule(e.ruleOf[exercise])[sheet]), 1); int(outcome) == right(exercise) {
 			guess, slip = guess+(1-met)/p.guess[exercise], slip-met/(1-p.slip[exercise])
 		} else {
 			guess, slip = guess-(1-met)/(1-p.guess[exercise]), slip+met/p.slip[exercise]

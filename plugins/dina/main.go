@@ -7,7 +7,7 @@
 //   - lattice.go merges the profiles that no exercise tells apart into classes, and links them in a tree.
 //   - posterior.go walks that tree to get each student's posterior, in log space.
 //   - em.go fits guess, slip and the share of each class, and information.go gives their standard errors.
-//   - fit.go runs EM twice: for the maximum likelihood that the report shows, and with the weak priors of
+//   - fit.go runs EM twice: for the maximum likelihood that the report shows, and with the priors of
 //     priors.go for the parameters that diagnose, since a share or a guess of 0 would rule some students out.
 //   - scorer.go, intervals.go and explain.go answer questions from the posterior.
 package main
@@ -49,7 +49,7 @@ func (e estimator) Describe() sdk.Description {
 				Help: "the lowest score that counts as right; with 0, partial credit is refused",
 			},
 			{
-				Name: toleranceOption, Kind: sdk.KindFloat, Default: "1e-5", Min: 1e-10, Max: 0.1,
+				Name: toleranceOption, Kind: sdk.KindFloat, Default: "1e-5", Min: 1e-6, Max: 0.1,
 				Help: "EM stops once a step moves no parameter by more than this",
 			},
 			{

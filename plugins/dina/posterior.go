@@ -6,13 +6,11 @@ import (
 	"slices"
 	"sync"
 
-	"gonum.org/v1/gonum/floats"
-
 	"cogdiag/sdk/tensor"
 )
 
 // blockSize is how many sheets go through the tree together, so that each step is a vector operation.
-const blockSize = 64
+const blockSize = 128
 
 // parameters has a guess and a slip for each exercise, and each class's share of the students.
 type parameters struct {
@@ -23,19 +21,19 @@ type parameters struct {
 type likelihood struct {
 	*lattice
 	// unmet is each outcome's log-probability for those who do not meet the rule. The others add evidence.
-	unmet, evidence []float64
-	logShares       []float64
+	unmet               []float64
+	evidence, logShares []float32
 }
 
 func newLikelihood(l *lattice, p parameters) *likelihood {
-	m := &likelihood{l, make([]float64, 2*l.exercises()), make([]float64, 2*l.exercises()), make([]float64, l.classes())}
+	m := &likelihood{l, make([]float64, 2*l.exercises()), make([]float32, 2*l.exercises()), make([]float32, l.classes())}
 	for exercise, guess := range p.guess {
 		r, w, slip := right(exercise), wrong(exercise), p.slip[exercise]
 		m.unmet[r], m.unmet[w] = math.Log(guess), math.Log(1-guess)
-		m.evidence[r], m.evidence[w] = math.Log((1-slip)/guess), math.Log(slip/(1-guess))
+		m.evidence[r], m.evidence[w] = float32(math.Log((1-slip)/guess)), float32(math.Log(slip/(1-guess)))
 	}
 	for class, share := range p.shares {
-		m.logShares[class] = math.Log(share)
+		m.logShares[class] = float32(math.Log(share))
 	}
 	return m
 }
@@ -46,16 +44,16 @@ type block struct {
 	// logRatio is each sheet's marginal log-likelihood, less its log-likelihood in class 0.
 	logRatio [blockSize]float64
 	// byClass and byRule have a row of size values for each class and rule.
-	byClass, byRule []float64
+	byClass, byRule []float32
 }
 
 var blocks = sync.Pool{New: func() any { return new(block) }}
 
 // class returns each sheet's probability of being in a class.
-func (b *block) class(class int) []float64 { return b.byClass[class*b.size:][:b.size] }
+func (b *block) class(class int) []float32 { return b.byClass[class*b.size:][:b.size] }
 
 // rule returns, after [likelihood.sumRules], each sheet's probability of meeting a rule.
-func (b *block) rule(rule int32) []float64 { return b.byRule[int(rule)*b.size:][:b.size] }
+func (b *block) rule(rule int32) []float32 { return b.byRule[int(rule)*b.size:][:b.size] }
 
 // visit computes the posteriors of all sheets, in at most parts runs of blocks that depend on their number alone.
 // The blocks of a part come in order, and are valid only during the call.
@@ -91,35 +89,37 @@ func (m *likelihood) weigh(b *block, all tensor.Lists) {
 	for class := 1; class < m.classes(); class++ {
 		row, sum := b.class(class), b.class(int(m.parent[class]))
 		for _, rule := range m.gained.Row(class) {
-			sum = floats.AddTo(row, sum, b.rule(rule))
+			tensor.Add(row, sum, b.rule(rule))
+			sum = row
 		}
 	}
 }
 
 // normalise applies Bayes' rule, relative to each sheet's likeliest class so that nothing underflows.
 func (m *likelihood) normalise(b *block) {
-	var peaks, totals [blockSize]float64
-	peak, total := peaks[:b.size], totals[:b.size]
-	floats.AddConst(math.Inf(-1), peak)
-	for class, logShare := range m.logShares {
-		for sheet, value := range b.class(class) {
-			if value+logShare > peak[sheet] {
-				peak[sheet] = value + logShare
-			}
-		}
-	}
+	// A lower weight changes no sum, and could become denormal, which is slow.
+	const leastLogWeight = -40
+	var peaks, leads, totals [blockSize]float32
+	peak, lead, total := peaks[:b.size], leads[:b.size], totals[:b.size]
+	tensor.Linear(peak, peak, 0, m.logShares[0])
 	for class, logShare := range m.logShares {
 		row := b.class(class)
-		for sheet, value := range row {
-			row[sheet] = decay(peak[sheet] - (value + logShare))
-		}
-		floats.Add(total, row)
+		tensor.Linear(row, row, 1, logShare)
+		tensor.Sub(lead, peak, row)
+		tensor.ReplaceWhere(peak, row, lead)
 	}
 	for class := range m.logShares {
-		floats.Div(b.class(class), total)
+		row := b.class(class)
+		tensor.Sub(row, row, peak)
+		tensor.Clamp(row, row, leastLogWeight, 0)
+		tensor.Exp(row, row)
+		tensor.Add(total, total, row)
 	}
-	for sheet := range b.size {
-		b.logRatio[sheet] = peak[sheet] + math.Log(total[sheet])
+	for sheet, sum := range total {
+		b.logRatio[sheet], total[sheet] = float64(peak[sheet])+math.Log(float64(sum)), 1/sum
+	}
+	for class := range m.logShares {
+		tensor.Mul(b.class(class), b.class(class), total)
 	}
 }
 
@@ -127,10 +127,10 @@ func (m *likelihood) normalise(b *block) {
 func (m *likelihood) sumRules(b *block) {
 	clear(b.byRule)
 	for class := m.classes() - 1; class > 0; class-- {
-		row := b.class(class)
-		floats.Add(b.class(int(m.parent[class])), row)
+		row, parent := b.class(class), b.class(int(m.parent[class]))
+		tensor.Add(parent, parent, row)
 		for _, rule := range m.gained.Row(class) {
-			floats.Add(b.rule(rule), row)
+			tensor.Add(b.rule(rule), b.rule(rule), row)
 		}
 	}
 }

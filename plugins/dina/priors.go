@@ -4,17 +4,16 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"cogdiag/sdk/tensor"
 )
 
 const (
-	// priorAnswers is the weight of the prior on each guess and slip.
-	priorAnswers = 4
-	// priorOdds is the factor by which that prior puts the odds of a right answer above the exercise's overall
-	// odds for those who meet the rule, and below them for the others.
-	priorOdds = 2.5
+	// priorAnswers is the weight of the prior on each guess and slip. With less, a small class fits its own noise.
+	priorAnswers = 32
 	// priorError is how far that prior's centre may lie from the truth. It errs alike on all exercises, so this does
 	// not average out as sampling error does.
-	priorError = 0.2
+	priorError = 0.1
 	// priorStudents is the weight of the prior on the shares, for each concept.
 	priorStudents = 4
 )
@@ -30,16 +29,55 @@ func flatPriors(l *lattice) priors {
 	return priors{make([]record, l.exercises()), make([]record, l.exercises()), make([]float64, l.classes())}
 }
 
-// weakPriors keep a small class from certainty, and hardly move the estimates of a large one.
-func weakPriors(l *lattice, tally []float64) priors {
-	p := flatPriors(l)
-	answers := func(odds float64) record { return record{priorAnswers * odds / (1 + odds), priorAnswers / (1 + odds)} }
-	for exercise := range l.exercises() {
-		odds := (tally[right(exercise)] + 1) / (tally[wrong(exercise)] + 1)
-		p.unmet[exercise], p.met[exercise] = answers(odds/priorOdds), answers(odds*priorOdds)
+// pooledPriors draw every exercise towards one discrimination, around its own ease: the logit of a right answer is
+// that much higher for those who meet the rule. They steady a small class, and hardly move the estimates of a large one.
+func (e *em) pooledPriors(discrimination float64) priors {
+	p := flatPriors(e.lattice)
+	for exercise, ease := range e.eases() {
+		p.unmet[exercise] = answersAt(tensor.Logistic(logit(ease)-discrimination/2), priorAnswers)
+		p.met[exercise] = answersAt(tensor.Logistic(logit(ease)+discrimination/2), priorAnswers)
 	}
-	floats.AddScaled(p.classes, priorStudents*float64(l.concepts), l.gather(neutralProfiles(l.concepts)))
+	floats.AddScaled(p.classes, priorStudents*float64(e.concepts), e.gather(neutralProfiles(e.concepts)))
 	return p
+}
+
+func logit(p float64) float64 { return math.Log(p / (1 - p)) }
+
+// eases returns each exercise's share of right answers, starting from a few answers at the share of all exercises.
+func (e *em) eases() []float64 {
+	const startingAnswers = 6
+	overall, eases := record{1, 1}, make([]float64, e.exercises())
+	for exercise := range eases {
+		overall = overall.plus(e.answersTo(exercise))
+	}
+	start := answersAt(overall.rate(), startingAnswers)
+	for exercise := range eases {
+		eases[exercise] = e.answersTo(exercise).plus(start).rate()
+	}
+	return eases
+}
+
+// discrimination estimates that of the usual exercise from the mean correlation of two answers by one student, which
+// unlike a fit does not run high on few students. Between two equal classes that correlation is tanh²(d/4).
+func (e *em) discrimination() float64 {
+	const (
+		// The mean starts from a usual correlation, with the weight of about 200 pairs of answers.
+		usual, usualWeight = 0.2, 50
+		lowest, highest    = 0.02, 0.8
+		// Most pairs of exercises differ in their rules, which hides some of the correlation.
+		correction = 1.15
+	)
+	eases, covariance, ceiling := e.eases(), usual*usualWeight, float64(usualWeight)
+	for sheet, copies := range e.sheets.copies {
+		var residuals, deviations float64
+		for _, outcome := range e.sheets.Row(sheet) {
+			ease := eases[outcome/2]
+			residual, deviation := float64(outcome%2)-ease, math.Sqrt(ease*(1-ease))
+			covariance, ceiling = covariance+2*copies*residual*residuals, ceiling+2*copies*deviation*deviations
+			residuals, deviations = residuals+residual, deviations+deviation
+		}
+	}
+	return correction * 4 * math.Atanh(math.Sqrt(min(max(covariance/ceiling, lowest), highest)))
 }
 
 func (p priors) logDensity(at parameters) (sum float64) {
@@ -52,16 +90,16 @@ func (p priors) logDensity(at parameters) (sum float64) {
 	return sum
 }
 
-// neutralProfiles is the distribution that knows only that concepts go together: every number of them is as likely.
+// neutralProfiles is the distribution that knows only that concepts go together.
 func neutralProfiles(concepts int) []float64 { return withConcepts([]float64{1}, concepts) }
 
-// withConcepts extends a distribution over profiles to this many concepts, by Laplace's rule of succession:
-// a student with m of k concepts has the next with probability (m+1)/(k+2).
+// withConcepts extends a distribution over profiles to this many concepts, by the rule of succession under Jeffreys' prior:
+// a student with m of k concepts has the next with probability (m + 1/2)/(k + 1).
 func withConcepts(profiles []float64, concepts int) []float64 {
 	for len(profiles) < 1<<concepts {
 		known, wider := profile(len(profiles)-1).Len(), make([]float64, 2*len(profiles))
 		for p, share := range profiles {
-			has := float64(profile(p).Len()+1) / float64(known+2)
+			has := (float64(profile(p).Len()) + 0.5) / float64(known+1)
 			wider[p], wider[p+len(profiles)] = share*(1-has), share*has
 		}
 		profiles = wider

@@ -34,8 +34,8 @@ func (e *em) report(ctx context.Context, bank *sdk.Bank, s solution) (sdk.Report
 		table.Rows = append(table.Rows, sdk.Row{Label: id, Values: values})
 		if unmet, met := e.records(s.counts, exercise); reversed(unmet, met) {
 			report.Warnings = append(report.Warnings, fmt.Sprintf(
-				"Exercise %q is answered rightly by %.0f%% of those who have the concepts for it and %.0f%% of the others, "+
-					"so it counts for nothing in diagnoses; check its key and its tags.", id, 100*met.rate(), 100*unmet.rate()))
+				"Exercise %q is answered rightly by %.0f%% of those who have the concepts for it and %.0f%% of the others; "+
+					"check its key and its tags.", id, 100*met.rate(), 100*unmet.rate()))
 		}
 	}
 	report.Tables = []sdk.Table{table}

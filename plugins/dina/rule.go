@@ -24,7 +24,7 @@ type rule []profile
 func (r rule) metBy(p profile) bool { return slices.ContainsFunc(r, p.Contains) }
 
 func conjunctive(bank *sdk.Bank, exercise int) (r rule) {
-	for _, strategy := range strategiesOf(bank, exercise) {
+	for _, strategy := range bank.StrategiesOf(exercise) {
 		r = append(r, profileOf(strategy.Concepts...))
 	}
 	if r == nil {
@@ -38,13 +38,6 @@ func disjunctive(bank *sdk.Bank, exercise int) (r rule) {
 		r = append(r, profileOf(concept))
 	}
 	return r
-}
-
-func strategiesOf(bank *sdk.Bank, exercise int) []sdk.Strategy {
-	if bank.Strategies == nil {
-		return nil
-	}
-	return bank.Strategies[exercise]
 }
 
 // smallestGaps returns the concepts that p lacks for the ways to which it comes closest. It is empty if p meets r.

@@ -3,8 +3,7 @@ package main
 import (
 	"context"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
+	"sync"
 
 	"cogdiag/sdk"
 	"cogdiag/sdk/tensor"
@@ -18,7 +17,9 @@ type scorer struct {
 	fitted    fitted
 	*likelihood
 	// holders has, for each concept, the share of each class that has it.
-	holders [][]float64
+	holders [][]float32
+	// bySample holds the intervals made so far.
+	bySample sync.Map
 }
 
 func (e estimator) Load(_ context.Context, model *sdk.EstimatorModel) (sdk.Scorer, error) {
@@ -37,10 +38,10 @@ func (e estimator) newScorer(options sdk.Options, bank *sdk.Bank, l *lattice, f 
 	p := f.parameters(l)
 	s := &scorer{estimator: e, options: options, bank: bank, fitted: f, likelihood: newLikelihood(l, p)}
 	for concept := range l.concepts {
-		holders := make([]float64, l.classes())
+		holders := make([]float32, l.classes())
 		for i, class := range l.classOf {
 			if profile(i).Has(concept) {
-				holders[class] += f.profiles[i] / p.shares[class]
+				holders[class] += float32(f.profiles[i] / p.shares[class])
 			}
 		}
 		s.holders = append(s.holders, holders)
@@ -70,7 +71,7 @@ func (s *scorer) admit(ctx context.Context, query *sdk.Query) (*scorer, tensor.L
 	unfitted := slices.Repeat([]rates{{guess: startRate, slip: startRate}}, l.exercises()-known)
 	f := fitted{slices.Concat(s.fitted.exercises, unfitted), withConcepts(s.fitted.profiles, l.concepts)}
 	e := newEM(l, merge(witnesses))
-	e.priors, e.frozen = weakPriors(l, e.tally), known
+	e.priors, e.frozen = e.pooledPriors(s.fitted.discrimination()), known
 	mode, err := e.solve(ctx, f.parameters(l), s.options, func(int) {})
 	if err != nil {
 		return nil, students, err
@@ -84,33 +85,25 @@ func (s *scorer) Score(ctx context.Context, query *sdk.Query) (*sdk.Scores, erro
 	if err != nil {
 		return nil, err
 	}
-	n, concepts := query.Students, len(query.Concepts)
-	scores := &sdk.Scores{
-		Pairs: make([]float32, query.Pairs.Len()), Grid: tensor.New(n, len(query.Grid)),
-		Mastery: tensor.New(n, concepts), Low: tensor.New(n, concepts), High: tensor.New(n, concepts),
-	}
-	pairs, intervals := make([][]int, n), s.intervals(query)
-	for pair, student := range query.Pairs.Student {
-		pairs[student] = append(pairs[student], pair)
-	}
-	err = s.visit(ctx, students, n, func(_ int, b *block) {
+	scores, pairs, intervals := query.NewScores(), query.PairsByStudent(), s.intervals(query)
+	err = s.visit(ctx, students, query.Students, func(_ int, b *block) {
 		for column, concept := range query.Concepts {
 			mastery := s.mastery(b, concept)
 			for sheet := range b.size {
 				student := b.first + sheet
-				scores.Mastery.Row(student)[column] = probability(mastery[sheet])
+				scores.Mastery.Row(student)[column] = min(mastery[sheet], 1)
 				scores.Low.Row(student)[column], scores.High.Row(student)[column] = intervals[column].bounds(b, sheet)
 			}
 		}
 		s.sumRules(b)
 		for sheet := range b.size {
 			chance := func(exercise int32) float32 {
-				return probability(s.fitted.exercises[exercise].chance(b.rule(s.ruleOf[exercise])[sheet]))
+				return probability(s.fitted.exercises[exercise].chance(float64(b.rule(s.ruleOf[exercise])[sheet])))
 			}
 			for column, exercise := range query.Grid {
 				scores.Grid.Row(b.first + sheet)[column] = chance(exercise)
 			}
-			for _, pair := range pairs[b.first+sheet] {
+			for _, pair := range pairs.Row(b.first + sheet) {
 				scores.Pairs[pair] = chance(query.Pairs.Exercise[pair])
 			}
 		}
@@ -123,10 +116,10 @@ func (s *scorer) Score(ctx context.Context, query *sdk.Query) (*sdk.Scores, erro
 }
 
 // mastery returns each sheet's probability of having a concept.
-func (s *scorer) mastery(b *block, concept int32) (mastery [blockSize]float64) {
+func (s *scorer) mastery(b *block, concept int32) (mastery [blockSize]float32) {
 	for class, share := range s.holders[concept] {
 		if share > 0 {
-			floats.AddScaled(mastery[:b.size], share, b.class(class))
+			tensor.AddScaled(mastery[:b.size], share, b.class(class))
 		}
 	}
 	return mastery

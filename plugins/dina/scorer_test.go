@@ -101,7 +101,7 @@ func TestNewExercisesAreFittedFromTheQuery(t *testing.T) {
 	}
 	wantNear(t, "guess", extended.fitted.exercises[15].guess, 0.05, 0.03)
 	wantNear(t, "slip", extended.fitted.exercises[15].slip, 0.4, 0.05)
-	wantNear(t, "the guess of the unanswered one", extended.fitted.exercises[16].guess, 1/(1+priorOdds), 1e-3)
+	wantNear(t, "the guess of the unanswered one", extended.fitted.exercises[16].guess, 0.16, 0.04)
 	if !slices.Equal(extended.fitted.exercises[:15], s.fitted.exercises) {
 		t.Error("the known exercises changed")
 	}

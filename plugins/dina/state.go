@@ -14,7 +14,7 @@ const (
 	rateColumns                   = 4
 )
 
-// fitted is what diagnoses: the posterior mode under the weak priors.
+// fitted is what diagnoses: the posterior mode under the pooled priors.
 type fitted struct {
 	exercises []rates
 	// profiles has each profile's share of the students, which is never 0.
@@ -37,6 +37,14 @@ func (e *em) rates(at step) []rates {
 		all[exercise] = rates{guess, slip, unmet.total(), met.total()}
 	}
 	return all
+}
+
+// discrimination returns the mean gain in the logit of a right answer from meeting an exercise's rule.
+func (f fitted) discrimination() (mean float64) {
+	for _, r := range f.exercises {
+		mean += (logit(1-r.slip) - logit(r.guess)) / float64(len(f.exercises))
+	}
+	return mean
 }
 
 func (f fitted) parameters(l *lattice) parameters {

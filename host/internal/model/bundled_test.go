@@ -203,11 +203,8 @@ func checkSmallClass(t *testing.T, m trainee) {
 		loss += lossOf(must(s.Predict(t.Context(), &class, pairs)))
 		trivialLoss += lossOf(metrics.FitTrivial(class.Responses, 28, 10).Predict(held.Pairs))
 	}
-	// An Estimator plugin is its published model and no more, and falls a little short here: see docs/models.md.
-	allowance := 0.025
-	if _, own := m.estimator.(holdingFitter); own {
-		allowance = 0
-	}
+	// The SI-GAM paper's priors on slip and guess flatten a small class's predictions: see docs/models.md.
+	allowance := map[string]float64{"fuzzycdf-sigam": 0.015}[m.Description.Name]
 	if loss > trivialLoss+allowance {
 		t.Errorf("the log loss is %.4f, and the trivial model's %.4f", loss, trivialLoss)
 	}
