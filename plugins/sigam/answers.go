@@ -9,12 +9,16 @@ import (
 // column is answers to one exercise, laid out for vector arithmetic.
 type column struct {
 	exercise int
-	// students says whose each answer is. If it is nil, there is a place for every student, in order.
+	// A full column has a place for every student, in order. Otherwise students says whose each answer is.
+	full     bool
 	students []int32
 	// sign and base are as encode gives them. A missing answer has those whose log-likelihood is 0.
 	sign, base []float32
 	graded     bool
 	answers    int
+	// shared replaces sign and base where the students are copies of one. It holds all of their responses to
+	// exercises with this one's tags.
+	shared []response
 }
 
 // sheet is the answers of a cohort.
@@ -88,25 +92,8 @@ func (c *column) spread(students int) {
 	for i, student := range c.students {
 		sign[student], base[student] = c.sign[i], c.base[i]
 	}
-	c.students, c.sign, c.base = nil, sign, base
+	c.full, c.students, c.sign, c.base = true, nil, sign, base
 }
 
 // isPartial reports whether a score is neither right nor wrong.
 func isPartial(score float32) bool { return score > 0 && score < 1 }
-
-// isGraded reports whether a score counts as normal, as partial credit does even where training saw none.
-func (p *parameters) isGraded(exercise int32, score float32) bool {
-	return p.exercises[exercise].graded || isPartial(score)
-}
-
-// copiesSheet has one student's answers as those of many students.
-func copiesSheet(own sdk.Responses, p *parameters, copies int) *sheet {
-	repeat := func(value float32) []float32 { return slices.Repeat([]float32{value}, copies) }
-	columns := make([]column, own.Len())
-	for i, e := range own.Exercise {
-		graded := p.isGraded(e, own.Score[i])
-		sign, base := encode(own.Score[i], graded)
-		columns[i] = column{exercise: int(e), sign: repeat(sign), base: repeat(base), graded: graded, answers: copies}
-	}
-	return newSheet(columns, p.exercises, len(p.difficulty), repeat(float32(own.Len())))
-}

@@ -40,7 +40,7 @@ func BenchmarkSweep(b *testing.B) {
 		fixed := newPopulation(c.parameters)
 		b.Run(fmt.Sprintf("%dx%d/student", size.students, size.exercises), func(b *testing.B) {
 			for b.Loop() {
-				fixed.given(ownAnswers(&cohort, 0))
+				fixed.given(responsesOf(&cohort, 0))
 			}
 		})
 	}

@@ -43,7 +43,7 @@ func (r *record) card(bank *sdk.Bank, rules measureRules) sdk.Report {
 		addTable(name, "exercise", bank.Exercises, func(i int) int { return r.ofExercise(i, trace) })
 	}
 	addTable("difficulty", "concept", bank.Concepts, r.ofSkill)
-	if slices.ContainsFunc(r.exercises, func(e exercise) bool { return e.graded }) {
+	if r.hasSigma() {
 		addTable("sigma", "scores", []string{"graded"}, func(int) int { return r.ofSigma() })
 	}
 

@@ -60,7 +60,7 @@ func (c *chain) tryExercise(i int, x tensor.Matrix, rows []int32) float64 {
 	}
 	e.measure.Integrate(c.trial[i], x, rows)
 	c.logLikelihoodOfEta(c.trial[i], i)
-	gain := c.perAnswer[:len(c.fit[i])]
+	gain := c.perAnswer.Data[:len(c.fit[i])]
 	tensor.Sub(gain, c.trial[i], c.fit[i])
 	return float64(tensor.Sum(gain)) + logPrior(w.proposal) - logPrior(w.position)
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"math"
 
+	"cogdiag/sdk/fuzzy"
 	"cogdiag/sdk/tensor"
 )
 
@@ -26,7 +27,8 @@ type cohort struct {
 	// oldX keeps masteries during a proposal, and picked those of a column's students.
 	oldX, picked tensor.Matrix
 	pickedRows   []int32
-	perAnswer    []float32
+	// perAnswer has two rows of room, each as long as any column.
+	perAnswer tensor.Matrix
 }
 
 // newCohort draws the students from the prior.
@@ -44,20 +46,21 @@ func newCohort(p *parameters, answers *sheet, noise noise) *cohort {
 		c.stride[student] = float32(2 / math.Sqrt(1+float64(count)/4))
 	}
 	for skill := range skills {
-		c.drawFromPrior(c.a.Row(skill), c.b.Row(skill), skill)
+		p.drawFromPrior(c.a.Row(skill), c.b.Row(skill), skill, noise)
 		mastery(c.x.Row(skill), c.theta, c.a.Row(skill), c.b.Row(skill))
 	}
 	var longest, widest int
 	for _, column := range answers.columns {
-		longest, widest = max(longest, len(column.sign)), max(widest, len(p.exercises[column.exercise].tags))
+		places := len(column.students)
+		if column.full {
+			places = students
+		}
+		c.fit, c.trial = append(c.fit, make([]float32, places)), append(c.trial, make([]float32, places))
+		longest, widest = max(longest, places), max(widest, len(p.exercises[column.exercise].tags))
 	}
-	c.picked, c.perAnswer = tensor.New(widest, longest), make([]float32, longest)
-	for row := range widest {
-		c.pickedRows = append(c.pickedRows, int32(row))
-	}
-	for i, column := range answers.columns {
-		c.fit, c.trial = append(c.fit, make([]float32, len(column.sign))), append(c.trial, make([]float32, len(column.sign)))
-		c.logLikelihood(c.fit[i], i)
+	c.picked, c.pickedRows, c.perAnswer = tensor.New(widest, longest), fuzzy.Full(widest).Members(), tensor.New(2, longest)
+	for i, fit := range c.fit {
+		c.logLikelihood(fit, i)
 	}
 	return c
 }
@@ -67,16 +70,10 @@ func alignedMatrix(rows, cols int) tensor.Matrix {
 	return tensor.New(rows, (cols+15)&^15).ColRange(0, cols)
 }
 
-func (c *cohort) drawFromPrior(a, b []float32, skill int) {
-	c.noise.fill(a, logNormals)
-	c.noise.fill(b, normals)
-	tensor.Linear(b, b, 1, c.difficulty[skill])
-}
-
 // masteriesOf returns a matrix with a column for each of a column's answers, and the rows of its exercise's skills.
 func (c *cohort) masteriesOf(i int) (x tensor.Matrix, rows []int32) {
 	students, tags := c.columns[i].students, c.exercises[c.columns[i].exercise].tags
-	if students == nil {
+	if c.columns[i].full {
 		return c.x, tags
 	}
 	x = tensor.Wrap(len(tags), len(students), c.picked.Data)
@@ -88,6 +85,10 @@ func (c *cohort) masteriesOf(i int) (x tensor.Matrix, rows []int32) {
 
 // logLikelihood sets dst to that of each answer in a column.
 func (c *cohort) logLikelihood(dst []float32, i int) {
+	if shared := c.columns[i].shared; shared != nil {
+		population{parameters: c.parameters, x: c.x}.logLikelihood(dst, shared, c.perAnswer)
+		return
+	}
 	x, rows := c.masteriesOf(i)
 	c.exercises[c.columns[i].exercise].measure.Integrate(dst, x, rows)
 	c.logLikelihoodOfEta(dst, i)
@@ -95,7 +96,8 @@ func (c *cohort) logLikelihood(dst []float32, i int) {
 
 func (c *cohort) logLikelihoodOfEta(values []float32, i int) {
 	column := &c.columns[i]
-	c.exercises[column.exercise].success(values, values)
+	e := &c.exercises[column.exercise]
+	tensor.Linear(values, values, e.rise(), e.guess)
 	tensor.Mul(values, values, column.sign)
 	tensor.Add(values, values, column.base)
 	c.logDensity(values, column.graded)
@@ -117,7 +119,7 @@ func (c *cohort) sweep() {
 func (c *cohort) updateSkill(skill int) {
 	x, old := c.x.Row(skill), c.oldX.Row(0)
 	copy(old, x)
-	c.drawFromPrior(c.newA, c.newB, skill)
+	c.drawFromPrior(c.newA, c.newB, skill, c.noise)
 	mastery(x, c.theta, c.newA, c.newB)
 	c.noise.fill(c.margin, logUniforms)
 	for _, i := range c.testing[skill] {
@@ -183,13 +185,12 @@ func (c *cohort) slideTheta() {
 // weigh computes a column under the proposal, and takes what each student gains by it from their margin.
 func (c *cohort) weigh(i int) {
 	c.logLikelihood(c.trial[i], i)
-	loss := c.perAnswer[:len(c.fit[i])]
+	loss := c.perAnswer.Data[:len(c.fit[i])]
 	tensor.Sub(loss, c.fit[i], c.trial[i])
-	students := c.columns[i].students
-	if students == nil {
+	if c.columns[i].full {
 		tensor.Add(c.margin, c.margin, loss)
 	}
-	for answer, student := range students {
+	for answer, student := range c.columns[i].students {
 		c.margin[student] += loss[answer]
 	}
 }
@@ -197,9 +198,9 @@ func (c *cohort) weigh(i int) {
 // settle keeps a column's new log-likelihoods for the students who accepted.
 func (c *cohort) settle(i int) {
 	margin := c.margin
-	if students := c.columns[i].students; students != nil {
-		margin = c.perAnswer[:len(students)]
-		tensor.Take(margin, c.margin, students)
+	if column := &c.columns[i]; !column.full {
+		margin = c.perAnswer.Data[:len(column.students)]
+		tensor.Take(margin, c.margin, column.students)
 	}
 	tensor.ReplaceWhere(c.fit[i], c.trial[i], margin)
 }

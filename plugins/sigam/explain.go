@@ -130,7 +130,7 @@ func (e explanation) addBottleneck(report *sdk.Report, names []string, masteries
 func (e explanation) addStrategy(report *sdk.Report, names []string, masteries tensor.Matrix) {
 	sets := strategySets(e.bank, e.exercise)
 	labels := make([]string, len(sets))
-	for i, strategy := range strategiesOf(e.bank, e.exercise) {
+	for i, strategy := range e.bank.StrategiesOf(e.exercise) {
 		labels[i] = strategy.Name + " "
 	}
 	if len(sets) == 0 {

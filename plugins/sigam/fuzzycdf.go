@@ -13,8 +13,8 @@ type fuzzyCDF struct{}
 const (
 	chainsOption, sweepsOption = "chains", "sweeps"
 
-	// A chain holds four numbers for each student and concept; at this many in all chains that is 3 GB.
-	maxCells    = 200_000_000
+	// A chain holds four numbers for each student and concept; at this many in all chains that is 800 MB.
+	maxCells    = 50_000_000
 	maxConcepts = 1000
 )
 

@@ -24,10 +24,9 @@ func TestLearnedMeasuresRecoverTheTruth(t *testing.T) {
 		const checked = 150
 		var squares float64
 		for student := range checked {
-			p := s.given(ownAnswers(&w.cohort, student))
-			for i, e := range s.exercises {
-				eta := (p.mean(p.successOn(i, p.room)) - e.guess) / (1 - e.slip - e.guess)
-				squares += math.Pow(float64(eta-w.eta.At(i, student)), 2)
+			p := s.given(responsesOf(&w.cohort, student))
+			for i := range s.exercises {
+				squares += math.Pow(float64(p.mean(p.eta(i, p.room))-w.eta.At(i, student)), 2)
 			}
 		}
 		return math.Sqrt(squares / float64(checked*len(s.exercises))), s
@@ -66,7 +65,7 @@ func TestSamplerMatchesQuadrature(t *testing.T) {
 	for i := range points {
 		difficulty, eta := difficultySpread*normal(i), 0.0
 		for cell := range points * points {
-			eta += sigmoid(1.7*math.Exp(normal(cell/points))*(math.Sqrt2*normal(cell%points)-difficulty)) / (points * points)
+			eta += tensor.Logistic(1.7*math.Exp(normal(cell/points))*(math.Sqrt2*normal(cell%points)-difficulty)) / (points * points)
 		}
 		for cell := range points * points {
 			slip, guess := maxNoise*(1-math.Sqrt(quantile(cell/points))), maxNoise*(1-math.Sqrt(quantile(cell%points)))
@@ -142,6 +141,24 @@ func TestShortFitIsRepeatableAndSaysThatItIsShort(t *testing.T) {
 	}
 }
 
+func TestRightAndWrongAloneStopEarly(t *testing.T) {
+	w := mixedWorld(30)
+	w.cohort.Responses = w.cohort.Responses.Where(func(i int) bool { return w.cohort.Responses.Exercise[i] < 2 })
+	fit, _ := fitAndLoad(t, fitRequest(newBank(4, w.bank.Tags.Row(0), w.bank.Tags.Row(1)), w.cohort, nil))
+	if sweeps := fit.Report.Figures[1]; sweeps.Value >= mostSweeps || len(fit.Report.Warnings) > 0 {
+		t.Errorf("got %v and the warnings %q", sweeps, fit.Report.Warnings)
+	}
+}
+
+func TestAnExerciseThatNoPilotSeesIsFitted(t *testing.T) {
+	cohort := sdk.Cohort{Students: 4 * fewestInPilot}
+	for student := range cohort.Students {
+		answer(&cohort.Responses, student, student%2, float32(student%2))
+	}
+	_, s := fitAndLoad(t, fitRequest(newBank(2, []int32{0}, []int32{0, 1}), cohort, sdk.Options{sweepsOption: "100"}))
+	near(t, "the chance on the exercise that only odd students answer, all rightly", s.given(nil).predict(1), 1, 0.15)
+}
+
 func TestManySkillsStayTractable(t *testing.T) {
 	all := fuzzy.Full(fuzzy.MaxSkills).Members()
 	cohort := sdk.Cohort{Students: 20}
@@ -208,8 +225,9 @@ func TestDiagnosesOfNewStudents(t *testing.T) {
 func TestWeighingAndSamplingAgree(t *testing.T) {
 	w := mixedWorld(6)
 	fixed := newPopulation(w.truth)
-	for student := range int32(w.cohort.Students) {
-		own := w.cohort.Responses.OfStudents([]int32{student}).Where(func(i int) bool { return i < 9 })
+	for student := range w.cohort.Students {
+		// The shortest histories leave some skills untouched.
+		own := responsesOf(&w.cohort, student)[:min(student*student, 9)]
 		weighed, sampled := fixed.given(own), fixed.sampled(own)
 		if weighed.x.Cols == sampled.x.Cols {
 			t.Fatal("nine answers were too many to weigh")

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"math/rand/v2"
 	"slices"
 
 	"cogdiag/sdk"
@@ -31,7 +30,7 @@ func (sigam) Describe() sdk.Description {
 		Name:         "sigam",
 		Summary:      "The Sugeno integral on the fusion core: learns how each exercise's skills combine.",
 		Options:      measureOptions(),
-		Capabilities: sdk.Capabilities{PartialCredit: true, NewStudents: true, NewExercises: true, NewConcepts: true},
+		Capabilities: interaction.Inductive,
 		Limits:       sdk.Limits{MaxTags: fuzzy.MaxSkills},
 		StateVersion: 1,
 	}
@@ -42,7 +41,7 @@ func (sigam) Init(request *sdk.InitRequest) ([]sdk.Param, error) {
 	if err != nil {
 		return nil, err
 	}
-	random := rand.New(rand.NewPCG(request.Seed, 0))
+	random := request.Random()
 	params := weightLayer.Init(random, request.Width, request.Width)
 	for _, layer := range []interaction.Dense{slopeLayer, exponentLayer, slipLayer, guessLayer} {
 		params = append(params, layer.Init(random, request.Width, 1)...)

@@ -38,7 +38,7 @@ func TestInteractionTrainsScoresAndExplainsOneModel(t *testing.T) {
 		}))
 		var scored float64
 		for i, logit := range must(loaded.Score(t.Context(), &sdk.InteractionQuery{Vectors: sdk.Vectors{Students: vectors.Students}, Pairs: request.Pairs})).Pairs {
-			p, student := sigmoid(float64(logit)), int(request.Pairs.Student[i])
+			p, student := tensor.Logistic(float64(logit)), int(request.Pairs.Student[i])
 			scored -= math.Log(p) / 6
 			query := &sdk.InteractionQuery{Vectors: sdk.Vectors{Students: vectors.Students.RowRange(student, student+1)}}
 			figures := must(loaded.(sdk.InteractionExplainer).Explain(t.Context(), int(request.Pairs.Exercise[i]), query, nil)).Figures

@@ -67,7 +67,7 @@ func (r measureRules) fixed(bank *sdk.Bank, exercise int, id string) (fuzzy.Foca
 		return fuzzy.Focal{}, false
 	case r.setting == disjunctive, r.setting == minMax && bank.Subjective[exercise]:
 		return fuzzy.Disjunctive(skills), true
-	case r.setting == byStrategies && len(strategiesOf(bank, exercise)) > 0:
+	case r.setting == byStrategies && len(bank.StrategiesOf(exercise)) > 0:
 		return fuzzy.AnyOf(skills, strategySets(bank, exercise)...), true
 	default:
 		return fuzzy.Conjunctive(skills), true
@@ -82,16 +82,9 @@ func skillNames(bank *sdk.Bank, exercise int) []string {
 	return names
 }
 
-func strategiesOf(bank *sdk.Bank, exercise int) []sdk.Strategy {
-	if bank.Strategies == nil {
-		return nil
-	}
-	return bank.Strategies[exercise]
-}
-
 func strategySets(bank *sdk.Bank, exercise int) []fuzzy.Set {
 	var sets []fuzzy.Set
-	for _, strategy := range strategiesOf(bank, exercise) {
+	for _, strategy := range bank.StrategiesOf(exercise) {
 		var set fuzzy.Set
 		for _, concept := range strategy.Concepts {
 			set = set.With(slices.Index(bank.Tags.Row(exercise), concept))

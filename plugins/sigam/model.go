@@ -14,8 +14,8 @@ import (
 // The priors. A student's theta is standard normal. On each skill their ln a is standard normal too, and their
 // b is normal around the skill's difficulty with a standard deviation of 1.
 const (
-	// Slip and guess are Beta(1, 2) on [0, maxNoise].
-	maxNoise = 0.6
+	// Slip and guess are Beta(1, 2) on [0, maxNoise]. The floor keeps any answer's probability above zero in float32.
+	leastNoise, maxNoise = 1e-5, 0.6
 	// 1/sigma² is Gamma.
 	precisionShape, precisionRate = 4, 6
 	// The standard deviations of a skill's difficulty, a measure's lean, and the logs of its weights.
@@ -81,6 +81,13 @@ func tellingSets(skills, few int) []fuzzy.Set {
 	return sets
 }
 
+// drawFromPrior draws some students' a and b on one skill.
+func (p *parameters) drawFromPrior(a, b []float32, skill int, random noise) {
+	random.fill(a, logNormals)
+	random.fill(b, normals)
+	tensor.Linear(b, b, 1, p.difficulty[skill])
+}
+
 // mastery sets dst = sigmoid(1.7 a (theta - b)), the paper's equation 3.
 func mastery(dst, theta, a, b []float32) {
 	tensor.Sub(dst, theta, b)
@@ -89,8 +96,10 @@ func mastery(dst, theta, a, b []float32) {
 	tensor.Sigmoid(dst, dst)
 }
 
-// success sets dst = (1 - slip) eta + guess (1 - eta).
-func (e *exercise) success(dst, eta []float32) { tensor.Linear(dst, eta, 1-e.slip-e.guess, e.guess) }
+// rise is the slope of P = (1 - slip) eta + guess (1 - eta), which is guess + rise eta.
+func (e *exercise) rise() float32 { return 1 - e.slip - e.guess }
+
+func (e *exercise) success(eta float32) float32 { return e.guess + e.rise()*eta }
 
 // encode turns a score into the line sign P + base that gives its miss: P - score if it is graded, and
 // otherwise the probability of the answer that was given.
@@ -123,9 +132,7 @@ func (e *exercise) dimensions() int {
 
 // moveTo sets the parameters from a position. It reports false if mastery would no longer help.
 func (e *exercise) moveTo(position []float64) bool {
-	// The floor keeps the probability of any answer above zero in float32.
-	const floor = 1e-5
-	e.slip, e.guess = float32(max(maxNoise*sigmoid(position[0]), floor)), float32(max(maxNoise*sigmoid(position[1]), floor))
+	e.slip, e.guess = float32(max(maxNoise*tensor.Logistic(position[0]), leastNoise)), float32(max(maxNoise*tensor.Logistic(position[1]), leastNoise))
 	if e.learned > 0 {
 		e.vote(position[2], position[3:])
 	}
@@ -149,7 +156,7 @@ func (e *exercise) vote(lean float64, logWeights []float64) {
 			}
 			logit += half
 		}
-		e.measure.Values[t] = float32(sigmoid(logit))
+		e.measure.Values[t] = float32(tensor.Logistic(logit))
 	}
 }
 
@@ -160,12 +167,10 @@ func logPrior(position []float64) float64 {
 
 // logBeta12 is the density of the logit of a Beta(1, 2) value.
 func logBeta12(logit float64) float64 {
-	u := sigmoid(logit)
+	u := tensor.Logistic(logit)
 	return math.Log(u * (1 - u) * (1 - u))
 }
 
 func logDifficultyPrior(difficulty float64) float64 {
 	return -difficulty * difficulty / (2 * difficultySpread * difficultySpread)
 }
-
-func sigmoid(x float64) float64 { return 1 / (1 + math.Exp(-x)) }

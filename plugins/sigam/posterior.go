@@ -8,36 +8,6 @@ import (
 	"cogdiag/sdk/tensor"
 )
 
-// population is made-up students, a column each.
-type population struct {
-	*parameters
-	// x has a row of masteries per skill, and success a row of P per exercise, or no rows if they are not kept.
-	x, success tensor.Matrix
-}
-
-// newPopulation draws students from the prior, always the same for one model: as many as keep it near 16 MB.
-func newPopulation(p *parameters) population {
-	size := min(max(1<<22/(len(p.difficulty)+len(p.exercises)), 16), 8192)
-	drawn := newCohort(p, copiesSheet(sdk.Responses{}, p, size), newNoise(0, 0))
-	made, success := population{parameters: p, x: drawn.x}, tensor.New(len(p.exercises), size)
-	for e := range p.exercises {
-		made.successOn(e, success.Row(e))
-	}
-	made.success = success
-	return made
-}
-
-// successOn returns everybody's P on an exercise, computed in room if it is not kept.
-func (p population) successOn(exercise int, room []float32) []float32 {
-	if p.success.Rows > 0 {
-		return p.success.Row(exercise)
-	}
-	e := &p.exercises[exercise]
-	e.measure.Integrate(room, p.x, e.tags)
-	e.success(room, room)
-	return room
-}
-
 // posterior is what one student's answers say about them: a population, and weights that sum to 1.
 type posterior struct {
 	population
@@ -50,7 +20,7 @@ const enoughDraws = 64
 // given returns the posterior of a student. It weighs the fixed population by the likelihood of the answers,
 // which is quick and moves smoothly with them. A long history fits too few of that population, and then the
 // student's own draws are sampled, from a fixed seed.
-func (p population) given(own sdk.Responses) posterior {
+func (p population) given(own []response) posterior {
 	weights, _ := p.weigh(own)
 	if 1/tensor.Dot(weights, weights) < enoughDraws {
 		return p.sampled(own)
@@ -59,15 +29,11 @@ func (p population) given(own sdk.Responses) posterior {
 }
 
 // weigh returns everybody's share of the likelihood of a student's answers, and the log of its mean.
-func (p population) weigh(own sdk.Responses) (weights []float32, logMean float64) {
-	weights, terms := make([]float32, p.x.Cols), make([]float32, p.x.Cols)
-	for i, e := range own.Exercise {
-		graded := p.isGraded(e, own.Score[i])
-		sign, base := encode(own.Score[i], graded)
-		tensor.Linear(terms, p.success.Row(int(e)), sign, base)
-		p.logDensity(terms, graded)
-		tensor.Add(weights, weights, terms)
-		if graded {
+func (p population) weigh(own []response) (weights []float32, logMean float64) {
+	weights = make([]float32, p.x.Cols)
+	p.logLikelihood(weights, own, tensor.New(2, p.x.Cols))
+	for _, r := range own {
+		if p.isGraded(r) {
 			logMean -= math.Log(float64(p.sigma))
 		}
 	}
@@ -90,20 +56,19 @@ func (p population) weigh(own sdk.Responses) (weights []float32, logMean float64
 // logEvidence estimates the log-likelihood of the parameters, with the cohort's masteries integrated out.
 func (p population) logEvidence(cohort *sdk.Cohort) (sum float64) {
 	for student := range cohort.Students {
-		_, logMean := p.weigh(ownAnswers(cohort, student))
+		_, logMean := p.weigh(responsesOf(cohort, student))
 		sum += logMean
 	}
 	return sum
 }
 
-func ownAnswers(cohort *sdk.Cohort, student int) sdk.Responses {
-	return cohort.Responses.OfStudents([]int32{int32(student)})
-}
-
-// sampled runs many short chains for one student side by side.
-func (p *parameters) sampled(own sdk.Responses) posterior {
+// sampled runs many short chains for one student side by side. Their answers bear on the skills that they do not
+// touch only through theta, so the chains leave those out.
+func (p *parameters) sampled(own []response) posterior {
 	const copies, kept, apart = 96, 8, 3
-	c, x := newCohort(p, copiesSheet(own, p, copies), newNoise(0, 1)), tensor.New(len(p.difficulty), kept*copies)
+	part, skills := p.answered(own)
+	random, draws := newNoise(0, 1), tensor.New(len(skills), kept*copies)
+	c, theta := newCohort(part, copiesSheet(own, part, copies), random), make([]float32, 0, draws.Cols)
 	for range settlingSweeps {
 		c.sweep()
 	}
@@ -111,21 +76,75 @@ func (p *parameters) sampled(own sdk.Responses) posterior {
 		for range apart {
 			c.sweep()
 		}
-		x.ColRange(draw*copies, (draw+1)*copies).CopyFrom(c.x)
+		draws.ColRange(draw*copies, (draw+1)*copies).CopyFrom(c.x)
+		theta = append(theta, c.theta...)
 	}
-	return posterior{population{parameters: p, x: x}, slices.Repeat([]float32{1 / float32(x.Cols)}, x.Cols), make([]float32, x.Cols)}
+	whole := drawAround(p, theta, random)
+	for row, skill := range skills {
+		copy(whole.x.Row(int(skill)), draws.Row(row))
+	}
+	return posterior{whole, slices.Repeat([]float32{1 / float32(len(theta))}, len(theta)), make([]float32, len(theta))}
+}
+
+// answered returns the part of the model that has an exercise for each response, and which skills that part has.
+func (p *parameters) answered(own []response) (part *parameters, skills []int32) {
+	part = &parameters{sigma: p.sigma, exercises: make([]exercise, len(own))}
+	places := map[int32]int32{}
+	for i, r := range own {
+		e := p.exercises[r.exercise]
+		e.tags = slices.Clone(e.tags)
+		for k, skill := range e.tags {
+			if _, ok := places[skill]; !ok {
+				places[skill] = int32(len(skills))
+				skills, part.difficulty = append(skills, skill), append(part.difficulty, p.difficulty[skill])
+			}
+			e.tags[k] = places[skill]
+		}
+		part.exercises[i] = e
+	}
+	return part, skills
+}
+
+// copiesSheet has one student's responses as those of many students, for the part of the model that they answered.
+func copiesSheet(own []response, part *parameters, copies int) *sheet {
+	order := func(a, b response) int {
+		return slices.Compare(part.exercises[a.exercise].tags, part.exercises[b.exercise].tags)
+	}
+	byTags := make([]response, len(own))
+	for i, r := range own {
+		byTags[i] = response{i, r.score}
+	}
+	slices.SortStableFunc(byTags, order)
+	var columns []column
+	for i, r := range byTags {
+		if i == 0 || order(byTags[i-1], r) != 0 {
+			columns = append(columns, column{exercise: r.exercise, full: true})
+		}
+		last := &columns[len(columns)-1]
+		last.shared = append(last.shared, r)
+	}
+	return newSheet(columns, part.exercises, len(part.difficulty), slices.Repeat([]float32{float32(len(own))}, copies))
 }
 
 // mean returns the posterior mean of a probability or mastery that has a value for each of the population.
 func (p posterior) mean(values []float32) float32 { return min(tensor.Dot(p.weights, values), 1) }
 
-// resample picks n of the population, evenly along their weights, to stand for it with equal weights.
-func (p posterior) resample(n int) []int32 {
+// predict returns the posterior mean of P on an exercise.
+func (p posterior) predict(exercise int) float32 {
+	return p.exercises[exercise].success(p.mean(p.eta(exercise, p.room)))
+}
+
+// resample picks up to n of the population, evenly along their weights, to stand for it with equal weights.
+func (p posterior) resample(n int) population {
 	picked, below := make([]int32, 0, n), float32(0.5)
 	for draw, weight := range p.weights {
 		for below += weight * float32(n); below >= 1 && len(picked) < n; below-- {
 			picked = append(picked, int32(draw))
 		}
 	}
-	return picked
+	x := alignedMatrix(p.x.Rows, len(picked))
+	for skill := range x.Rows {
+		tensor.Take(x.Row(skill), p.x.Row(skill), picked)
+	}
+	return population{parameters: p.parameters, x: x}
 }

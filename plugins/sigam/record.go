@@ -91,9 +91,18 @@ func (r *record) scoreVariance(i int) float32 {
 	return float32(stat.Variance(scores, nil))
 }
 
-// isEnough reports whether every quantity has converged with room to spare.
+// hasSigma reports whether sigma is drawn at all.
+func (r *record) hasSigma() bool {
+	return slices.ContainsFunc(r.exercises, func(e exercise) bool { return e.graded })
+}
+
+// isEnough reports whether every quantity that is drawn has converged with room to spare.
 func (r *record) isEnough() bool {
-	for quantity := range r.ofSigma() + 1 {
+	drawn := r.ofSigma()
+	if r.hasSigma() {
+		drawn++
+	}
+	for quantity := range drawn {
 		if rHat, effective := convergence(r.trace(quantity)); rHat >= 1.02 || effective < 100 {
 			return false
 		}

@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"math"
-	"runtime"
-	"slices"
 
 	"cogdiag/sdk"
 	"cogdiag/sdk/tensor"
@@ -28,61 +26,55 @@ func (s *scorer) Score(ctx context.Context, query *sdk.Query) (*sdk.Scores, erro
 	if !query.Added.Empty() {
 		return nil, errNewcomers
 	}
-	perConcept := func() tensor.Matrix { return tensor.New(query.Students, len(query.Concepts)) }
-	scores := &sdk.Scores{
-		Pairs: make([]float32, query.Pairs.Len()), Grid: tensor.New(query.Students, len(query.Grid)),
-		Mastery: perConcept(), Low: perConcept(), High: perConcept(),
-	}
-	pairs := make([][]int, query.Students)
-	for pair, student := range query.Pairs.Student {
-		pairs[student] = append(pairs[student], pair)
-	}
-	return scores, inParallel(runtime.GOMAXPROCS(0), query.Students, func(student int) error {
-		if len(pairs[student])+len(query.Grid)+len(query.Concepts) == 0 || ctx.Err() != nil {
-			return ctx.Err()
+	scores, pairs := query.NewScores(), query.PairsByStudent()
+	tensor.Parallel(query.Students, func(student int) {
+		if len(pairs.Row(student))+len(query.Grid)+len(query.Concepts) == 0 || ctx.Err() != nil {
+			return
 		}
-		p := s.given(ownAnswers(&query.Cohort, student))
-		for _, pair := range pairs[student] {
-			scores.Pairs[pair] = p.mean(p.successOn(int(query.Pairs.Exercise[pair]), p.room))
+		p := s.given(responsesOf(&query.Cohort, student))
+		for _, pair := range pairs.Row(student) {
+			scores.Pairs[pair] = p.predict(int(query.Pairs.Exercise[pair]))
 		}
 		s.diagnose(scores, query, student, p)
-		return nil
 	})
+	return scores, ctx.Err()
 }
 
 // diagnose fills in a student's rows of scores.
 func (s *scorer) diagnose(scores *sdk.Scores, query *sdk.Query, student int, p posterior) {
-	if len(query.Grid)+len(query.Concepts) == 0 {
+	grid := scores.Grid.Row(student)
+	for position, exercise := range query.Grid {
+		grid[position] = p.predict(int(exercise))
+	}
+	if len(query.Concepts) == 0 {
 		return
 	}
-	picked := p.resample(200)
-	grid, draws := scores.Grid.Row(student), tensor.New(len(query.Grid), len(picked))
-	for position, exercise := range query.Grid {
-		success := p.successOn(int(exercise), p.room)
-		grid[position] = p.mean(success)
-		tensor.Take(draws.Row(position), success, picked)
-	}
-	expected := make([]float32, len(picked))
+	draws := p.resample(200)
+	departures, room := make([]float32, draws.x.Cols), make([]float32, draws.x.Cols)
 	for i, concept := range query.Concepts {
-		scores.Mastery.Row(student)[i] = p.mean(p.x.Row(int(concept)))
 		sample := query.Samples.Row(i)
 		share := 1 / float32(len(sample))
-		var mean, doubt float32
-		clear(expected)
+		var mean, guess, doubt float32
+		clear(departures)
 		for _, position := range sample {
-			tensor.AddScaled(expected, share, draws.Row(int(position)))
-			mean, doubt = mean+share*grid[position], doubt+share*share*s.doubt[query.Grid[position]]
+			exercise := int(query.Grid[position])
+			e := &s.exercises[exercise]
+			tensor.AddScaled(departures, share*e.rise(), draws.eta(exercise, room))
+			mean, guess, doubt = mean+share*grid[position], guess+share*e.guess, doubt+share*share*s.doubt[exercise]
 		}
-		scores.Low.Row(student)[i], scores.High.Row(student)[i] = interval(expected, mean, doubt)
+		tensor.Linear(departures, departures, 1, guess-mean)
+		above := reach(departures, doubt)
+		tensor.Linear(departures, departures, -1, 0)
+		scores.Low.Row(student)[i], scores.High.Row(student)[i] = max(mean-reach(departures, doubt), 0), min(mean+above, 1)
+		scores.Mastery.Row(student)[i] = p.mean(p.x.Row(int(concept)))
 	}
 }
 
-// interval returns the middle 90% of draws, which it sorts, widened around their mean by an independent variance.
-func interval(draws []float32, mean, variance float32) (low, high float32) {
-	slices.Sort(draws)
-	tail, extra := len(draws)/20, 1.645*math.Sqrt(float64(variance))
-	widen := func(distance float32) float32 { return float32(math.Hypot(float64(max(distance, 0)), extra)) }
-	return max(mean-widen(mean-draws[tail]), 0), min(mean+widen(draws[len(draws)-1-tail]-mean), 1)
+// reach returns the 95% point of some departures from a mean, widened by an independent variance.
+func reach(departures []float32, variance float32) float32 {
+	tail := len(departures) / 20
+	point := max(departures[tensor.Largest(departures, tail+1)[tail]], 0)
+	return float32(math.Hypot(float64(point), 1.645*math.Sqrt(float64(variance))))
 }
 
 func (s *scorer) Explain(_ context.Context, exercise int, query *sdk.Query) (*sdk.Report, error) {
@@ -92,12 +84,11 @@ func (s *scorer) Explain(_ context.Context, exercise int, query *sdk.Query) (*sd
 	e := s.exercises[exercise]
 	var masteries tensor.Matrix
 	if query.Students > 0 {
-		p := s.given(query.Responses)
-		picked := p.resample(1000)
-		masteries = tensor.New(len(picked), len(e.tags))
-		for i, draw := range picked {
+		draws := s.given(responsesOf(&query.Cohort, 0)).resample(1000).x
+		masteries = tensor.New(draws.Cols, len(e.tags))
+		for draw := range masteries.Rows {
 			for k, skill := range e.tags {
-				masteries.Row(i)[k] = p.x.At(int(skill), int(draw))
+				masteries.Row(draw)[k] = draws.At(int(skill), draw)
 			}
 		}
 	}

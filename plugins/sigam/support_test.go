@@ -48,14 +48,14 @@ func mixedWorld(students int) world {
 		w.truth.exercises, w.bank.Subjective[i] = append(w.truth.exercises, e), e.graded
 	}
 	random := newNoise(7, 7)
-	drawn := newCohort(w.truth, copiesSheet(sdk.Responses{}, w.truth, students), random)
+	drawn := drawPopulation(w.truth, students, random)
 	w.eta, w.cohort.Students = tensor.New(len(tags), students), students
 	for i, e := range w.truth.exercises {
 		e.measure.Integrate(w.eta.Row(i), drawn.x, e.tags)
 	}
 	for student := range students {
 		for i, e := range w.truth.exercises {
-			p, score := e.guess+(1-e.slip-e.guess)*w.eta.At(i, student), float32(0)
+			p, score := e.success(w.eta.At(i, student)), float32(0)
 			if e.graded {
 				score = min(max(p+w.truth.sigma*float32(random.NormFloat64()), 0), 1)
 			} else if random.Float32() < p {
