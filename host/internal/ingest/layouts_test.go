@@ -5,8 +5,10 @@ import (
 	"bytes"
 	"encoding/csv"
 	"fmt"
+	"io/fs"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -433,33 +435,61 @@ func FuzzRead(f *testing.F) {
 	})
 }
 
-// FuzzWorkbook changes the parts of a workbook that hold its cells and their formats.
-func FuzzWorkbook(f *testing.F) {
-	content := workbook(f, folder{"Sheet1": "student,date,Q1,Q2 /4\n7,46279.5,0.25,2\nAnn,,1,\n"}, nil)
+const sheetPart, stylesPart = "xl/worksheets/sheet1.xml", "xl/styles.xml"
+
+// workbookParts returns the files inside a small workbook.
+func workbookParts(tb testing.TB) folder {
+	content := workbook(tb, folder{"Sheet1": "student,date,Q1,Q2 /4\n7,46279.5,0.25,2\nAnn,,1,\n"}, nil)
 	archive, err := zip.NewReader(strings.NewReader(content), int64(len(content)))
 	if err != nil {
-		f.Fatal(err)
+		tb.Fatal(err)
 	}
-	parts := map[string]string{}
+	parts := folder{}
 	for _, part := range archive.File {
-		var text bytes.Buffer
-		opened, _ := part.Open()
-		_, _ = text.ReadFrom(opened)
-		parts[part.Name] = text.String()
+		text, _ := fs.ReadFile(archive, part.Name)
+		parts[part.Name] = string(text)
 	}
-	const sheet, styles = "xl/worksheets/sheet1.xml", "xl/styles.xml"
 	delete(parts, "xl/theme/theme1.xml")
-	f.Add(parts[sheet], parts[styles])
+	return parts
+}
+
+// zipped returns an archive of the files, which it does not compress.
+func (f folder) zipped() string {
+	var packed strings.Builder
+	archive := zip.NewWriter(&packed)
+	for name, text := range f {
+		part, _ := archive.CreateHeader(&zip.FileHeader{Name: name})
+		_, _ = part.Write([]byte(text))
+	}
+	_ = archive.Close()
+	return packed.String()
+}
+
+func TestALargeWorkbookUsesNoTemporaryFile(t *testing.T) {
+	temporary, untouched := t.TempDir(), time.Unix(1e9, 0)
+	t.Setenv("TMPDIR", temporary)
+	if err := os.Chtimes(temporary, untouched, untouched); err != nil {
+		t.Fatal(err)
+	}
+	parts := workbookParts(t)
+	for _, name := range []string{sheetPart, "xl/sharedStrings.xml"} {
+		parts[name] += strings.Repeat(" ", excelize.StreamChunkSize)
+	}
+	if data, _, err := (folder{"x.xlsx": parts.zipped()}).read(untagged); err != nil || data.Responses.Len() != 3 {
+		t.Fatalf("got %+v, %v", data, err)
+	}
+	if info, err := os.Stat(temporary); err != nil || !info.ModTime().Equal(untouched) {
+		t.Errorf("the temporary folder was written to (%v)", err)
+	}
+}
+
+// FuzzWorkbook changes the parts of a workbook that hold its cells and their formats.
+func FuzzWorkbook(f *testing.F) {
+	parts := workbookParts(f)
+	f.Add(parts[sheetPart], parts[stylesPart])
 	f.Fuzz(func(t *testing.T, cells, formats string) {
-		parts[sheet], parts[styles] = cells, formats
-		var packed strings.Builder
-		archive := zip.NewWriter(&packed)
-		for name, text := range parts {
-			part, _ := archive.CreateHeader(&zip.FileHeader{Name: name})
-			_, _ = part.Write([]byte(text))
-		}
-		_ = archive.Close()
-		data, _, err := folder{"x.xlsx": packed.String()}.read(untagged)
+		parts[sheetPart], parts[stylesPart] = cells, formats
+		data, _, err := folder{"x.xlsx": parts.zipped()}.read(untagged)
 		checkOutcome(t, data, err)
 	})
 }

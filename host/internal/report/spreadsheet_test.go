@@ -2,9 +2,11 @@ package report
 
 import (
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/xuri/excelize/v2"
 
@@ -32,7 +34,7 @@ func TestXLSXKeepsTextAsText(t *testing.T) {
 	if len(overview) != 3 || len(detail) != 11 ||
 		!slices.Equal(overview[0], []string{"student", "name", "Angles", "分数", "c", "Area", "Sets"}) ||
 		!slices.Equal(overview[1], []string{"007", "=1+1", "80%", "42%", "10%", "50%"}) ||
-		!slices.Equal(detail[7], []string{"@a,b", "", "1/2", "分数", "0.12345679", "0.42", "0.3", "0.55", "9", "2", "weak"}) {
+		!slices.Equal(detail[7], []string{"@a,b", "", "1/2", "分数", "0.123457", "0.42", "0.3", "0.55", "9", "2", "weak"}) {
 		t.Errorf("got %q\nand %q", overview, detail)
 	}
 	if formula, _ := book.GetCellFormula(overviewSheet, "B2"); formula != "" {
@@ -44,5 +46,28 @@ func TestXLSXRefusesMoreRowsThanASheetHolds(t *testing.T) {
 	large := &model.Diagnoses{Students: make([]dataset.Student, 1024), Concepts: make([]dataset.Concept, 1024)}
 	if err := NewXLSX(io.Discard).Write(large); sdk.CodeOf(err) != sdk.CodeInvalid {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestXLSXTakesAnyNameAndUsesNoTemporaryFile(t *testing.T) {
+	temporary, untouched := t.TempDir(), time.Unix(1e9, 0)
+	t.Setenv("TMPDIR", temporary)
+	if err := os.Chtimes(temporary, untouched, untouched); err != nil {
+		t.Fatal(err)
+	}
+	students := slices.Repeat([]dataset.Student{{ID: "long", Name: strings.Repeat("n", 40_000)}}, excelize.StreamChunkSize/70_000)
+	const odd = " <a> & _x0041_x0042_\n"
+	students[0].Name = odd
+	content := render(t, NewXLSX, students...)
+	if info, err := os.Stat(temporary); err != nil || !info.ModTime().Equal(untouched) {
+		t.Errorf("the temporary folder was written to (%v)", err)
+	}
+	book, err := excelize.OpenReader(strings.NewReader(content))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer book.Close()
+	if rows, _ := book.GetRows(overviewSheet); len(rows) != 1+len(students) || rows[1][1] != odd || len(rows[2][1]) > excelize.TotalCellChars {
+		t.Errorf("got %d rows, and the name %q", len(rows), rows[1][1])
 	}
 }

@@ -2,10 +2,8 @@ package report
 
 import (
 	"cmp"
-	"errors"
 	"io"
-	"math"
-	"strconv"
+	"slices"
 
 	"github.com/xuri/excelize/v2"
 
@@ -28,38 +26,39 @@ func NewXLSX(out io.Writer) Writer { return &workbook{out: out} }
 type workbook struct {
 	out     io.Writer
 	batches []*model.Diagnoses
-	rows    int
+	// students and rows count those of the two sheets.
+	students, rows int
 }
 
 func (w *workbook) Write(d *model.Diagnoses) error {
-	w.batches, w.rows = append(w.batches, d), w.rows+len(d.Students)*len(d.Concepts)
-	if w.rows >= excelize.TotalRows || studentColumns+len(d.Concepts) > excelize.MaxColumns {
+	w.batches = append(w.batches, d)
+	w.students, w.rows = w.students+len(d.Students), w.rows+len(d.Students)*len(d.Concepts)
+	if max(w.students, w.rows) >= excelize.TotalRows || studentColumns+len(d.Concepts) > excelize.MaxColumns {
 		return sdk.Invalid("format", "a worksheet holds %d rows and %d columns; pick fewer students or concepts, or use csv",
 			excelize.TotalRows, excelize.MaxColumns)
 	}
 	return nil
 }
 
-func (w *workbook) Close() (err error) {
+func (w *workbook) Close() error {
+	overview := worksheet{name: overviewSheet, header: []string{"student", "name"}, rows: w.students}
+	detail := worksheet{
+		name: detailSheet, rows: w.rows, fill: w.fillDetail,
+		header: slices.Concat(overview.header, []string{"concept", "concept_name"}, figureNames[:], []string{"standing"}),
+	}
+	if len(w.batches) > 0 {
+		for _, concept := range w.batches[0].Concepts {
+			overview.header = append(overview.header, cmp.Or(concept.Name, concept.ID))
+		}
+	}
 	book := excelize.NewFile()
-	defer func() { err = errors.Join(err, book.Close()) }()
+	defer book.Close()
 	styles, err := newStyles(book)
 	if err != nil {
 		return err
 	}
-	if err := book.SetSheetName(book.GetSheetName(0), overviewSheet); err != nil {
-		return err
-	}
-	if _, err := book.NewSheet(detailSheet); err != nil {
-		return err
-	}
-	if err := w.writeOverview(book, styles); err != nil {
-		return err
-	}
-	if err := w.writeDetail(book, styles); err != nil {
-		return err
-	}
-	return book.Write(w.out)
+	overview.fill = func(rows *rowWriter) { w.fillOverview(rows, styles) }
+	return streamWorkbook(w.out, book, styles.header, overview, detail)
 }
 
 type styles struct {
@@ -86,81 +85,38 @@ func newStyles(book *excelize.File) (s styles, err error) {
 	return s, err
 }
 
-func (w *workbook) writeOverview(book *excelize.File, styles styles) error {
-	header := []string{"student", "name"}
-	if len(w.batches) > 0 {
-		for _, concept := range w.batches[0].Concepts {
-			header = append(header, cmp.Or(concept.Name, concept.ID))
-		}
-	}
-	return w.writeSheet(book, overviewSheet, header, styles, func(d *model.Diagnoses, student int, add func(...any)) {
-		row := make([]any, len(d.Concepts))
-		for concept, expected := range d.Expected.Row(student) {
-			row[concept] = excelize.Cell{StyleID: styles.byStanding[d.Standing(student, concept)], Value: figureCell(expected)}
-		}
-		add(row...)
-	})
-}
-
-func (w *workbook) writeDetail(book *excelize.File, styles styles) error {
-	header := append(append([]string{"student", "name", "concept", "concept_name"}, figureNames[:]...), "standing")
-	return w.writeSheet(book, detailSheet, header, styles, func(d *model.Diagnoses, student int, add func(...any)) {
-		figures := figureRows(d, student)
-		for i, concept := range d.Concepts {
-			row := append(make([]any, 0, len(header)), concept.ID, textCell(concept.Name))
-			for _, figure := range figures {
-				row = append(row, figureCell(figure[i]))
-			}
-			add(append(row, d.Standing(student, i).String())...)
-		}
-	})
-}
-
-// writeSheet writes a header that stays in view, and the rows that rowsOf adds for each student after their id and name.
-func (w *workbook) writeSheet(book *excelize.File, name string, header []string, styles styles,
-	rowsOf func(d *model.Diagnoses, student int, add func(cells ...any))) error {
-	const columnWidth = 16
-	sheet, err := book.NewStreamWriter(name)
-	if err != nil {
-		return err
-	}
-	err = cmp.Or(
-		sheet.SetColWidth(1, len(header), columnWidth),
-		sheet.SetPanes(&excelize.Panes{Freeze: true, XSplit: studentColumns, YSplit: 1, TopLeftCell: "C2", ActivePane: "bottomRight"}),
-	)
-	var row []any
-	line := 0
-	addRow := func() {
-		if line++; err == nil {
-			err = sheet.SetRow("A"+strconv.Itoa(line), row)
-		}
-	}
-	for _, title := range header {
-		row = append(row, excelize.Cell{StyleID: styles.header, Value: title})
-	}
-	addRow()
+func (w *workbook) fillOverview(rows *rowWriter, styles styles) {
 	for _, d := range w.batches {
 		for i, student := range d.Students {
-			rowsOf(d, i, func(cells ...any) {
-				row = append(append(row[:0], student.ID, textCell(student.Name)), cells...)
-				addRow()
-			})
+			rows.text(newCellText(student.ID), newCellText(student.Name))
+			for concept, expected := range d.Expected.Row(i) {
+				rows.figure(expected, styles.byStanding[d.Standing(i, concept)])
+			}
+			if !rows.end() {
+				return
+			}
 		}
 	}
-	return cmp.Or(err, sheet.Flush())
 }
 
-// figureCell and textCell return nil for a cell that stays empty.
-func figureCell(value float32) any {
-	if math.IsNaN(float64(value)) {
-		return nil
+func (w *workbook) fillDetail(rows *rowWriter) {
+	var concepts [][]cellText
+	for _, d := range w.batches {
+		for _, concept := range d.Concepts[len(concepts):] {
+			concepts = append(concepts, []cellText{newCellText(concept.ID), newCellText(concept.Name)})
+		}
+		for i, student := range d.Students {
+			id, name, figures := newCellText(student.ID), newCellText(student.Name), figureRows(d, i)
+			for concept, named := range concepts {
+				rows.text(id, name)
+				rows.text(named...)
+				for _, figure := range figures {
+					rows.figure(figure[concept], 0)
+				}
+				if rows.text(cellText(d.Standing(i, concept).String())); !rows.end() {
+					return
+				}
+			}
+		}
 	}
-	return value
-}
-
-func textCell(text string) any {
-	if text == "" {
-		return nil
-	}
-	return text
 }
