@@ -20,7 +20,7 @@ func BenchmarkDiagnose(b *testing.B) {
 	data, _ := simulate.Generate(simulate.Config{Students: 1000, Exercises: 950, Concepts: 57, Answers: 100, MaxTags: 1})
 	if dir := os.Getenv("COGDIAG_BENCH_DATA"); dir != "" {
 		var err error
-		if data, _, err = ingest.ReadFolder(dir, ingest.Options{}); err != nil {
+		if data, _, err = ingest.ReadPaths([]string{dir}, ingest.Options{}); err != nil {
 			b.Fatal(err)
 		}
 	}

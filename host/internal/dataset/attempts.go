@@ -53,14 +53,14 @@ func (d *Dataset) Counted(policy Attempts) (counted Responses, setAside int) {
 func (a Attempts) pick(r Responses) Responses {
 	switch a {
 	case First:
-		return r.Where(func(i int) bool { return !isRepeat(r, i) })
+		return r.Where(func(i int) bool { return !IsRepeat(r, i) })
 	case Last:
-		return r.Where(func(i int) bool { return !isRepeat(r, i+1) })
+		return r.Where(func(i int) bool { return !IsRepeat(r, i+1) })
 	case All:
 		return untimedByScore(r)
 	default:
 		return r.Where(func(i int) bool {
-			return !isRepeat(r, i) || r.Time != nil && r.Time[i-1] != 0 && r.Time[i]-r.Time[i-1] >= spacing
+			return !IsRepeat(r, i) || r.Time != nil && r.Time[i-1] != 0 && r.Time[i]-r.Time[i-1] >= spacing
 		})
 	}
 }

@@ -123,6 +123,9 @@ func (b *Builder) Exercise(id string) (ExerciseRef, error) {
 func (b *Builder) Grow(n int) {
 	r := &b.responses
 	r.Student, r.Exercise, r.Score = slices.Grow(r.Student, n), slices.Grow(r.Exercise, n), slices.Grow(r.Score, n)
+	if r.Time != nil {
+		r.Time = slices.Grow(r.Time, n)
+	}
 }
 
 // Add is [Builder.AddResponse] without the look-up of ids.
@@ -150,7 +153,7 @@ func (b *Builder) Add(student StudentRef, exercise ExerciseRef, score float32, t
 	return nil
 }
 
-// Build returns the dataset and empties the builder. It sorts the ids, and is otherwise linear in the responses.
+// Build returns the dataset and empties the builder. It sorts the ids, and each student's responses.
 func (b *Builder) Build() (*Dataset, error) {
 	data := &Dataset{Responses: b.responses}
 	var students, exercises []int32
@@ -165,7 +168,7 @@ func (b *Builder) Build() (*Dataset, error) {
 	for i := range r.Len() {
 		r.Student[i], r.Exercise[i] = students[r.Student[i]], exercises[r.Exercise[i]]
 	}
-	sortResponses(r, len(students), len(exercises))
+	data.Responses = sortResponses(r, len(students))
 	return data, nil
 }
 

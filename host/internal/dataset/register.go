@@ -38,11 +38,17 @@ type register[T identified] struct {
 	numbers   map[string]int32
 	ids       []string
 	described map[int32]T
+	// last is the number that was last looked up. Files mostly keep a student's or an exercise's rows together.
+	last int32
 }
 
 // number returns the number of id, which is the next free one if id is new.
 func (r *register[T]) number(of kind, id string) (int32, error) {
+	if len(r.ids) > 0 && r.ids[r.last] == id {
+		return r.last, nil
+	}
 	if number, ok := r.numbers[id]; ok {
+		r.last = number
 		return number, nil
 	}
 	if err := checkID(of.field, id); err != nil {

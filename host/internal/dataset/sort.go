@@ -4,16 +4,40 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+
+	"cogdiag/internal/kernel"
 )
 
-// sortResponses orders r in place by student, then exercise, then attempt.
-func sortResponses(r Responses, students, exercises int) {
-	spare := clone(r)
-	countingSort(spare, r, r.Exercise, exercises)
-	countingSort(r, spare, spare.Student, students)
-	if r.Time == nil {
-		return
+// sortResponses orders r by student, then exercise, then attempt. It overwrites r's students and exercises.
+func sortResponses(r Responses, students int) Responses {
+	// A key is an exercise above a position, so sorting a student's keys keeps repeats in their order.
+	keys, starts := make([]uint64, r.Len()), r.Starts(students)
+	next := slices.Clone(starts)
+	for position, student := range r.Student {
+		keys[next[student]] = uint64(r.Exercise[position])<<32 | uint64(position)
+		next[student]++
 	}
+	sorted := Responses{Pairs: r.Pairs, Score: slices.Clone(r.Score), Time: slices.Clone(r.Time)}
+	kernel.ParallelBlocks(students, 256, func(lo, hi int) {
+		for student := lo; student < hi; student++ {
+			slices.Sort(keys[starts[student]:starts[student+1]])
+			for i := starts[student]; i < starts[student+1]; i++ {
+				position := uint32(keys[i])
+				sorted.Student[i], sorted.Exercise[i], sorted.Score[i] = int32(student), int32(keys[i]>>32), r.Score[position]
+				if r.Time != nil {
+					sorted.Time[i] = r.Time[position]
+				}
+			}
+		}
+	})
+	if r.Time != nil {
+		sortAttempts(sorted)
+	}
+	return sorted
+}
+
+// sortAttempts puts each run of repeats in order of time.
+func sortAttempts(r Responses) {
 	type attempt struct {
 		time  int64
 		score float32
@@ -37,30 +61,11 @@ func sortResponses(r Responses, students, exercises int) {
 	}
 }
 
-// countingSort writes src to dst in order of keys, which are below limit. Equal keys keep their order.
-func countingSort(dst, src Responses, keys []int32, limit int) {
-	next := make([]int32, limit+1)
-	for _, key := range keys {
-		next[key+1]++
-	}
-	for key := range limit {
-		next[key+1] += next[key]
-	}
-	for from, key := range keys {
-		to := next[key]
-		next[key]++
-		dst.Student[to], dst.Exercise[to], dst.Score[to] = src.Student[from], src.Exercise[from], src.Score[from]
-		if src.Time != nil {
-			dst.Time[to] = src.Time[from]
-		}
-	}
-}
-
 // repeats yields the bounds of each run of two or more attempts by one student at one exercise.
 func repeats(r Responses) iter.Seq2[int, int] {
 	return func(yield func(lo, hi int) bool) {
 		for lo, hi := 0, 1; lo < r.Len(); lo, hi = hi, hi+1 {
-			for isRepeat(r, hi) {
+			for IsRepeat(r, hi) {
 				hi++
 			}
 			if hi-lo > 1 && !yield(lo, hi) {
@@ -70,13 +75,7 @@ func repeats(r Responses) iter.Seq2[int, int] {
 	}
 }
 
-// isRepeat reports whether there is a response i, with the student and exercise of the one before it.
-func isRepeat(r Responses, i int) bool {
+// IsRepeat reports whether there is a response i, with the student and exercise of the one before it.
+func IsRepeat(r Responses, i int) bool {
 	return i > 0 && i < r.Len() && r.Exercise[i] == r.Exercise[i-1] && r.Student[i] == r.Student[i-1]
-}
-
-func clone(r Responses) Responses {
-	r.Student, r.Exercise = slices.Clone(r.Student), slices.Clone(r.Exercise)
-	r.Score, r.Time = slices.Clone(r.Score), slices.Clone(r.Time)
-	return r
 }

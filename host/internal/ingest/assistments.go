@@ -79,7 +79,10 @@ func (r *reader) readAssistments(s *sheet) error {
 		return err
 	}
 	slices.SortFunc(answers, func(a, b loggedAnswer) int {
-		return cmp.Or(cmp.Compare(a.order, b.order), cmp.Compare(a.student, b.student), cmp.Compare(a.exercise, b.exercise), cmp.Compare(a.score, b.score))
+		if a.order != b.order {
+			return cmp.Compare(a.order, b.order)
+		}
+		return cmp.Or(cmp.Compare(a.student, b.student), cmp.Compare(a.exercise, b.exercise), cmp.Compare(a.score, b.score))
 	})
 	distinct := slices.Compact(answers)
 	r.noteCount(s.path, len(answers)-len(distinct), "rows that repeat an order_id, counted as the same answer")

@@ -16,7 +16,7 @@ const listSeparator = "|"
 
 // isMissing recognises the ways in which people and programs write "no value" in a column of numbers or times.
 func isMissing(cell string) bool {
-	return cell == "" || (cell[0] < '0' || cell[0] > '9') && isMissingMark(cell)
+	return cell == "" || !isDigit(cell[0]) && isMissingMark(cell)
 }
 
 func isMissingMark(cell string) bool {
@@ -46,9 +46,61 @@ func parseNumber(column, cell string, delimiter rune) (float64, error) {
 
 // asNumber is parseNumber where a cell need not be one.
 func asNumber(cell string) (float64, bool) {
+	if number, ok := asDecimal(cell); ok {
+		return number, true
+	}
 	number, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
 	// Go would also read 1_0 and 0x1p0.
 	return number, err == nil && !strings.ContainsAny(cell, "_xX") && !math.IsInf(number, 0) && !math.IsNaN(number)
+}
+
+// asDecimal is a short cut for digits with at most one point. With so few, it rounds as [strconv.ParseFloat] does.
+func asDecimal(cell string) (float64, bool) {
+	const mostDigits = 15
+	whole, length := leadingDigits(cell)
+	if length == 0 || len(cell) > mostDigits {
+		return 0, false
+	}
+	if length == len(cell) {
+		return float64(whole), true
+	}
+	part, places := leadingDigits(cell[length+1:])
+	scale := math.Pow10(places)
+	return (float64(whole)*scale + float64(part)) / scale, cell[length] == '.' && length+1+places == len(cell)
+}
+
+// leadingDigits returns the number that text starts with, and its length.
+func leadingDigits(text string) (number int64, length int) {
+	for ; length < len(text) && isDigit(text[length]); length++ {
+		number = 10*number + int64(text[length]-'0')
+	}
+	return number, length
+}
+
+func isDigit(char byte) bool { return char-'0' <= 9 }
+
+// parseSerial reads an id in a layout that numbers them, in any notation: 35, 35.0 or 3.5e+01.
+func parseSerial(column, cell string, delimiter rune) (string, error) {
+	number, err := parseNumber(column, cell, delimiter)
+	if err != nil || number < 0 || number != math.Trunc(number) || number > 1<<53 {
+		return "", fmt.Errorf("%s: %.30q is not a whole number from 0; correct it", column, cell)
+	}
+	return strconv.FormatInt(int64(number), 10), nil
+}
+
+// maxRemembered bounds a memory of parsed cells.
+const maxRemembered = 100_000
+
+// remembered parses a text once, where it comes again and again. The memory may be nil.
+func remembered[T any](memory map[string]T, text string, parse func(string) (T, error)) (T, error) {
+	if value, ok := memory[text]; ok {
+		return value, nil
+	}
+	value, err := parse(text)
+	if err == nil && memory != nil && len(memory) < maxRemembered {
+		memory[strings.Clone(text)] = value
+	}
+	return value, err
 }
 
 func isNumber(cell string) bool {
@@ -66,8 +118,8 @@ func parseMaximum(cell string, delimiter rune) (float64, error) {
 
 // parsePoints reads a score and what it is out of, which is fullMarks unless the cell says: 50%, 3/4, TRUE.
 func parsePoints(cell string, fullMarks float64, delimiter rune) (points, outOf float64, err error) {
-	if len(cell) == 1 && cell[0]-'0' <= 9 {
-		return float64(cell[0] - '0'), fullMarks, nil
+	if points, ok := asDecimal(cell); ok {
+		return points, fullMarks, nil
 	}
 	switch strings.ToLower(cell) {
 	case "true", "yes", "correct", "right", "✓", "✔":
@@ -139,29 +191,4 @@ func splitList(cell string) []string {
 		}
 	}
 	return entries
-}
-
-// startsFormula reports whether a spreadsheet would run cell, once any apostrophes before it were gone.
-func startsFormula(cell string) bool {
-	bare := strings.TrimLeft(cell, "'")
-	return bare != "" && strings.ContainsRune("=+-@\t\r", rune(bare[0]))
-}
-
-// EscapeFormula puts an apostrophe before text that a spreadsheet would run. This package's readers remove it.
-func EscapeFormula(cell string) string {
-	if !startsFormula(cell) {
-		return cell
-	}
-	if _, err := strconv.ParseFloat(cell, 64); err == nil {
-		return cell
-	}
-	return "'" + cell
-}
-
-// unescapeFormula undoes EscapeFormula.
-func unescapeFormula(cell string) string {
-	if cell != "" && cell[0] == '\'' && startsFormula(cell) {
-		return cell[1:]
-	}
-	return cell
 }

@@ -66,7 +66,7 @@ func (c *conceptLists) isNamed(id string) bool {
 
 // unnamed returns the concepts that were met and are not in named, in order of appearance.
 func (c *conceptLists) unnamed() []string {
-	unnamed := slices.DeleteFunc(slices.Sorted(maps.Keys(c.firstLine)), func(concept string) bool { return c.isNamed(concept) })
+	unnamed := slices.DeleteFunc(slices.Sorted(maps.Keys(c.firstLine)), c.isNamed)
 	slices.SortStableFunc(unnamed, func(a, b string) int { return c.firstLine[a] - c.firstLine[b] })
 	return unnamed
 }

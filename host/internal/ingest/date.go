@@ -26,6 +26,8 @@ type date struct {
 	month   time.Month
 	// order is set if the date itself shows it.
 	order string
+	// hasCentury is set if the year has four digits.
+	hasCentury bool
 }
 
 var dateWord = regexp.MustCompile(`\d+|\pL+`)
@@ -43,7 +45,7 @@ func readDate(text string) (d date, ok bool) {
 			if len(d.numbers) == 0 && len(word) == 4 {
 				d.order = yearFirst
 			}
-			d.numbers = append(d.numbers, number)
+			d.numbers, d.hasCentury = append(d.numbers, number), d.hasCentury || len(word) == 4
 		case month != 0 && d.month == 0:
 			d.month = month
 		case !isFiller(word):
@@ -116,11 +118,11 @@ func (p *timeParser) parseDay(text string) (int64, error) {
 	case monthFirst:
 		day, month = month, day
 	}
-	if year < 100 {
+	if year < 100 && !d.hasCentury {
 		year = 1969 + (year+31)%100 // 69 to 99, then 00 to 68, as POSIX has it
 	}
 	start := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-	if start.Day() != day || int(start.Month()) != month || year > 9998 {
+	if start.Day() != day || int(start.Month()) != month || year > 9999 {
 		return 0, errTimeForm
 	}
 	return start.UnixMilli(), nil

@@ -162,7 +162,7 @@ func (g *gridReader) readRow(row *table) error {
 			break
 		}
 		cell := cleanCell(row.record[column.position])
-		if isMissing(cell) || isAbsence(cell) || g.fromPlatform && !strings.ContainsAny(cell, "0123456789") {
+		if isMissing(cell) || isAbsence(cell) || g.fromPlatform && !isDigit(cell[0]) && !strings.ContainsAny(cell, "0123456789") {
 			continue
 		}
 		score, err := g.score(cell, column.outOf)

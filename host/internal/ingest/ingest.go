@@ -65,11 +65,6 @@ func Read(files fs.FS, options Options) (*dataset.Dataset, Notes, error) {
 	return r.read()
 }
 
-// ReadFolder is [ReadPaths] of one folder.
-func ReadFolder(dir string, options Options) (*dataset.Dataset, Notes, error) {
-	return ReadPaths([]string{dir}, options)
-}
-
 // ReadPaths reads one or more folders and files on disk as one dataset.
 func ReadPaths(paths []string, options Options) (*dataset.Dataset, Notes, error) {
 	r, err := newReader(options, paths[0])

@@ -74,6 +74,7 @@ func TestEveryColumnAndTheWayBack(t *testing.T) {
 		`exercises.csv: concepts that concepts.csv does not list: ["b"]`,
 		"responses.csv: rows with no score, read as not answered: 1",
 		"strategies.csv: rows skipped for having no concepts: 1",
+		`strategies.csv: concepts that concepts.csv does not list: ["c", "b"]`,
 	}
 	if !slices.Equal(notes, wantNotes) {
 		t.Errorf("notes: %q", notes)
@@ -83,7 +84,7 @@ func TestEveryColumnAndTheWayBack(t *testing.T) {
 	if err := ingest.WriteFolder(dir, data); err != nil {
 		t.Fatal(err)
 	}
-	if back, _, err := ingest.ReadFolder(dir, ingest.Options{}); err != nil || !reflect.DeepEqual(back, want) {
+	if back, _, err := ingest.ReadPaths([]string{dir}, ingest.Options{}); err != nil || !reflect.DeepEqual(back, want) {
 		t.Errorf("read back %+v, %v", back, err)
 	}
 	if written, _ := os.ReadFile(filepath.Join(dir, "responses.csv")); !strings.Contains(string(written), "\n'=s,") {
@@ -109,6 +110,7 @@ func TestWaysOfSavingChangeNothing(t *testing.T) {
 		"CR CR LF":             replace("\n", "\r\r\n"),
 		"no last newline":      strings.TrimSpace(cleanResponses),
 		"header case":          replace("student", " Student ", "score", "SCORE"),
+		"aligned by spaces":    replace(",", "   "),
 		"spaces":               replace(",", " , "),
 		"decimal commas":       replace(",", ";", ".", ","),
 		"quoted comma":         replace("0.5", ` "0,5"`),
@@ -138,6 +140,7 @@ func TestTimes(t *testing.T) {
 		"46279.3541666667", "14/09/2026 08:30", "14.9.26 8:30:00", "14 September 2026  8:30 AM", `"Monday, September 14th, 2026 at 8:30 a.m."`,
 		"14-Sep-26 08:30", "2026/09/14 2:00:00 PM GMT+5:30", "2026年9月14日 8:30", "Mon Sep 14 08:30:00 UTC 2026", "2026-09-13 22:30 -1000",
 		"Mon Sep 14 2026 10:30:00 GMT+0200 (Central European Summer Time)", "2026-09-14 4:30\u202fAM EDT",
+		"2026-09-14 08:29:59.9996", "2026-09-14T08:29:60Z", "2026-09-13 8:30:00 PM -12", "2026-09-14 12:30:00 AM -8", "2026-09-14 12:30 PM +4",
 	}
 	for i, form := range forms {
 		text += fmt.Sprintf("s%d,q1,1,%s\n", i, form)
@@ -176,6 +179,8 @@ func TestBadInputNamesPlaceAndCause(t *testing.T) {
 		{responses, "student,exercise,score,max_score\ns,q1,3,4\nt,q1,1,\n", `, row 3: max_score: exercise "q1" has one in some rows`},
 		{responses, "student,exercise,score,time\ns,q1,1,01/02/2026\n", `, row 2: time: "01/02/2026"`},
 		{responses, "student,exercise,score,time\ns,q1,1,2026\n", `, row 2: time: "2026"`},
+		{responses, "student,exercise,score,time\ns,q1,1,0001-01-01\n", ", row 2: time: it is before 1970"},
+		{responses, "student,exercise,score,time\ns,q1,1,2026-09-14 08:60\n", `, row 2: time: "2026-09-14 08:60"`},
 		{exercises, tags + "q1,1|0|0\nq2,0|1|0\n", ", row 2: concepts: this is a row of a 0/1 Q-matrix"},
 		{exercises, tags + "q1,3\nq2,\"[3, 4]\"\n", `, row 3: concepts: "[3, 4]" looks like a list`},
 		{exercises, tags + "q1,add;take\nq2,add|take\n", `, row 2: concepts: "add;take" looks like a list`},
@@ -222,14 +227,20 @@ func TestPairsAndTheFileLimit(t *testing.T) {
 	}
 }
 
-// BenchmarkReadFolder reads rows in random order, which is the slowest.
-func BenchmarkReadFolder(b *testing.B) {
-	for _, rows := range []int{200_000, 10_000_000} {
-		b.Run(fmt.Sprintf("rows=%d", rows), func(b *testing.B) {
+// BenchmarkRead reads rows in random order, which is the slowest, with times and without.
+func BenchmarkRead(b *testing.B) {
+	for _, test := range []struct {
+		rows  int
+		timed bool
+	}{{200_000, false}, {10_000_000, false}, {10_000_000, true}} {
+		b.Run(fmt.Sprintf("rows=%d/timed=%t", test.rows, test.timed), func(b *testing.B) {
+			rows := test.rows
 			data, _ := simulate.Generate(simulate.Config{Students: rows / 100, Exercises: 1000, Concepts: 50, Answers: 100})
 			order := make([]int32, rows)
 			for i, position := range rand.New(rand.NewPCG(1, 1)).Perm(rows) {
-				order[i] = int32(position)
+				if order[i] = int32(position); test.timed {
+					data.Responses.Time = append(data.Responses.Time, 1789374600000+3000*int64(position))
+				}
 			}
 			data.Responses = data.Responses.Take(order)
 			dir := b.TempDir()
@@ -237,7 +248,7 @@ func BenchmarkReadFolder(b *testing.B) {
 				b.Fatal(err)
 			}
 			for b.Loop() {
-				if _, _, err := ingest.ReadFolder(dir, ingest.Options{}); err != nil {
+				if _, _, err := ingest.ReadPaths([]string{dir}, ingest.Options{}); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -95,7 +95,7 @@ var layouts = []struct {
 		want: "0 1=1, 4 0=0.5 / 0[0] 1[1] / 0, 1"},
 	{name: "math2015", files: folder{
 		"data.txt": "1\t0\t0.25\n0\t1\t1\n", "rawdata.txt": "4\t0\t2\n0\t4\t8\n", "q.txt": "1\t0\n0\t1\n1\t1\n",
-		"qnames.txt": "No.\tSkill Names\n1\tSet,\n2\tPlane vector.", "problemdesc.txt": "No.\tType\tFull Score\n1\tObj\t4\n2\tObj\t4\n3\tSub\t8\n",
+		"qnames.txt": "No.\tSkill Names\n1.0\tSet,\n2\tPlane vector.", "problemdesc.txt": "No.\tType\tFull Score\n1\tObj\t4\n2\tObj\t4\n3.0\tSub\t8\nTotal\t\t16\n",
 	}, want: "1 1=1 2=0 3=0.25, 2 1=0 2=1 3=1 / 1[1] 2[2] 3[1 2]subjective / 1 Set, 2 Plane vector"},
 	{name: "wide by position", files: folder{"quiz.csv": "id,Q1,Q2\na,1,NA\nb,.,0\nc,-,\n", "quiz-qmatrix.csv": "```\nadd,take\n1,0\n1,1\n```\n"},
 		want: "a Q1=1, b Q2=0, c" + tagged},
@@ -257,7 +257,7 @@ func TestWhatCannotBeToldIsAMessage(t *testing.T) {
 		{folder{"x.csv": wide, "q.csv": "skill,Q1,Q2\nadd,1,1\ntake,0,1\n"}, ingest.Format{}, `q.csv has the exercise "Q1" as a concept*transposed`},
 		{folder{"x.csv": wide, "q.csv": "Q1,Q2\n1,1\n0,1\n"}, ingest.Format{}, "transposed"},
 		{folder{"TotalData.csv": "0,2,1\n", "q.csv": "1,1,0\n0,1,1\n"}, ingest.Format{}, "exercise 2 has no row among the 2*transposed"},
-		{folder{"x.csv": wide, "q.csv": "a,b,c\n1,0,1\n"}, ingest.Format{}, "1 rows with no ids, for the 2 exercises"},
+		{folder{"x.csv": wide, "q.csv": "a,b,c\n1,0,1\n"}, ingest.Format{}, `1 rows with no ids under the header *"c"*for the 2 exercises`},
 		{folder{"x.csv": wide, "q.csv": "a,b\n1,0\n1,1\n1,2\n"}, ingest.Format{}, `q.csv, row 4: "2" is not 0 or 1`},
 		{folder{"x.csv": wide, "q.csv": "1,0\n1,1\n", "q_matrix.csv": "1,0\n1,1\n"}, ingest.Format{}, "q_matrix.csv: this or q.csv*--q-matrix"},
 		{folder{"x.csv": "0,1,1\n1,0,1\n"}, ingest.Format{}, "student,exercise,score or*three exercises*--layout dfcd or --layout wide"},

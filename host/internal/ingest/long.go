@@ -90,7 +90,7 @@ func (r *reader) readResponses(s *sheet) error {
 	})
 	r.noteCount(s.path, summaries, droppedRows)
 	r.noteCount(s.path, blank, unscoredRows)
-	return cmp.Or(err, lists.check(s.path))
+	return cmp.Or(err, r.checkConcepts(s, lists))
 }
 
 // maxScores holds, for each exercise, whether its rows state a maximum. A blank one means 1, which would turn

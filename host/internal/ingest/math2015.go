@@ -12,18 +12,32 @@ var (
 	kindsSchema        = schema{columns: []column{named("exercise", "no"), named("kind", "type")}, required: 2}
 )
 
+// readNumbered gives visit each row's number and its other cell.
+func (r *reader) readNumbered(s *sheet, want schema, visit func(id, cell string) error) error {
+	return r.readTable(s, want, func(row *table) error {
+		if summaryRow.goesBy(row.cells[0]) {
+			return nil
+		}
+		id, err := parseSerial(want.columns[0].name, row.cells[0], row.header.delimiter)
+		if err != nil {
+			return err
+		}
+		return visit(id, row.cells[1])
+	})
+}
+
 func (r *reader) readConceptNames(s *sheet) error {
-	return r.readTable(s, conceptNamesSchema, func(row *table) error {
+	return r.readNumbered(s, conceptNamesSchema, func(id, name string) error {
 		// The names are written as one sentence.
-		return keep(r.concepts, "concept", row.cells[0], dataset.Concept{ID: row.cells[0], Name: strings.TrimRight(row.cells[1], ",.; ")})
+		return keep(r.concepts, "concept", id, dataset.Concept{ID: id, Name: strings.TrimRight(name, ",.; ")})
 	})
 }
 
 func (r *reader) readKinds(s *sheet) error {
-	return r.readTable(s, kindsSchema, func(row *table) error {
-		ref, err := r.answered(row.cells[0])
+	return r.readNumbered(s, kindsSchema, func(id, kind string) error {
+		ref, err := r.answered(id)
 		if err == nil {
-			r.exercises[ref].Subjective, err = isSubjective(row.cells[1])
+			r.exercises[ref].Subjective, err = isSubjective(kind)
 		}
 		return err
 	})

@@ -70,6 +70,8 @@ func (r *reader) readMatrix(s *sheet, shape shape) error {
 		for column, position := range h.claimed {
 			if position >= len(row.record) {
 				break
+			} else if row.record[position] == "0" {
+				continue
 			}
 			cell := strings.TrimSpace(row.record[position])
 			switch set, ok := parseFlag(cell); {
@@ -125,8 +127,12 @@ func (r *reader) placeMatrix(exercises []string, first int) error {
 	case isTransposed:
 		return sdk.Invalid(r.qMatrix.path, "it has a column for each of the %d exercises; %s", len(exercises), transposedRemedy)
 	case len(m.rows) != len(exercises):
-		return sdk.Invalid(r.qMatrix.path, "it has %d rows with no ids, for the %d exercises %s; give it a first column, exercise, "+
-			"or leave out a column of the answers with --ignore-column", len(m.rows), len(exercises), quoteSome(exercises))
+		var header string
+		if m.concepts != nil {
+			header = " under the header " + quoteSome(m.concepts)
+		}
+		return sdk.Invalid(r.qMatrix.path, "it has %d rows with no ids%s, for the %d exercises %s; give it a first column, exercise, "+
+			"or leave out a column of the answers with --ignore-column", len(m.rows), header, len(exercises), quoteSome(exercises))
 	}
 	r.note(r.qMatrix.path, "the rows have no ids, and were taken in order as the exercises %s", quoteSome(exercises))
 	return r.describeMatrix(m, exercises, first)

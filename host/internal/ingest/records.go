@@ -18,16 +18,16 @@ var (
 	errLongRow = fmt.Errorf("the row is longer than %d MiB; shorten it, or close its double quote", MaxRowBytes>>20)
 )
 
-// records splits CSV text into rows of cells. Runs of lines that are UTF-8 and have no quotes, which is nearly all
-// of a file of responses, are split in place with no allocation per row. encoding/csv reads the rest.
+// records splits CSV text into rows of cells. A row on one line, with no quotes but those around whole cells, is split
+// in place with no allocation. That is nearly all of a file of responses, and encoding/csv reads the rest.
 type records struct {
 	guard     rowGuard
 	delimiter byte
 	// buffered is shared with quoted, which adds no buffer of its own to one this large.
 	buffered *bufio.Reader
 	quoted   *csv.Reader
-	// plain holds whole lines that were taken from buffered and are not yet split.
-	plain string
+	// ahead is a copy of the whole lines that buffered will give next.
+	ahead string
 	// plainLines and quotedLine count the lines that each way of reading has passed.
 	plainLines, quotedLine int
 	cells                  []string
@@ -55,43 +55,69 @@ func newCSVReader(text io.Reader, delimiter rune) *csv.Reader {
 
 // next returns the next row, which is valid until the one after, or io.EOF.
 func (r *records) next() ([]string, error) {
-	if r.plain == "" {
-		r.takePlain()
+	// Only encoding/csv takes a run of spaces as one delimiter.
+	if r.ahead == "" && r.delimiter != ' ' {
+		r.guard.sinceRow = 0
+		ahead, _ := r.buffered.Peek(bufferBytes) // An error comes again in nextQuoted.
+		r.ahead = string(ahead[:bytes.LastIndexByte(ahead, '\n')+1])
+		r.isUTF8 = utf8.ValidString(r.ahead)
 	}
-	if r.isUTF8 = r.plain != ""; !r.isUTF8 {
+	length := r.splitLine()
+	if length == 0 {
 		return r.nextQuoted()
 	}
-	cells, text, start := r.cells[:0], r.plain, 0
-	for i := 0; ; i++ {
-		if text[i] == r.delimiter {
-			cells, start = append(cells, text[start:i]), i+1
-		} else if text[i] == '\n' {
-			cells = append(cells, strings.TrimSuffix(text[start:i], "\r"))
-			r.cells, r.plain = cells, text[i+1:]
-			break
-		}
-	}
-	r.plainLines++
+	_, _ = r.buffered.Discard(length)
+	r.ahead, r.plainLines = r.ahead[length:], r.plainLines+1
 	r.line = r.plainLines + r.quotedLine
 	return r.cells, nil
 }
 
-// takePlain moves the buffered lines before the first quote to plain. The buffer is refilled by nextQuoted.
-func (r *records) takePlain() {
-	ahead, _ := r.buffered.Peek(r.buffered.Buffered())
-	// Stopping short bounds the work that each row repeats in a file that is not UTF-8.
-	const most = 4 << 10
-	ahead, _, _ = bytes.Cut(ahead[:min(len(ahead), most)], []byte{'"'})
-	ahead = ahead[:bytes.LastIndexByte(ahead, '\n')+1]
-	if utf8.Valid(ahead) {
-		r.plain = string(ahead)
-		_, _ = r.buffered.Discard(len(ahead))
+// splitLine sets cells from the first line ahead and returns its length, or 0 if it is not that simple.
+func (r *records) splitLine() (length int) {
+	cells, text, delimiter := r.cells[:0], r.ahead, r.delimiter
+	for start, end := 0, 0; start < len(text); start = end + 1 {
+		isQuoted := text[start] == '"'
+		if isQuoted {
+			start++
+			for end = start; text[end] != '"' && text[end] != '\n'; {
+				end++
+			}
+		} else {
+			for end = start; text[end] != delimiter && text[end] != '"' && text[end] != '\n'; {
+				end++
+			}
+		}
+		cell := text[start:end]
+		if isQuoted != (text[end] == '"') {
+			return 0
+		}
+		if isQuoted {
+			if end++; strings.HasPrefix(text[end:], "\r\n") {
+				end++
+			}
+		}
+		switch text[end] {
+		case delimiter:
+			cells = append(cells, cell)
+		case '\n':
+			r.cells = append(cells, strings.TrimSuffix(cell, "\r"))
+			return end + 1
+		default:
+			return 0
+		}
 	}
+	return 0
 }
 
 func (r *records) nextQuoted() ([]string, error) {
 	r.guard.sinceRow = 0
+	start := r.quoted.InputOffset()
 	cells, err := r.quoted.Read()
+	if length := int(r.quoted.InputOffset() - start); length <= len(r.ahead) {
+		r.ahead = r.ahead[length:]
+	} else {
+		r.ahead, r.isUTF8 = "", false
+	}
 	if err != nil {
 		r.line = r.plainLines + r.quotedLine + 1
 		if parsing, ok := errors.AsType[*csv.ParseError](err); ok {

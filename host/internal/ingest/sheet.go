@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -82,7 +83,7 @@ func (t *text) open() (io.ReadCloser, error) {
 	if encoding, err := htmlindex.Get(t.encoding); err == nil && encoding != unicode.UTF8 {
 		decoder = encoding.NewDecoder()
 	}
-	decoded := transform.NewReader(opened, unicode.BOMOverride(decoder))
+	decoded := transform.NewReader(bufio.NewReaderSize(opened, bufferBytes), unicode.BOMOverride(decoder))
 	if t.endsWithReturns {
 		decoded = transform.NewReader(decoded, runes.If(runes.Predicate(isReturn), runes.Map(toNewline), nil))
 	}

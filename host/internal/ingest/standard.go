@@ -97,7 +97,7 @@ func (r *reader) readStrategies(s *sheet) error {
 		return nil
 	})
 	r.noteCount(s.path, empty, "rows skipped for having no concepts")
-	return cmp.Or(err, lists.check(s.path))
+	return cmp.Or(err, r.checkConcepts(s, lists))
 }
 
 // readTags reads a Q-matrix, as lists of concepts or as zeros and ones.
@@ -133,10 +133,15 @@ func (r *reader) readExercises(s *sheet, h header) error {
 		return r.describe(given)
 	})
 	r.noteCount(s.path, repeats, "rows that repeat an exercise, whose concepts were joined")
+	return cmp.Or(err, r.checkConcepts(s, lists))
+}
+
+// checkConcepts refuses lists that are written in another way, and notes the ids that may be mistyped.
+func (r *reader) checkConcepts(s *sheet, lists conceptLists) error {
 	if unnamed := lists.unnamed(); len(r.withRole(conceptsRole)) > 0 && len(unnamed) > 0 {
 		r.note(s.path, "concepts that %s does not list: %s", conceptsFile, quoteSome(unnamed))
 	}
-	return cmp.Or(err, lists.check(s.path))
+	return lists.check(s.path)
 }
 
 // describe keeps an exercise's row in a Q-matrix, which may come again if nothing differs.

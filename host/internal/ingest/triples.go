@@ -3,9 +3,6 @@ package ingest
 import (
 	"errors"
 	"fmt"
-	"math"
-	"strconv"
-	"strings"
 )
 
 const tripleWidth = 3
@@ -24,18 +21,13 @@ func (r *reader) readTriples(s *sheet) error {
 			return err
 		}
 	}
-	// Students and exercises come again and again, and reading a number takes longer than looking it up.
-	ids := map[string]string{}
-	idOf := func(field, cell string) (string, error) {
-		if id, ok := ids[cell]; ok {
-			return id, nil
+	// Reading a number as NumPy writes it takes longer than looking it up.
+	ids, scores := map[string]string{}, map[string]float32{}
+	idOf := func(column, cell string) (string, error) {
+		id, err := remembered(ids, cell, func(cell string) (string, error) { return parseSerial(column, cell, h.delimiter) })
+		if err != nil {
+			return "", fmt.Errorf("%w, or add the header student,exercise,score", err)
 		}
-		number, err := parseNumber(field, cell, h.delimiter)
-		if err != nil || number < 0 || number != math.Trunc(number) || number > 1<<53 {
-			return "", fmt.Errorf("%s: %.30q is not a whole number from 0; correct it, or add the header student,exercise,score", field, cell)
-		}
-		id := strconv.FormatInt(int64(number), 10)
-		ids[strings.Clone(cell)] = id
 		return id, nil
 	}
 	blank := 0
@@ -64,7 +56,7 @@ func (r *reader) readTriples(s *sheet) error {
 			blank++
 			return nil
 		}
-		score, err := parseScore(row.cells[2], "", h.delimiter)
+		score, err := remembered(scores, row.cells[2], func(cell string) (float32, error) { return parseScore(cell, "", h.delimiter) })
 		if err != nil {
 			return err
 		}

@@ -151,7 +151,7 @@ func (h header) isLabelled(cells []string, label column) bool {
 	first := slices.IndexFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
 	return slices.ContainsFunc([]int{first, h.positions[gridStudent], h.positions[gridName], h.positions[gridLastName]}, func(position int) bool {
 		cell := strings.TrimSpace(at(cells, position))
-		return cell != "" && (cell[0] < '0' || cell[0] > '9') && label.goesBy(strings.TrimSuffix(cell, ":"))
+		return cell != "" && !isDigit(cell[0]) && label.goesBy(strings.TrimSuffix(cell, ":"))
 	})
 }
 

@@ -23,17 +23,17 @@ import (
 type standardFile struct {
 	name   string
 	needed bool
-	rows   iter.Seq[[]string]
+	write  func(io.Writer) error
 }
 
 func standardFiles(data *dataset.Dataset) []standardFile {
 	hasStrategies := slices.ContainsFunc(data.Exercises, func(e dataset.Exercise) bool { return len(e.Strategies) > 0 })
 	return []standardFile{
-		{exercisesFile, true, exerciseRows(data)},
-		{conceptsFile, len(data.Concepts) > 0, conceptRows(data)},
-		{studentsFile, needsStudentsFile(data), studentRows(data)},
-		{strategiesFile, hasStrategies, strategyRows(data)},
-		{responsesFile, true, responseRows(data)},
+		{exercisesFile, true, rowWriter(exerciseRows(data))},
+		{conceptsFile, len(data.Concepts) > 0, rowWriter(conceptRows(data))},
+		{studentsFile, needsStudentsFile(data), rowWriter(studentRows(data))},
+		{strategiesFile, hasStrategies, rowWriter(strategyRows(data))},
+		{responsesFile, true, func(out io.Writer) error { return writeResponses(out, data) }},
 	}
 }
 
@@ -51,7 +51,7 @@ func WriteZip(out io.Writer, data *dataset.Dataset) error {
 		if err != nil {
 			return err
 		}
-		if err := writeRows(entry, file.rows); err != nil {
+		if err := file.write(entry); err != nil {
 			return err
 		}
 	}
@@ -77,7 +77,7 @@ func WriteFolder(dir string, data *dataset.Dataset) error {
 		if !file.needed {
 			continue
 		}
-		if err := WriteTable(filepath.Join(dir, file.name), file.rows); err != nil {
+		if err := writeNew(filepath.Join(dir, file.name), file.write); err != nil {
 			for _, written := range files[:i] {
 				_ = os.Remove(filepath.Join(dir, written.name))
 			}
@@ -89,32 +89,36 @@ func WriteFolder(dir string, data *dataset.Dataset) error {
 
 // WriteTable writes rows, the header first, to a new CSV file. Text that a spreadsheet would run as a formula
 // gets an apostrophe before it, which this package's readers remove.
-func WriteTable(path string, rows iter.Seq[[]string]) error {
+func WriteTable(path string, rows iter.Seq[[]string]) error { return writeNew(path, rowWriter(rows)) }
+
+func writeNew(path string, write func(io.Writer) error) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return fmt.Errorf("writing a table: %w", err)
 	}
-	if err := errors.Join(writeRows(file, rows), file.Close()); err != nil {
+	if err := errors.Join(write(file), file.Close()); err != nil {
 		_ = os.Remove(path)
 		return fmt.Errorf("writing a table: %w", err)
 	}
 	return nil
 }
 
-func writeRows(out io.Writer, rows iter.Seq[[]string]) error {
-	writer := csv.NewWriter(bufio.NewWriterSize(out, bufferBytes))
-	var escaped []string
-	for row := range rows {
-		escaped = escaped[:0]
-		for _, cell := range row {
-			escaped = append(escaped, EscapeFormula(cell))
+func rowWriter(rows iter.Seq[[]string]) func(io.Writer) error {
+	return func(out io.Writer) error {
+		writer := csv.NewWriter(bufio.NewWriterSize(out, bufferBytes))
+		var escaped []string
+		for row := range rows {
+			escaped = escaped[:0]
+			for _, cell := range row {
+				escaped = append(escaped, EscapeFormula(cell))
+			}
+			if writer.Write(escaped) != nil {
+				break
+			}
 		}
-		if writer.Write(escaped) != nil {
-			break
-		}
+		writer.Flush()
+		return writer.Error()
 	}
-	writer.Flush()
-	return writer.Error()
 }
 
 // checkLists refuses ids that would read back as two.
@@ -195,26 +199,46 @@ func strategyRows(data *dataset.Dataset) iter.Seq[[]string] {
 	})
 }
 
-func responseRows(data *dataset.Dataset) iter.Seq[[]string] {
-	return func(yield func([]string) bool) {
-		r := data.Responses
-		row := responsesSchema.names()[:responsesSchema.required]
-		if r.Time != nil {
-			row = append(row, "time")
+// writeResponses quotes each id once, as there may be a hundred million rows.
+func writeResponses(out io.Writer, data *dataset.Dataset) error {
+	students := leadingCells(data.Students, func(student dataset.Student) string { return student.ID })
+	exercises := leadingCells(data.Exercises, func(exercise dataset.Exercise) string { return exercise.ID })
+	r, rows := data.Responses, []byte(responsesSchema.example())
+	if r.Time != nil {
+		rows = append(rows, ",time"...)
+	}
+	rows = append(rows, '\n')
+	for i, score := range r.Score {
+		rows = append(append(rows, students[r.Student[i]]...), exercises[r.Exercise[i]]...)
+		if score == 0 || score == 1 {
+			rows = append(rows, '0'+byte(score))
+		} else {
+			rows = strconv.AppendFloat(rows, float64(score), 'f', -1, 32)
 		}
-		for i := 0; yield(row) && i < r.Len(); i++ {
-			row[0], row[1] = data.Students[r.Student[i]].ID, data.Exercises[r.Exercise[i]].ID
-			row[2] = strconv.FormatFloat(float64(r.Score[i]), 'f', -1, 32)
-			if r.Time != nil {
-				row[3] = formatTime(r.Time[i])
+		if r.Time != nil {
+			if rows = append(rows, ','); r.Time[i] != 0 {
+				rows = time.UnixMilli(r.Time[i]).UTC().AppendFormat(rows, time.RFC3339Nano)
 			}
 		}
+		if rows = append(rows, '\n'); len(rows) >= bufferBytes {
+			if _, err := out.Write(rows); err != nil {
+				return err
+			}
+			rows = rows[:0]
+		}
 	}
+	_, err := out.Write(rows)
+	return err
 }
 
-func formatTime(milliseconds int64) string {
-	if milliseconds == 0 {
-		return ""
+// leadingCells returns each item's id as a cell of CSV, with the comma after it.
+func leadingCells[T any](items []T, id func(T) string) []string {
+	var row strings.Builder
+	writer, cells := csv.NewWriter(&row), make([]string, len(items))
+	for i, item := range items {
+		row.Reset()
+		_ = writer.WriteAll([][]string{{EscapeFormula(id(item)), ""}}) // A builder never fails.
+		cells[i] = strings.TrimSuffix(row.String(), "\n")
 	}
-	return time.UnixMilli(milliseconds).UTC().Format(time.RFC3339Nano)
+	return cells
 }

@@ -34,8 +34,3 @@ func runs(keys []int32) iter.Seq2[int, int] {
 		}
 	}
 }
-
-// isRepeat reports whether response i is a further attempt at the exercise of the one before.
-func isRepeat(r dataset.Responses, i int) bool {
-	return i > 0 && r.Exercise[i] == r.Exercise[i-1] && r.Student[i] == r.Student[i-1]
-}

@@ -26,7 +26,7 @@ func Separation(r dataset.Responses, residuals []float32, tags tensor.Lists, con
 	for lo, hi := range runs(r.Student) {
 		var all pairSums
 		for i := lo; i < hi; i++ {
-			if isRepeat(r, i) {
+			if dataset.IsRepeat(r, i) {
 				continue
 			}
 			residual, p, row := float64(residuals[i]), float64(r.Score[i]-residuals[i]), tags.Row(int(r.Exercise[i]))

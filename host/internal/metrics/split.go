@@ -154,7 +154,7 @@ func (s *Split) byChance(scenario Scenario, testShare float64) {
 				s.roles[i] = arriving
 			case shown:
 				s.roles[i] = observed
-			case newStudent == needs.NewStudents && newExercise == needs.NewExercises && !isRepeat(r, i):
+			case newStudent == needs.NewStudents && newExercise == needs.NewExercises && !dataset.IsRepeat(r, i):
 				s.roles[i] = tested
 			}
 		}
@@ -177,7 +177,7 @@ func (s *Split) byTime(testShare float64) {
 			case r.Time[i] == 0:
 			case r.Time[i] < cut:
 				s.roles[i] = observed
-			case !isRepeat(r, i) || r.Time[i-1] == 0 || r.Time[i-1] < cut:
+			case !dataset.IsRepeat(r, i) || r.Time[i-1] == 0 || r.Time[i-1] < cut:
 				s.roles[i] = tested
 			}
 		}
@@ -212,7 +212,7 @@ func (s *Split) KnownUpTo(answers int) dataset.Responses {
 	for lo, hi := range runs(r.Student) {
 		candidates = candidates[:0]
 		for i := lo; i < hi; i++ {
-			if s.roles[i] == arriving && !isRepeat(r, i) {
+			if s.roles[i] == arriving && !dataset.IsRepeat(r, i) {
 				candidates = append(candidates, candidate{i, s.drawPair("order", i)})
 			}
 		}

@@ -66,11 +66,11 @@ func TestWrite(t *testing.T) {
 	if _, err := Write(dir, config, 2); err != nil {
 		t.Fatal(err)
 	}
-	data, notes, err := ingest.ReadFolder(dir, ingest.Options{})
+	data, notes, err := ingest.ReadPaths([]string{dir}, ingest.Options{})
 	if want, _ := Generate(config); err != nil || notes != nil || !reflect.DeepEqual(data, want) {
 		t.Fatalf("the folder is not the generated data: %v, %v", notes, err)
 	}
-	newcomers, _, err := ingest.ReadFolder(filepath.Join(dir, NewcomersFolder), ingest.Options{})
+	newcomers, _, err := ingest.ReadPaths([]string{filepath.Join(dir, NewcomersFolder)}, ingest.Options{})
 	if err != nil || !reflect.DeepEqual(newcomers.Exercises, data.Exercises) || !reflect.DeepEqual(newcomers.Students, []dataset.Student{{ID: "s10"}, {ID: "s11"}}) {
 		t.Fatalf("newcomers: %+v, %v", newcomers, err)
 	}
