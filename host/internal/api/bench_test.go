@@ -56,28 +56,3 @@ func cohortOf(data *dataset.Dataset, students, answers int) api.Cohort {
 	}
 	return cohort
 }
-
-// BenchmarkStored times questions about stored students who have 100 answers each.
-func BenchmarkStored(b *testing.B) {
-	for name, config := range map[string]simulate.Config{
-		"57_concepts":  {Students: 1000, Exercises: 950, Concepts: 57, Answers: 100, MaxTags: 1},
-		"700_concepts": {Students: 2000, Exercises: 7000, Concepts: 700, Answers: 100, MaxTags: 2},
-	} {
-		b.Run(name, func(b *testing.B) {
-			data, _ := simulate.Generate(config)
-			c := newCampus(b, "simplecd")
-			c.uploadDataset(maths+"/files", data)
-			c.train(`{"settings": {"steps": 2, "text_components": 0}}`)
-			for name, path := range map[string]string{"student": "/students/" + data.Students[0].ID + "/diagnosis", "matrix": "/matrix", "summary": "/summary"} {
-				b.Run(name, func(b *testing.B) {
-					b.ReportAllocs()
-					for b.Loop() {
-						if status, _ := c.call(get, maths+path, nil, io.Discard); status != http.StatusOK {
-							b.Fatal(status)
-						}
-					}
-				})
-			}
-		})
-	}
-}

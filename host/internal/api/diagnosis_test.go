@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -191,5 +192,27 @@ func TestNextExercisesAreUnansweredAndOnTarget(t *testing.T) {
 	doubt := func(p service.NextExercise) float64 { return p.Probability * (1 - p.Probability) }
 	if len(told) != len(data.Exercises)-len(done) || doubt(told[0]) <= doubt(told[len(told)-1]) {
 		t.Errorf("the most informative is %+v, and the least %+v", told[0], told[len(told)-1])
+	}
+}
+
+func TestAnExerciseThatTheModelCannotTakeStopsOnlyThoseWhoAnswerIt(t *testing.T) {
+	c, data := newCampus(t, "dina"), term()
+	c.uploadDataset(maths+"/files", data)
+	c.train(`{"model": "dina"}`)
+	other := maths + "/students/" + data.Students[0].ID + "/diagnosis"
+	before := c.diagnosis(other)
+	c.raw(patch, maths, `{"exercises": [{"id": "wide", "concepts": ["`+strings.Join(strings.Split("abcdefghijklmnopqrst", ""), `","`)+`"]}]}`, http.StatusOK)
+	c.raw(post, maths+"/responses", batch(answer("keen", "wide", 1)), http.StatusOK)
+	if after := c.diagnosis(other); !reflect.DeepEqual(after.Students, before.Students) || len(after.Warnings) != 1 {
+		t.Errorf("a student who has not answered it went from %+v to %+v", before, after)
+	}
+	for _, refusal := range []string{
+		c.raw(get, maths+"/students/keen/diagnosis", "", http.StatusUnprocessableEntity),
+		c.raw(get, maths+"/exercises/wide/explanation", "", http.StatusUnprocessableEntity),
+		c.raw(post, maths+"/predict", `{"pairs": [{"student": "`+data.Students[0].ID+`", "exercise": "wide"}]}`, http.StatusUnprocessableEntity),
+	} {
+		if !strings.Contains(refusal, "model dina takes at most") {
+			t.Errorf("the refusal is %s", refusal)
+		}
 	}
 }

@@ -64,8 +64,8 @@ func (g *Grant) check() error {
 	return nil
 }
 
-// Limited reports whether the key reaches only the datasets and models that it names.
-func (g *Grant) Limited() bool { return len(g.Datasets)+len(g.Models) > 0 }
+// limited reports whether the key reaches only the datasets and models that it names.
+func (g *Grant) limited() bool { return len(g.Datasets)+len(g.Models) > 0 }
 
 // Teacher reports whether the key sees only some groups of students.
 func (g *Grant) Teacher() bool { return len(g.Groups) > 0 }
@@ -83,7 +83,7 @@ func (g *Grant) CheckRole(needed Role) error {
 
 // CheckUnlimited refuses a key that does not reach the whole server.
 func (g *Grant) CheckUnlimited() error {
-	if g.Limited() {
+	if g.limited() {
 		return fmt.Errorf("%w do that: it is limited to some datasets or models; use one that is not", ErrForbidden)
 	}
 	return nil
@@ -96,7 +96,7 @@ func (g *Grant) CheckDataset(name string) error { return g.checkAmong("dataset",
 func (g *Grant) CheckModel(name string) error { return g.checkAmong("model", name, g.Models) }
 
 func (g *Grant) checkAmong(kind, name string, reached []string) error {
-	if g.Limited() && !slices.Contains(reached, name) {
+	if g.limited() && !slices.Contains(reached, name) {
 		return fmt.Errorf("%w use %s %q; ask an administrator for one that does", ErrForbidden, kind, name)
 	}
 	return nil

@@ -59,7 +59,7 @@ func Open(store Store, secret string) (keyring *Keyring, made string, err error)
 	keyring = &Keyring{store: store, keys: keys}
 	if secret != "" {
 		maps.Copy(keys, Single(secret).keys)
-	} else if !slices.ContainsFunc(keyring.List(), func(key Key) bool { return key.Role == Admin && !key.Limited() }) {
+	} else if !slices.ContainsFunc(keyring.List(), func(key Key) bool { return key.Role == Admin && !key.limited() }) {
 		_, made, err = keyring.add(firstID, firstID, Grant{Name: "the key of the first start", Role: Admin})
 	}
 	return keyring, made, err

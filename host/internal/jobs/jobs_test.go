@@ -50,7 +50,7 @@ func TestJobsThatHaveEndedNeitherFillTheQueueNorPushOutOneThatWaits(t *testing.T
 	for range kept {
 		must(q.Cancel("key", must(q.Add("key", Job{}, endless)).ID))
 	}
-	for range MaxWaiting - 1 {
+	for range maxWaiting - 1 {
 		must(q.Add("key", Job{}, endless))
 	}
 	if _, err := q.Add("key", Job{}, endless); !errors.Is(err, ErrFull) {

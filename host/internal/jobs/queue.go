@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// MaxWaiting bounds the jobs that have not ended.
-	MaxWaiting = 100
+	// maxWaiting bounds the jobs that have not ended.
+	maxWaiting = 100
 	// kept is how many jobs are remembered.
 	kept = 1000
 
@@ -26,7 +26,7 @@ const (
 // The errors of a queue.
 var (
 	ErrNoJob = errors.New("there is no such job")
-	ErrFull  = fmt.Errorf("%d jobs are waiting; try again when some have ended", MaxWaiting)
+	ErrFull  = fmt.Errorf("%d jobs are waiting; try again when some have ended", maxWaiting)
 )
 
 type entry struct {
@@ -87,7 +87,7 @@ func (q *Queue) Add(by string, job Job, work Work) (Job, error) {
 			waiting++
 		}
 	}
-	if waiting >= MaxWaiting {
+	if waiting >= maxWaiting {
 		return Job{}, ErrFull
 	}
 	return q.push(by, job, work)

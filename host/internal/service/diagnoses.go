@@ -96,7 +96,7 @@ func (s *Service) Predict(ctx context.Context, key auth.Key, q Question, pairs [
 	}
 	for i, pair := range pairs {
 		if !in.Knows(pair.Exercise) {
-			return Within("pairs", i, "", unknownExercise(pair.Exercise, q.Dataset))
+			return in.lacks(pair.Exercise, Within("pairs", i, "", unknownExercise(pair.Exercise, q.Dataset)))
 		}
 	}
 	probabilities, err := in.Predict(ctx, in.data, pairs)
@@ -114,7 +114,7 @@ func (s *Service) Explain(ctx context.Context, key auth.Key, q Question, exercis
 		return err
 	}
 	if !in.Knows(exercise) {
-		return notFound("exercise", exercise)
+		return in.lacks(exercise, notFound("exercise", exercise))
 	}
 	var student string
 	if len(q.Students) > 0 {

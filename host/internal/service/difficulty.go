@@ -65,7 +65,7 @@ func (s *Service) Analyse(ctx context.Context, key auth.Key, q Question, id stri
 	}
 	index, ok := in.bank.ExerciseIndex(id)
 	if !ok || !in.Knows(id) {
-		return nil, notFound("exercise", id)
+		return nil, in.lacks(id, notFound("exercise", id))
 	}
 	x := in.examine()
 	described, err := x.difficulties(ctx, in.bank.Exercises[index:index+1])

@@ -35,6 +35,9 @@ func (s *Service) Compare(ctx context.Context, key auth.Key, q Question) (*Impac
 	if proposed.view, err = other.refresh(ctx); err != nil {
 		return nil, err
 	}
+	if err := proposed.admit(current.data); err != nil {
+		return nil, err
+	}
 	var before []map[string]model.Standing
 	if err := current.eachStanding(ctx, func(d *model.Diagnoses, student int) { before = append(before, standingsOf(d, student)) }); err != nil {
 		return nil, err

@@ -51,13 +51,13 @@ func (s *Service) inquire(ctx context.Context, key auth.Key, q Question) (*inqui
 	if err := s.readStudents(key, q, in); err != nil {
 		return nil, err
 	}
-	if !knowsAll(in.Snapshot, in.data) { // Somebody is adding an exercise, which has an answer already.
+	if !in.knowsAll(in.data) { // Somebody is adding an exercise, which has an answer already.
 		if in.view, err = live.refresh(ctx); err != nil {
 			return nil, err
 		}
 	}
 	in.heading = report.Heading{Model: live.served.Name, Version: live.served.Version, Warnings: in.warnings}
-	return in, nil
+	return in, in.admit(in.data)
 }
 
 func (s *Service) readStudents(key auth.Key, q Question, in *inquiry) error {
@@ -89,6 +89,14 @@ func (s *Service) readStudents(key auth.Key, q Question, in *inquiry) error {
 		in.data, err = gather(r, students, nil)
 		return err
 	})
+}
+
+// lacks returns why the view does not know an exercise: the model's refusal of a stored one, or else absent.
+func (in *inquiry) lacks(exercise string, absent error) error {
+	if _, stored := in.bank.ExerciseIndex(exercise); stored && in.refusal != nil {
+		return in.refusal
+	}
+	return absent
 }
 
 // diagnose hands over the selected students in batches. With none it only checks the question.

@@ -5,14 +5,12 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/dataset"
-	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/store"
 )
 
@@ -29,17 +27,6 @@ type live struct {
 	view       atomic.Pointer[view]
 	refreshing sync.RWMutex
 	scheduled  atomic.Bool
-}
-
-// view is a model with the newcomers of a dataset taken in, as they were at one revision.
-type view struct {
-	*model.Snapshot
-	revision     uint64
-	warnings     []string
-	hasNewcomers bool
-	// witnesses have answered a newcomer. They are kept only for a model that computes newcomers in every call.
-	witnesses []dataset.Student
-	took      time.Duration
 }
 
 func (s *Service) liveOf(key auth.Key, q Question) (*live, error) {
@@ -140,49 +127,25 @@ func (l *live) compute(ctx context.Context) (_ *view, err error) {
 		return nil, err
 	}
 	var (
-		v    = l.view.Load()
-		bank *dataset.Dataset
-		data *dataset.Dataset
+		v          = l.view.Load()
+		bank, data *dataset.Dataset
 	)
 	err = l.store.Read(l.dataset, func(r *store.Reader) (err error) {
-		if v != nil && v.revision == r.Revision {
-			return nil
+		if v == nil || v.revision != r.Revision {
+			v, bank = &view{Snapshot: trained, revision: r.Revision}, &r.Bank.Dataset
+			data, err = v.readNewcomers(r)
 		}
-		bank, data = &r.Bank.Dataset, &r.Bank.Dataset
-		if v = (&view{revision: r.Revision, hasNewcomers: !knowsAll(trained, bank)}); !v.hasNewcomers {
-			return nil
-		}
-		witnesses := findWitnesses(r, trained)
-		if trained.RecomputesNewcomers() {
-			v.witnesses = witnesses
-		}
-		data, err = withBank(r, witnesses)
 		return err
 	})
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case data == nil:
+	}
+	if data == nil {
 		return v, nil
 	}
-	if v.Snapshot, err = trained.Extend(ctx, data); err != nil {
+	if err := v.takeIn(ctx, data); err != nil {
 		return nil, err
 	}
-	v.warnings, v.took = v.Review(bank), time.Since(began)
+	v.warnings, v.took = append(v.warnings, v.Review(bank)...), time.Since(began)
 	return v, nil
-}
-
-// findWitnesses returns the students who have answered an exercise that the model was not trained on.
-func findWitnesses(r *store.Reader, trained *model.Snapshot) (witnesses []dataset.Student) {
-	isNew := r.Bank.Marked(func(exercise string) bool { return !trained.Knows(exercise) })
-	for id := range r.Roster(nil, "") {
-		if r.CountResponses(id, isNew) > 0 {
-			witnesses = append(witnesses, dataset.Student{ID: id})
-		}
-	}
-	return witnesses
-}
-
-func knowsAll(snapshot *model.Snapshot, data *dataset.Dataset) bool {
-	return !slices.ContainsFunc(data.Exercises, func(exercise dataset.Exercise) bool { return !snapshot.Knows(exercise.ID) })
 }

@@ -8,7 +8,6 @@ import (
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/evaluate"
-	"cogdiag/host/internal/factor"
 	"cogdiag/host/internal/jobs"
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/store"
@@ -24,13 +23,9 @@ type Kind struct {
 
 // Kinds returns the installed kinds of model. It reads the plugin folders again.
 func (s *Service) Kinds(ctx context.Context) (kinds []Kind, err error) {
-	found, err := s.rt.Plugins.List(ctx)
+	descriptions, err := s.rt.Installed(ctx)
 	if err != nil {
 		return nil, err
-	}
-	descriptions := []sdk.Description{factor.Estimator{}.Describe()}
-	for _, listed := range found {
-		descriptions = append(descriptions, listed.Description)
 	}
 	for _, description := range descriptions {
 		if settings, err := s.rt.Options(ctx, description.Name); err == nil {
