@@ -25,14 +25,17 @@ type (
 	asker  func(ctx context.Context, q question) (answer, error)
 )
 
+// question asks for predictions of pairs, and diagnoses of students on concepts, from the answers in known.
+type question struct {
+	known              *dataset.Dataset
+	pairs              sdk.Pairs
+	students, concepts []int32
+}
+
 // answer has a prediction for each of a question's pairs, and matrices of its students x its concepts.
 type answer struct {
 	predicted         []float32
 	mastery, expected tensor.Matrix
-}
-
-func (q question) blankAnswer() answer {
-	return answer{mastery: tensor.New(len(q.students), len(q.concepts)), expected: tensor.New(len(q.students), len(q.concepts))}
 }
 
 // lacks says why the contender cannot take a scenario, and returns "" if it may.
@@ -77,7 +80,7 @@ func trained(rt model.Runtime, variant Variant) fitter {
 }
 
 func askModel(ctx context.Context, snapshot *model.Snapshot, q question) (answer, error) {
-	a, data := q.blankAnswer(), q.known
+	a, data := answer{mastery: tensor.New(len(q.students), len(q.concepts)), expected: tensor.New(len(q.students), len(q.concepts))}, q.known
 	snapshot, err := snapshot.Extend(ctx, data)
 	if err != nil {
 		return a, err
@@ -107,18 +110,23 @@ func askModel(ctx context.Context, snapshot *model.Snapshot, q question) (answer
 
 // trivial has nothing to train: it is computed from all the known answers, and then changed by vary.
 func trivial(vary func(metrics.Trivial) metrics.Trivial) fitter {
-	ask := func(_ context.Context, q question) (answer, error) {
-		counted, _ := q.known.Counted(dataset.Spaced)
-		t := vary(metrics.FitTrivial(counted, len(q.known.Students), len(q.known.Exercises)))
-		means, a := q.conceptMeans(tensor.Wrap(len(t.Means), 1, t.Means)), q.blankAnswer()
-		for i, student := range q.students {
-			for j := range q.concepts {
-				a.expected.Row(i)[j] = t.Expect(student, means.At(j, 0))
-			}
-		}
-		return answer{t.Predict(q.pairs), a.expected, a.expected}, nil
-	}
+	ask := func(_ context.Context, q question) (answer, error) { return askTrivial(q, vary(fitTrivial(q))), nil }
 	return func(context.Context, *dataset.Dataset, uint64) (asker, error) { return ask, nil }
+}
+
+func fitTrivial(q question) metrics.Trivial {
+	counted, _ := q.known.Counted(dataset.Spaced)
+	return metrics.FitTrivial(counted, len(q.known.Students), len(q.known.Exercises))
+}
+
+func askTrivial(q question, t metrics.Trivial) answer {
+	means, expected := q.conceptMeans(tensor.Wrap(len(t.Means), 1, t.Means)), tensor.New(len(q.students), len(q.concepts))
+	for i, student := range q.students {
+		for j := range q.concepts {
+			expected.Row(i)[j] = t.Expect(student, means.At(j, 0))
+		}
+	}
+	return answer{t.Predict(q.pairs), expected, expected}
 }
 
 // conceptMeans returns, for each of the question's concepts, the mean of its exercises' rows.

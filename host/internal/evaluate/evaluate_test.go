@@ -29,7 +29,7 @@ func must[T any](value T, err error) T {
 }
 
 func newRuntime(tb testing.TB) model.Runtime {
-	plugins := supervisor.New(supervisor.Config{Dirs: []string{plugintest.Dir(tb, "simplecd", "dina", "embedder")}})
+	plugins := supervisor.New(supervisor.Config{Dirs: []string{plugintest.Dir(tb, "simplecd", "dina", "sigam", "embedder")}})
 	tb.Cleanup(plugins.Close)
 	return model.Runtime{Plugins: plugins, Text: text.NewSource(plugins)}
 }
@@ -77,7 +77,7 @@ func TestChangingTheTestAnswersChangesNoPrediction(t *testing.T) {
 	rt, data := newRuntime(t), school()
 	var models []contender
 	for _, variant := range []Variant{{Model: "simplecd", Settings: sdk.Options{"steps": "4", "attempts": "all"}}, {Model: "dina"}} {
-		models = append(models, contender{name: variant.Model, fit: trained(rt, variant)})
+		models = append(models, contender{name: variant.Model, can: must(rt.Plan(t.Context(), variant.Model, nil)).Description.Capabilities, fit: trained(rt, variant)})
 	}
 	for _, scenario := range metrics.Scenarios() {
 		known := must(metrics.NewSplit(data, scenario, 0, 0.3)).Known()
@@ -181,6 +181,34 @@ func TestWhatIsAbsentHasItsReason(t *testing.T) {
 	closed := contender{can: sdk.Capabilities{NewStudents: true}}
 	if closed.lacks(metrics.NewStudents.Needs()) != "" || !strings.Contains(closed.lacks(metrics.BothNew.Needs()), "no new exercises") {
 		t.Error("a model of a fixed bank takes new students, and not new exercises")
+	}
+}
+
+func TestWhatTrainingMissesByChanceIsLeftToTheTrivialModel(t *testing.T) {
+	rt := newRuntime(t)
+	data, _ := simulate.Generate(simulate.Config{Students: 40, Exercises: 60, Concepts: 6, Answers: 3, MaxTags: 1})
+	spec := Spec{Variants: []Variant{{Model: "fuzzycdf-sigam"}}, Scenarios: []metrics.Scenario{metrics.Standard, metrics.NewStudents}, Seeds: 1, TestShare: 0.5}
+	for _, scenario := range must(Run(t.Context(), rt, data, spec)).Scenarios {
+		if outcome := scenario.Outcomes[0]; outcome.Figures[LogLoss].Mean == nil {
+			t.Errorf("%s: a model of a fixed bank has %+v", scenario.Scenario, outcome)
+		}
+	}
+
+	trial, factors := must(newTrial(data, metrics.Standard, 0, 0.5)), trained(rt, Variant{Model: "factors"})
+	says := func(c contender) []float32 { return must(trial.perform(t.Context(), c, 0)).predicted }
+	closed, open := says(contender{fit: factors}), says(lineUp(rt, nil, metrics.Standard)[0])
+	fallback, seen, missed := fitTrivial(question{known: trial.known}).Predict(trial.test.Pairs), trial.observed.Responses, 0
+	for i, got := range closed {
+		want := open[i]
+		if !slices.Contains(seen.Student, trial.test.Student[i]) || !slices.Contains(seen.Exercise, trial.test.Exercise[i]) {
+			want, missed = fallback[i], missed+1
+		}
+		if math.Abs(float64(got-want)) > 1e-5 {
+			t.Errorf("test answer %d is predicted as %v, want %v", i, got, want)
+		}
+	}
+	if missed == 0 || missed == len(closed) {
+		t.Errorf("%d of %d test answers are out of reach", missed, len(closed))
 	}
 }
 

@@ -44,12 +44,8 @@ func fitVectors(ctx context.Context, observed *dataset.Dataset, seed uint64) (st
 		return students, exercises, err
 	}
 	r, _ := observed.Counted(dataset.Spaced)
-	answered := slices.Compact(slices.Sorted(slices.Values(r.Exercise)))
-	r.Exercise = slices.Clone(r.Exercise)
-	for i, exercise := range r.Exercise {
-		place, _ := slices.BinarySearch(answered, exercise)
-		r.Exercise[i] = int32(place)
-	}
+	answered, places := answeredIn(observed)
+	r.Exercise = kernel.Pick(places, r.Exercise)
 	bank := &sdk.Bank{Concepts: make([]string, len(observed.Concepts)), KnownConcepts: len(observed.Concepts), KnownExercises: len(answered)}
 	bank.Tags, _ = metrics.Tags(observed).TakeRows(answered)
 	fit, err := factor.NewFit(ctx, bank, factor.NewAnswers(r, len(observed.Students), len(answered)), options.Int("rank"), seed, func() {})
@@ -82,20 +78,31 @@ func average(dst []float32, x kernel.Matrix, rows []int32) {
 
 func keepMean(side, []int32, []int32, []float32) {}
 
+// maxPeers bounds those whom each newcomer is compared with, or the time would grow with the square of their number.
+const maxPeers = 20_000
+
 // copyNearest compares answers by their cosine, with right as 1, wrong as -1 and unanswered as 0.
 // A newcomer who is like nobody keeps the mean.
 func copyNearest(s side, owners, others []int32, scores []float32) {
-	byOwner, byOther := kernel.Group(owners, len(s.trained)), kernel.Group(others, int(slices.Max(others))+1)
-	norms := make([]float32, len(s.trained))
+	signs, norms := make([]float32, len(scores)), make([]float32, len(s.trained))
+	kernel.Linear(signs, scores, 2, -1)
 	for i, owner := range owners {
-		norms[owner] += (2*scores[i] - 1) * (2*scores[i] - 1)
+		norms[owner] += signs[i] * signs[i]
 	}
 	kernel.Sqrt(norms, norms)
-	// peers and signs follow byOther, so that the inner loop reads them in order.
-	peers, signs := kernel.Pick(owners, byOther.Index), kernel.Pick(scores, byOther.Index)
-	kernel.Linear(signs, signs, 2, -1)
+	trained, _ := marked(s.trained)
+	isPeer := make([]bool, len(s.trained))
+	for i := 0; i < len(trained); i += (len(trained) + maxPeers - 1) / maxPeers {
+		isPeer[trained[i]] = true
+	}
+	peers, places := marked(isPeer)
+	byPeers, _ := marked(kernel.Pick(isPeer, owners))
+	byOwner, byOther := kernel.Group(owners, len(s.trained)), kernel.Group(kernel.Pick(others, byPeers), int(slices.Max(others))+1)
+	// peerPlaces and peerSigns follow byOther, so that the inner loop reads them in order.
+	inOrder := kernel.Pick(byPeers, byOther.Index)
+	peerPlaces, peerSigns, peerNorms := kernel.Pick(places, kernel.Pick(owners, inOrder)), kernel.Pick(signs, inOrder), kernel.Pick(norms, peers)
 	kernel.ParallelBlocks(len(s.trained), 256, func(lo, hi int) {
-		dots := make([]float32, len(s.trained))
+		dots := make([]float32, len(peers))
 		for newcomer := lo; newcomer < hi; newcomer++ {
 			if s.trained[newcomer] || norms[newcomer] == 0 {
 				continue
@@ -103,18 +110,19 @@ func copyNearest(s side, owners, others []int32, scores []float32) {
 			clear(dots)
 			for _, i := range byOwner.Row(newcomer) {
 				from, to := byOther.Span(int(others[i]))
-				for k, sign := from, 2*scores[i]-1; k < to; k++ {
-					dots[peers[k]] += sign * signs[k]
+				sign, theirs := signs[i], peerSigns[from:to]
+				for k, place := range peerPlaces[from:to] {
+					dots[place] += sign * theirs[k]
 				}
 			}
 			nearest, best := -1, float32(0)
-			for peer, dot := range dots {
-				if s.trained[peer] && dot > best*norms[peer] {
-					nearest, best = peer, dot/norms[peer]
+			for place, dot := range dots {
+				if dot > best*peerNorms[place] {
+					nearest, best = place, dot/peerNorms[place]
 				}
 			}
 			if nearest >= 0 {
-				copy(s.vectors.Row(newcomer), s.vectors.Row(nearest))
+				copy(s.vectors.Row(newcomer), s.vectors.Row(int(peers[nearest])))
 			}
 		}
 	})

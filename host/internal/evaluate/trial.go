@@ -2,12 +2,11 @@ package evaluate
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/metrics"
-	"cogdiag/sdk"
+	"cogdiag/internal/kernel"
 )
 
 // coldStartAnswers is the points of the cold-start curve.
@@ -44,24 +43,25 @@ func newTrial(data *dataset.Dataset, scenario metrics.Scenario, seed uint64, tes
 }
 
 // answeredOnly returns a function that makes a dataset of some of data's responses, which it renumbers in place.
-// Exercises that nobody answered are left out, or a model that takes no new exercises would refuse every scenario.
+// Exercises that nobody answered are left out, as nothing is asked about them.
 func answeredOnly(data *dataset.Dataset) func(dataset.Responses) *dataset.Dataset {
-	places := slices.Repeat([]int32{-1}, len(data.Exercises))
-	for _, exercise := range data.Responses.Exercise {
-		places[exercise] = 0
-	}
-	var exercises []dataset.Exercise
-	for i, exercise := range data.Exercises {
-		if places[i] == 0 {
-			places[i], exercises = int32(len(exercises)), append(exercises, exercise)
-		}
-	}
+	answered, places := answeredIn(data)
+	exercises := kernel.Pick(data.Exercises, answered)
 	return func(r dataset.Responses) *dataset.Dataset {
 		for i, exercise := range r.Exercise {
 			r.Exercise[i] = places[exercise]
 		}
 		return &dataset.Dataset{Students: data.Students, Exercises: exercises, Concepts: data.Concepts, Responses: r}
 	}
+}
+
+// answeredIn returns the exercises that have answers, and each one's place among them.
+func answeredIn(data *dataset.Dataset) (answered, places []int32) {
+	marks := make([]bool, len(data.Exercises))
+	for _, exercise := range data.Responses.Exercise {
+		marks[exercise] = true
+	}
+	return marked(marks)
 }
 
 // performance is all that a contender says in a trial.
@@ -78,6 +78,7 @@ func (t *trial) perform(ctx context.Context, c contender, seed uint64) (*perform
 		return nil, err
 	}
 	p := &performance{training: time.Since(start)}
+	ask = reachOf(c.can, t.observed).limit(ask)
 	if p.answer, err = ask(ctx, question{t.known, t.test.Pairs, t.panel.Students, t.panel.Concepts}); err != nil {
 		return nil, err
 	}
@@ -114,11 +115,4 @@ func (t *trial) enter(ctx context.Context, c contender, seed uint64, outcome *Ou
 		outcome.ColdStart[i].Figures.addPerformance(metrics.Judge(t.test, predicted, t.subjective))
 	}
 	return nil
-}
-
-// question asks for predictions of pairs, and diagnoses of students on concepts, from the answers in known.
-type question struct {
-	known              *dataset.Dataset
-	pairs              sdk.Pairs
-	students, concepts []int32
 }
