@@ -14,6 +14,7 @@ import (
 const (
 	classSize = 30
 	termWeeks = 12
+	week      = 7 * 24 * time.Hour
 )
 
 var termStart = time.Date(2026, time.September, 7, 9, 0, 0, 0, time.UTC)
@@ -38,7 +39,7 @@ func asSchool(data *dataset.Dataset, config Config) *dataset.Dataset {
 	random := rand.New(rand.NewPCG(config.Seed, hash.Pair(config.Seed, -2, int32(config.FirstStudent))))
 	school.Responses.Time = make([]int64, data.Responses.Len())
 	for i := range school.Responses.Time {
-		school.Responses.Time[i] = termStart.AddDate(0, 0, 7*random.IntN(termWeeks)).UnixMilli()
+		school.Responses.Time[i] = termStart.Add(time.Duration(random.IntN(termWeeks)) * week).UnixMilli()
 	}
 	return &school
 }

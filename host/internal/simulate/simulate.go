@@ -108,7 +108,7 @@ func Generate(config Config) (*dataset.Dataset, *Truth) {
 
 // addBank draws the concepts and exercises. Exercises take turns over their first concept, so that all are covered.
 func addBank(builder *dataset.Builder, config Config) *Truth {
-	truth := &Truth{seed: config.Seed, firstStudent: config.FirstStudent, exercisesOf: make([][]int, config.Concepts)}
+	truth := &Truth{seed: config.Seed, firstStudent: config.FirstStudent, exercisesOf: make([]int, config.Concepts)}
 	addConcepts(builder, config)
 	random := rand.New(rand.NewPCG(config.Seed, hash.Pair(config.Seed, -1, -1)))
 	for exercise := range config.Exercises {
@@ -121,7 +121,7 @@ func addBank(builder *dataset.Builder, config Config) *Truth {
 		described := dataset.Exercise{ID: id("e", exercise, config.Exercises), Text: exerciseText(random, tags, ease)}
 		for _, concept := range tags {
 			described.Concepts = append(described.Concepts, id("c", concept, config.Concepts))
-			truth.exercisesOf[concept] = append(truth.exercisesOf[concept], exercise)
+			truth.exercisesOf[concept]++
 		}
 		must(builder.AddExercise(described))
 	}

@@ -35,7 +35,8 @@ func TestAnswersFollowTheTruth(t *testing.T) {
 	var ability, first, second, mastery, expected []float64
 	for s := range data.Students {
 		ability, first, second = append(ability, truth.Ability(s)), append(first, truth.Strength(s, 0)), append(second, truth.Strength(s, 1))
-		mastery, expected = append(mastery, truth.Mastery(s, 0)), append(expected, truth.ExpectedScore(s, 0))
+		masteries, expectations := truth.Diagnosis(s)
+		mastery, expected = append(mastery, masteries[0]), append(expected, expectations[0])
 	}
 	for name, figure := range map[string]struct{ got, want float64 }{
 		"spread of ability":             {stat.StdDev(ability, nil), abilitySpread},

@@ -18,7 +18,7 @@ func writeSugeno(dir string, config Config) (summary string, err error) {
 	if err := ingest.WriteFolder(dir, data); err != nil {
 		return "", err
 	}
-	students := data.Students[:coveredStudents(config, config.Concepts+config.Exercises*config.MaxTags)]
+	students := data.Students[:coveredStudents(config, config.Concepts+config.Exercises, config.Exercises*config.MaxTags)]
 	return summarise(dir, config, data, len(students)), errors.Join(
 		ingest.WriteTable(filepath.Join(dir, "measures.csv"), model.measureRows(data)),
 		ingest.WriteTable(filepath.Join(dir, truthFile), studentRows(students, len(data.Concepts), []string{"concept", "mastery"},

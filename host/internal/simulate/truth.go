@@ -16,7 +16,8 @@ type Truth struct {
 	seed         uint64
 	firstStudent int
 	tags         [][]int
-	exercisesOf  [][]int
+	// exercisesOf counts each concept's exercises.
+	exercisesOf []int
 }
 
 // Ability is a student's general ability, in logits.
@@ -27,33 +28,46 @@ func (t *Truth) Strength(student, concept int) float64 {
 	return strengthSpread * t.normal(student, 1+concept)
 }
 
-// Mastery is a student's level on a concept, brought into [0, 1].
-func (t *Truth) Mastery(student, concept int) float64 {
-	return tensor.Logistic(t.Ability(student) + t.Strength(student, concept))
-}
-
 // Probability is the chance that a student answers an exercise correctly.
 func (t *Truth) Probability(student, exercise int) float64 {
 	var strength float64
 	for _, concept := range t.tags[exercise] {
 		strength += t.Strength(student, concept)
 	}
-	level := t.Ability(student) + strength/float64(len(t.tags[exercise]))
-	return tensor.Logistic(t.Slope[exercise]*level + t.Ease[exercise])
+	return t.chance(exercise, t.Ability(student), strength)
 }
 
-// ExpectedScore is a student's mean [Truth.Probability] over all of a concept's exercises.
-// For a concept with none it is the mastery.
-func (t *Truth) ExpectedScore(student, concept int) float64 {
-	exercises := t.exercisesOf[concept]
-	if len(exercises) == 0 {
-		return t.Mastery(student, concept)
+// chance takes the sum of a student's strengths on the exercise's concepts.
+func (t *Truth) chance(exercise int, ability, strength float64) float64 {
+	return tensor.Logistic(t.Slope[exercise]*(ability+strength/float64(len(t.tags[exercise]))) + t.Ease[exercise])
+}
+
+// Diagnosis returns, for each concept, a student's level brought into [0, 1], and their mean [Truth.Probability] over
+// its exercises. For a concept with no exercises the two are the same.
+func (t *Truth) Diagnosis(student int) (mastery, expected []float64) {
+	ability, strengths := t.Ability(student), make([]float64, len(t.exercisesOf))
+	for concept := range strengths {
+		strengths[concept] = t.Strength(student, concept)
 	}
-	var sum float64
-	for _, exercise := range exercises {
-		sum += t.Probability(student, exercise)
+	mastery, expected = make([]float64, len(strengths)), make([]float64, len(strengths))
+	for exercise, tags := range t.tags {
+		var strength float64
+		for _, concept := range tags {
+			strength += strengths[concept]
+		}
+		chance := t.chance(exercise, ability, strength)
+		for _, concept := range tags {
+			expected[concept] += chance
+		}
 	}
-	return sum / float64(len(exercises))
+	for concept, exercises := range t.exercisesOf {
+		if mastery[concept] = tensor.Logistic(ability + strengths[concept]); exercises == 0 {
+			expected[concept] = mastery[concept]
+		} else {
+			expected[concept] /= float64(exercises)
+		}
+	}
+	return mastery, expected
 }
 
 // normal returns a student's standard normal draw of the given number.

@@ -17,9 +17,9 @@ const NewcomersFolder = "new"
 
 const (
 	truthFile = "truth.csv"
-	// maxTruthTerms bounds the work behind a truth file, which is students x all the tags of the bank
-	// and would otherwise dwarf that behind the responses.
-	maxTruthTerms = 20_000_000
+	// These bound the rows of the truth, and the work behind them, which is students x all the tags of the bank.
+	// Either would otherwise dwarf the responses.
+	maxTruthRows, maxTruthTerms = 1_000_000, 20_000_000
 )
 
 // Write generates a dataset in dir, which must be new or empty, and one of further students in [NewcomersFolder]
@@ -56,20 +56,20 @@ func writeFolder(dir string, config Config) (summary string, err error) {
 	if err := ingest.WriteFolder(dir, written); err != nil {
 		return "", err
 	}
-	terms := config.Concepts
-	for _, tags := range truth.tags {
-		terms += len(tags) * len(tags)
-	}
-	students := data.Students[:coveredStudents(config, terms)]
+	students := data.Students[:coveredStudents(config, config.Concepts, config.Exercises*config.MaxTags)]
+	var mastery, expected []float64
 	rows := studentRows(students, len(data.Concepts), []string{"concept", "mastery", "expected_score"}, func(s, c int) []string {
-		return []string{data.Concepts[c].ID, figure(truth.Mastery(s, c)), figure(truth.ExpectedScore(s, c))}
+		if c == 0 {
+			mastery, expected = truth.Diagnosis(s)
+		}
+		return []string{data.Concepts[c].ID, figure(mastery[c]), figure(expected[c])}
 	})
 	return summarise(dir, config, data, len(students)), ingest.WriteTable(filepath.Join(dir, truthFile), rows)
 }
 
-// coveredStudents returns how many students' truth is written, when each takes so many terms.
-func coveredStudents(config Config, terms int) int {
-	return min(config.Students, max(1, maxTruthTerms/terms))
+// coveredStudents returns how many students' truth is written, when each takes so many rows and terms.
+func coveredStudents(config Config, rows, terms int) int {
+	return max(1, min(config.Students, maxTruthRows/rows, maxTruthTerms/terms))
 }
 
 func summarise(dir string, config Config, data *dataset.Dataset, covered int) string {
@@ -82,14 +82,16 @@ func summarise(dir string, config Config, data *dataset.Dataset, covered int) st
 }
 
 // studentRows is a table with a row for each student and each of some items. Its first column is the student.
+// cells is called in the order of the rows.
 func studentRows(students []dataset.Student, items int, header []string, cells func(student, item int) []string) iter.Seq[[]string] {
 	return func(yield func([]string) bool) {
-		if !yield(append([]string{"student"}, header...)) {
+		row := append([]string{"student"}, header...)
+		if !yield(row) {
 			return
 		}
 		for s, student := range students {
 			for item := range items {
-				if !yield(append([]string{student.ID}, cells(s, item)...)) {
+				if row = append(append(row[:0], student.ID), cells(s, item)...); !yield(row) {
 					return
 				}
 			}
