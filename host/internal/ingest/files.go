@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"cogdiag/host/internal/listing"
 	"cogdiag/sdk"
 )
 
@@ -123,7 +124,7 @@ func (r *reader) addFile(f file, needed bool) error {
 	}
 	for _, s := range sheets {
 		if s.hidden != nil {
-			r.note(f.path, "hidden sheets are not read: %s", quoteSome(s.hidden))
+			r.note(f.path, "hidden sheets are not read: %s", listing.Quoted(s.hidden))
 		}
 		for _, row := range s.cells {
 			r.cells += len(row)

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/listing"
 )
 
 // grid is a sheet with a row for each student or sitting, and a column for each exercise.
@@ -109,7 +110,7 @@ func (r *reader) readGrid(s *sheet, g *grid) error {
 		gr.exercises, g.header.claimed = append(gr.exercises, ref), append(g.header.claimed, column.position)
 		ids = append(ids, column.id)
 	}
-	r.note(s.path, "columns read as the exercises %s", quoteSome(ids))
+	r.note(s.path, "columns read as the exercises %s", listing.Quoted(ids))
 	gr.explainStudents()
 	if err := r.readRows(s, g.header, gr.readRow); err != nil {
 		return err

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"cogdiag/host/internal/listing"
 )
 
 // column is a name, and the others that it goes by, which are bare and most telling first.
@@ -173,7 +175,7 @@ func (h header) missing(want schema) error {
 	if want.columns[0].aliases != nil && slices.Contains(MappedColumns, column) {
 		remedy += fmt.Sprintf(", or give its name with --column %s=NAME", column)
 	}
-	return fmt.Errorf("no column %q among %s; %s", column, quoteSome(h.cells), remedy)
+	return fmt.Errorf("no column %q among %s; %s", column, listing.Quoted(h.cells), remedy)
 }
 
 // unused returns the names of the columns that are not read.
@@ -191,17 +193,4 @@ func (h header) unused() []string {
 		}
 	}
 	return unused
-}
-
-// quoteSome lists the first few values, each cut short, so that a message stays one line.
-func quoteSome(values []string) string {
-	const most = 6
-	var quoted []string
-	for _, value := range values[:min(most, len(values))] {
-		quoted = append(quoted, fmt.Sprintf("%.30q", value))
-	}
-	if len(values) > most {
-		quoted = append(quoted, fmt.Sprintf("and %d more", len(values)-most))
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
 }

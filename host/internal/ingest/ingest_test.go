@@ -69,12 +69,12 @@ func TestEveryColumnAndTheWayBack(t *testing.T) {
 		t.Fatalf("got %+v, %v\nwant %+v", data, err, want)
 	}
 	wantNotes := ingest.Notes{
-		`concepts.csv: parents with no row of their own, taken as further concepts: ["top"]`,
-		`exercises.csv: ignored columns: ["author"]`,
-		`exercises.csv: concepts that concepts.csv does not list: ["b"]`,
+		`concepts.csv: parents with no row of their own, taken as further concepts: "top"`,
+		`exercises.csv: ignored columns: "author"`,
+		`exercises.csv: concepts that concepts.csv does not list: "b"`,
 		"responses.csv: rows with no score, read as not answered: 1",
 		"strategies.csv: rows skipped for having no concepts: 1",
-		`strategies.csv: concepts that concepts.csv does not list: ["c", "b"]`,
+		`strategies.csv: concepts that concepts.csv does not list: "c", "b"`,
 	}
 	if !slices.Equal(notes, wantNotes) {
 		t.Errorf("notes: %q", notes)
@@ -161,7 +161,7 @@ func TestBadInputNamesPlaceAndCause(t *testing.T) {
 		{responses, scores + "s,q1,\n", ": no row has a score"},
 		{responses, "PK\x03\x04\x00", ": this is not an xlsx workbook"},
 		{responses, "\xd0\xcf\x11\xe0\x00", ": this is not a text file"},
-		{responses, "student;exercise;answer\ns;q1;1\n", `, row 1: no column "score" among ["student", "exercise", "answer"]`},
+		{responses, "student;exercise;answer\ns;q1;1\n", `, row 1: no column "score" among "student", "exercise", "answer"`},
 		{responses, "s,q1,1\n", `, row 1: no column "student"`},
 		{responses, "student,exercise,score,Score\n", `, row 1: two columns are named "score"`},
 		{responses, "title\n" + scores + "\ns,q1,4\n", ", row 4: score: 4 is not between 0 and 1"},

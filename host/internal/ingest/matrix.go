@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/listing"
 	"cogdiag/sdk"
 )
 
@@ -56,7 +57,7 @@ func (r *reader) readMatrix(s *sheet, shape shape) error {
 		m.width++
 	}
 	if len(sortedSet(m.concepts)) < len(m.concepts) {
-		return atRow(s.path, h.line, fmt.Errorf("two concepts among %s have one name; remove or rename one", quoteSome(m.concepts)))
+		return atRow(s.path, h.line, fmt.Errorf("two concepts among %s have one name; remove or rename one", listing.Quoted(m.concepts)))
 	}
 	err := r.readRows(s, h, func(row *table) (err error) {
 		if strings.EqualFold(row.cells[0], "total") {
@@ -129,12 +130,12 @@ func (r *reader) placeMatrix(exercises []string, first int) error {
 	case len(m.rows) != len(exercises):
 		var header string
 		if m.concepts != nil {
-			header = " under the header " + quoteSome(m.concepts)
+			header = " under the header " + listing.Quoted(m.concepts)
 		}
 		return sdk.Invalid(r.qMatrix.path, "it has %d rows with no ids%s, for the %d exercises %s; give it a first column, exercise, "+
-			"or leave out a column of the answers with --ignore-column", len(m.rows), header, len(exercises), quoteSome(exercises))
+			"or leave out a column of the answers with --ignore-column", len(m.rows), header, len(exercises), listing.Quoted(exercises))
 	}
-	r.note(r.qMatrix.path, "the rows have no ids, and were taken in order as the exercises %s", quoteSome(exercises))
+	r.note(r.qMatrix.path, "the rows have no ids, and were taken in order as the exercises %s", listing.Quoted(exercises))
 	return r.describeMatrix(m, exercises, first)
 }
 

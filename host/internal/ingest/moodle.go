@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"cogdiag/host/internal/listing"
 )
 
 var (
@@ -33,7 +35,7 @@ func (r *reader) moodleGrid(s *sheet) (*grid, error) {
 	want.columns[gridTime] = named("time", "completed startedon started")
 	g := &grid{header: r.match(row, want), fromPlatform: true, slots: true, groupSeparator: ", "}
 	if !g.has(gridStudent, gridName, gridFirstName, gridLastName) {
-		return nil, atRow(s.path, row.line, errors.New("no column among "+quoteSome(row.cells)+" is known to name the students; give --column student=NAME"))
+		return nil, atRow(s.path, row.line, errors.New("no column among "+listing.Quoted(row.cells)+" is known to name the students; give --column student=NAME"))
 	}
 	// details holds the places of the columns that describe an attempt.
 	var details []int

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"cogdiag/host/internal/listing"
 	"cogdiag/sdk"
 )
 
@@ -120,7 +121,7 @@ func (r *reader) recognise(s *sheet) (string, error) {
 			return wideLayout, nil
 		}
 		return "", atRow(s.path, long.line, fmt.Errorf("each row could be one answer, or a student's scores on the exercises %s; "+
-			"choose with --column exercise=NAME or --layout %s", quoteSome(long.unused()), wideLayout))
+			"choose with --column exercise=NAME or --layout %s", listing.Quoted(long.unused()), wideLayout))
 	case s.name == "totaldata":
 		return dfcdLayout, nil
 	case s.name == "response" && shape.width == tripleWidth:

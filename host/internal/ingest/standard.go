@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/listing"
 )
 
 // The files of the standard folder.
@@ -66,7 +67,7 @@ func (r *reader) readConcepts(s *sheet) error {
 		}
 	}
 	if len(unlisted) > 0 {
-		r.note(s.path, "parents with no row of their own, taken as further concepts: %s", quoteSome(sortedSet(unlisted)))
+		r.note(s.path, "parents with no row of their own, taken as further concepts: %s", listing.Quoted(sortedSet(unlisted)))
 	}
 	return err
 }
@@ -139,7 +140,7 @@ func (r *reader) readExercises(s *sheet, h header) error {
 // checkConcepts refuses lists that are written in another way, and notes the ids that may be mistyped.
 func (r *reader) checkConcepts(s *sheet, lists conceptLists) error {
 	if unnamed := lists.unnamed(); len(r.withRole(conceptsRole)) > 0 && len(unnamed) > 0 {
-		r.note(s.path, "concepts that %s does not list: %s", conceptsFile, quoteSome(unnamed))
+		r.note(s.path, "concepts that %s does not list: %s", conceptsFile, listing.Quoted(unnamed))
 	}
 	return lists.check(s.path)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"cogdiag/host/internal/listing"
 	"cogdiag/sdk"
 )
 
@@ -41,7 +42,7 @@ func (r *reader) readRows(s *sheet, h header, visit func(row *table) error) erro
 		r.note(s.path, "the table starts in row %d, and what is above it was ignored", h.line)
 	}
 	if unused := h.unused(); len(unused) > 0 {
-		r.note(s.path, "ignored columns: %s", quoteSome(unused))
+		r.note(s.path, "ignored columns: %s", listing.Quoted(unused))
 	}
 	for _, name := range h.cells {
 		r.seenColumns[bare(name)] = true

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"cogdiag/host/internal/listing"
 )
 
 var (
@@ -170,6 +172,6 @@ func (r *reader) takeMaximaFromNames(s *sheet, g *grid) {
 	}
 	if len(split) > 0 && len(ids) == len(columns) {
 		g.columns = columns
-		r.note(s.path, "full marks were taken from the names %s; a row named max_score under the header overrides them", quoteSome(split))
+		r.note(s.path, "full marks were taken from the names %s; a row named max_score under the header overrides them", listing.Quoted(split))
 	}
 }

@@ -3,10 +3,9 @@ package model
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"cogdiag/host/internal/config"
+	"cogdiag/host/internal/listing"
 	"cogdiag/host/internal/metrics"
 	"cogdiag/host/internal/text"
 	"cogdiag/sdk"
@@ -87,23 +86,5 @@ func listWarning(warning string, ids []string) []string {
 	if len(ids) == 0 {
 		return nil
 	}
-	return []string{warning + ": " + someOf(ids)}
-}
-
-// someOf quotes the first few ids and counts the rest.
-func someOf(ids []string) string {
-	const most = 8
-	return firstOf(len(ids), most, func(i int) string { return strconv.Quote(ids[i]) })
-}
-
-// firstOf describes at most that many of count things, and counts the rest.
-func firstOf(count, most int, describe func(i int) string) string {
-	described := make([]string, min(count, most))
-	for i := range described {
-		described[i] = describe(i)
-	}
-	if count > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(described, ", "), count-most)
-	}
-	return strings.Join(described, ", ")
+	return []string{warning + ": " + listing.Quoted(ids)}
 }

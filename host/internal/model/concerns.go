@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"cogdiag/host/internal/factor"
+	"cogdiag/host/internal/listing"
 	"cogdiag/host/internal/metrics"
 	"cogdiag/sdk"
 )
@@ -80,7 +81,7 @@ func (x *examiner) raiseList(kind ConcernKind, message string, names []string, w
 		ids[i] = names[index]
 	}
 	const most = 4
-	x.raise(kind, ids, "%s: %s", message, firstOf(len(ids), most, func(i int) string { return fmt.Sprintf("%q (%s)", ids[i], evidence(which[i])) }))
+	x.raise(kind, ids, "%s: %s", message, listing.First(len(ids), most, func(i int) string { return fmt.Sprintf("%q (%s)", ids[i], evidence(which[i])) }))
 }
 
 func (x *examiner) amount() {
@@ -134,7 +135,7 @@ func (x *examiner) booklets() {
 		ids[i] = x.bank.Exercises[booklet.First]
 	}
 	x.raise(DisconnectedBooklets, ids, "the answers form %d booklets with no exercise in common, so students can be compared within one only; "+
-		"have them share a few exercises: %s", len(booklets), firstOf(len(booklets), most, func(i int) string {
+		"have them share a few exercises: %s", len(booklets), listing.First(len(booklets), most, func(i int) string {
 		return fmt.Sprintf("the one with %q (students: %d, exercises: %d)", ids[i], booklets[i].Students, booklets[i].Exercises)
 	}))
 }

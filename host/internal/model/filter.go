@@ -1,10 +1,10 @@
 package model
 
 import (
-	"cmp"
 	"slices"
 
 	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/listing"
 	"cogdiag/sdk"
 )
 
@@ -47,7 +47,7 @@ func (a *answers) inGroups(learners []learner, groups []string) ([]learner, erro
 	known := a.data.Groups()
 	for _, group := range groups {
 		if !slices.Contains(known, group) {
-			return nil, sdk.Invalid("group", "no student is in %q; the groups in students.csv are: %s", group, cmp.Or(someOf(known), "none"))
+			return nil, sdk.Invalid("group", "no student is in %q; the groups in students.csv are: %s", group, listing.Quoted(known))
 		}
 	}
 	return slices.DeleteFunc(learners, func(l learner) bool {

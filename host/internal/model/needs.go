@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/listing"
 	"cogdiag/sdk"
 )
 
@@ -47,7 +48,7 @@ func (n *needs) unmet(model sdk.Description) string {
 	case !can.PartialCredit && n.partialCredit != "":
 		return fmt.Sprintf("takes scores of 0 and 1 only, and exercise %q has partial credit", n.partialCredit)
 	case !can.NewStudents && len(n.newStudents) > 0:
-		return "takes no students that it was not trained on, such as " + someOf(n.newStudents)
+		return "takes no students that it was not trained on, such as " + listing.Quoted(n.newStudents)
 	case !can.NewExercises && len(n.added.Exercises) > 0:
 		return fmt.Sprintf("takes no exercises that it was not trained on, such as %q", n.added.Exercises[0].ID)
 	case !can.NewConcepts && len(n.added.Concepts) > 0 && n.added.Concepts[0].ID == hiddenConcept:

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/listing"
 	"cogdiag/sdk"
 )
 
@@ -58,7 +59,7 @@ func (d differences) checkSameBank(known int) error {
 	const fewEdits = 4
 	if differing := len(d.exercises); 2*differing > d.described && differing > min(fewEdits, known/2) {
 		return sdk.Invalid("exercises", "this looks like another bank: %d of the %d exercises whose ids the model knows have other concepts "+
-			"or text (%s); use the model that was trained on it, or train again", differing, d.described, someOf(d.exercises))
+			"or text (%s); use the model that was trained on it, or train again", differing, d.described, listing.Quoted(d.exercises))
 	}
 	return nil
 }

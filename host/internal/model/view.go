@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/listing"
 	"cogdiag/sdk"
 	"cogdiag/sdk/tensor"
 )
@@ -82,7 +83,7 @@ func (s *Snapshot) viewOf(ids []string) (*view, error) {
 			for i, concept := range s.Concepts() {
 				known[i] = concept.ID
 			}
-			return nil, sdk.Invalid("concept", "%q is in neither the model nor the data; the ids are %s", id, someOf(known))
+			return nil, sdk.Invalid("concept", "%q is in neither the model nor the data; the ids are %s", id, listing.Quoted(known))
 		}
 		concepts = append(concepts, concept)
 	}
