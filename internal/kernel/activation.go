@@ -10,7 +10,7 @@ func Exp(dst, x []float32) {
 		return
 	}
 	for i, v := range x {
-		dst[i] = exp(v)
+		dst[i] = joinExp(splitExp(clamp(v, expLow, expHigh)))
 	}
 }
 
@@ -22,8 +22,23 @@ func Log(dst, x []float32) {
 		return
 	}
 	for i, v := range x {
-		dst[i] = float32(math.Log(float64(v)))
+		if v >= 0x1p-126 && v <= math.MaxFloat32 {
+			n, rest := splitLog(v)
+			dst[i] = n*math.Ln2 + log1p(rest)
+		} else {
+			dst[i] = float32(math.Log(float64(v)))
+		}
 	}
+}
+
+// RoughLog is [Log] for normal positive numbers only, to within 1e-5. With AVX2 it takes a third of the time.
+func RoughLog(dst, x []float32) {
+	if !useAVX2 {
+		Log(dst, x)
+		return
+	}
+	require(len(x) == len(dst), errShape)
+	roughLogAVX2(dst, x)
 }
 
 // Sigmoid sets dst = 1/(1 + e⁻ˣ).
@@ -34,7 +49,7 @@ func Sigmoid(dst, x []float32) {
 		return
 	}
 	for i, v := range x {
-		dst[i] = 1 / (1 + exp(-v))
+		dst[i] = 1 / (1 + joinExp(splitExp(clamp(-v, expLow, expHigh))))
 	}
 }
 
@@ -46,16 +61,8 @@ func Tanh(dst, x []float32) {
 		return
 	}
 	for i, v := range x {
-		dst[i] = tanh(v)
+		dst[i] = tanhCurve.at(clamp(v, -curveLimit, curveLimit))
 	}
-}
-
-// tanh is a ratio of polynomials, fitted for the least greatest relative error (1e-7) up to where it levels off.
-func tanh(x float32) float32 {
-	x = clamp(x, -7.5, 7.5)
-	s := x * x
-	return x * (((1.19935745e-5*s+3.00215976e-3)*s+0.129729293)*s + 1) /
-		((((2.64295586e-7*s+2.45963394e-4)*s+2.40236758e-2)*s+0.463062154)*s + 1)
 }
 
 // ELU sets dst = x where x is positive, and eˣ - 1 elsewhere.
@@ -66,7 +73,7 @@ func ELU(dst, x []float32) {
 		return
 	}
 	for i, v := range x {
-		dst[i] = max(v, 0) + expm1(min(v, 0))
+		dst[i] = positive(v) + expm1Curve.at(clamp(negative(v), -curveLimit, 0))
 	}
 }
 
@@ -78,7 +85,7 @@ func Softplus(dst, x []float32) {
 		return
 	}
 	for i, v := range x {
-		dst[i] = max(v, 0) + float32(math.Log1p(float64(exp(-abs(v)))))
+		dst[i] = positive(v) + log1p(joinExp(splitExp(clamp(-abs(v), expLow, 0))))
 	}
 }
 
@@ -90,7 +97,7 @@ func PReLU(dst, x []float32, slope float32) {
 		return
 	}
 	for i, v := range x {
-		dst[i] = max(v, 0) + slope*min(v, 0)
+		dst[i] = positive(v) + slope*negative(v)
 	}
 }
 
@@ -126,7 +133,7 @@ func ELUBackward(dx, dy, y []float32) {
 		return
 	}
 	for i, v := range y {
-		dx[i] += dy[i] * (min(v, 0) + 1)
+		dx[i] += dy[i] * (negative(v) + 1)
 	}
 }
 
@@ -152,44 +159,15 @@ func PReLUBackward(dx, dy, x []float32, slope float32) (dSlope float32) {
 	if useAVX2 {
 		return preluBackwardAVX2(dx, dy, x, slope)
 	}
+	// The sign is as good as random, so it must not choose a branch.
+	slopes := [2]float32{1, slope}
 	for i, v := range x {
-		grad := dy[i]
-		if v > 0 {
-			dx[i] += grad
-		} else {
-			dx[i] += grad * slope
-			dSlope += grad * v
+		grad, side := dy[i], 0
+		if v <= 0 {
+			side = 1
 		}
+		dx[i] += grad * slopes[side]
+		dSlope += grad * negative(v)
 	}
 	return dSlope
-}
-
-// splitExp returns the whole n nearest to x/ln 2, and the rest for which eˣ = 2ⁿ(1 + rest).
-func splitExp(x float32) (n int32, rest float32) {
-	// Adding 1.5 × 2²³ rounds to a whole number, and leaves it in the low bits.
-	const rounder = 3 << 22
-	// ln 2 in two parts, the first short enough for its multiples to be exact.
-	const ln2High, ln2Low = 355.0 / 512, math.Ln2 - 355.0/512
-	shifted := x*math.Log2E + rounder
-	whole := shifted - rounder
-	r := x - whole*ln2High - whole*ln2Low
-	square := r * r
-	rest = r + square*(1.0/2+r*(1.0/6)+square*(1.0/24+r*(1.0/120)+square*(1.0/720)))
-	return int32(math.Float32bits(shifted) - math.Float32bits(rounder)), rest
-}
-
-// powerOfTwo returns 2ⁿ for n from -126 to 127, and zero for -127.
-func powerOfTwo(n int32) float32 { return math.Float32frombits(uint32(n+127) << 23) }
-
-func exp(x float32) float32 {
-	// With half of the power, the lower bound gives zero and the upper one overflows.
-	n, rest := splitExp(clamp(x, -87.5, 89))
-	return (2 + 2*rest) * powerOfTwo(n-1)
-}
-
-// expm1 returns eˣ - 1, accurate near zero too. It levels off beyond ±20, where its callers have.
-func expm1(x float32) float32 {
-	n, rest := splitExp(clamp(x, -20, 20))
-	power := powerOfTwo(n)
-	return power*rest + (power - 1)
 }

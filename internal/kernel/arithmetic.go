@@ -57,9 +57,7 @@ func AddScaled(dst []float32, scale float32, x []float32) {
 		addScaledAVX2(dst, scale, x)
 		return
 	}
-	for i, v := range x {
-		dst[i] += scale * v
-	}
+	addScaled(dst, scale, x)
 }
 
 // Linear sets dst = scale x + shift.
@@ -143,16 +141,7 @@ func Dot(a, b []float32) float32 {
 	if useAVX2 {
 		return dotAVX2(a, b)
 	}
-	var s0, s1, s2, s3 float32
-	i := 0
-	for ; i+4 <= len(a); i += 4 {
-		u, v := a[i:i+4:i+4], b[i:i+4:i+4]
-		s0, s1, s2, s3 = s0+u[0]*v[0], s1+u[1]*v[1], s2+u[2]*v[2], s3+u[3]*v[3]
-	}
-	for ; i < len(a); i++ {
-		s0 += a[i] * b[i]
-	}
-	return (s0 + s1) + (s2 + s3)
+	return dot(a, b)
 }
 
 // clamp keeps a NaN. Its branches are cheaper than min and max, which must order signed zeros.
@@ -165,6 +154,13 @@ func clamp(x, lo, hi float32) float32 {
 	}
 	return x
 }
+
+// positive is max(x, 0) and negative is min(x, 0), without a branch. One of them keeps a NaN.
+func positive(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^ signMask(x)) }
+func negative(x float32) float32 { return math.Float32frombits(math.Float32bits(x) & signMask(x)) }
+
+// signMask is all ones if the sign bit of x is set, and otherwise zero.
+func signMask(x float32) uint32 { return uint32(int32(math.Float32bits(x)) >> 31) }
 
 func abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^ (1 << 31)) }
 

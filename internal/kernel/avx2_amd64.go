@@ -8,7 +8,7 @@ package kernel
 func mulPanelAVX2(dst []float32, dstStride int, start []float32, startStride int, a []float32, aStride int, aStep int, b []float32, bStride int, rows int, depth int, cols int)
 
 //go:noescape
-func mulRowAVX2(dst []float32, dstStride int, start []float32, startStride int, a []float32, aStride int, aStep int, b []float32, bStride int, rows int, depth int, cols int)
+func mulRowAVX2(dst []float32, start []float32, a []float32, aStep int, b []float32, bStride int, depth int, cols int)
 
 //go:noescape
 func transposeAVX2(dst []float32, dstStride int, src []float32, srcStride int, rows int, cols int)

@@ -496,17 +496,17 @@ l18:
 	VZEROUPPER
 	RET
 
-// func mulRowAVX2(dst []float32, dstStride int, start []float32, startStride int, a []float32, aStride int, aStep int, b []float32, bStride int, rows int, depth int, cols int)
+// func mulRowAVX2(dst []float32, start []float32, a []float32, aStep int, b []float32, bStride int, depth int, cols int)
 // Requires: AVX, FMA3
-TEXT ·mulRowAVX2(SB), NOSPLIT, $0-160
+TEXT ·mulRowAVX2(SB), NOSPLIT, $0-128
 	MOVQ dst_base+0(FP), AX
-	MOVQ start_base+32(FP), CX
+	MOVQ start_base+24(FP), CX
 	MOVQ $+0, DX
-	MOVQ aStep+96(FP), BX
+	MOVQ aStep+72(FP), BX
 	SHLQ $0x02, BX
-	MOVQ bStride+128(FP), SI
+	MOVQ bStride+104(FP), SI
 	SHLQ $0x02, SI
-	CMPQ cols+152(FP), $+112
+	CMPQ cols+120(FP), $+112
 	JLT  l1
 
 l2:
@@ -524,10 +524,10 @@ l2:
 	VMOVUPS 352(CX)(DX*4), Y11
 	VMOVUPS 384(CX)(DX*4), Y12
 	VMOVUPS 416(CX)(DX*4), Y13
-	MOVQ    a_base+64(FP), DI
-	MOVQ    b_base+104(FP), R8
+	MOVQ    a_base+48(FP), DI
+	MOVQ    b_base+80(FP), R8
 	LEAQ    (R8)(DX*4), R8
-	MOVQ    depth+144(FP), R9
+	MOVQ    depth+112(FP), R9
 	CMPQ    R9, $+1
 	JLT     l3
 
@@ -569,12 +569,12 @@ l3:
 	VMOVUPS Y12, 384(AX)(DX*4)
 	VMOVUPS Y13, 416(AX)(DX*4)
 	ADDQ    $+112, DX
-	SUBQ    $+112, cols+152(FP)
-	CMPQ    cols+152(FP), $+112
+	SUBQ    $+112, cols+120(FP)
+	CMPQ    cols+120(FP), $+112
 	JGE     l2
 
 l1:
-	CMPQ cols+152(FP), $+96
+	CMPQ cols+120(FP), $+96
 	JLT  l5
 
 l6:
@@ -590,10 +590,10 @@ l6:
 	VMOVUPS 288(CX)(DX*4), Y9
 	VMOVUPS 320(CX)(DX*4), Y10
 	VMOVUPS 352(CX)(DX*4), Y11
-	MOVQ    a_base+64(FP), DI
-	MOVQ    b_base+104(FP), R8
+	MOVQ    a_base+48(FP), DI
+	MOVQ    b_base+80(FP), R8
 	LEAQ    (R8)(DX*4), R8
-	MOVQ    depth+144(FP), R9
+	MOVQ    depth+112(FP), R9
 	CMPQ    R9, $+1
 	JLT     l7
 
@@ -631,12 +631,12 @@ l7:
 	VMOVUPS Y10, 320(AX)(DX*4)
 	VMOVUPS Y11, 352(AX)(DX*4)
 	ADDQ    $+96, DX
-	SUBQ    $+96, cols+152(FP)
-	CMPQ    cols+152(FP), $+96
+	SUBQ    $+96, cols+120(FP)
+	CMPQ    cols+120(FP), $+96
 	JGE     l6
 
 l5:
-	CMPQ cols+152(FP), $+64
+	CMPQ cols+120(FP), $+64
 	JLT  l9
 
 l10:
@@ -648,10 +648,10 @@ l10:
 	VMOVUPS 160(CX)(DX*4), Y5
 	VMOVUPS 192(CX)(DX*4), Y6
 	VMOVUPS 224(CX)(DX*4), Y7
-	MOVQ    a_base+64(FP), DI
-	MOVQ    b_base+104(FP), R8
+	MOVQ    a_base+48(FP), DI
+	MOVQ    b_base+80(FP), R8
 	LEAQ    (R8)(DX*4), R8
-	MOVQ    depth+144(FP), R9
+	MOVQ    depth+112(FP), R9
 	CMPQ    R9, $+1
 	JLT     l11
 
@@ -681,12 +681,12 @@ l11:
 	VMOVUPS Y6, 192(AX)(DX*4)
 	VMOVUPS Y7, 224(AX)(DX*4)
 	ADDQ    $+64, DX
-	SUBQ    $+64, cols+152(FP)
-	CMPQ    cols+152(FP), $+64
+	SUBQ    $+64, cols+120(FP)
+	CMPQ    cols+120(FP), $+64
 	JGE     l10
 
 l9:
-	CMPQ cols+152(FP), $+32
+	CMPQ cols+120(FP), $+32
 	JLT  l13
 
 l14:
@@ -694,10 +694,10 @@ l14:
 	VMOVUPS 32(CX)(DX*4), Y1
 	VMOVUPS 64(CX)(DX*4), Y2
 	VMOVUPS 96(CX)(DX*4), Y3
-	MOVQ    a_base+64(FP), DI
-	MOVQ    b_base+104(FP), R8
+	MOVQ    a_base+48(FP), DI
+	MOVQ    b_base+80(FP), R8
 	LEAQ    (R8)(DX*4), R8
-	MOVQ    depth+144(FP), R9
+	MOVQ    depth+112(FP), R9
 	CMPQ    R9, $+1
 	JLT     l15
 
@@ -719,21 +719,21 @@ l15:
 	VMOVUPS Y2, 64(AX)(DX*4)
 	VMOVUPS Y3, 96(AX)(DX*4)
 	ADDQ    $+32, DX
-	SUBQ    $+32, cols+152(FP)
-	CMPQ    cols+152(FP), $+32
+	SUBQ    $+32, cols+120(FP)
+	CMPQ    cols+120(FP), $+32
 	JGE     l14
 
 l13:
-	CMPQ cols+152(FP), $+16
+	CMPQ cols+120(FP), $+16
 	JLT  l17
 
 l18:
 	VMOVUPS (CX)(DX*4), Y0
 	VMOVUPS 32(CX)(DX*4), Y1
-	MOVQ    a_base+64(FP), DI
-	MOVQ    b_base+104(FP), R8
+	MOVQ    a_base+48(FP), DI
+	MOVQ    b_base+80(FP), R8
 	LEAQ    (R8)(DX*4), R8
-	MOVQ    depth+144(FP), R9
+	MOVQ    depth+112(FP), R9
 	CMPQ    R9, $+1
 	JLT     l19
 
@@ -751,20 +751,20 @@ l19:
 	VMOVUPS Y0, (AX)(DX*4)
 	VMOVUPS Y1, 32(AX)(DX*4)
 	ADDQ    $+16, DX
-	SUBQ    $+16, cols+152(FP)
-	CMPQ    cols+152(FP), $+16
+	SUBQ    $+16, cols+120(FP)
+	CMPQ    cols+120(FP), $+16
 	JGE     l18
 
 l17:
-	CMPQ cols+152(FP), $+8
+	CMPQ cols+120(FP), $+8
 	JLT  l21
 
 l22:
 	VMOVUPS (CX)(DX*4), Y0
-	MOVQ    a_base+64(FP), DI
-	MOVQ    b_base+104(FP), R8
+	MOVQ    a_base+48(FP), DI
+	MOVQ    b_base+80(FP), R8
 	LEAQ    (R8)(DX*4), R8
-	MOVQ    depth+144(FP), R9
+	MOVQ    depth+112(FP), R9
 	CMPQ    R9, $+1
 	JLT     l23
 
@@ -780,22 +780,22 @@ l24:
 l23:
 	VMOVUPS Y0, (AX)(DX*4)
 	ADDQ    $+8, DX
-	SUBQ    $+8, cols+152(FP)
-	CMPQ    cols+152(FP), $+8
+	SUBQ    $+8, cols+120(FP)
+	CMPQ    cols+120(FP), $+8
 	JGE     l22
 
 l21:
-	CMPQ       cols+152(FP), $+1
+	CMPQ       cols+120(FP), $+1
 	JLT        l25
-	MOVQ       cols+152(FP), DI
+	MOVQ       cols+120(FP), DI
 	NEGQ       DI
 	LEAQ       laneMasks<>+0(SB), R8
 	VMOVUPS    32(R8)(DI*4), Y0
 	VMASKMOVPS (CX)(DX*4), Y0, Y1
-	MOVQ       a_base+64(FP), CX
-	MOVQ       b_base+104(FP), DI
+	MOVQ       a_base+48(FP), CX
+	MOVQ       b_base+80(FP), DI
 	LEAQ       (DI)(DX*4), DI
-	MOVQ       depth+144(FP), R8
+	MOVQ       depth+112(FP), R8
 	CMPQ       R8, $+1
 	JLT        l26
 

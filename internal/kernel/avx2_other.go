@@ -8,7 +8,7 @@ func mulPanelAVX2(dst []float32, dstStride int, start []float32, startStride int
 	panic("kernel: no assembly on this platform")
 }
 
-func mulRowAVX2(dst []float32, dstStride int, start []float32, startStride int, a []float32, aStride, aStep int, b []float32, bStride, rows, depth, cols int) {
+func mulRowAVX2(dst, start, a []float32, aStep int, b []float32, bStride, depth, cols int) {
 	panic("kernel: no assembly on this platform")
 }
 

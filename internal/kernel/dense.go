@@ -43,7 +43,7 @@ func MulAddTransB(dst, a, b Matrix) { multiply(&dst, &dst, plain(&a), transposed
 func ColumnSums(dst []float32, x Matrix) {
 	x.mustBe(x.Rows, len(dst))
 	if !x.Empty() {
-		mulPanel(dst, 0, dst, 0, ones[:], 0, 0, x.Data, x.Stride, 1, x.Rows, x.Cols)
+		mulRow(dst, dst, ones[:], 0, x.Data, x.Stride, x.Rows)
 	}
 }
 
@@ -101,9 +101,11 @@ func multiply(dst, start *Matrix, a, b operand) {
 	case dst.Cols == 1 && a.step == 1:
 		multiplyColumn(dst, start, &a, &b)
 	case dst.Rows == 1 && b.step == 1:
-		mulPanel(dst.Data, 0, start.Data, 0, a.data, 0, a.step, b.data, b.stride, 1, a.cols, dst.Cols)
+		mulRow(dst.Row(0), start.Data, a.data, a.step, b.data, b.stride, a.cols)
+	case useAVX2:
+		multiplyPanels(dst, start, &a, &b)
 	default:
-		multiplyBlocks(dst, start, &a, &b)
+		multiplyStrips(dst, start, &a, &b)
 	}
 }
 
@@ -122,7 +124,8 @@ func multiplyColumn(dst, start *Matrix, a, b *operand) {
 	}
 }
 
-func multiplyBlocks(dst, start *Matrix, a, b *operand) {
+// multiplyPanels hands the assembly up to panelCols columns at a time.
+func multiplyPanels(dst, start *Matrix, a, b *operand) {
 	s := borrowScratch()
 	defer s.release()
 	var aBuffer, bBuffer *[]float32
@@ -140,7 +143,7 @@ func multiplyBlocks(dst, start *Matrix, a, b *operand) {
 			for j := 0; j < dst.Cols; j += panelCols {
 				cols := min(panelCols, dst.Cols-j)
 				bData, bStride, _ := b.block(k, j, depth, cols, bBuffer)
-				mulPanel(dst.Data[i*dst.Stride+j:], dst.Stride, start.Data[i*start.Stride+j:], start.Stride,
+				mulPanelAVX2(dst.Data[i*dst.Stride+j:], dst.Stride, start.Data[i*start.Stride+j:], start.Stride,
 					aData, aStride, aStep, bData, bStride, rows, depth, cols)
 			}
 		}
@@ -148,41 +151,82 @@ func multiplyBlocks(dst, start *Matrix, a, b *operand) {
 	}
 }
 
-// mulPanel sets dst = start + a b, for one row or for up to panelCols columns.
-func mulPanel(dst []float32, dstStride int, start []float32, startStride int,
-	a []float32, aStride, aStep int, b []float32, bStride, rows, depth, cols int,
-) {
+// multiplyStrips is the twin of multiplyPanels. It copies b into strips one octet wide, which a row of a runs down.
+func multiplyStrips(dst, start *Matrix, a, b *operand) {
+	s := borrowScratch()
+	defer s.release()
+	var aBuffer *[]float32
+	if a.step != 1 {
+		aBuffer = &s.floats
+	}
+	for k := 0; k < a.cols; k += blockDepth {
+		depth := min(blockDepth, a.cols-k)
+		strip := sized(&s.panel, depth*lanes)
+		for i := 0; i < dst.Rows; i += blockRows {
+			rows := min(blockRows, dst.Rows-i)
+			aData, aStride, _ := a.block(i, k, rows, depth, aBuffer)
+			for j := 0; j < dst.Cols; j += lanes {
+				cols := min(lanes, dst.Cols-j)
+				b.copyStrip(strip, k, j, cols)
+				mulStripRows(dst.Data[i*dst.Stride+j:], dst.Stride, start.Data[i*start.Stride+j:], start.Stride,
+					aData, aStride, octets(strip), rows, cols)
+			}
+		}
+		start = dst
+	}
+}
+
+// copyStrip fills the octets of strip with cols columns from element (i, j) on, and zeros after them.
+func (o *operand) copyStrip(strip []float32, i, j, cols int) {
+	data, rows := o.data[i*o.stride+j*o.step:], octets(strip)
+	if cols < lanes {
+		clear(strip)
+	}
 	switch {
-	case useAVX2 && rows == 1:
-		mulRowAVX2(dst, dstStride, start, startStride, a, aStride, aStep, b, bStride, rows, depth, cols)
-	case useAVX2:
-		mulPanelAVX2(dst, dstStride, start, startStride, a, aStride, aStep, b, bStride, rows, depth, cols)
+	case o.step != 1:
+		transpose(strip, lanes, data, o.step, cols, len(rows))
+	case cols == lanes:
+		for k := range rows {
+			values := octet(data[k*o.stride:]) // As in block, this spares a call.
+			rows[k] = values
+		}
 	default:
-		for i := range rows {
-			row := dst[i*dstStride:][:cols]
-			copy(row, start[i*startStride:])
-			mulAddRow(row, a[i*aStride:], aStep, b, bStride, depth)
+		for k := range rows {
+			copy(rows[k][:cols], data[k*o.stride:])
 		}
 	}
 }
 
-// mulAddRow adds a b to the one row dst, with eight sums in registers.
-func mulAddRow(dst, a []float32, aStep int, b []float32, bStride, depth int) {
-	j := 0
-	for ; j+8 <= len(dst); j += 8 {
-		d := (*[8]float32)(dst[j:])
-		s0, s1, s2, s3, s4, s5, s6, s7 := d[0], d[1], d[2], d[3], d[4], d[5], d[6], d[7]
-		for k, inA, inB := 0, 0, j; k < depth; k, inA, inB = k+1, inA+aStep, inB+bStride {
-			w, v := a[inA], b[inB:inB+8:inB+8]
-			s0, s1, s2, s3 = s0+w*v[0], s1+w*v[1], s2+w*v[2], s3+w*v[3]
-			s4, s5, s6, s7 = s4+w*v[4], s5+w*v[5], s6+w*v[6], s7+w*v[7]
+// mulStripRows sets dst = start + a strip, for up to an octet of columns.
+func mulStripRows(dst []float32, dstStride int, start []float32, startStride int, a []float32, aStride int, strip []octet, rows, cols int) {
+	if cols == lanes {
+		for i := range rows {
+			mulStrip((*octet)(dst[i*dstStride:]), (*octet)(start[i*startStride:]), a[i*aStride:], strip)
 		}
-		d[0], d[1], d[2], d[3], d[4], d[5], d[6], d[7] = s0, s1, s2, s3, s4, s5, s6, s7
+		return
 	}
-	if rest := dst[j:]; len(rest) > 0 {
-		for k := range depth {
-			AddScaled(rest, a[k*aStep], b[k*bStride+j:][:len(rest)])
+	var sums octet
+	for i := range rows {
+		copy(sums[:cols], start[i*startStride:])
+		mulStrip(&sums, &sums, a[i*aStride:], strip)
+		copy(dst[i*dstStride:], sums[:cols])
+	}
+}
+
+// mulRow sets the one row dst = start + a b, reading b where it lies.
+func mulRow(dst, start, a []float32, aStep int, b []float32, bStride, depth int) {
+	if useAVX2 {
+		mulRowAVX2(dst, start, a, aStep, b, bStride, depth, len(dst))
+		return
+	}
+	copy(dst, start)
+	var weights [64]float32
+	for k := 0; k < depth; k += len(weights) {
+		rows := counting[:min(len(weights), depth-k)]
+		for i := range rows {
+			weights[i] = a[(k+i)*aStep]
 		}
+		addRows(dst, weights[:], b[k*bStride:], bStride, rows)
 	}
 }
 
@@ -203,7 +247,16 @@ func transpose(dst []float32, dstStride int, src []float32, srcStride, rows, col
 		transposeAVX2(dst, dstStride, src, srcStride, rows, cols)
 		return
 	}
-	for i := range rows {
+	i := 0
+	for ; i+4 <= rows; i += 4 {
+		row := func(k int) []float32 { return src[(i+k)*srcStride:][:cols] }
+		r0, r1, r2, r3 := row(0), row(1), row(2), row(3)
+		for j := range r0 {
+			d := dst[j*dstStride+i:][:4]
+			d[0], d[1], d[2], d[3] = r0[j], r1[j], r2[j], r3[j]
+		}
+	}
+	for ; i < rows; i++ {
 		for j, v := range src[i*srcStride:][:cols] {
 			dst[j*dstStride+i] = v
 		}

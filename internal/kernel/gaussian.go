@@ -19,27 +19,23 @@ func GaussianMoments(mean, moment, precision, pull Matrix) {
 	moment.mustBe(rows, packed)
 	precision.mustBe(rows, packed)
 
-	// The assembly solves a system in each lane, so that an element of the triangle is a vector.
-	width := 1
-	if useAVX2 {
-		width = lanes
-	}
+	// A system is solved in each lane, so that an element of the triangle is a vector.
 	s := borrowScratch()
 	defer s.release()
-	triangle := sized(&s.floats, (packed+n+1)*width)
-	spare := sized(&s.panel, (2*(MaxGaussian+1)+1)*width)
-	lastRow := triangle[packed*width:]
-	for i := 0; i < rows; i += width {
-		count := min(width, rows-i)
-		if count < width {
+	triangle := sized(&s.floats, (packed+n+1)*lanes)
+	spare := sized(&s.panel, (2*(MaxGaussian+1)+1)*lanes)
+	lastRow := triangle[packed*lanes:]
+	for i := 0; i < rows; i += lanes {
+		count := min(lanes, rows-i)
+		if count < lanes {
 			clear(triangle)
 		}
-		transpose(triangle, width, precision.Data[i*precision.Stride:], precision.Stride, count, packed)
-		transpose(lastRow, width, pull.Data[i*pull.Stride:], pull.Stride, count, n)
-		clear(lastRow[n*width:])
+		transpose(triangle, lanes, precision.Data[i*precision.Stride:], precision.Stride, count, packed)
+		transpose(lastRow, lanes, pull.Data[i*pull.Stride:], pull.Stride, count, n)
+		clear(lastRow[n*lanes:])
 		moments(triangle, spare, n)
-		transpose(moment.Data[i*moment.Stride:], moment.Stride, triangle, width, packed, count)
-		transpose(mean.Data[i*mean.Stride:], mean.Stride, lastRow, width, n, count)
+		transpose(moment.Data[i*moment.Stride:], moment.Stride, triangle, lanes, packed, count)
+		transpose(mean.Data[i*mean.Stride:], mean.Stride, lastRow, lanes, n, count)
 	}
 }
 
@@ -47,7 +43,7 @@ func GaussianMoments(mean, moment, precision, pull Matrix) {
 func moments(triangle, spare []float32, n int) {
 	switch {
 	case !useAVX2:
-		sweep(triangle, spare, n)
+		sweep(octets(triangle), octets(spare), n)
 	case n <= smallGaussian:
 		smallMomentsAVX2(triangle, n)
 	default:
@@ -56,34 +52,39 @@ func moments(triangle, spare []float32, n int) {
 }
 
 // sweep pivots on each of the n rows of P (Goodnight, 1979), which gives -P⁻¹ and P⁻¹ pull, and then adds mean meanᵀ.
-func sweep(triangle, spare []float32, n int) {
-	column := spare[:n+1]
+func sweep(triangle, spare []octet, n int) {
+	column, ratios := spare[:n+1], spare[n+1:][:n+1]
 	for k := range n {
 		// With the column zeroed and -1 for the pivot, one update serves every element.
 		at := k * (k + 1) / 2
-		inverse := 1 / triangle[at+k]
-		triangle[at+k] = -1
+		var scale octet
+		for lane, pivot := range &triangle[at+k] {
+			scale[lane], triangle[at+k][lane] = -1/pivot, -1
+		}
 		for j := range column {
-			column[j], triangle[at] = triangle[at], 0
+			column[j], triangle[at], ratios[j] = triangle[at], octet{}, octet{}
 			at++
 			if j >= k {
 				at += j
 			}
 		}
-		addOuter(triangle, -inverse, column)
+		addTimes(ratios, &scale, column)
+		addOuter(triangle, ratios, column)
 	}
 	packed := triangle[:n*(n+1)/2]
-	Linear(packed, packed, -1, 0)
-	addOuter(packed, 1, triangle[len(packed):][:n])
+	for i := range packed {
+		for lane, v := range &packed[i] {
+			packed[i][lane] = -v
+		}
+	}
+	mean := triangle[len(packed):][:n]
+	addOuter(packed, mean, mean)
 }
 
-// addOuter adds scale v vᵀ to a packed triangle.
-func addOuter(triangle []float32, scale float32, v []float32) {
-	for i, left := range v {
-		row, weight := triangle[:i+1], scale*left
-		for j, right := range v[:i+1] {
-			row[j] += weight * right
-		}
+// addOuter adds left rightᵀ, which is symmetric, to a packed triangle.
+func addOuter(triangle, left, right []octet) {
+	for i := range left {
+		addTimes(triangle[:i+1], &left[i], right)
 		triangle = triangle[i+1:]
 	}
 }

@@ -10,20 +10,9 @@ func ReplaceWhere(dst, src, sign []float32) {
 		return
 	}
 	for i, v := range sign {
-		if math.Signbit(float64(v)) {
-			dst[i] = src[i]
-		}
+		mask := signMask(v)
+		dst[i] = math.Float32frombits(math.Float32bits(src[i])&mask | math.Float32bits(dst[i])&^mask)
 	}
-}
-
-// RoughLog is [Log] for normal positive numbers only, to within 1e-5. It takes a third of the time.
-func RoughLog(dst, x []float32) {
-	if !useAVX2 {
-		Log(dst, x)
-		return
-	}
-	require(len(x) == len(dst), errShape)
-	roughLogAVX2(dst, x)
 }
 
 // MaxMin sets dst[j] to the largest, over the sets t, of the smallest of caps[t] and x[i][j] for i in set t.
@@ -36,14 +25,19 @@ func MaxMin(dst, caps []float32, x Matrix, sets Lists) {
 		maxMinAVX2(dst, caps, x.Data, x.Stride, sets.Start, sets.Index)
 		return
 	}
-	for j := range dst {
-		largest := float32(math.Inf(-1))
-		for t, smallest := range caps {
-			for _, i := range sets.Row(t) {
-				smallest = min(smallest, x.Data[int(i)*x.Stride+j])
+	s := borrowScratch()
+	defer s.release()
+	smallest := sized(&s.floats, len(dst))
+	fill(dst, float32(math.Inf(-1)))
+	for t, limit := range caps {
+		fill(smallest, limit)
+		for _, i := range sets.Row(t) {
+			for j, v := range x.Data[int(i)*x.Stride:][:len(smallest)] {
+				smallest[j] = min(smallest[j], v)
 			}
-			largest = max(largest, smallest)
 		}
-		dst[j] = largest
+		for j, v := range smallest {
+			dst[j] = max(dst[j], v)
+		}
 	}
 }

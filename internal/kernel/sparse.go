@@ -58,23 +58,7 @@ func EdgeSum(dst Matrix, weights []float32, x Matrix, edges Lists) {
 		return
 	}
 	for i := range edges.Len() {
-		addRows(dst.Row(i), ofRow(weights, edges, i), &x, edges.Row(i))
-	}
-}
-
-// addRows adds weighted rows of x to dst, four to a pass over it.
-func addRows(dst, weights []float32, x *Matrix, rows []int32) {
-	row := func(k int) []float32 { return x.Data[int(rows[k])*x.Stride:][:len(dst)] }
-	k := 0
-	for ; k+4 <= len(rows); k += 4 {
-		x0, x1, x2, x3 := row(k), row(k+1), row(k+2), row(k+3)
-		w0, w1, w2, w3 := weights[k], weights[k+1], weights[k+2], weights[k+3]
-		for j, sum := range dst {
-			dst[j] = sum + w0*x0[j] + w1*x1[j] + w2*x2[j] + w3*x3[j]
-		}
-	}
-	for ; k < len(rows); k++ {
-		AddScaled(dst, weights[k], row(k))
+		addRows(dst.Row(i), ofRow(weights, edges, i), x.Data, x.Stride, edges.Row(i))
 	}
 }
 
@@ -117,8 +101,17 @@ func dotBatch(dots, a []float32, aStride int, aRows []int32, b []float32, bStrid
 			copy(dots[whole:], last[:])
 		}
 	default:
-		for k := range dots {
-			dots[k] = Dot(a[int(aRows[k])*aStride:][:cols], b[int(bRows[k])*bStride:][:cols])
+		left := func(k int) []float32 { return a[int(aRows[k])*aStride:][:cols] }
+		right := func(k int) []float32 { return b[int(bRows[k])*bStride:][:cols] }
+		for k := 0; k < len(dots); {
+			if r := aRows[k:]; len(r) >= 4 && r[0] == r[1] && r[0] == r[2] && r[0] == r[3] {
+				dotFour((*[4]float32)(dots[k:]), left(k), right(k), right(k+1), right(k+2), right(k+3))
+				k += 4
+				continue
+			}
+			next := min(k+1, len(dots)-1)
+			dots[k], dots[next] = dotTwo(left(k), right(k), left(next), right(next))
+			k += 2
 		}
 	}
 }
@@ -151,7 +144,7 @@ func sumBatch(dst []float32, dstStride int, dstRows []int32, weights, x []float3
 		pairSumAVX2(dst, dstStride, dstRows, weights, x, xStride, xRows, cols)
 	default:
 		for k, weight := range weights {
-			AddScaled(dst[int(dstRows[k])*dstStride:][:cols], weight, x[int(xRows[k])*xStride:][:cols])
+			addScaled(dst[int(dstRows[k])*dstStride:][:cols], weight, x[int(xRows[k])*xStride:][:cols])
 		}
 	}
 }

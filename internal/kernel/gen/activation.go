@@ -7,12 +7,12 @@ import (
 	. "github.com/mmcloughlin/avo/operand"
 )
 
-// The formulas are those of the Go twins, where they are explained.
 func activations() {
 	zero, one := constant(0), constant(1)
 	mapping("exp", oneInput, func(s step) vec { return exp(s.get("x")) })
 	mapping("log", oneInput, logarithm)
 	mapping("sigmoid", oneInput, func(s step) vec { return div(one, add(exp(xor(s.get("x"), bits(signBit))), one)) })
+	// A ratio of polynomials, fitted for the least greatest relative error (1e-7) up to where tanh levels off.
 	mapping("tanh", oneInput, func(s step) vec {
 		x := clamp(s.get("x"), constant(-7.5), constant(7.5))
 		square := mul(x, x)
@@ -47,7 +47,7 @@ func activations() {
 	})
 }
 
-// splitExp returns power and rest such that eˣ = power (1 + rest) 2^(127-bias).
+// splitExp returns power and rest such that eˣ = power (1 + rest) 2^(127-bias). Its Go twin explains the constants.
 func splitExp(x vec, bias float32) (power, rest vec) {
 	const ln2High, ln2Low = 355.0 / 512, math.Ln2 - 355.0/512
 	rounder := constant(3<<22 + bias)
@@ -62,6 +62,7 @@ func exp(x vec) vec {
 	return mul(add(add(rest, rest), constant(2)), half)
 }
 
+// expm1 returns eˣ - 1, accurate near zero too. It levels off beyond ±20, where its callers have.
 func expm1(x vec) vec {
 	power, rest := splitExp(clamp(x, constant(-20), constant(20)), 127)
 	return rest.timesPlus(power, sub(power, constant(1)))

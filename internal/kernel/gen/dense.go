@@ -8,10 +8,9 @@ import (
 
 func dense() {
 	// Each result is one chain of multiply-adds in order of depth, so it does not depend on the tile that holds it.
-	const product = "(dst []float32, dstStride int, start []float32, startStride int, " +
-		"a []float32, aStride, aStep int, b []float32, bStride, rows, depth, cols int)"
-	function("mulPanel", product, mulPanel)
-	function("mulRow", product, mulRow)
+	function("mulPanel", "(dst []float32, dstStride int, start []float32, startStride int, "+
+		"a []float32, aStride, aStep int, b []float32, bStride, rows, depth, cols int)", mulPanel)
+	function("mulRow", "(dst, start, a []float32, aStep int, b []float32, bStride, depth, cols int)", mulRow)
 	function("transpose", "(dst []float32, dstStride int, src []float32, srcStride, rows, cols int)", transpose)
 }
 
