@@ -29,9 +29,12 @@ linters:
     depguard:
       rules:
         plugins:
-          files: ["${base-path}/plugins/**", "!$test"]
+          files: ["${base-path}/plugins/**"]
           deny:
             - { pkg: cogdiag/host, desc: a plugin imports only the sdk }
+        plugin-programs: # Tests may use the helpers in internal.
+          files: ["${base-path}/plugins/**", "${base-path}/examples/**", "${base-path}/host/internal/scaffold/templates/**", "!$test"]
+          deny:
             - { pkg: cogdiag/internal, desc: a plugin imports only the sdk }
         sdk:
           files: ["${base-path}/sdk/**"]
@@ -45,8 +48,11 @@ linters:
         kernel:
           files: ["${base-path}/internal/kernel/**"]
           deny:
-            - { pkg: cogdiag/host, desc: the kernels know no model }
-            - { pkg: cogdiag/sdk, desc: the kernels know no model }
+            - { pkg: cogdiag/, desc: the kernels know no model }
+        kernel-users:
+          files: ["!${base-path}/host/**", "!${base-path}/sdk/**"]
+          deny:
+            - { pkg: cogdiag/internal/kernel, desc: the kernels are private to host and sdk }
         metrics:
           files: ["${base-path}/host/internal/metrics/**", "!$test"]
           list-mode: lax
