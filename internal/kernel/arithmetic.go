@@ -126,10 +126,12 @@ func Sum(x []float32) float32 {
 		return sumAVX2(x)
 	}
 	var s0, s1, s2, s3 float32
-	for ; len(x) >= 4; x = x[4:] {
-		s0, s1, s2, s3 = s0+x[0], s1+x[1], s2+x[2], s3+x[3]
+	whole := fours(x)
+	for i := range whole {
+		v := &whole[i]
+		s0, s1, s2, s3 = s0+v[0], s1+v[1], s2+v[2], s3+v[3]
 	}
-	for _, v := range x {
+	for _, v := range x[4*len(whole):] {
 		s0 += v
 	}
 	return (s0 + s1) + (s2 + s3)

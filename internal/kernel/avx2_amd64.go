@@ -68,6 +68,9 @@ func expAVX2(dst []float32, x []float32)
 func logAVX2(dst []float32, x []float32)
 
 //go:noescape
+func roughLogAVX2(dst []float32, x []float32)
+
+//go:noescape
 func sigmoidAVX2(dst []float32, x []float32)
 
 //go:noescape
@@ -120,9 +123,6 @@ func mulDifferenceAVX2(dst []float32, scale []float32, x []float32)
 
 //go:noescape
 func replaceWhereAVX2(dst []float32, src []float32, sign []float32)
-
-//go:noescape
-func roughLogAVX2(dst []float32, x []float32)
 
 //go:noescape
 func maxMinAVX2(dst []float32, caps []float32, x []float32, xStride int, start []int32, index []int32)

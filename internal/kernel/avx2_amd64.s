@@ -3347,6 +3347,176 @@ DATA allff800000<>+16(SB)/8, $0xff800000ff800000
 DATA allff800000<>+24(SB)/8, $0xff800000ff800000
 GLOBL allff800000<>(SB), RODATA|NOPTR, $32
 
+// func roughLogAVX2(dst []float32, x []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·roughLogAVX2(SB), NOSPLIT, $0-48
+	MOVQ $+0, AX
+	MOVQ dst_base+0(FP), CX
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_len+8(FP), BX
+	CMPQ BX, $+32
+	JLT  l1
+
+l2:
+	VMOVUPS     (DX)(AX*4), Y0
+	VMOVUPS     32(DX)(AX*4), Y1
+	VMOVUPS     64(DX)(AX*4), Y2
+	VMOVUPS     96(DX)(AX*4), Y3
+	VPSUBD      all3f3504f3<>+0(SB), Y0, Y4
+	VPSUBD      all3f3504f3<>+0(SB), Y1, Y5
+	VPSUBD      all3f3504f3<>+0(SB), Y2, Y6
+	VPSUBD      all3f3504f3<>+0(SB), Y3, Y7
+	VPSRAD      $0x17, Y4, Y4
+	VPSRAD      $0x17, Y5, Y5
+	VPSRAD      $0x17, Y6, Y6
+	VPSRAD      $0x17, Y7, Y7
+	VPSLLD      $0x17, Y4, Y8
+	VPSLLD      $0x17, Y5, Y9
+	VPSLLD      $0x17, Y6, Y10
+	VPSLLD      $0x17, Y7, Y11
+	VPSUBD      Y8, Y0, Y0
+	VPSUBD      Y9, Y1, Y1
+	VPSUBD      Y10, Y2, Y2
+	VPSUBD      Y11, Y3, Y3
+	VSUBPS      all3f800000<>+0(SB), Y0, Y0
+	VSUBPS      all3f800000<>+0(SB), Y1, Y1
+	VSUBPS      all3f800000<>+0(SB), Y2, Y2
+	VSUBPS      all3f800000<>+0(SB), Y3, Y3
+	VMOVUPS     allbe11b893<>+0(SB), Y8
+	VMOVUPS     allbe11b893<>+0(SB), Y9
+	VMOVUPS     allbe11b893<>+0(SB), Y10
+	VMOVUPS     allbe11b893<>+0(SB), Y11
+	VFMADD213PS all3e649dac<>+0(SB), Y0, Y8
+	VFMADD213PS all3e649dac<>+0(SB), Y1, Y9
+	VFMADD213PS all3e649dac<>+0(SB), Y2, Y10
+	VFMADD213PS all3e649dac<>+0(SB), Y3, Y11
+	VFMADD213PS allbe827ecb<>+0(SB), Y0, Y8
+	VFMADD213PS allbe827ecb<>+0(SB), Y1, Y9
+	VFMADD213PS allbe827ecb<>+0(SB), Y2, Y10
+	VFMADD213PS allbe827ecb<>+0(SB), Y3, Y11
+	VFMADD213PS all3eaa1b9b<>+0(SB), Y0, Y8
+	VFMADD213PS all3eaa1b9b<>+0(SB), Y1, Y9
+	VFMADD213PS all3eaa1b9b<>+0(SB), Y2, Y10
+	VFMADD213PS all3eaa1b9b<>+0(SB), Y3, Y11
+	VFMADD213PS allbeffeb8e<>+0(SB), Y0, Y8
+	VFMADD213PS allbeffeb8e<>+0(SB), Y1, Y9
+	VFMADD213PS allbeffeb8e<>+0(SB), Y2, Y10
+	VFMADD213PS allbeffeb8e<>+0(SB), Y3, Y11
+	VFMADD213PS all3f800079<>+0(SB), Y0, Y8
+	VFMADD213PS all3f800079<>+0(SB), Y1, Y9
+	VFMADD213PS all3f800079<>+0(SB), Y2, Y10
+	VFMADD213PS all3f800079<>+0(SB), Y3, Y11
+	VMULPS      Y0, Y8, Y0
+	VMULPS      Y1, Y9, Y1
+	VMULPS      Y2, Y10, Y2
+	VMULPS      Y3, Y11, Y3
+	VCVTDQ2PS   Y4, Y4
+	VCVTDQ2PS   Y5, Y5
+	VCVTDQ2PS   Y6, Y6
+	VCVTDQ2PS   Y7, Y7
+	VFMADD231PS all3f317218<>+0(SB), Y4, Y0
+	VFMADD231PS all3f317218<>+0(SB), Y5, Y1
+	VFMADD231PS all3f317218<>+0(SB), Y6, Y2
+	VFMADD231PS all3f317218<>+0(SB), Y7, Y3
+	VMOVUPS     Y0, (CX)(AX*4)
+	VMOVUPS     Y1, 32(CX)(AX*4)
+	VMOVUPS     Y2, 64(CX)(AX*4)
+	VMOVUPS     Y3, 96(CX)(AX*4)
+	ADDQ        $+32, AX
+	SUBQ        $+32, BX
+	CMPQ        BX, $+32
+	JGE         l2
+
+l1:
+	CMPQ BX, $+8
+	JLT  l3
+
+l4:
+	VMOVUPS     (DX)(AX*4), Y0
+	VPSUBD      all3f3504f3<>+0(SB), Y0, Y1
+	VPSRAD      $0x17, Y1, Y1
+	VPSLLD      $0x17, Y1, Y2
+	VPSUBD      Y2, Y0, Y0
+	VSUBPS      all3f800000<>+0(SB), Y0, Y0
+	VMOVUPS     allbe11b893<>+0(SB), Y2
+	VFMADD213PS all3e649dac<>+0(SB), Y0, Y2
+	VFMADD213PS allbe827ecb<>+0(SB), Y0, Y2
+	VFMADD213PS all3eaa1b9b<>+0(SB), Y0, Y2
+	VFMADD213PS allbeffeb8e<>+0(SB), Y0, Y2
+	VFMADD213PS all3f800079<>+0(SB), Y0, Y2
+	VMULPS      Y0, Y2, Y0
+	VCVTDQ2PS   Y1, Y1
+	VFMADD231PS all3f317218<>+0(SB), Y1, Y0
+	VMOVUPS     Y0, (CX)(AX*4)
+	ADDQ        $+8, AX
+	SUBQ        $+8, BX
+	CMPQ        BX, $+8
+	JGE         l4
+
+l3:
+	CMPQ        BX, $+1
+	JLT         l5
+	NEGQ        BX
+	LEAQ        laneMasks<>+0(SB), SI
+	VMOVUPS     32(SI)(BX*4), Y0
+	VMASKMOVPS  (DX)(AX*4), Y0, Y1
+	VPSUBD      all3f3504f3<>+0(SB), Y1, Y2
+	VPSRAD      $0x17, Y2, Y2
+	VPSLLD      $0x17, Y2, Y3
+	VPSUBD      Y3, Y1, Y1
+	VSUBPS      all3f800000<>+0(SB), Y1, Y1
+	VMOVUPS     allbe11b893<>+0(SB), Y3
+	VFMADD213PS all3e649dac<>+0(SB), Y1, Y3
+	VFMADD213PS allbe827ecb<>+0(SB), Y1, Y3
+	VFMADD213PS all3eaa1b9b<>+0(SB), Y1, Y3
+	VFMADD213PS allbeffeb8e<>+0(SB), Y1, Y3
+	VFMADD213PS all3f800079<>+0(SB), Y1, Y3
+	VMULPS      Y1, Y3, Y1
+	VCVTDQ2PS   Y2, Y2
+	VFMADD231PS all3f317218<>+0(SB), Y2, Y1
+	VMASKMOVPS  Y1, Y0, (CX)(AX*4)
+	ADDQ        $+8, AX
+
+l5:
+	VZEROUPPER
+	RET
+
+DATA allbe11b893<>+0(SB)/8, $0xbe11b893be11b893
+DATA allbe11b893<>+8(SB)/8, $0xbe11b893be11b893
+DATA allbe11b893<>+16(SB)/8, $0xbe11b893be11b893
+DATA allbe11b893<>+24(SB)/8, $0xbe11b893be11b893
+GLOBL allbe11b893<>(SB), RODATA|NOPTR, $32
+
+DATA all3e649dac<>+0(SB)/8, $0x3e649dac3e649dac
+DATA all3e649dac<>+8(SB)/8, $0x3e649dac3e649dac
+DATA all3e649dac<>+16(SB)/8, $0x3e649dac3e649dac
+DATA all3e649dac<>+24(SB)/8, $0x3e649dac3e649dac
+GLOBL all3e649dac<>(SB), RODATA|NOPTR, $32
+
+DATA allbe827ecb<>+0(SB)/8, $0xbe827ecbbe827ecb
+DATA allbe827ecb<>+8(SB)/8, $0xbe827ecbbe827ecb
+DATA allbe827ecb<>+16(SB)/8, $0xbe827ecbbe827ecb
+DATA allbe827ecb<>+24(SB)/8, $0xbe827ecbbe827ecb
+GLOBL allbe827ecb<>(SB), RODATA|NOPTR, $32
+
+DATA all3eaa1b9b<>+0(SB)/8, $0x3eaa1b9b3eaa1b9b
+DATA all3eaa1b9b<>+8(SB)/8, $0x3eaa1b9b3eaa1b9b
+DATA all3eaa1b9b<>+16(SB)/8, $0x3eaa1b9b3eaa1b9b
+DATA all3eaa1b9b<>+24(SB)/8, $0x3eaa1b9b3eaa1b9b
+GLOBL all3eaa1b9b<>(SB), RODATA|NOPTR, $32
+
+DATA allbeffeb8e<>+0(SB)/8, $0xbeffeb8ebeffeb8e
+DATA allbeffeb8e<>+8(SB)/8, $0xbeffeb8ebeffeb8e
+DATA allbeffeb8e<>+16(SB)/8, $0xbeffeb8ebeffeb8e
+DATA allbeffeb8e<>+24(SB)/8, $0xbeffeb8ebeffeb8e
+GLOBL allbeffeb8e<>(SB), RODATA|NOPTR, $32
+
+DATA all3f800079<>+0(SB)/8, $0x3f8000793f800079
+DATA all3f800079<>+8(SB)/8, $0x3f8000793f800079
+DATA all3f800079<>+16(SB)/8, $0x3f8000793f800079
+DATA all3f800079<>+24(SB)/8, $0x3f8000793f800079
+GLOBL all3f800079<>(SB), RODATA|NOPTR, $32
+
 // func sigmoidAVX2(dst []float32, x []float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·sigmoidAVX2(SB), NOSPLIT, $0-48
@@ -5418,176 +5588,6 @@ l3:
 l5:
 	VZEROUPPER
 	RET
-
-// func roughLogAVX2(dst []float32, x []float32)
-// Requires: AVX, AVX2, FMA3
-TEXT ·roughLogAVX2(SB), NOSPLIT, $0-48
-	MOVQ $+0, AX
-	MOVQ dst_base+0(FP), CX
-	MOVQ x_base+24(FP), DX
-	MOVQ dst_len+8(FP), BX
-	CMPQ BX, $+32
-	JLT  l1
-
-l2:
-	VMOVUPS     (DX)(AX*4), Y0
-	VMOVUPS     32(DX)(AX*4), Y1
-	VMOVUPS     64(DX)(AX*4), Y2
-	VMOVUPS     96(DX)(AX*4), Y3
-	VPSUBD      all3f3504f3<>+0(SB), Y0, Y4
-	VPSUBD      all3f3504f3<>+0(SB), Y1, Y5
-	VPSUBD      all3f3504f3<>+0(SB), Y2, Y6
-	VPSUBD      all3f3504f3<>+0(SB), Y3, Y7
-	VPSRAD      $0x17, Y4, Y4
-	VPSRAD      $0x17, Y5, Y5
-	VPSRAD      $0x17, Y6, Y6
-	VPSRAD      $0x17, Y7, Y7
-	VPSLLD      $0x17, Y4, Y8
-	VPSLLD      $0x17, Y5, Y9
-	VPSLLD      $0x17, Y6, Y10
-	VPSLLD      $0x17, Y7, Y11
-	VPSUBD      Y8, Y0, Y0
-	VPSUBD      Y9, Y1, Y1
-	VPSUBD      Y10, Y2, Y2
-	VPSUBD      Y11, Y3, Y3
-	VSUBPS      all3f800000<>+0(SB), Y0, Y0
-	VSUBPS      all3f800000<>+0(SB), Y1, Y1
-	VSUBPS      all3f800000<>+0(SB), Y2, Y2
-	VSUBPS      all3f800000<>+0(SB), Y3, Y3
-	VMOVUPS     allbe11b893<>+0(SB), Y8
-	VMOVUPS     allbe11b893<>+0(SB), Y9
-	VMOVUPS     allbe11b893<>+0(SB), Y10
-	VMOVUPS     allbe11b893<>+0(SB), Y11
-	VFMADD213PS all3e649dac<>+0(SB), Y0, Y8
-	VFMADD213PS all3e649dac<>+0(SB), Y1, Y9
-	VFMADD213PS all3e649dac<>+0(SB), Y2, Y10
-	VFMADD213PS all3e649dac<>+0(SB), Y3, Y11
-	VFMADD213PS allbe827ecb<>+0(SB), Y0, Y8
-	VFMADD213PS allbe827ecb<>+0(SB), Y1, Y9
-	VFMADD213PS allbe827ecb<>+0(SB), Y2, Y10
-	VFMADD213PS allbe827ecb<>+0(SB), Y3, Y11
-	VFMADD213PS all3eaa1b9b<>+0(SB), Y0, Y8
-	VFMADD213PS all3eaa1b9b<>+0(SB), Y1, Y9
-	VFMADD213PS all3eaa1b9b<>+0(SB), Y2, Y10
-	VFMADD213PS all3eaa1b9b<>+0(SB), Y3, Y11
-	VFMADD213PS allbeffeb8e<>+0(SB), Y0, Y8
-	VFMADD213PS allbeffeb8e<>+0(SB), Y1, Y9
-	VFMADD213PS allbeffeb8e<>+0(SB), Y2, Y10
-	VFMADD213PS allbeffeb8e<>+0(SB), Y3, Y11
-	VFMADD213PS all3f800079<>+0(SB), Y0, Y8
-	VFMADD213PS all3f800079<>+0(SB), Y1, Y9
-	VFMADD213PS all3f800079<>+0(SB), Y2, Y10
-	VFMADD213PS all3f800079<>+0(SB), Y3, Y11
-	VMULPS      Y0, Y8, Y0
-	VMULPS      Y1, Y9, Y1
-	VMULPS      Y2, Y10, Y2
-	VMULPS      Y3, Y11, Y3
-	VCVTDQ2PS   Y4, Y4
-	VCVTDQ2PS   Y5, Y5
-	VCVTDQ2PS   Y6, Y6
-	VCVTDQ2PS   Y7, Y7
-	VFMADD231PS all3f317218<>+0(SB), Y4, Y0
-	VFMADD231PS all3f317218<>+0(SB), Y5, Y1
-	VFMADD231PS all3f317218<>+0(SB), Y6, Y2
-	VFMADD231PS all3f317218<>+0(SB), Y7, Y3
-	VMOVUPS     Y0, (CX)(AX*4)
-	VMOVUPS     Y1, 32(CX)(AX*4)
-	VMOVUPS     Y2, 64(CX)(AX*4)
-	VMOVUPS     Y3, 96(CX)(AX*4)
-	ADDQ        $+32, AX
-	SUBQ        $+32, BX
-	CMPQ        BX, $+32
-	JGE         l2
-
-l1:
-	CMPQ BX, $+8
-	JLT  l3
-
-l4:
-	VMOVUPS     (DX)(AX*4), Y0
-	VPSUBD      all3f3504f3<>+0(SB), Y0, Y1
-	VPSRAD      $0x17, Y1, Y1
-	VPSLLD      $0x17, Y1, Y2
-	VPSUBD      Y2, Y0, Y0
-	VSUBPS      all3f800000<>+0(SB), Y0, Y0
-	VMOVUPS     allbe11b893<>+0(SB), Y2
-	VFMADD213PS all3e649dac<>+0(SB), Y0, Y2
-	VFMADD213PS allbe827ecb<>+0(SB), Y0, Y2
-	VFMADD213PS all3eaa1b9b<>+0(SB), Y0, Y2
-	VFMADD213PS allbeffeb8e<>+0(SB), Y0, Y2
-	VFMADD213PS all3f800079<>+0(SB), Y0, Y2
-	VMULPS      Y0, Y2, Y0
-	VCVTDQ2PS   Y1, Y1
-	VFMADD231PS all3f317218<>+0(SB), Y1, Y0
-	VMOVUPS     Y0, (CX)(AX*4)
-	ADDQ        $+8, AX
-	SUBQ        $+8, BX
-	CMPQ        BX, $+8
-	JGE         l4
-
-l3:
-	CMPQ        BX, $+1
-	JLT         l5
-	NEGQ        BX
-	LEAQ        laneMasks<>+0(SB), SI
-	VMOVUPS     32(SI)(BX*4), Y0
-	VMASKMOVPS  (DX)(AX*4), Y0, Y1
-	VPSUBD      all3f3504f3<>+0(SB), Y1, Y2
-	VPSRAD      $0x17, Y2, Y2
-	VPSLLD      $0x17, Y2, Y3
-	VPSUBD      Y3, Y1, Y1
-	VSUBPS      all3f800000<>+0(SB), Y1, Y1
-	VMOVUPS     allbe11b893<>+0(SB), Y3
-	VFMADD213PS all3e649dac<>+0(SB), Y1, Y3
-	VFMADD213PS allbe827ecb<>+0(SB), Y1, Y3
-	VFMADD213PS all3eaa1b9b<>+0(SB), Y1, Y3
-	VFMADD213PS allbeffeb8e<>+0(SB), Y1, Y3
-	VFMADD213PS all3f800079<>+0(SB), Y1, Y3
-	VMULPS      Y1, Y3, Y1
-	VCVTDQ2PS   Y2, Y2
-	VFMADD231PS all3f317218<>+0(SB), Y2, Y1
-	VMASKMOVPS  Y1, Y0, (CX)(AX*4)
-	ADDQ        $+8, AX
-
-l5:
-	VZEROUPPER
-	RET
-
-DATA allbe11b893<>+0(SB)/8, $0xbe11b893be11b893
-DATA allbe11b893<>+8(SB)/8, $0xbe11b893be11b893
-DATA allbe11b893<>+16(SB)/8, $0xbe11b893be11b893
-DATA allbe11b893<>+24(SB)/8, $0xbe11b893be11b893
-GLOBL allbe11b893<>(SB), RODATA|NOPTR, $32
-
-DATA all3e649dac<>+0(SB)/8, $0x3e649dac3e649dac
-DATA all3e649dac<>+8(SB)/8, $0x3e649dac3e649dac
-DATA all3e649dac<>+16(SB)/8, $0x3e649dac3e649dac
-DATA all3e649dac<>+24(SB)/8, $0x3e649dac3e649dac
-GLOBL all3e649dac<>(SB), RODATA|NOPTR, $32
-
-DATA allbe827ecb<>+0(SB)/8, $0xbe827ecbbe827ecb
-DATA allbe827ecb<>+8(SB)/8, $0xbe827ecbbe827ecb
-DATA allbe827ecb<>+16(SB)/8, $0xbe827ecbbe827ecb
-DATA allbe827ecb<>+24(SB)/8, $0xbe827ecbbe827ecb
-GLOBL allbe827ecb<>(SB), RODATA|NOPTR, $32
-
-DATA all3eaa1b9b<>+0(SB)/8, $0x3eaa1b9b3eaa1b9b
-DATA all3eaa1b9b<>+8(SB)/8, $0x3eaa1b9b3eaa1b9b
-DATA all3eaa1b9b<>+16(SB)/8, $0x3eaa1b9b3eaa1b9b
-DATA all3eaa1b9b<>+24(SB)/8, $0x3eaa1b9b3eaa1b9b
-GLOBL all3eaa1b9b<>(SB), RODATA|NOPTR, $32
-
-DATA allbeffeb8e<>+0(SB)/8, $0xbeffeb8ebeffeb8e
-DATA allbeffeb8e<>+8(SB)/8, $0xbeffeb8ebeffeb8e
-DATA allbeffeb8e<>+16(SB)/8, $0xbeffeb8ebeffeb8e
-DATA allbeffeb8e<>+24(SB)/8, $0xbeffeb8ebeffeb8e
-GLOBL allbeffeb8e<>(SB), RODATA|NOPTR, $32
-
-DATA all3f800079<>+0(SB)/8, $0x3f8000793f800079
-DATA all3f800079<>+8(SB)/8, $0x3f8000793f800079
-DATA all3f800079<>+16(SB)/8, $0x3f8000793f800079
-DATA all3f800079<>+24(SB)/8, $0x3f8000793f800079
-GLOBL all3f800079<>(SB), RODATA|NOPTR, $32
 
 // func maxMinAVX2(dst []float32, caps []float32, x []float32, xStride int, start []int32, index []int32)
 // Requires: AVX

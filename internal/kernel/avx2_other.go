@@ -88,6 +88,10 @@ func logAVX2(dst, x []float32) {
 	panic("kernel: no assembly on this platform")
 }
 
+func roughLogAVX2(dst, x []float32) {
+	panic("kernel: no assembly on this platform")
+}
+
 func sigmoidAVX2(dst, x []float32) {
 	panic("kernel: no assembly on this platform")
 }
@@ -157,10 +161,6 @@ func mulDifferenceAVX2(dst, scale, x []float32) {
 }
 
 func replaceWhereAVX2(dst, src, sign []float32) {
-	panic("kernel: no assembly on this platform")
-}
-
-func roughLogAVX2(dst, x []float32) {
 	panic("kernel: no assembly on this platform")
 }
 

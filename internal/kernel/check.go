@@ -31,7 +31,12 @@ func mustIndex(indexes []int32, size int) {
 	if useAVX2 {
 		signs = outsideAVX2(indexes, last)
 	} else {
-		for _, index := range indexes {
+		whole := fours(indexes)
+		for i := range whole {
+			v := &whole[i]
+			signs |= v[0] | v[1] | v[2] | v[3] | (last - v[0]) | (last - v[1]) | (last - v[2]) | (last - v[3])
+		}
+		for _, index := range indexes[4*len(whole):] {
 			signs |= index | (last - index)
 		}
 	}

@@ -40,6 +40,21 @@ func TestBadArgumentsPanic(t *testing.T) {
 	})
 }
 
+func TestABadIndexIsFoundInAnyPlace(t *testing.T) {
+	forTwins(t, func(t *testing.T, _ fixture) {
+		const size = 43
+		for place := range size {
+			for _, bad := range []int32{-1, size, math.MinInt32, math.MaxInt32} {
+				indexes := Count(size)
+				indexes[place] = bad
+				if recovered(func() { mustIndex(indexes, size) }) != errIndex {
+					t.Errorf("missed %d in place %d", bad, place)
+				}
+			}
+		}
+	})
+}
+
 func recovered(call func()) (cause any) {
 	defer func() { cause = recover() }()
 	call()

@@ -151,68 +151,6 @@ func multiplyPanels(dst, start *Matrix, a, b *operand) {
 	}
 }
 
-// multiplyStrips is the twin of multiplyPanels. It copies b into strips one octet wide, which a row of a runs down.
-func multiplyStrips(dst, start *Matrix, a, b *operand) {
-	s := borrowScratch()
-	defer s.release()
-	var aBuffer *[]float32
-	if a.step != 1 {
-		aBuffer = &s.floats
-	}
-	for k := 0; k < a.cols; k += blockDepth {
-		depth := min(blockDepth, a.cols-k)
-		strip := sized(&s.panel, depth*lanes)
-		for i := 0; i < dst.Rows; i += blockRows {
-			rows := min(blockRows, dst.Rows-i)
-			aData, aStride, _ := a.block(i, k, rows, depth, aBuffer)
-			for j := 0; j < dst.Cols; j += lanes {
-				cols := min(lanes, dst.Cols-j)
-				b.copyStrip(strip, k, j, cols)
-				mulStripRows(dst.Data[i*dst.Stride+j:], dst.Stride, start.Data[i*start.Stride+j:], start.Stride,
-					aData, aStride, octets(strip), rows, cols)
-			}
-		}
-		start = dst
-	}
-}
-
-// copyStrip fills the octets of strip with cols columns from element (i, j) on, and zeros after them.
-func (o *operand) copyStrip(strip []float32, i, j, cols int) {
-	data, rows := o.data[i*o.stride+j*o.step:], octets(strip)
-	if cols < lanes {
-		clear(strip)
-	}
-	switch {
-	case o.step != 1:
-		transpose(strip, lanes, data, o.step, cols, len(rows))
-	case cols == lanes:
-		for k := range rows {
-			values := octet(data[k*o.stride:]) // As in block, this spares a call.
-			rows[k] = values
-		}
-	default:
-		for k := range rows {
-			copy(rows[k][:cols], data[k*o.stride:])
-		}
-	}
-}
-
-// mulStripRows sets dst = start + a strip, for up to an octet of columns.
-func mulStripRows(dst []float32, dstStride int, start []float32, startStride int, a []float32, aStride int, strip []octet, rows, cols int) {
-	if cols == lanes {
-		for i := range rows {
-			mulStrip((*octet)(dst[i*dstStride:]), (*octet)(start[i*startStride:]), a[i*aStride:], strip)
-		}
-		return
-	}
-	var sums octet
-	for i := range rows {
-		copy(sums[:cols], start[i*startStride:])
-		mulStrip(&sums, &sums, a[i*aStride:], strip)
-		copy(dst[i*dstStride:], sums[:cols])
-	}
-}
-
 // mulRow sets the one row dst = start + a b, reading b where it lies.
 func mulRow(dst, start, a []float32, aStep int, b []float32, bStride, depth int) {
 	if useAVX2 {
@@ -227,38 +165,5 @@ func mulRow(dst, start, a []float32, aStep int, b []float32, bStride, depth int)
 			weights[i] = a[(k+i)*aStep]
 		}
 		addRows(dst, weights[:], b[k*bStride:], bStride, rows)
-	}
-}
-
-// Transpose sets dst = srcᵀ. The two must not overlap.
-func Transpose(dst, src Matrix) {
-	src.mustBe(dst.Cols, dst.Rows)
-	dst.mustBe(src.Cols, src.Rows)
-	// Strips keep the lines of src in cache until all of their columns are used.
-	const strip = 64
-	for i := 0; i < src.Rows && src.Cols > 0; i += strip {
-		transpose(dst.Data[i:], dst.Stride, src.Data[i*src.Stride:], src.Stride, min(strip, src.Rows-i), src.Cols)
-	}
-}
-
-// transpose takes the shape of src.
-func transpose(dst []float32, dstStride int, src []float32, srcStride, rows, cols int) {
-	if useAVX2 && rows >= 4 && cols >= 4 {
-		transposeAVX2(dst, dstStride, src, srcStride, rows, cols)
-		return
-	}
-	i := 0
-	for ; i+4 <= rows; i += 4 {
-		row := func(k int) []float32 { return src[(i+k)*srcStride:][:cols] }
-		r0, r1, r2, r3 := row(0), row(1), row(2), row(3)
-		for j := range r0 {
-			d := dst[j*dstStride+i:][:4]
-			d[0], d[1], d[2], d[3] = r0[j], r1[j], r2[j], r3[j]
-		}
-	}
-	for ; i < rows; i++ {
-		for j, v := range src[i*srcStride:][:cols] {
-			dst[j*dstStride+i] = v
-		}
 	}
 }

@@ -8,7 +8,7 @@
 //   - elementwise arithmetic, activations and their gradients, where the destination may be an input;
 //   - many small linear systems at once: [GaussianMoments].
 //
-// The destination comes first. Nothing allocates once warm, and nothing starts a goroutine: callers split
+// The destination comes first. These neither allocate once warm nor start a goroutine: callers split
 // the work with [Parallel]. Mismatched shapes and indexes out of range panic. Activations are accurate
 // to about one part in a million, and pass NaN on.
 //
@@ -16,7 +16,7 @@
 // so work can be split anywhere without changing a bit.
 //
 // Each function runs AVX2 assembly where the processor has it, and otherwise, or under the build tag purego,
-// a twin in Go. The two round differently. The program in gen writes the assembly.
+// a twin in Go, whose inner loops are in octet.go. The two round differently. The program in gen writes the assembly.
 package kernel
 
 //go:generate go run -C gen . -out ../avx2_amd64.s -stubs ../avx2_amd64.go -pkg kernel

@@ -70,6 +70,18 @@ func TestUnariesDoNotDependOnPosition(t *testing.T) {
 	})
 }
 
+func TestRoughLog(t *testing.T) {
+	forTwins(t, func(_ *testing.T, f fixture) {
+		x, got := f.floats(1003), f.floats(1003)
+		Linear(x, x, 80, 0)
+		Exp(x, x)
+		RoughLog(got, x)
+		for i, value := range x {
+			f.near("the error of RoughLog", []float32{float32(float64(got[i]) - math.Log(float64(value)))}, []float64{0}, 1e-5)
+		}
+	})
+}
+
 func TestBinaries(t *testing.T) {
 	pick := func(condition bool, yes, no float64) float64 {
 		if condition {

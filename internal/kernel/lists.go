@@ -95,15 +95,6 @@ func Group(keys []int32, groups int) Lists {
 	return grouped
 }
 
-// Count returns 0, 1, ..., n-1.
-func Count(n int) []int32 {
-	numbers := make([]int32, n)
-	for i := range numbers {
-		numbers[i] = int32(i)
-	}
-	return numbers
-}
-
 // TakeRows returns a copy of the given rows, in that order, and for each of its entries the position in l.
 func (l Lists) TakeRows(rows []int32) (taken Lists, origin []int32) {
 	taken.Start = make([]int32, len(rows)+1)
@@ -118,18 +109,6 @@ func (l Lists) TakeRows(rows []int32) (taken Lists, origin []int32) {
 	}
 	taken.Index = Pick(l.Index, origin)
 	return taken, origin
-}
-
-// Pick returns a copy of the values at the given positions, or nil if there are no values.
-func Pick[T any](values []T, positions []int32) []T {
-	if values == nil {
-		return nil
-	}
-	picked := make([]T, len(positions))
-	for i, position := range positions {
-		picked[i] = values[position]
-	}
-	return picked
 }
 
 // Lengths returns the number of entries in each row.

@@ -45,11 +45,9 @@ func (m Matrix) view(offset, rows, cols int) Matrix {
 
 // CopyFrom overwrites m with src, which must have the same shape.
 func (m Matrix) CopyFrom(src Matrix) {
-	if m.Rows != src.Rows || m.Cols != src.Cols {
-		panic("kernel: copy between matrices of different shapes")
-	}
+	require(m.Rows == src.Rows && m.Cols == src.Cols, errShape)
 	if m.Stride == m.Cols && src.Stride == src.Cols {
-		copy(m.Data, src.Data)
+		copy(m.Data[:m.Rows*m.Cols], src.Data)
 		return
 	}
 	for i := range m.Rows {

@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"math"
 	"slices"
 	"testing"
 )
@@ -40,18 +39,6 @@ func TestMaxMin(t *testing.T) {
 			}
 			MaxMin(dst, caps, x, sets)
 			f.same("MaxMin", dst, want)
-		}
-	})
-}
-
-func TestRoughLog(t *testing.T) {
-	forTwins(t, func(_ *testing.T, f fixture) {
-		x, got := f.floats(1003), f.floats(1003)
-		Linear(x, x, 80, 0)
-		Exp(x, x)
-		RoughLog(got, x)
-		for i, value := range x {
-			f.near("the error of RoughLog", []float32{float32(float64(got[i]) - math.Log(float64(value)))}, []float64{0}, 1e-5)
 		}
 	})
 }

@@ -149,14 +149,6 @@ func sumBatch(dst []float32, dstStride int, dstRows []int32, weights, x []float3
 	}
 }
 
-// Take sets dst[k] = src[positions[k]].
-func Take(dst, src []float32, positions []int32) {
-	require(len(dst) == len(positions), errShape)
-	for k, position := range positions {
-		dst[k] = src[position]
-	}
-}
-
 // batchOf returns the data of m and the rows in it of count pairs from lo on.
 func batchOf(m *Matrix, rows []int32, lo, count int) ([]float32, []int32) {
 	if rows == nil {
@@ -168,10 +160,4 @@ func batchOf(m *Matrix, rows []int32, lo, count int) ([]float32, []int32) {
 // ofRow returns the values that go with row i of edges.
 func ofRow[T any](values []T, edges Lists, i int) []T {
 	return values[edges.Start[i]-edges.Start[0] : edges.Start[i+1]-edges.Start[0]]
-}
-
-func fill[T any](dst []T, value T) {
-	for i := range dst {
-		dst[i] = value
-	}
 }

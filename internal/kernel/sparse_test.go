@@ -109,9 +109,3 @@ func TestEdgeSoftmax(t *testing.T) {
 		}
 	})
 }
-
-func TestTake(t *testing.T) {
-	dst := make([]float32, 3)
-	Take(dst, []float32{5, 6, 7}, []int32{2, 0, 2})
-	newFixture(t).same("Take", dst, []float32{7, 5, 7})
-}

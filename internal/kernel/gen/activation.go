@@ -11,6 +11,13 @@ func activations() {
 	zero, one := constant(0), constant(1)
 	mapping("exp", oneInput, func(s step) vec { return exp(s.get("x")) })
 	mapping("log", oneInput, logarithm)
+	mapping("roughLog", oneInput, func(s step) vec {
+		x := s.get("x")
+		n := shift(VPSRAD, subInt(x, constant(math.Sqrt2/2)), 23)
+		rest := sub(subInt(x, shift(VPSLLD, n, 23)), constant(1))
+		result := mul(polynomial(rest, -0.14230565, 0.22325772, -0.2548736, 0.33224187, -0.49984401, 1.0000144), rest)
+		return result.addProduct(unary(VCVTDQ2PS, n), constant(math.Ln2))
+	})
 	mapping("sigmoid", oneInput, func(s step) vec { return div(one, add(exp(xor(s.get("x"), bits(signBit))), one)) })
 	// A ratio of polynomials, fitted for the least greatest relative error (1e-7) up to where tanh levels off.
 	mapping("tanh", oneInput, func(s step) vec {

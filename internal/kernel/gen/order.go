@@ -10,13 +10,6 @@ import (
 
 func order() {
 	mapping("replaceWhere", "(dst, src, sign []float32)", func(s step) vec { return choose(s.get("sign"), s.get("src"), s.get("dst")) })
-	mapping("roughLog", oneInput, func(s step) vec {
-		x := s.get("x")
-		n := shift(VPSRAD, subInt(x, constant(math.Sqrt2/2)), 23)
-		rest := sub(subInt(x, shift(VPSLLD, n, 23)), constant(1))
-		result := mul(polynomial(rest, -0.14230565, 0.22325772, -0.2548736, 0.33224187, -0.49984401, 1.0000144), rest)
-		return result.addProduct(unary(VCVTDQ2PS, n), constant(math.Ln2))
-	})
 	function("maxMin", "(dst, caps, x []float32, xStride int, start, index []int32)", maxMin)
 }
 
