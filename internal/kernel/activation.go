@@ -49,7 +49,11 @@ func Sigmoid(dst, x []float32) {
 		return
 	}
 	for i, v := range x {
-		dst[i] = 1 / (1 + joinExp(splitExp(clamp(-v, expLow, expHigh))))
+		if v >= -curveLimit && v <= curveLimit {
+			dst[i] = sigmoidCurve.at(v)
+		} else {
+			dst[i] = 1 / (1 + joinExp(splitExp(clamp(-v, expLow, expHigh))))
+		}
 	}
 }
 

@@ -47,7 +47,7 @@ type curve [curvePoints][4]float32
 const (
 	curvePoints = 1024
 	curveStep   = 1.0 / 32
-	// curveLimit is where the curves have levelled off.
+	// curveLimit is where tanh and eˣ - 1 have levelled off.
 	curveLimit = (curvePoints/2 - 1) * curveStep
 )
 
@@ -56,6 +56,11 @@ var (
 		y := math.Tanh(x)
 		slope := 1 - y*y
 		return [4]float64{y, slope, -y * slope, (y*y - 1.0/3) * slope}
+	})
+	sigmoidCurve = newCurve(func(x float64) [4]float64 {
+		y := 1 / (1 + math.Exp(-x))
+		slope := y * (1 - y)
+		return [4]float64{y, slope, (0.5 - y) * slope, (1.0/6 - slope) * slope}
 	})
 	expm1Curve = newCurve(func(x float64) [4]float64 {
 		slope := math.Exp(x)

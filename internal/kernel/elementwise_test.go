@@ -54,6 +54,22 @@ func TestUnariesOverTheWholeRange(t *testing.T) {
 	})
 }
 
+// The backward passes get their slopes from the results, so one outside its range would turn a gradient around.
+func TestActivationsStayInTheirRanges(t *testing.T) {
+	forTwins(t, func(t *testing.T, f fixture) {
+		x, y := f.floats(20_000), f.floats(20_000)
+		Linear(x, x, 20, 0)
+		for name, run := range map[string]func(dst, x []float32){"Sigmoid": Sigmoid, "Tanh": Tanh} {
+			if run(y, x); slices.Min(y) < -1 || slices.Max(y) > 1 {
+				t.Errorf("%s goes from %v to %v", name, slices.Min(y), slices.Max(y))
+			}
+		}
+		if ELU(y, x); slices.Min(y) < -1 {
+			t.Errorf("ELU goes down to %v", slices.Min(y))
+		}
+	})
+}
+
 func TestUnariesDoNotDependOnPosition(t *testing.T) {
 	forTwins(t, func(_ *testing.T, f fixture) {
 		x, all := f.floats(75), f.floats(75)

@@ -4,6 +4,7 @@ import "unsafe"
 
 // The inner loops of the Go twins. The compiler neither vectorises nor unrolls, so these go through arrays of
 // eight, which need no bounds checks and which arm64 loads in pairs, and keep their sums in separate variables.
+// Cutting slices to one length before a loop is what lets the compiler drop the checks inside it.
 
 // An octet is to the Go twins what a vector is to the assembly.
 type octet = [lanes]float32
@@ -29,15 +30,16 @@ func mulStrip(dst, start *octet, a []float32, strip []octet) {
 		s4, s5, s6, s7 = s4+w*v[4], s5+w*v[5], s6+w*v[6], s7+w*v[7]
 	}
 	a = a[:len(strip)]
-	weights, rows := fours(a), fours(strip)
-	for k := range weights {
+	rows := fours(strip)
+	weights := fours(a)[:len(rows)]
+	for k := range rows {
 		w, v := &weights[k], &rows[k]
 		add(w[0], &v[0])
 		add(w[1], &v[1])
 		add(w[2], &v[2])
 		add(w[3], &v[3])
 	}
-	for k := 4 * len(weights); k < len(strip); k++ {
+	for k := 4 * len(rows); k < len(strip); k++ {
 		add(a[k], &strip[k])
 	}
 	dst[0], dst[1], dst[2], dst[3], dst[4], dst[5], dst[6], dst[7] = s0, s1, s2, s3, s4, s5, s6, s7
@@ -77,7 +79,8 @@ func addFour(dst []float32, weights *[4]float32, x0, x1, x2, x3 []float32) {
 // addScaled adds w x to dst.
 func addScaled(dst []float32, w float32, x []float32) {
 	x = x[:len(dst)]
-	whole, from := octets(dst), octets(x)
+	whole := octets(dst)
+	from := octets(x)[:len(whole)]
 	for i := range whole {
 		d, v := &whole[i], &from[i]
 		d[0], d[1], d[2], d[3] = d[0]+w*v[0], d[1]+w*v[1], d[2]+w*v[2], d[3]+w*v[3]
@@ -150,7 +153,8 @@ func dotTwo(a0, b0, a1, b1 []float32) (s0, s1 float32) {
 func dot(a, b []float32) float32 {
 	b = b[:len(a)]
 	var s0, s1, s2, s3 float32
-	left, right := octets(a), octets(b)
+	left := octets(a)
+	right := octets(b)[:len(left)]
 	for i := range left {
 		u, v := &left[i], &right[i]
 		s0, s1, s2, s3 = s0+u[0]*v[0], s1+u[1]*v[1], s2+u[2]*v[2], s3+u[3]*v[3]
