@@ -20,7 +20,7 @@ var (
 	students = pflag.Int("students", 10_000, "how many students load and memory store")
 	length   = pflag.Duration("for", 10*time.Minute, "how long the memory run lasts")
 	shapes   = pflag.StringSlice("shape", []string{"class", "dense", "sparse", "long-histories", "many-concepts"}, "for routes; repeatable")
-	models   = pflag.StringSlice("model", []string{"simplecd"}, "for routes; repeatable")
+	models   = pflag.StringSlice("model", []string{"simplecd"}, "for routes, with any settings: 'fuzzycdf-sigam sweeps=100'; repeatable")
 )
 
 func main() {

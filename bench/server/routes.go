@@ -152,8 +152,13 @@ func (t *tour) timeServer() {
 
 // timeModel trains version 2, and reports whether the model takes the shape.
 func (t *tour) timeModel(model string) bool {
+	words, settings := strings.Fields(model), object{}
+	for _, setting := range words[1:] {
+		name, value, _ := strings.Cut(setting, "=")
+		settings[name] = value
+	}
 	// The seed keeps the yardstick's second version from being the same file as its first.
-	if !t.untilDone(request{operation: "train", body: object{"model": model, "seed": 1}.encode()}) {
+	if !t.untilDone(request{operation: "train", body: object{"model": words[0], "settings": settings, "seed": 1}.encode()}) {
 		return false
 	}
 	t.names["version"] = "2"
