@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,6 +27,8 @@ type measureRow struct {
 	value    float32
 }
 
+var headerLine = regexp.MustCompile(`(?im)^(.*[,;\t])?[" ]*concepts[" ]*([,;\t].*)?$`)
+
 // parseMeasureFile reads CSV with the columns exercise, concepts and value. No text means no file.
 func parseMeasureFile(text string) (measureFile, error) {
 	file := measureFile{}
@@ -33,6 +36,10 @@ func parseMeasureFile(text string) (measureFile, error) {
 		return file, nil
 	}
 	text = strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(text)
+	if at := headerLine.FindStringIndex(text); at != nil {
+		// Titles above the header leave only their line ends, which keep the numbering.
+		text = strings.Repeat("\n", strings.Count(text[:at[0]], "\n")) + text[at[0]:]
+	}
 	reader := csv.NewReader(strings.NewReader(text))
 	reader.FieldsPerRecord = -1
 	if at := strings.IndexAny(text, ",;\t"); at >= 0 {
@@ -48,7 +55,7 @@ func parseMeasureFile(text string) (measureFile, error) {
 			return file, nil
 		case err != nil:
 			return nil, sdk.Invalid(fileOption, "%v; save it as CSV", err)
-		case strings.TrimSpace(strings.Join(cells, "")) == "":
+		case strings.TrimSpace(strings.Join(cells, "")) == "", strings.HasPrefix(cells[0], "```"):
 			continue
 		}
 		line, _ := reader.FieldPos(0)

@@ -32,6 +32,7 @@ func TestEachSettingGivesItsMeasure(t *testing.T) {
 		{disjunctive, file, []float32{0.9, 0.55}},
 		{learned, file, []float32{0.55}},
 		{learned, strings.ReplaceAll(file, "\n", "\r"), []float32{0.55}},
+		{learned, "```csv\nsep=;\nOur \"measures\" of concepts\n" + file + "\n```", []float32{0.55}},
 		{learned, "\ufeffValue; Exercise ;concepts;\r\n\r\n;;\r\n0,5;e1;a;\r\n0,55; e1;\"d | a\"\r\n", []float32{0.55}},
 	} {
 		rules := must(checkedRules(sdk.Options{measureOption: test.setting, fileOption: test.file}, &bank))
