@@ -15,7 +15,7 @@ func newBackupCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "backup FILE",
 		Short: "Back up a store that no server is using",
-		Long:  "Writes a store to FILE, which must not exist. A running server gives the same at GET /v1/backup.",
+		Long:  "Writes a store to FILE, which must not exist.\nA running server gives the same at GET /v1/backup.",
 		Args:  operands("FILE"),
 		RunE:  func(_ *cobra.Command, args []string) error { return backUp(dir, args[0]) },
 	}

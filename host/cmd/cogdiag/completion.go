@@ -7,19 +7,11 @@ import (
 
 	"cogdiag/host/internal/config"
 	"cogdiag/host/internal/fusion"
-	"cogdiag/host/internal/ingest"
 	"cogdiag/host/internal/metrics"
 	"cogdiag/host/internal/report"
 )
 
 const noFiles = cobra.ShellCompDirectiveNoFileComp
-
-// formatFlag adds --format, whose help and completions come from one list. The first is the default.
-func formatFlag(command *cobra.Command, format *string, formats ...string) {
-	last := len(formats) - 1
-	command.Flags().StringVar(format, "format", formats[0], strings.Join(formats[:last], ", ")+" or "+formats[last])
-	_ = command.RegisterFlagCompletionFunc("format", oneOf(formats...)) // It fails only if there is no such flag.
-}
 
 // completeFlags tells the shell the values of the flags that mean the same in every command that has them.
 // For the rest it offers files.
@@ -27,9 +19,7 @@ func (a *app) completeFlags(command *cobra.Command) {
 	folders := cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 	for name, complete := range map[string]cobra.CompletionFunc{
 		"model": a.completeModels, "set": a.completeSettings, "profile": a.completeProfiles,
-		"recipe": oneOf(fusion.Recipes()...), "layout": oneOf(ingest.Layouts...), "scenario": oneOf(metrics.Scenarios()...),
-		"dates": oneOf("dmy", "mdy", "ymd"), "quizzes": oneOf("same", "separate"),
-		"log-level": oneOf("debug", "info", "warn", "error"), "log-format": oneOf("text", "json"),
+		"recipe": oneOf(fusion.Recipes()...), "scenario": oneOf(metrics.Scenarios()...),
 		"store": folders, "plugin-dir": folders,
 	} {
 		_ = command.RegisterFlagCompletionFunc(name, complete) // It fails for a flag that this command lacks.

@@ -13,14 +13,16 @@ import (
 // takingDataset gives a command the flags that say how its dataset is written.
 func (a *app) takingDataset(command *cobra.Command) *cobra.Command {
 	flags, format := command.Flags(), &a.format
-	flags.StringVar(&format.Layout, "layout", "", "the `name` of the answers' layout, where the files leave it open: "+strings.Join(ingest.Layouts, ", "))
+	flags.StringVar(&format.QMatrix, "q-matrix", "", "the `FILE` that says which concepts each exercise tests")
 	flags.Var((*columnsFlag)(&format.Columns), "column",
-		"your own name for one of "+strings.Join(ingest.MappedColumns, ", ")+", as in student=Pupil (repeatable)")
-	flags.StringArrayVar(&format.IgnoreColumns, "ignore-column", nil, "a gradebook's column, by `NAME`, that is not an exercise (repeatable)")
-	flags.StringVar(&format.QMatrix, "q-matrix", "", "the `file` that says which concepts each exercise tests")
-	flags.StringVar(&format.Quizzes, "quizzes", "", "whether columns of one name in several gradebooks are the same exercise: `same|separate`")
-	flags.StringVar(&format.Dates, "dates", "", "the `order` of dates such as 01/02/2026: dmy, mdy or ymd")
-	flags.StringVar(&format.Encoding, "encoding", "", "the `name` of the files' encoding, such as windows-1252 (default utf-8)")
+		"your own name for a column, as in student=Pupil (repeatable); the keys are "+strings.Join(ingest.MappedColumns, ", "))
+	flags.StringArrayVar(&format.IgnoreColumns, "ignore-column", nil, "the `NAME` of a gradebook's column that is not an exercise (repeatable)")
+	choiceFlag(command, &format.Layout, "layout", "the answers' layout", ingest.Layouts...)
+	choiceFlag(command, &format.Quizzes, "quizzes", "whether columns of one name in several gradebooks are one exercise", ingest.QuizChoices...)
+	choiceFlag(command, &format.Dates, "dates", "the order of a date such as 01/02/2026", ingest.DateOrders...)
+	flags.StringVar(&format.Encoding, "encoding", "", "the `NAME` of the files' encoding, such as windows-1252 (default utf-8)")
+	inSection(flags, "Flags for reading files, where a message asks for one",
+		"q-matrix", "column", "ignore-column", "layout", "quizzes", "dates", "encoding")
 	return command
 }
 
@@ -39,12 +41,12 @@ func (a *app) readDataset(path string, options ingest.Options) (*dataset.Dataset
 type columnsFlag map[string]string
 
 func (*columnsFlag) String() string { return "" }
-func (*columnsFlag) Type() string   { return "COLUMN=NAME" }
+func (*columnsFlag) Type() string   { return "KEY=NAME" }
 
 func (c *columnsFlag) Set(pair string) error {
 	ours, theirs, found := strings.Cut(pair, "=")
 	if !found {
-		return errors.New("write it as COLUMN=NAME, such as student=Pupil")
+		return errors.New("write it as KEY=NAME, such as student=Pupil")
 	}
 	if *c == nil {
 		*c = columnsFlag{}

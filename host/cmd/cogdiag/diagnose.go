@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -22,24 +21,26 @@ func newDiagnoseCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "diagnose MODEL DIR",
 		Short: "Tell what each student has mastered",
-		Long: "Diagnoses the students in DIR from their answers. " +
-			"DIR may hold students, exercises and concepts that the model has never seen. " +
-			"The format wide is CSV with a column for each concept.",
+		Long: `Diagnoses the students in DIR from their answers, with a model file from train.
+DIR may hold students, exercises and concepts that the model has never seen.
+
+csv has a row for each student and concept. wide is CSV with a column for each
+concept, and xlsx a workbook with both.`,
+		Example: `  cogdiag diagnose school.model school --student s001
+  cogdiag diagnose school.model week1.csv --format xlsx > week1.xlsx`,
 		Args: operands("MODEL", "DIR"),
 		RunE: func(command *cobra.Command, args []string) error {
 			return c.run(command.Context(), app, args[0], args[1])
 		},
 	}
 	formatFlag(command, &c.format, "table", "csv", "json", "wide", "xlsx")
-	c.filter.register(command, true)
+	c.filter.registerWithGroups(command)
 	return command
 }
 
 func (c *diagnoseCommand) run(ctx context.Context, app *app, modelPath, dir string) error {
 	var writer report.Writer
 	switch c.format {
-	case "table":
-		writer = report.NewTable(results())
 	case "csv":
 		writer = report.NewCSV(results())
 	case "json":
@@ -52,7 +53,7 @@ func (c *diagnoseCommand) run(ctx context.Context, app *app, modelPath, dir stri
 		}
 		writer = report.NewXLSX(os.Stdout)
 	default:
-		return fmt.Errorf("--format: %q is not one of: table, csv, json, wide, xlsx", c.format)
+		writer = report.NewTable(results())
 	}
 	filter, err := c.filter.parse()
 	if err != nil {

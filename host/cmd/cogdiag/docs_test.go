@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
+
 	"cogdiag/internal/plugintest"
 )
 
@@ -61,20 +63,24 @@ func TestTheDocsShowOnlyCommandsAndFlagsThatExist(t *testing.T) {
 	root.InitDefaultCompletionCmd()
 	eachPage(t, func(path, page string) {
 		for _, block := range fencedBlock.FindAllString(page, -1) {
-			for _, line := range commandLine.FindAllStringSubmatch(block, -1) {
-				command, _, err := root.Find(strings.Fields(line[1]))
-				if err != nil {
-					t.Errorf("%s: %v", path, err)
-					continue
-				}
-				for _, flag := range flagName.FindAllStringSubmatch(line[1], -1) {
-					if command.Flag(flag[1]) == nil {
-						t.Errorf("%s: %s has no flag %s", path, command.CommandPath(), flag[0])
-					}
-				}
-			}
+			checkCommands(t, root, path, block)
 		}
 	})
+}
+
+func checkCommands(t *testing.T, root *cobra.Command, place, text string) {
+	for _, line := range commandLine.FindAllStringSubmatch(text, -1) {
+		command, _, err := root.Find(strings.Fields(line[1]))
+		if err != nil {
+			t.Errorf("%s: %v", place, err)
+			continue
+		}
+		for _, flag := range flagName.FindAllStringSubmatch(line[1], -1) {
+			if command.Flag(flag[1]) == nil {
+				t.Errorf("%s: %s has no flag %s", place, command.CommandPath(), flag[0])
+			}
+		}
+	}
 }
 
 func TestTheDocsLinksLeadSomewhere(t *testing.T) {
@@ -96,4 +102,22 @@ func TestTheDocsLinksLeadSomewhere(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestHelpFitsATerminalAndItsExamplesExist(t *testing.T) {
+	root := newRootCommand(&app{})
+	for commands := []*cobra.Command{root}; len(commands) > 0; commands = append(commands[1:], commands[0].Commands()...) {
+		var help strings.Builder
+		command := commands[0]
+		command.SetOut(&help)
+		if err := command.Help(); err != nil || !strings.Contains(help.String(), "--threads N") {
+			t.Errorf("%s: %v\n%s", command.Name(), err, &help)
+		}
+		for line := range strings.Lines(help.String()) {
+			if len(strings.TrimSuffix(line, "\n")) > helpWidth {
+				t.Errorf("%s: too long: %s", command.Name(), line)
+			}
+		}
+		checkCommands(t, root, command.Name(), strings.ReplaceAll(command.Example, "  cogdiag", "cogdiag"))
+	}
 }

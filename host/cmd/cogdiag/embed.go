@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"slices"
 
@@ -15,7 +13,7 @@ import (
 	"cogdiag/host/internal/text"
 )
 
-const profileHelp = "the `name` of a text profile in the configuration (default its text_profile, or builtin)"
+const profileHelp = "the `NAME` of a text profile in the configuration (default its text_profile, or builtin)"
 
 type embedCommand struct {
 	request    text.Request
@@ -27,23 +25,26 @@ func newEmbedCommand(app *app) *cobra.Command {
 	var c embedCommand
 	command := &cobra.Command{
 		Use:   "embed DIR",
-		Short: "Refine and embed a bank's text ahead of training",
-		Long: "Sends the text of the exercises and concepts in DIR to a profile's provider and caches what comes back, " +
-			"so that no later command pays for it. DIR needs only exercises.csv. An interrupted run resumes.",
-		Args: operands("DIR"),
-		RunE: func(command *cobra.Command, args []string) error { return c.run(command.Context(), app, args[0]) },
+		Short: "Embed the exercises' text ahead of training",
+		Long: `Sends the text of the exercises and concepts in DIR to a profile's provider and
+caches what comes back, so that no later command pays for it. This is optional:
+train does the same. DIR needs only exercises.csv. An interrupted run resumes.`,
+		Example: `  cogdiag embed school --profile hosted --dry-run`,
+		Args:    operands("DIR"),
+		RunE:    func(command *cobra.Command, args []string) error { return c.run(command.Context(), app, args[0]) },
 	}
 	flags := command.Flags()
 	flags.StringVar(&c.request.Profile, "profile", "", profileHelp)
 	flags.BoolVar(&c.dryRun, "dry-run", false, "count texts and tokens, and send nothing")
-	flags.StringVar(&c.refinedOut, "refined-out", "", "write the refined texts to a new CSV `file`, to read and edit")
+	flags.StringVar(&c.refinedOut, "refined-out", "", "write the refined texts to a new CSV `FILE`, to read and edit")
 	command.MarkFlagsMutuallyExclusive("dry-run", "refined-out")
 	return command
 }
 
 func (c *embedCommand) run(ctx context.Context, app *app, dir string) error {
-	if err := checkNew("--refined-out", c.refinedOut); err != nil {
-		return err
+	// Somebody may have edited the file, and a refusal should come before any work.
+	if _, err := os.Lstat(c.refinedOut); err == nil {
+		return fmt.Errorf("--refined-out: %s is there already; remove it, or name another file", c.refinedOut)
 	}
 	data, err := app.readDataset(dir, ingest.Options{Responses: ingest.Ignored})
 	if err != nil {
@@ -91,12 +92,4 @@ func (c *embedCommand) report(prepared *text.Prepared) error {
 		return nil
 	}
 	return ingest.WriteTable(c.refinedOut, slices.Values(rows))
-}
-
-// checkNew refuses, before any work, to replace a file that somebody may have edited.
-func checkNew(flag, path string) error {
-	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s: %s is there already; remove it, or name another file", flag, path)
-	}
-	return nil
 }

@@ -34,11 +34,15 @@ func newEvaluateCommand(app *app) *cobra.Command {
 	var c evaluateCommand
 	command := &cobra.Command{
 		Use:   "evaluate DIR",
-		Short: "Compare models with each other and with baselines, on your own data",
-		Long: "Trains each model on part of DIR and tests it on the rest, with and without new students, exercises and concepts.\n" +
-			"--set applies to every model that has the setting. Settings after a model's name apply to it alone.",
-		Example: "  cogdiag evaluate school --model simplecd --model mirt --scenario student\n" +
-			"  cogdiag evaluate school --model simplecd --model simplecd:encoder=gcn,layers=2 --format csv",
+		Short: "Compare models and baselines on your own data",
+		Long: `Trains each model on part of DIR and tests it on the rest, beside simple
+baselines, with and without new students, exercises and concepts. By default a
+model is trained 15 times or more; --scenario and --seeds make that fewer.
+
+--set applies to every model that has the setting. Settings after a model's
+name apply to it alone.`,
+		Example: `  cogdiag evaluate school --model simplecd --model mirt --scenario student
+  cogdiag evaluate school --model simplecd --model simplecd:encoder=gcn,layers=2`,
 		Args: operands("DIR"),
 		RunE: func(command *cobra.Command, args []string) error {
 			if command.Flags().Changed("split-seed") {
@@ -48,23 +52,19 @@ func newEvaluateCommand(app *app) *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.StringArrayVar(&c.models, "model", []string{defaultModel}, "a model, as `NAME[:KEY=VALUE,...]` (repeatable)")
+	flags.StringArrayVar(&c.models, "model", []string{defaultModel}, "a model's `NAME`, or NAME:KEY=VALUE,... (repeatable)")
 	flags.StringSliceVar(&c.scenarios, "scenario", nil,
-		"the `names` of scenarios: standard, student, exercise, concept, student+exercise, later (default all; later needs times)")
-	flags.Float64Var(&c.spec.TestShare, "test-share", evaluate.DefaultTestShare, "the `share` of the answers to test on")
-	flags.IntVar(&c.spec.Seeds, "seeds", evaluate.DefaultSeeds, "the `number` of runs, with the seeds 0, 1 and so on")
-	flags.Uint64Var(&c.splitSeed, "split-seed", 0, "split with this `seed` in every run (default the run's own)")
+		"the `NAMES` of scenarios: standard, student, exercise, concept, student+exercise, later (default all; later needs times)")
+	flags.Float64Var(&c.spec.TestShare, "test-share", evaluate.DefaultTestShare, "the `SHARE` of the answers to test on")
+	flags.IntVar(&c.spec.Seeds, "seeds", evaluate.DefaultSeeds, "make `N` runs, with the seeds 0, 1 and so on")
+	flags.Uint64Var(&c.splitSeed, "split-seed", 0, "split with this `SEED` in every run (default the run's own)")
 	formatFlag(command, &c.format, "table", "csv", "json")
 	c.settings.register(command)
 	return command
 }
 
 func (c *evaluateCommand) run(ctx context.Context, app *app, dir string) error {
-	write, ok := comparisonWriters[c.format]
-	switch {
-	case !ok:
-		return fmt.Errorf("--format: %q is not one of: table, csv, json", c.format)
-	case c.spec.TestShare == 0 || c.spec.Seeds == 0:
+	if c.spec.TestShare == 0 || c.spec.Seeds == 0 {
 		return errors.New("--test-share and --seeds must be above 0, or there is nothing to test")
 	}
 	rt := app.runtime()
@@ -88,7 +88,7 @@ func (c *evaluateCommand) run(ctx context.Context, app *app, dir string) error {
 	if err != nil {
 		return err
 	}
-	return write(results(), comparison)
+	return comparisonWriters[c.format](results(), comparison)
 }
 
 // readVariants gives each model its own settings, over those shared ones that it has.

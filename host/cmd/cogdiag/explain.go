@@ -20,10 +20,12 @@ type explainCommand struct {
 func newExplainCommand(app *app) *cobra.Command {
 	var c explainCommand
 	command := &cobra.Command{
-		Use:   "explain MODEL [DIR] --exercise ID [--student ID]",
-		Short: "Tell how an exercise's concepts combine, and what holds a student back",
-		Long: "Shows the model's own account of an exercise. With --student, it adds how that student of DIR meets the exercise. " +
-			"With MODEL alone, it shows the model's report on its fit.",
+		Use:   "explain MODEL [DIR]",
+		Short: "Tell what an exercise needs, and what holds a student back",
+		Long: `Shows how an exercise's concepts combine in the model. With --student, it adds
+what holds that student of DIR back. With MODEL alone, it shows the model's
+report on its fit. Only some models can explain, such as dina and sigam.`,
+		Example: `  cogdiag explain dina.model school --exercise e001 --student s001`,
 		Args: func(command *cobra.Command, args []string) error {
 			if len(args) <= 1 {
 				return operands("MODEL")(command, args)
@@ -46,8 +48,6 @@ func newExplainCommand(app *app) *cobra.Command {
 
 func (c *explainCommand) run(ctx context.Context, app *app) error {
 	switch {
-	case c.format != "table" && c.format != "json":
-		return fmt.Errorf("--format: %q is not one of: table, json", c.format)
 	case c.exercise == "" && (c.dir != "" || c.student != ""):
 		return errors.New("--exercise is missing; name the exercise to explain")
 	case c.student != "" && c.dir == "":

@@ -13,15 +13,17 @@ type filterFlags struct {
 	since, asOf string
 }
 
-func (f *filterFlags) register(command *cobra.Command, groups bool) {
+func (f *filterFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringArrayVar(&f.filter.Students, "student", nil, "only the student with this `ID` (repeatable)")
 	flags.StringArrayVar(&f.filter.Concepts, "concept", nil, "only the concept with this `ID` (repeatable)")
 	flags.StringVar(&f.since, "since", "", "only answers from this `DATE` on, such as 2026-09-01")
 	flags.StringVar(&f.asOf, "as-of", "", "only answers up to the end of this `DATE`")
-	if groups {
-		flags.StringArrayVar(&f.filter.Groups, "group", nil, "only the students in the group of this `NAME` (repeatable)")
-	}
+}
+
+func (f *filterFlags) registerWithGroups(command *cobra.Command) {
+	command.Flags().StringArrayVar(&f.filter.Groups, "group", nil, "only the students in the group of this `NAME` (repeatable)")
+	f.register(command)
 }
 
 func (f *filterFlags) parse() (filter model.Filter, err error) {

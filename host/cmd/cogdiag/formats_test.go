@@ -136,28 +136,3 @@ func hostWithEveryPlugin(t *testing.T) string {
 	}
 	return plugintest.Host(t, plugins...)
 }
-
-func (sh shell) read(name string) []byte {
-	sh.t.Helper()
-	content, err := os.ReadFile(filepath.Join(sh.dir, name))
-	sh.check(err)
-	return content
-}
-
-func (sh shell) write(name string, content []byte) {
-	sh.t.Helper()
-	path := filepath.Join(sh.dir, name)
-	sh.check(os.MkdirAll(filepath.Dir(path), 0o700))
-	sh.check(os.WriteFile(path, content, 0o600))
-}
-
-func (p *process) getter(key string) func(string) []byte {
-	return func(path string) []byte { return p.ask(key, "GET "+path, "") }
-}
-
-func (p *process) ask(key, route, body string) []byte {
-	p.t.Helper()
-	_, answer, err := exchange(p.url, key, route, body)
-	p.check(err)
-	return answer
-}

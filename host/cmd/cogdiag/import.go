@@ -16,9 +16,11 @@ func newImportCommand(app *app) *cobra.Command {
 	var out string
 	command := &cobra.Command{
 		Use:   "import PATH... --out DIR",
-		Short: "Turn gradebooks and other tools' files into a dataset folder",
-		Long: "Reads each PATH, a folder or a CSV, TSV or xlsx file, and writes them as one standard folder. " +
-			"It says what it read, dropped and assumed. With no Q-matrix, the exercises.csv that it writes is a tagging sheet to fill in.",
+		Short: "Turn gradebooks and other tools' files into a dataset",
+		Long: `Reads each PATH, a folder or a CSV, TSV or xlsx file, and writes them as one
+dataset folder. It says what it read, dropped and assumed. If nothing tells
+which concepts the exercises test, fill them in in the exercises.csv it writes.`,
+		Example: `  cogdiag import week1.csv week2.xlsx --out term`,
 		RunE: func(command *cobra.Command, paths []string) error {
 			if len(paths) == 0 {
 				return operands("PATH")(command, paths)
@@ -26,7 +28,7 @@ func newImportCommand(app *app) *cobra.Command {
 			return importDataset(paths, app.format, out)
 		},
 	}
-	command.Flags().StringVar(&out, "out", "", "the `folder` to write, which must not hold a dataset")
+	command.Flags().StringVar(&out, "out", "", "the `FOLDER` to write, which must not hold a dataset")
 	return command
 }
 

@@ -48,8 +48,16 @@ func run() int {
 
 func newRootCommand(app *app) *cobra.Command {
 	root := &cobra.Command{
-		Use:                "cogdiag",
-		Short:              "Tell what each student has mastered, from their answers",
+		Use:   "cogdiag",
+		Short: "Tell what each student has mastered, from their answers",
+		Long: `cogdiag tells what each student has mastered, from their answers.
+
+It trains a model on a dataset: a folder with responses.csv (student, exercise,
+score) and exercises.csv (exercise, concepts), or a gradebook. The model then
+diagnoses any student, new ones too.`,
+		Example: `  cogdiag simulate school                  # or bring your own data
+  cogdiag train school --out school.model
+  cogdiag diagnose school.model school/new`,
 		Version:            describeBuild(),
 		SilenceErrors:      true,
 		SilenceUsage:       true,
@@ -67,28 +75,20 @@ func newRootCommand(app *app) *cobra.Command {
 		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
 	})
 	flags := root.PersistentFlags()
-	flags.StringArrayVar(&app.pluginDirs, "plugin-dir", nil, "also look for plugins in this `folder` (repeatable)")
-	flags.StringVar(&app.configPath, "config", "", "the configuration `file` (default $"+config.Variable+", or cogdiag/config.toml in your configuration folder)")
-	flags.IntVar(&app.threads, "threads", 0, "cores to use (default all); results do not depend on it")
-	root.AddCommand(
-		app.takingDataset(newImportCommand(app)),
-		app.takingDataset(newTrainCommand(app)),
-		newInspectCommand(),
-		app.takingDataset(newEvaluateCommand(app)),
-		newSettingsCommand(app),
-		app.takingDataset(newPredictCommand(app)),
-		app.takingDataset(newDiagnoseCommand(app)),
-		app.takingDataset(newTrendCommand(app)),
-		app.takingDataset(newExplainCommand(app)),
-		app.takingDataset(newReportCommand(app)),
-		newServeCommand(app),
-		newBackupCommand(),
-		newRestoreCommand(),
-		app.takingDataset(newEmbedCommand(app)),
-		app.takingDataset(newSuggestTagsCommand(app)),
-		newSimulateCommand(),
-		newPluginCommand(app),
-	)
+	flags.StringVar(&app.configPath, "config", "", "the `FILE` of text profiles (default $"+config.Variable+", or cogdiag/config.toml in your configuration folder)")
+	flags.StringArrayVar(&app.pluginDirs, "plugin-dir", nil, "also look for plugins in this `FOLDER` (repeatable)")
+	flags.IntVar(&app.threads, "threads", 0, "use `N` cores (default all); results do not depend on it")
+	inSection(flags, "Flags of every command", "config", "plugin-dir", "threads")
+	arrangeHelp(root)
+	reading := app.takingDataset
+	addGroup(root, "Prepare data",
+		reading(newImportCommand(app)), reading(newSuggestTagsCommand(app)), reading(newEmbedCommand(app)), newSimulateCommand())
+	addGroup(root, "Train and judge models",
+		reading(newTrainCommand(app)), newInspectCommand(), reading(newEvaluateCommand(app)), newSettingsCommand(app), newPluginCommand(app))
+	addGroup(root, "Use a model",
+		reading(newDiagnoseCommand(app)), reading(newReportCommand(app)), reading(newTrendCommand(app)),
+		reading(newPredictCommand(app)), reading(newExplainCommand(app)))
+	addGroup(root, "Run a server", newServeCommand(app), newBackupCommand(), newRestoreCommand())
 	app.completeFlags(root)
 	return root
 }

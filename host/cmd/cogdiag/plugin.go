@@ -21,7 +21,7 @@ import (
 func newPluginCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "plugin",
-		Short: "List, start and check plugins",
+		Short: "List the installed models, or write and check a plugin",
 		Args:  operands(),
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
@@ -34,7 +34,7 @@ func newPluginListCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "list",
 		Short: "List the models of the installed plugins",
-		Long:  "Lists the models of the plugins beside cogdiag and in --plugin-dir. JSON adds their options, limits and digests.",
+		Long:  "Lists the models of the plugins beside cogdiag and in --plugin-dir.\nJSON adds their options, limits and digests.",
 		Args:  operands(),
 		RunE:  func(command *cobra.Command, _ []string) error { return listPlugins(command.Context(), app, format) },
 	}
@@ -46,8 +46,6 @@ func listPlugins(ctx context.Context, app *app, format string) error {
 	write := report.PluginsTable
 	if format == "json" {
 		write = report.PluginsJSON
-	} else if format != "table" {
-		return fmt.Errorf("--format %q is not one of: table, json", format)
 	}
 	// A plugin that cannot start is left out, and only the log says why.
 	app.logger = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
@@ -60,12 +58,14 @@ func listPlugins(ctx context.Context, app *app, format string) error {
 }
 
 func newPluginNewCommand() *cobra.Command {
-	var project scaffold.Project
+	project := scaffold.Project{Kind: client.Interaction}
 	command := &cobra.Command{
 		Use:   "new NAME --lang go|python",
 		Short: "Start a plugin of your own",
-		Long:  "Makes the folder NAME, with a small working model of that name and its own copy of the sdk.",
-		Args:  operands("NAME"),
+		Long: `Makes the folder NAME, with a small working model of that name and its own copy
+of the sdk. An interaction is a function on top of the neural core, an estimator
+a whole model with its own fitting, and text an embedding or chat provider.`,
+		Args: operands("NAME"),
 		RunE: func(_ *cobra.Command, args []string) error {
 			project.Name = args[0]
 			if err := project.Write(project.Name); err != nil {
@@ -75,8 +75,8 @@ func newPluginNewCommand() *cobra.Command {
 			return nil
 		},
 	}
-	command.Flags().StringVar(&project.Language, "lang", "", "go or python")
-	command.Flags().StringVar(&project.Kind, "kind", client.Interaction, "interaction, estimator or text")
+	choiceFlag(command, &project.Language, "lang", "the language", "go", "python")
+	choiceFlag(command, &project.Kind, "kind", "the interface", scaffold.Kinds...)
 	return command
 }
 
@@ -90,7 +90,7 @@ func newPluginCheckCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check PATH",
 		Short: "Check that a plugin keeps its side of the contract",
-		Long:  "Runs the conformance suite on every model of the executable at PATH. Each failure says what to change.",
+		Long:  "Runs the conformance suite on every model of the executable at PATH.\nEach failure says what to change.",
 		Args:  operands("PATH"),
 		RunE:  func(command *cobra.Command, args []string) error { return c.run(command.Context(), args[0]) },
 	}

@@ -17,14 +17,16 @@ func newPredictCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "predict MODEL DIR --pairs PAIRS.csv",
 		Short: "Predict students' scores on exercises",
-		Long: "Writes the CSV student,exercise,probability for each pair, given the answers in DIR. " +
-			"DIR may hold students, exercises and concepts that the model has never seen. A student with no answers gets the prior.",
-		Args: operands("MODEL", "DIR"),
+		Long: `Writes the CSV student,exercise,probability for each pair, given the answers in
+DIR. DIR may hold students, exercises and concepts that the model has never
+seen. A student with no answers is taken for an average one.`,
+		Example: `  cogdiag predict school.model school --pairs pairs.csv > predictions.csv`,
+		Args:    operands("MODEL", "DIR"),
 		RunE: func(command *cobra.Command, args []string) error {
 			return predict(command.Context(), app, args[0], args[1], pairsPath)
 		},
 	}
-	command.Flags().StringVar(&pairsPath, "pairs", "", "a CSV `file` with the columns student and exercise")
+	command.Flags().StringVar(&pairsPath, "pairs", "", "a CSV `FILE` with the columns student and exercise")
 	return command
 }
 

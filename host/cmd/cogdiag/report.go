@@ -28,16 +28,18 @@ func newReportCommand(app *app) *cobra.Command {
 	var c reportCommand
 	command := &cobra.Command{
 		Use:   "report MODEL DIR --out FILE.html",
-		Short: "Write the class and student pages as one printable HTML file",
-		Long: "Writes the console's class, concept and student pages for the students in DIR. The file works offline, " +
-			"and holds nothing of the students whom --student and --group leave out.",
-		Args: operands("MODEL", "DIR"),
+		Short: "Write a printable HTML report on a class",
+		Long: `Writes the console's class, concept and student pages for the students in DIR.
+The file works offline, and holds nothing of the students whom --student and
+--group leave out.`,
+		Example: `  cogdiag report school.model school --group 'Class 1' --out class.html`,
+		Args:    operands("MODEL", "DIR"),
 		RunE: func(command *cobra.Command, args []string) error {
 			return c.run(command.Context(), app, args[0], args[1])
 		},
 	}
-	command.Flags().StringVar(&c.out, "out", "", "the HTML `file` to write")
-	c.filter.register(command, true)
+	command.Flags().StringVar(&c.out, "out", "", "the HTML `FILE` to write")
+	c.filter.registerWithGroups(command)
 	return command
 }
 

@@ -13,7 +13,7 @@ func newRestoreCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "restore FILE",
 		Short: "Make a store from a backup",
-		Long:  "Checks the backup in FILE and makes a store from it. It never replaces a store.",
+		Long:  "Checks the backup in FILE and makes a store from it.\nIt never replaces a store.",
 		Args:  operands("FILE"),
 		RunE: func(_ *cobra.Command, args []string) error {
 			backup, err := os.Open(args[0])

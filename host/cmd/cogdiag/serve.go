@@ -34,14 +34,18 @@ type serveCommand struct {
 }
 
 func newServeCommand(app *app) *cobra.Command {
-	var c serveCommand
+	c := serveCommand{logLevel: "info", logFormat: "text"}
 	command := &cobra.Command{
 		Use:   "serve",
-		Short: "Serve datasets and models over HTTP",
-		Long: "Serves a store and the models given by --load. Its address opens the console, and /docs describes the routes. The admin key is the one in " +
-			auth.KeyVariable + ". Without that variable, the first start makes a key and shows it once.",
-		Args: operands(),
-		RunE: func(command *cobra.Command, _ []string) error { return c.run(command.Context(), app) },
+		Short: "Serve the console and the HTTP API",
+		Long: `Serves a store of datasets and models, and the model files given by --load.
+Its address opens the console in a browser, and /docs describes the routes.
+
+The admin key is the one in ` + auth.KeyVariable + `. Without that variable, the first
+start makes a key and shows it once.`,
+		Example: "  cogdiag serve --load school=school.model --dataset school=school",
+		Args:    operands(),
+		RunE:    func(command *cobra.Command, _ []string) error { return c.run(command.Context(), app) },
 	}
 	flags := command.Flags()
 	flags.StringVar(&c.address, "addr", "127.0.0.1:8080", "the `HOST:PORT` to listen on")
@@ -49,11 +53,11 @@ func newServeCommand(app *app) *cobra.Command {
 	flags.BoolVar(&c.stateless, "stateless", false, "keep nothing on disk; needs --load and "+auth.KeyVariable)
 	flags.StringArrayVar(&c.loads, "load", nil, "serve a model file under a name, as `NAME=MODEL` (repeatable)")
 	flags.StringArrayVar(&c.datasets, "dataset", nil, "store a dataset folder under a name, as `NAME=DIR`, unless the store has that name (repeatable)")
-	flags.IntVar(&c.rate, "rate", 5000, "the `requests` that one key may make in a second, or 0 for any number")
-	flags.StringVar(&c.certificate, "tls-cert", "", "speak HTTPS, with the certificate chain in this PEM `file`")
-	flags.StringVar(&c.privateKey, "tls-key", "", "the PEM `file` with the certificate's private key")
-	flags.StringVar(&c.logLevel, "log-level", "info", "debug, info, warn or error; info has a line for each request")
-	flags.StringVar(&c.logFormat, "log-format", "text", "text or json")
+	flags.IntVar(&c.rate, "rate", 5000, "let one key make `N` requests a second, or any number if 0")
+	flags.StringVar(&c.certificate, "tls-cert", "", "speak HTTPS, with the certificate chain in this PEM `FILE`")
+	flags.StringVar(&c.privateKey, "tls-key", "", "the PEM `FILE` with the certificate's private key")
+	choiceFlag(command, &c.logLevel, "log-level", "the least that is logged, where a request is info", "debug", "info", "warn", "error")
+	choiceFlag(command, &c.logFormat, "log-format", "how to write the log", "text", "json")
 	command.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	command.MarkFlagsMutuallyExclusive("store", "stateless")
 	command.MarkFlagsMutuallyExclusive("dataset", "stateless")
@@ -61,7 +65,7 @@ func newServeCommand(app *app) *cobra.Command {
 }
 
 func storeFlag(command *cobra.Command, dir *string) {
-	command.Flags().StringVar(dir, "store", "cogdiag-store", "the `folder` that keeps datasets, models and keys")
+	command.Flags().StringVar(dir, "store", "cogdiag-store", "the `FOLDER` that keeps datasets, models and keys")
 }
 
 func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
@@ -78,9 +82,7 @@ func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
 	if err != nil {
 		return err
 	}
-	if app.logger, err = c.logger(); err != nil {
-		return err
-	}
+	app.logger = c.logger()
 	listener, url, err := c.listen(ctx, app.logger)
 	if err != nil {
 		return err
@@ -126,19 +128,14 @@ func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
 	return api.Serve(ctx, listener, api.New(api.Config{Service: models, Keys: keys, Logger: app.logger, Rate: c.rate}), app.logger)
 }
 
-func (c *serveCommand) logger() (*slog.Logger, error) {
+func (c *serveCommand) logger() *slog.Logger {
 	var level slog.Level
-	if level.UnmarshalText([]byte(c.logLevel)) != nil {
-		return nil, fmt.Errorf("--log-level: %q is not one of: debug, info, warn, error", c.logLevel)
+	_ = level.UnmarshalText([]byte(c.logLevel)) // The flag takes only its names.
+	options := &slog.HandlerOptions{Level: level}
+	if c.logFormat == "json" {
+		return slog.New(slog.NewJSONHandler(os.Stderr, options))
 	}
-	switch options := (&slog.HandlerOptions{Level: level}); c.logFormat {
-	case "text":
-		return slog.New(slog.NewTextHandler(os.Stderr, options)), nil
-	case "json":
-		return slog.New(slog.NewJSONHandler(os.Stderr, options)), nil
-	default:
-		return nil, fmt.Errorf("--log-format: %q is not text or json", c.logFormat)
-	}
+	return slog.New(slog.NewTextHandler(os.Stderr, options))
 }
 
 type load struct {

@@ -1,85 +1,22 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"crypto/x509"
 	"encoding/json"
 	"encoding/pem"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"syscall"
 	"testing"
 
-	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/report"
 	"cogdiag/internal/plugintest"
 )
-
-// shell runs the real program in a folder of its own.
-type shell struct {
-	t        *testing.T
-	bin, dir string
-}
-
-func (sh shell) check(err error) {
-	sh.t.Helper()
-	if err != nil {
-		sh.t.Fatal(err)
-	}
-}
-
-func (sh shell) command(key, line string) *exec.Cmd {
-	command := exec.CommandContext(sh.t.Context(), sh.bin, strings.Fields(line)...)
-	command.Dir, command.Env = sh.dir, append(os.Environ(), auth.KeyVariable+"="+key)
-	return command
-}
-
-func (sh shell) run(line string) []byte {
-	sh.t.Helper()
-	output, err := sh.command("", line).Output()
-	sh.check(err)
-	return output
-}
-
-// process is a running server.
-type process struct {
-	shell
-	*exec.Cmd
-	// shown is the key that it made, if any.
-	url, shown string
-}
-
-func (sh shell) start(environmentKey, flags string) *process {
-	sh.t.Helper()
-	p := &process{shell: sh, Cmd: sh.command(environmentKey, "serve --addr 127.0.0.1:0 "+flags)}
-	stderr, err := p.StderrPipe()
-	sh.check(err)
-	sh.check(p.Start())
-	var said string
-	for lines := bufio.NewScanner(stderr); p.url == "" && lines.Scan(); said += lines.Text() {
-		if _, made, ok := strings.Cut(lines.Text(), "shown only now: "); ok {
-			p.shown = made
-		}
-		_, p.url, _ = strings.Cut(lines.Text(), "url=")
-	}
-	if p.url == "" {
-		sh.t.Fatalf("the server did not start: %s", said)
-	}
-	go func() { _, _ = io.Copy(io.Discard, stderr) }()
-	return p
-}
-
-func (p *process) kill() {
-	p.check(p.Process.Kill())
-	_ = p.Wait() // It reports the signal.
-}
 
 // serve starts a server, has it diagnose one student, and stops it. With no key it uses the one that is shown, if any.
 func (sh shell) serve(environmentKey, key, flags string) (shown string, status int, answer report.DiagnosisDocument) {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"cogdiag/host/internal/fusion"
 	"cogdiag/host/internal/model"
@@ -21,9 +23,11 @@ const maxSettingFile = 16 << 20
 func newSettingsCommand(app *app) *cobra.Command {
 	var recipe string
 	command := &cobra.Command{
-		Use:   "settings NAME",
-		Short: "List the settings of a model, with their defaults and meanings",
-		Args:  operands("NAME"),
+		Use:     "settings NAME",
+		Short:   "List a model's settings, with their defaults and meanings",
+		Long:    "Lists what --set takes for the model called NAME. cogdiag plugin list has the\nnames.",
+		Example: "  cogdiag settings simplecd",
+		Args:    operands("NAME"),
 		ValidArgsFunction: func(command *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			if len(args) > 0 {
 				return nil, noFiles
@@ -43,7 +47,7 @@ func newSettingsCommand(app *app) *cobra.Command {
 			return report.SettingsText(results(), plan, declared)
 		},
 	}
-	command.Flags().StringVar(&recipe, "recipe", fusion.DefaultRecipe, "show the values under the recipe of this `name`")
+	command.Flags().StringVar(&recipe, "recipe", fusion.DefaultRecipe, "show the values under the recipe of this `NAME`")
 	return command
 }
 
@@ -55,8 +59,8 @@ type settingFlags struct {
 
 func (f *settingFlags) register(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringArrayVar(&f.set, "set", nil, "a setting, as `KEY=VALUE` (repeatable); cogdiag settings NAME lists a model's")
-	flags.StringVar(&f.recipe, "recipe", "", "the `name` of a preset, which --set overrides: "+strings.Join(fusion.Recipes(), " or "))
+	flags.StringArrayVar(&f.set, "set", nil, "a setting, as `KEY=VALUE` (repeatable); cogdiag settings NAME lists them")
+	flags.StringVar(&f.recipe, "recipe", "", "the `NAME` of a preset, which --set overrides: "+strings.Join(fusion.Recipes(), " or "))
 }
 
 // all returns each setting as KEY=VALUE.
@@ -109,7 +113,7 @@ func readSettingFile(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, maxSettingFile+1))
+	content, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxSettingFile+1))
 	if len(content) > maxSettingFile {
 		return "", fmt.Errorf("%s is larger than %d bytes; check the path", path, maxSettingFile)
 	}

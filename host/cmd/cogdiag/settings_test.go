@@ -10,7 +10,7 @@ import (
 
 func TestOnlyAFileSettingIsReadFromDisk(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "weights")
-	if err := os.WriteFile(path, []byte("a=1\n"), 0o600); err != nil {
+	if err := os.WriteFile(path, []byte("\xff\xfea\x00=\x001\x00\n\x00"), 0o600); err != nil { // UTF-16
 		t.Fatal(err)
 	}
 	declared := []sdk.Option{{Name: "weights", Kind: sdk.KindFile}, {Name: "label", Kind: sdk.KindChoice, Choices: []string{path}}}

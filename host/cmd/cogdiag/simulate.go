@@ -17,9 +17,10 @@ func newSimulateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "simulate DIR",
 		Short: "Make up a dataset whose true masteries are known",
-		Long: "Writes a dataset folder, with the true masteries in truth.csv. " +
-			"DIR/" + simulate.NewcomersFolder + " is a second such folder, of students who are not in the first.",
-		Args: operands("DIR"),
+		Long: `Writes a dataset folder, with the true masteries in truth.csv.
+DIR/` + simulate.NewcomersFolder + ` is a second such folder, of students who are not in the first.`,
+		Example: "  cogdiag simulate school --school --concepts 12 --max-tags 1",
+		Args:    operands("DIR"),
 		RunE: func(command *cobra.Command, args []string) error {
 			if config.Measures != "" {
 				usual := simulate.SugenoDefaults
@@ -41,16 +42,16 @@ func newSimulateCommand() *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.IntVar(&config.Students, "students", simulate.Defaults.Students, "students")
-	flags.IntVar(&config.Exercises, "exercises", simulate.Defaults.Exercises, "exercises")
-	flags.IntVar(&config.Concepts, "concepts", simulate.Defaults.Concepts, "concepts")
-	flags.IntVar(&config.Answers, "answers", simulate.Defaults.Answers, "exercises that each student answers")
-	flags.IntVar(&config.MaxTags, "max-tags", simulate.Defaults.MaxTags, "most concepts of one exercise")
-	flags.StringVar(&config.Measures, "measures", "",
-		"draw from FuzzyCDF with Sugeno measures, at the SI-GAM paper's sizes by default: interactions (its D1), strategies (its D2) or mixed")
-	flags.IntVar(&newStudents, "new-students", 3, "students in DIR/"+simulate.NewcomersFolder+"; 0 for no such folder")
-	flags.Uint64Var(&config.Seed, "seed", 0, "the same seed gives the same files")
+	flags.IntVar(&config.Students, "students", simulate.Defaults.Students, "make `N` students")
+	flags.IntVar(&config.Exercises, "exercises", simulate.Defaults.Exercises, "make `N` exercises")
+	flags.IntVar(&config.Concepts, "concepts", simulate.Defaults.Concepts, "make `N` concepts")
+	flags.IntVar(&config.Answers, "answers", simulate.Defaults.Answers, "have each student answer `N` exercises")
+	flags.IntVar(&config.MaxTags, "max-tags", simulate.Defaults.MaxTags, "give an exercise at most `N` concepts")
+	flags.IntVar(&newStudents, "new-students", 3, "put `N` students in DIR/"+simulate.NewcomersFolder+"; 0 makes no such folder")
 	flags.BoolVar(&config.School, "school", false, "add classes of 30, a concept tree, and dates over one term")
+	choiceFlag(command, &config.Measures, "measures", "draw from the SI-GAM paper's model, by default at its sizes, with concepts that combine by",
+		simulate.Interactions, simulate.Strategies, simulate.Mixed)
+	flags.Uint64Var(&config.Seed, "seed", 0, "the same `SEED` gives the same files")
 	command.MarkFlagsMutuallyExclusive("school", "measures")
 	return command
 }

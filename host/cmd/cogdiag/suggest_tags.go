@@ -17,9 +17,11 @@ func newSuggestTagsCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "suggest-tags DIR",
 		Short: "Suggest concepts for exercises that have none",
-		Long: "Writes a CSV of the five likeliest concepts for each untagged exercise in DIR, with scores, for review. " +
-			"It reads their text and, if there is a responses.csv, their answers. Nothing in DIR is changed.",
-		Args: operands("DIR"),
+		Long: `Writes a CSV of the five likeliest concepts for each untagged exercise in DIR,
+with scores, for review. It reads their text and any answers to them. Nothing
+in DIR is changed.`,
+		Example: `  cogdiag suggest-tags school > suggestions.csv`,
+		Args:    operands("DIR"),
 		RunE: func(command *cobra.Command, args []string) error {
 			return suggestTags(command.Context(), app, request, args[0])
 		},

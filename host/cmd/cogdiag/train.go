@@ -28,15 +28,19 @@ func newTrainCommand(app *app) *cobra.Command {
 	var c trainCommand
 	command := &cobra.Command{
 		Use:   "train DIR --out MODEL",
-		Short: "Train a model on a folder of answers",
-		Long:  "Trains a model on DIR: a folder with responses.csv and exercises.csv, or a folder or file in another known layout. The same data, settings and seed give the same file.",
-		Args:  operands("DIR"),
-		RunE:  func(command *cobra.Command, args []string) error { return c.run(command.Context(), app, args[0]) },
+		Short: "Train a model on students' answers",
+		Long: `Trains a model on DIR: a folder with responses.csv and exercises.csv, or a
+gradebook or another tool's files. The same data, settings and seed give the
+same model file. cogdiag inspect then shows how far to trust it.`,
+		Example: `  cogdiag train school --out school.model
+  cogdiag train quiz.xlsx --q-matrix tags.csv --model dina --out quiz.model`,
+		Args: operands("DIR"),
+		RunE: func(command *cobra.Command, args []string) error { return c.run(command.Context(), app, args[0]) },
 	}
 	flags := command.Flags()
-	flags.StringVar(&c.out, "out", "", "the model `file` to write")
-	flags.StringVar(&c.spec.Model, "model", defaultModel, "the `name` of the model to train")
-	flags.Uint64Var(&c.spec.Seed, "seed", 0, "the seed of every random choice")
+	flags.StringVar(&c.out, "out", "", "the model `FILE` to write")
+	flags.StringVar(&c.spec.Model, "model", defaultModel, "the `NAME` of the model to train; cogdiag plugin list has them")
+	flags.Uint64Var(&c.spec.Seed, "seed", 0, "the `SEED` of every random choice")
 	c.settings.register(command)
 	return command
 }

@@ -3,12 +3,10 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/report"
 )
 
@@ -22,28 +20,21 @@ func newTrendCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "trend MODEL DIR --student ID",
 		Short: "Show how a student's diagnosis has changed",
-		Long:  "Diagnoses one student after each day on which they answered. The responses need times.",
-		Args:  operands("MODEL", "DIR"),
+		Long: `Diagnoses one student after each day on which they answered.
+The responses need times.`,
+		Example: `  cogdiag trend school.model school --student s001 --concept c01`,
+		Args:    operands("MODEL", "DIR"),
 		RunE: func(command *cobra.Command, args []string) error {
 			return c.run(command.Context(), app, args[0], args[1])
 		},
 	}
 	formatFlag(command, &c.format, "table", "csv", "json")
-	c.filter.register(command, false)
+	c.filter.register(command)
+	command.Flag("student").Usage = "the `ID` of the student"
 	return command
 }
 
 func (c *trendCommand) run(ctx context.Context, app *app, modelPath, dir string) error {
-	write, ok := map[string]func([]model.TrendPoint) error{
-		"table": func(points []model.TrendPoint) error { return report.TrendTable(results(), points) },
-		"csv":   func(points []model.TrendPoint) error { return report.TrendCSV(results(), points) },
-		"json": func(points []model.TrendPoint) error {
-			return report.TrendJSON(results(), report.Heading{Model: filepath.Base(modelPath)}, points)
-		},
-	}[c.format]
-	if !ok {
-		return fmt.Errorf("--format: %q is not one of: table, csv, json", c.format)
-	}
 	filter, err := c.filter.parse()
 	if err != nil {
 		return err
@@ -59,5 +50,12 @@ func (c *trendCommand) run(ctx context.Context, app *app, modelPath, dir string)
 	if err != nil {
 		return err
 	}
-	return write(points)
+	switch c.format {
+	case "csv":
+		return report.TrendCSV(results(), points)
+	case "json":
+		return report.TrendJSON(results(), report.Heading{Model: filepath.Base(modelPath)}, points)
+	default:
+		return report.TrendTable(results(), points)
+	}
 }

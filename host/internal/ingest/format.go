@@ -56,11 +56,17 @@ const (
 	separateQuizzes = "separate"
 )
 
+// QuizChoices and DateOrders list the values of [Format.Quizzes] and [Format.Dates].
+var (
+	QuizChoices = []string{sameQuiz, separateQuizzes}
+	DateOrders  = []string{dayFirst, monthFirst, yearFirst}
+)
+
 func (f Format) check() error {
 	err := cmp.Or(
 		checkChoice("--layout", f.Layout, Layouts...),
-		checkChoice("--quizzes", f.Quizzes, sameQuiz, separateQuizzes),
-		checkChoice("--dates", f.Dates, dayFirst, monthFirst, yearFirst),
+		checkChoice("--quizzes", f.Quizzes, QuizChoices...),
+		checkChoice("--dates", f.Dates, DateOrders...),
 	)
 	for _, column := range slices.Sorted(maps.Keys(f.Columns)) {
 		err = cmp.Or(err, checkChoice("--column", column, MappedColumns...))

@@ -27,10 +27,10 @@ const sdkFolder = "cogdiag-sdk"
 //go:embed templates/*/*.* templates/*/*/*.*
 var templates embed.FS
 
-var (
-	validName = regexp.MustCompile(`^[a-z]([a-z0-9-]{0,38}[a-z0-9])?$`)
-	kinds     = []string{client.Interaction, client.Estimator, client.Text}
-)
+var validName = regexp.MustCompile(`^[a-z]([a-z0-9-]{0,38}[a-z0-9])?$`)
+
+// Kinds lists the values of [Project.Kind].
+var Kinds = []string{client.Interaction, client.Estimator, client.Text}
 
 // Project says what to write.
 type Project struct{ Name, Language, Kind string }
@@ -43,8 +43,8 @@ func (p Project) Write(dir string) error {
 		return fmt.Errorf("the name %q is not up to 40 lower-case letters, digits and inner hyphens, beginning with a letter", p.Name)
 	case !known:
 		return errors.New("--lang must be go or python")
-	case !slices.Contains(kinds, p.Kind):
-		return fmt.Errorf("--kind %q is not one of: %s", p.Kind, strings.Join(kinds, ", "))
+	case !slices.Contains(Kinds, p.Kind):
+		return fmt.Errorf("--kind %q is not one of: %s", p.Kind, strings.Join(Kinds, ", "))
 	}
 	project := files{}
 	if err := errors.Join(p.addTemplates(project, p.Language), p.addTemplates(project, p.Language+"/"+p.Kind), addSDK(project)); err != nil {
