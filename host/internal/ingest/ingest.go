@@ -4,7 +4,7 @@
 //
 //   - files.go picks the files, and makes a sheet of each text file and of each worksheet in a workbook.
 //   - recognise.go tells from a sheet's name and first rows what it holds, and in which layout.
-//   - Each layout has a file of its own. All read their rows through a table, which deals with title rows and blank
+//   - answers.go hands each sheet to its layout's file. All read their rows through a table, which deals with title rows and blank
 //     rows. Those with a row per student share grid.go. cells.go and time.go read single values.
 //   - reader.go gathers what the sheets say, so that several of them make one dataset.
 //

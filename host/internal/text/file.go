@@ -21,8 +21,8 @@ import (
 
 // The kinds of item, as files name them.
 const (
-	ExerciseKind = "exercise"
-	ConceptKind  = "concept"
+	exerciseKind = "exercise"
+	conceptKind  = "concept"
 )
 
 // vectorFile is the vectors of some items, from a table with the columns kind, id and vector.
@@ -41,7 +41,7 @@ func openFile(profile *config.Profile, items Items, trained *fingerprint) (*vect
 	} else if len(items.Exercises) > 0 {
 		f.print.ProbeOf = items.Exercises[0].ID
 	}
-	wanted := map[itemKey]bool{{ExerciseKind, f.print.ProbeOf}: true}
+	wanted := map[itemKey]bool{{exerciseKind, f.print.ProbeOf}: true}
 	for row := range items.len() {
 		kind, id := items.Key(row)
 		wanted[itemKey{kind, id}] = true
@@ -50,7 +50,7 @@ func openFile(profile *config.Profile, items Items, trained *fingerprint) (*vect
 	if err != nil {
 		return nil, under(profile, err)
 	}
-	f.all, f.print.Probe = tensor.New(items.len(), width), vectors[itemKey{ExerciseKind, f.print.ProbeOf}]
+	f.all, f.print.Probe = tensor.New(items.len(), width), vectors[itemKey{exerciseKind, f.print.ProbeOf}]
 	if trained != nil && f.print.Probe == nil && trained.ProbeOf != "" {
 		return nil, under(profile, sdk.Invalid(profile.Vectors,
 			"no row for exercise %q, which shows that the vectors are those of training; keep its row, or retrain", trained.ProbeOf))
@@ -60,12 +60,12 @@ func openFile(profile *config.Profile, items Items, trained *fingerprint) (*vect
 	}
 	rows, sums := items.split(f.all), map[string][]float32{}
 	for i, concept := range items.Concepts {
-		if copy(rows.Concepts.Row(i), vectors[itemKey{ConceptKind, concept.ID}]) == 0 {
+		if copy(rows.Concepts.Row(i), vectors[itemKey{conceptKind, concept.ID}]) == 0 {
 			sums[concept.ID] = rows.Concepts.Row(i)
 		}
 	}
 	for i, exercise := range items.Exercises {
-		if copy(rows.Exercises.Row(i), vectors[itemKey{ExerciseKind, exercise.ID}]) == 0 {
+		if copy(rows.Exercises.Row(i), vectors[itemKey{exerciseKind, exercise.ID}]) == 0 {
 			return nil, under(profile, sdk.Invalid(profile.Vectors, "no row for exercise %q; add its vector", exercise.ID))
 		}
 		for _, id := range exercise.Concepts {
@@ -85,8 +85,8 @@ func readVectors(path string, wanted map[itemKey]bool) (vectors map[itemKey][]fl
 	vectors = map[itemKey][]float32{}
 	err = ingest.ReadColumns(path, []string{"kind", "id", "vector"}, func(cells []string) error {
 		key := itemKey{strings.ToLower(cells[0]), cells[1]}
-		if key.kind != ExerciseKind && key.kind != ConceptKind {
-			return fmt.Errorf("kind: %.30q is not known; write %s or %s", cells[0], ExerciseKind, ConceptKind)
+		if key.kind != exerciseKind && key.kind != conceptKind {
+			return fmt.Errorf("kind: %.30q is not known; write %s or %s", cells[0], exerciseKind, conceptKind)
 		}
 		if !wanted[key] {
 			return nil

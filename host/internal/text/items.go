@@ -26,9 +26,9 @@ func (items Items) len() int { return len(items.Exercises) + len(items.Concepts)
 // Key returns the kind and id of an item, counting the exercises and then the concepts.
 func (items Items) Key(row int) (kind, id string) {
 	if row < len(items.Exercises) {
-		return ExerciseKind, items.Exercises[row].ID
+		return exerciseKind, items.Exercises[row].ID
 	}
-	return ConceptKind, items.Concepts[row-len(items.Exercises)].ID
+	return conceptKind, items.Concepts[row-len(items.Exercises)].ID
 }
 
 // namer returns a look-up of a concept's name by its id.
