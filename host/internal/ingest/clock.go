@@ -60,7 +60,7 @@ func placeHour(hour int, suffix string) (int64, error) {
 	zone, isKnown := zoneHours[parts[2]]
 	hoursAhead, _ := strconv.Atoi(parts[4])
 	minutesAhead, _ := strconv.Atoi(parts[5])
-	if !isKnown || half != "" && hour > 12 || hoursAhead > 14 {
+	if !isKnown || half != "" && hour > 12 || hoursAhead > 23 {
 		return 0, errTimeForm
 	}
 	if half != "" {
