@@ -7,9 +7,9 @@ import (
 	"gonum.org/v1/gonum/stat/combin"
 )
 
-// ExactSkills is the most skills for which the indices visit every set.
+// exactSkills is the most skills for which the indices visit every set.
 // With more they are means over a fixed sample of sets, good to about 0.03.
-const ExactSkills = 12
+const exactSkills = 12
 
 // Shapley returns each skill's importance: what it adds, on average, to the skills learned before it when
 // all orders are equally likely. The values sum to 1.
@@ -49,7 +49,7 @@ func Orness(m Measure) float64 {
 func meanOverSubsets(of Set, f func(Set) float32) float64 {
 	n := of.Len()
 	var sum float64
-	if n <= ExactSkills {
+	if n <= exactSkills {
 		for subset := of; ; subset = (subset - 1) & of {
 			sum += float64(f(subset)) / float64(combin.Binomial(n, subset.Len()))
 			if subset == 0 {
