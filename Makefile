@@ -108,7 +108,7 @@ COMPLETION_fish := share/fish/vendor_completions.d/cogdiag.fish
 SHELLS := bash zsh fish
 DOCKERFILE_UTILS := .tools/node_modules/.bin/dockerfile-utils
 
-.PHONY: install uninstall wheel dist test-install test-replicas lint-deploy vulncheck
+.PHONY: install uninstall wheel dist test-install test-arm64 test-replicas lint-deploy vulncheck
 
 # The completions come from bin/, which can run here even when BIN is for another platform.
 install: build
@@ -143,6 +143,11 @@ archive-%: build wheel
 
 test-install: dist
 	PYTHON=$(PYTHON) .ci/install.sh $(VERSION)
+
+# arm64 fuses multiplications with additions, so the same Go rounds differently there. The flags are those of build,
+# whose compiled packages this then shares.
+test-arm64:
+	GOARCH=arm64 CGO_ENABLED=0 go test -count=1 -trimpath -exec qemu-aarch64 ./internal/kernel
 
 test-replicas:
 	go test -count=1 -tags haproxy -run Replicas ./host/cmd/cogdiag
