@@ -16,6 +16,7 @@ import (
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/report"
 	"cogdiag/host/internal/service"
+	"cogdiag/host/internal/simulate"
 )
 
 // agreesWithCommands reports whether the server's diagnoses are those of its model's file on its exported data.
@@ -214,5 +215,22 @@ func TestAnExerciseThatTheModelCannotTakeStopsOnlyThoseWhoAnswerIt(t *testing.T)
 		if !strings.Contains(refusal, "model dina takes at most") {
 			t.Errorf("the refusal is %s", refusal)
 		}
+	}
+}
+
+func TestALargeSummarySamplesOnlyItsMeans(t *testing.T) {
+	c := newCampus(t)
+	data, _ := simulate.Generate(simulate.Config{Students: 250, Exercises: 30, Concepts: 3, Answers: 12, MaxTags: 1})
+	for idle := range 997 {
+		data.Concepts = append(data.Concepts, dataset.Concept{ID: fmt.Sprintf("idle%03d", idle)})
+	}
+	c.uploadDataset(maths+"/files", data)
+	c.train(quickly)
+	large := ask[service.Summary](c.client, get, maths+"/summary", "", http.StatusOK)
+	exact := ask[service.Summary](c.client, get, maths+"/summary?concept=c1", "", http.StatusOK)
+	got, want := large.Concepts[0], exact.Concepts[0]
+	miss := math.Abs(*got.ExpectedScore - *want.ExpectedScore)
+	if got.ExpectedScore = want.ExpectedScore; large.Sampled != 100 || exact.Sampled != 250 || got != want || miss > 0.05 {
+		t.Errorf("%d students give %+v, and %d give %+v; the means differ by %v", large.Sampled, got, exact.Sampled, want, miss)
 	}
 }

@@ -43,43 +43,60 @@ func (s *Service) Summarise(ctx context.Context, key auth.Key, q Question) (*Sum
 	return in.summarise(ctx)
 }
 
-func (in *inquiry) summarise(ctx context.Context) (*Summary, error) {
-	concepts, students := in.concepts(), in.filter.Students
-	sample := make([]string, min(len(students), max(leastSampled, sampledRows/max(1, in.breadth(concepts)))))
-	for i := range sample {
-		sample[i] = students[i*len(students)/len(sample)]
-	}
-	type total struct {
-		earned             float64
-		answered, evidence int
-		standings          [model.Strong + 1]int
-	}
-	totals, expected := make([]total, len(concepts)), make([]float64, len(concepts))
-	err := in.about(sample...).diagnose(ctx, eachStudent(func(d *model.Diagnoses, student int) {
-		for concept, score := range d.Expected.Row(student) {
-			expected[concept] += float64(score)
+// conceptTotals adds up diagnoses, with an entry for each concept.
+type conceptTotals []struct {
+	expected, earned   float64
+	answered, evidence int
+	standings          [model.Strong + 1]int
+}
+
+func (totals conceptTotals) addStandings(d *model.Diagnoses, student int) {
+	for concept, evidence := range d.Evidence.Row(student) {
+		if evidence > 0 {
+			t := &totals[concept]
+			t.answered, t.evidence, t.earned = t.answered+1, t.evidence+int(evidence), t.earned+float64(d.Earned.At(student, concept))
+			t.standings[d.Standing(student, concept)]++
 		}
-	}))
-	if err != nil {
+	}
+}
+
+func (totals conceptTotals) addSampled(d *model.Diagnoses, student int) {
+	totals.addStandings(d, student)
+	for concept, score := range d.Expected.Row(student) {
+		totals[concept].expected += float64(score)
+	}
+}
+
+func (in *inquiry) summarise(ctx context.Context) (*Summary, error) {
+	concepts, students := in.concepts(), len(in.filter.Students)
+	sample, rest := spread(in.filter.Students, max(leastSampled, sampledRows/max(1, in.breadth(concepts))))
+	totals := make(conceptTotals, len(concepts))
+	if err := in.about(sample...).diagnose(ctx, eachStudent(totals.addSampled)); err != nil {
 		return nil, err
 	}
-	err = in.eachStanding(ctx, func(d *model.Diagnoses, student int) {
-		for concept, evidence := range d.Evidence.Row(student) {
-			if evidence > 0 {
-				t := &totals[concept]
-				t.answered, t.evidence, t.earned = t.answered+1, t.evidence+int(evidence), t.earned+float64(d.Earned.At(student, concept))
-				t.standings[d.Standing(student, concept)]++
-			}
-		}
-	})
-	summary := &Summary{Heading: in.heading, Students: len(students), Sampled: len(sample)}
+	if err := in.about(rest...).eachStanding(ctx, totals.addStandings); err != nil {
+		return nil, err
+	}
+	summary := &Summary{Heading: in.heading, Students: students, Sampled: len(sample)}
 	for i, t := range totals {
 		summary.Concepts = append(summary.Concepts, ConceptSummary{
-			concepts[i], figure(float32(expected[i] / float64(len(sample)))), t.answered, t.evidence, report.Rounded(float32(t.earned)),
-			t.standings[model.Weak], t.standings[model.Typical], t.standings[model.Strong], t.standings[model.Unknown] + len(students) - t.answered,
+			concepts[i], figure(float32(t.expected / float64(len(sample)))), t.answered, t.evidence, report.Rounded(float32(t.earned)),
+			t.standings[model.Weak], t.standings[model.Typical], t.standings[model.Strong], t.standings[model.Unknown] + students - t.answered,
 		})
 	}
-	return summary, err
+	return summary, nil
+}
+
+// spread picks up to most ids at even steps.
+func spread(ids []string, most int) (picked, rest []string) {
+	for i, id := range ids {
+		if i*most >= len(picked)*len(ids) {
+			picked = append(picked, id)
+		} else {
+			rest = append(rest, id)
+		}
+	}
+	return picked, rest
 }
 
 // breadth counts concepts with those under them, since a parent takes the work of them all.
