@@ -104,7 +104,7 @@ func (a Adviser) weakest(ctx context.Context, student string, open []Pick) (conc
 			tagged[concept] = true
 		}
 	}
-	err = a.Snapshot.Diagnose(ctx, a.Answers, model.Filter{Students: []string{student}}, func(d *model.Diagnoses) error {
+	err = a.Snapshot.Diagnose(ctx, a.Answers, model.Filter{Students: []string{student}, StandingsOnly: true}, func(d *model.Diagnoses) error {
 		var ranked []int
 		for i, concept := range d.Concepts {
 			if tagged[concept.ID] && d.Standing(0, i) != model.Unknown {

@@ -36,7 +36,13 @@ func (s *Snapshot) Diagnose(ctx context.Context, data *dataset.Dataset, filter F
 	if err != nil {
 		return err
 	}
-	if data, err = data.During(filter.Period); err != nil {
+	return s.diagnoseOn(ctx, view, data, filter, emit)
+}
+
+// diagnoseOn is Diagnose for data whose newcomers s has, and the view of the filter's concepts.
+func (s *Snapshot) diagnoseOn(ctx context.Context, view *view, data *dataset.Dataset, filter Filter, emit func(*Diagnoses) error) error {
+	data, err := data.During(filter.Period)
+	if err != nil {
 		return err
 	}
 	answers := s.answers(data)
@@ -124,23 +130,4 @@ func (s *Snapshot) diagnose(ctx context.Context, v *view, a *answers, learners [
 		}
 	}
 	return d, nil
-}
-
-func (s *Snapshot) countEvidence(d *Diagnoses, v *view, a *answers, learners []learner) {
-	// An answer counts once for a parent, however many of its concepts lie under it.
-	last := slices.Repeat([]int32{-1}, len(v.concepts))
-	for student, learner := range learners {
-		evidence, earned := d.Evidence.Row(student), d.Earned.Row(student)
-		for position := learner.lo; position < learner.hi; position++ {
-			for _, concept := range s.tags.Row(int(a.exercises[a.counted.Exercise[position]])) {
-				for _, place := range v.counted.Row(int(concept)) {
-					if last[place] != position {
-						last[place] = position
-						evidence[place]++
-						earned[place] += a.counted.Score[position]
-					}
-				}
-			}
-		}
-	}
 }

@@ -15,3 +15,22 @@ func (s *Snapshot) EvidenceFor(concepts []string) func(exercise string) bool {
 		return known && slices.ContainsFunc(s.tags.Row(int(index)), func(concept int32) bool { return asked[concept] })
 	}
 }
+
+func (s *Snapshot) countEvidence(d *Diagnoses, v *view, a *answers, learners []learner) {
+	// An answer counts once for a parent, however many of its concepts lie under it.
+	last := slices.Repeat([]int32{-1}, len(v.concepts))
+	for student, learner := range learners {
+		evidence, earned := d.Evidence.Row(student), d.Earned.Row(student)
+		for position := learner.lo; position < learner.hi; position++ {
+			for _, concept := range s.tags.Row(int(a.exercises[a.counted.Exercise[position]])) {
+				for _, place := range v.counted.Row(int(concept)) {
+					if last[place] != position {
+						last[place] = position
+						evidence[place]++
+						earned[place] += a.counted.Score[position]
+					}
+				}
+			}
+		}
+	}
+}

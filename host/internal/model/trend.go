@@ -32,14 +32,18 @@ func (s *Snapshot) Trend(ctx context.Context, data *dataset.Dataset, student str
 	if data.Responses.Time == nil && data.Responses.Len() > 0 {
 		return nil, sdk.Invalid("time", "a trend needs the responses' times; add a time column")
 	}
+	view, err := s.viewOf(concepts)
+	if err != nil {
+		return nil, err
+	}
 	own := *data
 	if s.added.Empty() { // Otherwise the scorer needs everybody's answers to the new exercises.
 		own.Responses = data.Responses.Where(func(i int) bool { return int(data.Responses.Student[i]) == index })
 	}
 	var points []TrendPoint
 	for _, at := range dayEnds(data.Responses.OfStudents([]int32{int32(index)}).Time, period) {
-		filter := Filter{Students: []string{student}, Concepts: concepts, Period: dataset.Period{Since: period.Since, AsOf: at}}
-		err := s.Diagnose(ctx, &own, filter, func(d *Diagnoses) error {
+		filter := Filter{Students: []string{student}, Period: dataset.Period{Since: period.Since, AsOf: at}}
+		err := s.diagnoseOn(ctx, view, &own, filter, func(d *Diagnoses) error {
 			points = append(points, TrendPoint{at, d})
 			return nil
 		})
