@@ -155,8 +155,22 @@ func TestAnExerciseThatNoPilotSeesIsFitted(t *testing.T) {
 	for student := range cohort.Students {
 		answer(&cohort.Responses, student, student%2, float32(student%2))
 	}
-	_, s := fitAndLoad(t, fitRequest(newBank(2, []int32{0}, []int32{0, 1}), cohort, sdk.Options{sweepsOption: "100"}))
+	fit, s := fitAndLoad(t, fitRequest(newBank(2, []int32{0}, []int32{0, 1}), cohort, sdk.Options{sweepsOption: "100"}))
+	if len(fit.Report.Findings) == 0 {
+		t.Error("the card mentions no pilots")
+	}
 	near(t, "the chance on the exercise that only odd students answer, all rightly", s.given(nil).predict(1), 1, 0.15)
+}
+
+func TestASparseBankGetsNoPilots(t *testing.T) {
+	cohort := sdk.Cohort{Students: 4 * fewestInPilot}
+	for student := range cohort.Students {
+		answer(&cohort.Responses, student, student/8, float32(student%2))
+	}
+	bank := newBank(1, slices.Repeat([][]int32{{0}}, cohort.Students/8)...)
+	if fit, _ := fitAndLoad(t, fitRequest(bank, cohort, sdk.Options{sweepsOption: "100"})); len(fit.Report.Findings) > 0 {
+		t.Errorf("the card says %q", fit.Report.Findings)
+	}
 }
 
 func TestManySkillsStayTractable(t *testing.T) {

@@ -23,12 +23,16 @@ const (
 	judges = 1500
 )
 
-// bestPilot returns the pilot whose parameters explain the answers best, or nil if there are too few students for pilots.
+// bestPilot returns the pilot whose parameters explain the answers best, or nil if there are too few answers for pilots.
 func (s *sampler) bestPilot(ctx context.Context) (*chain, error) {
 	var stages []*sheet
 	for _, every := range []int{16, 8, 4} {
-		if s.request.Students/every >= fewestInPilot {
-			stage := trainingSheet(everyNth(&s.request.Cohort, every), s.exercises, len(s.answers.testing))
+		if s.request.Students/every < fewestInPilot {
+			continue
+		}
+		stage := trainingSheet(everyNth(&s.request.Cohort, every), s.exercises, len(s.answers.testing))
+		// Where exercises have few answers each, fewer students save little, and the modes are shallow anyway.
+		if s.work(stage) < s.work(s.answers)/2 {
 			stage.step, stages = s.answers.step, append(stages, stage)
 		}
 	}
