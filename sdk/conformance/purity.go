@@ -3,6 +3,7 @@ package conformance
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/prometheus/procfs"
@@ -110,12 +111,21 @@ func settles(pid int) bool {
 	for last := start; last-start < windDown; {
 		time.Sleep(cancelAfter / 2)
 		now := used()
-		if now <= last {
+		if now <= last && !isRunnable(pid) {
 			return true
 		}
 		last = now
 	}
 	return false
+}
+
+// isRunnable tells a process that waits for a processor, on a busy machine, from one that has nothing to do.
+func isRunnable(pid int) bool {
+	threads, _ := procfs.AllThreads(pid)
+	return slices.ContainsFunc(threads, func(thread procfs.Proc) bool {
+		stat, _ := thread.Stat()
+		return stat.State == "R"
+	})
 }
 
 func (p *purity) restart(ctx context.Context) error {
