@@ -15,7 +15,7 @@ func (a *app) takingDataset(command *cobra.Command) *cobra.Command {
 	flags, format := command.Flags(), &a.format
 	flags.StringVar(&format.QMatrix, "q-matrix", "", "the `FILE` that says which concepts each exercise tests")
 	flags.Var((*columnsFlag)(&format.Columns), "column",
-		"your own name for a column, as in student=Pupil (repeatable); the keys are "+strings.Join(ingest.MappedColumns, ", "))
+		"your own NAME for a COLUMN, as in student=Pupil (repeatable): "+strings.Join(ingest.MappedColumns, ", "))
 	flags.StringArrayVar(&format.IgnoreColumns, "ignore-column", nil, "the `NAME` of a gradebook's column that is not an exercise (repeatable)")
 	choiceFlag(command, &format.Layout, "layout", "the answers' layout", ingest.Layouts...)
 	choiceFlag(command, &format.Quizzes, "quizzes", "whether columns of one name in several gradebooks are one exercise", ingest.QuizChoices...)
@@ -41,12 +41,12 @@ func (a *app) readDataset(path string, options ingest.Options) (*dataset.Dataset
 type columnsFlag map[string]string
 
 func (*columnsFlag) String() string { return "" }
-func (*columnsFlag) Type() string   { return "KEY=NAME" }
+func (*columnsFlag) Type() string   { return "COLUMN=NAME" }
 
 func (c *columnsFlag) Set(pair string) error {
 	ours, theirs, found := strings.Cut(pair, "=")
 	if !found {
-		return errors.New("write it as KEY=NAME, such as student=Pupil")
+		return errors.New("write it as COLUMN=NAME, such as student=Pupil")
 	}
 	if *c == nil {
 		*c = columnsFlag{}

@@ -110,7 +110,7 @@ func TestHelpFitsATerminalAndItsExamplesExist(t *testing.T) {
 		var help strings.Builder
 		command := commands[0]
 		command.SetOut(&help)
-		if err := command.Help(); err != nil || !strings.Contains(help.String(), "--threads N") {
+		if err := command.Help(); err != nil || strings.Count(help.String(), "--threads N") != 1 {
 			t.Errorf("%s: %v\n%s", command.Name(), err, &help)
 		}
 		for line := range strings.Lines(help.String()) {

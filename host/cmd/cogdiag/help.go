@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -24,13 +25,14 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	root.AddCommand(commands...)
 }
 
+// cobraFlagSections matches the part of cobra's template that lists a command's own flags and then the inherited ones.
+var cobraFlagSections = regexp.MustCompile(`(?s){{if .HasAvailableLocalFlags}}.*?{{end}}.*?{{end}}`)
+
 // arrangeHelp has help keep the order in which commands and flags were added, which puts first what is needed first.
 func arrangeHelp(root *cobra.Command) {
 	cobra.EnableCommandSorting = false
 	cobra.AddTemplateFunc("flagSections", flagSections)
-	template := root.UsageTemplate()
-	before, _, _ := strings.Cut(template, "{{if .HasAvailableLocalFlags}}")
-	root.SetUsageTemplate(before + "{{flagSections .}}" + template[strings.Index(template, "{{if .HasHelpSubCommands}}"):])
+	root.SetUsageTemplate(cobraFlagSections.ReplaceAllLiteralString(root.UsageTemplate(), "{{flagSections .}}"))
 }
 
 func flagSections(command *cobra.Command) string {

@@ -74,18 +74,17 @@ func (r *records) next() ([]string, error) {
 
 // splitLine sets cells from the first line ahead and returns its length, or 0 if it is not that simple.
 func (r *records) splitLine() (length int) {
-	cells, text, delimiter := r.cells[:0], r.ahead, r.delimiter
-	for start, end := 0, 0; start < len(text); start = end + 1 {
-		isQuoted := text[start] == '"'
+	text, delimiter := r.ahead, r.delimiter
+	r.cells = r.cells[:0]
+	for start := 0; start < len(text); {
+		// Inside quotes a delimiter is text.
+		isQuoted, stop := text[start] == '"', delimiter
 		if isQuoted {
-			start++
-			for end = start; text[end] != '"' && text[end] != '\n'; {
-				end++
-			}
-		} else {
-			for end = start; text[end] != delimiter && text[end] != '"' && text[end] != '\n'; {
-				end++
-			}
+			start, stop = start+1, '"'
+		}
+		end := start
+		for text[end] != stop && text[end] != '"' && text[end] != '\n' {
+			end++
 		}
 		cell := text[start:end]
 		if isQuoted != (text[end] == '"') {
@@ -98,9 +97,9 @@ func (r *records) splitLine() (length int) {
 		}
 		switch text[end] {
 		case delimiter:
-			cells = append(cells, cell)
+			r.cells, start = append(r.cells, cell), end+1
 		case '\n':
-			r.cells = append(cells, strings.TrimSuffix(cell, "\r"))
+			r.cells = append(r.cells, strings.TrimSuffix(cell, "\r"))
 			return end + 1
 		default:
 			return 0

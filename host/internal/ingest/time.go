@@ -121,8 +121,9 @@ var (
 
 // parseCount reads a time that is one number.
 func (p *timeParser) parseCount(cell string) (milliseconds int64, ok bool) {
-	// A spreadsheet's 1.7E+09 has lost its last digits, which NumPy's 1.7e+09 has not.
-	if _, digits := leadingDigits(cell); digits < len(cell) && (!strings.Contains(".,e", cell[digits:digits+1]) || strings.ContainsAny(cell, "E: ")) {
+	// A date is told at its first separator. A spreadsheet's 1.7E+09 has lost its last digits, which NumPy's 1.7e+09 has not.
+	_, digits := leadingDigits(cell)
+	if rest := cell[digits:]; rest != "" && (rest[0] == '-' || rest[0] == '/' || strings.ContainsAny(rest, ":E ")) {
 		return 0, false
 	}
 	number, ok := asNumber(cell)
