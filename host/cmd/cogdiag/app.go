@@ -12,11 +12,13 @@ import (
 	"cogdiag/host/internal/config"
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/ingest"
+	"cogdiag/host/internal/listing"
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/report"
 	"cogdiag/host/internal/store"
 	"cogdiag/host/internal/supervisor"
 	"cogdiag/host/internal/text"
+	"cogdiag/sdk"
 )
 
 // app holds what the commands share.
@@ -75,11 +77,20 @@ func (a *app) openWithData(ctx context.Context, modelPath, dir string) (*model.S
 	if err != nil {
 		return nil, nil, err
 	}
-	if snapshot, err = snapshot.Extend(ctx, data); err != nil {
+	extended, err := snapshot.Extend(ctx, data)
+	if sdk.CodeOf(err) == sdk.CodeUnsupported {
+		// A newcomer that nobody has answered is no reason to stop: training leaves such exercises out of the model.
+		var dropped []string
+		data, dropped = data.WithoutUnanswered(snapshot.Knows)
+		if extended, err = snapshot.Extend(ctx, data); err == nil {
+			tell("warning", []string{"new exercises with no answers are left out, since the model cannot take them: " + listing.Quoted(dropped)})
+		}
+	}
+	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", dir, err)
 	}
-	tell("warning", snapshot.Review(data))
-	return snapshot, data, nil
+	tell("warning", extended.Review(data))
+	return extended, data, nil
 }
 
 // tell writes sentences to standard error, a line each.

@@ -84,11 +84,7 @@ func (c *contents) takeBank(a *answers) error {
 	if a.counted.Len() == 0 {
 		return sdk.Invalid("responses", "there are none to train on")
 	}
-	answered := make([]bool, len(a.data.Exercises))
-	for _, exercise := range a.counted.Exercise {
-		answered[exercise] = true
-	}
-	card := &c.Card
+	card, answered := &c.Card, a.data.Answered()
 	var exercises []dataset.Exercise
 	for i, exercise := range a.data.Exercises {
 		switch {
