@@ -210,6 +210,10 @@ func TestAnExerciseThatTheModelCannotTakeStopsOnlyThoseWhoAnswerIt(t *testing.T)
 	for _, refusal := range []string{
 		c.raw(get, maths+"/students/keen/diagnosis", "", http.StatusUnprocessableEntity),
 		c.raw(get, maths+"/exercises/wide/explanation", "", http.StatusUnprocessableEntity),
+		c.raw(get, other+"?concept=t", "", http.StatusUnprocessableEntity),
+		c.raw(get, maths+"/concepts/t/needs", "", http.StatusUnprocessableEntity),
+		c.raw(get, maths+"/students/"+data.Students[0].ID+"/next?concept=t", "", http.StatusUnprocessableEntity),
+		c.raw(get, maths+"/students/"+data.Students[0].ID+"/next?exercise=wide", "", http.StatusUnprocessableEntity),
 		c.raw(post, maths+"/predict", `{"pairs": [{"student": "`+data.Students[0].ID+`", "exercise": "wide"}]}`, http.StatusUnprocessableEntity),
 	} {
 		if !strings.Contains(refusal, "model dina takes at most") {

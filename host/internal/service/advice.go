@@ -43,6 +43,9 @@ func (s *Service) Next(
 			return advice, unknownExercise(exercise, q.Dataset)
 		}
 	}
+	if err := in.admitNamed(wish.Concepts, wish.Among); err != nil {
+		return advice, err
+	}
 	picks, err := pick(advise.Adviser{Snapshot: in.Snapshot, Bank: in.bank, Answers: in.data}, ctx, wish)
 	return Advice{in.heading, nextExercises(picks)}, err
 }

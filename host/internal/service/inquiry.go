@@ -57,7 +57,7 @@ func (s *Service) inquire(ctx context.Context, key auth.Key, q Question) (*inqui
 		}
 	}
 	in.heading = report.Heading{Model: live.served.Name, Version: live.served.Version, Warnings: in.warnings}
-	return in, in.admit(in.data)
+	return in, cmp.Or(in.admit(in.data), in.admitNamed(q.Concepts, nil))
 }
 
 func (s *Service) readStudents(key auth.Key, q Question, in *inquiry) error {
@@ -97,6 +97,23 @@ func (in *inquiry) lacks(exercise string, absent error) error {
 		return in.refusal
 	}
 	return absent
+}
+
+// admitNamed refuses stored concepts and exercises that the model could not take.
+func (in *inquiry) admitNamed(concepts, exercises []string) error {
+	if in.refusal == nil {
+		return nil
+	}
+	taken := byID(in.Concepts())
+	leftOut := func(concept string) bool {
+		_, stored := in.bank.ConceptIndex(concept)
+		_, known := taken[concept]
+		return stored && !known
+	}
+	if slices.ContainsFunc(concepts, leftOut) || slices.ContainsFunc(exercises, func(id string) bool { return !in.Knows(id) }) {
+		return in.refusal
+	}
+	return nil
 }
 
 // diagnose hands over the selected students in batches. With none it only checks the question.
