@@ -1,6 +1,7 @@
 """Runs a command and measures it together with the plugins that it starts. Linux only."""
 
 import contextlib
+import math
 import re
 import subprocess
 import threading
@@ -18,8 +19,11 @@ class Run:
     """The sum of each process's own peak, so an upper bound."""
     error: str
     """The last line of standard error, if the command failed."""
+    stopped: bool
 
     def __str__(self) -> str:
+        if self.stopped:
+            return f"over {self.seconds:.0f} s"
         return f"refused in {self.seconds:.2f} s" if self.error else f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
@@ -32,8 +36,8 @@ def note_peaks(pid: str, kilobytes: dict[str, int]) -> None:
                 note_peaks(child, kilobytes)
 
 
-def cogdiag(*words: object, until: str | None = None) -> Run:
-    """Runs to the end, or until a line of standard error has the word `until`."""
+def cogdiag(*words: object, until: str | None = None, limit: float = math.inf) -> Run:
+    """Runs to the end, until a line of standard error has the word `until`, or for `limit` seconds."""
     kilobytes: dict[str, int] = {}
     finished, start, line = threading.Event(), time.perf_counter(), ""
     with subprocess.Popen([COGDIAG, *map(str, words)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
@@ -43,6 +47,9 @@ def cogdiag(*words: object, until: str | None = None) -> Run:
             while not finished.wait(pause):
                 note_peaks(str(process.pid), kilobytes)
                 pause = min(1.5 * pause, 0.1)
+                if time.perf_counter() - start > limit:
+                    process.terminate()
+                    return
 
         watcher = threading.Thread(target=watch)
         watcher.start()
@@ -57,7 +64,7 @@ def cogdiag(*words: object, until: str | None = None) -> Run:
         watcher.join()
         process.terminate()
         process.communicate()
-    return Run(seconds, sum(kilobytes.values()) / 1024, line.strip() if failed else "")
+    return Run(seconds, sum(kilobytes.values()) / 1024, line.strip() if failed else "", failed and seconds > limit)
 
 
 def simulate(folder: Path, students: int, exercises: int, concepts: int, answers: int) -> Path:

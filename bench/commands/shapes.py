@@ -13,8 +13,9 @@ from measure import COGDIAG, Run, cogdiag, print_row
 
 with (Path(__file__).parents[1] / "shapes.csv").open() as table:
     SHAPES = {row.pop("shape"): row for row in csv.DictReader(table)}
-MODELS = ["simplecd", "ncdm", "kancd", "mirt", "sigam", "fuzzycdf-sigam", "dina", "dino", "factors"]
-PAIRS = 10_000
+# The sampler's time grows with its sweeps, and a whole run takes many minutes on the larger shapes.
+MODELS = ["simplecd", "ncdm", "kancd", "mirt", "sigam", "fuzzycdf-sigam sweeps=100", "dina", "dino", "factors"]
+PAIRS, TRAIN_SECONDS = 10_000, 60
 
 Runs = dict[str, Run]
 
@@ -68,14 +69,16 @@ def without_model(school: Path, sizes: Mapping[str, str]) -> Runs:
 
 
 def with_model(school: Path, model: str) -> Runs:
-    file, answers = school.with_name(model), first_rows(school / "responses.csv", PAIRS)
-    trained = cogdiag("train", school, "--model", model, "--out", file)
+    name, *settings = model.split()
+    choice = ["--model", name, *(f"--set={setting}" for setting in settings)]
+    file, answers = school.with_name("model"), first_rows(school / "responses.csv", PAIRS)
+    trained = cogdiag("train", school, *choice, "--out", file, limit=TRAIN_SECONDS)
     if trained.error:
         return {"train": trained}
     pairs, student = write_rows(school.with_name("pairs.csv"), ["student", "exercise"], answers), f"--student={answers[0]['student']}"
     return {
         "train": trained,
-        "evaluate, one run": cogdiag("evaluate", school, "--model", model, "--scenario=student", "--seeds=1"),
+        "evaluate, one run": cogdiag("evaluate", school, *choice, "--scenario=student", "--seeds=1"),
         "inspect": cogdiag("inspect", file),
         "diagnose all, CSV": cogdiag("diagnose", file, school, "--format=csv"),
         "diagnose 3 new": cogdiag("diagnose", file, school / "new"),
@@ -91,14 +94,15 @@ def print_table(title: str, columns: Mapping[str, Runs]) -> None:
     print_row("Command", *columns, header=True)
     for command in dict.fromkeys(itertools.chain(*columns.values())):
         print_row(command, *(runs.get(command, "") for runs in columns.values()))
-    if reasons := dict.fromkeys(run.error.partition(";")[0] for runs in columns.values() for run in runs.values() if run.error):
+    refused = (run for runs in columns.values() for run in runs.values() if run.error and not run.stopped)
+    if reasons := dict.fromkeys(run.error.partition(";")[0] for run in refused):
         print("\nRefusals:\n", *(f"- {reason.removeprefix('cogdiag: ')}" for reason in reasons), sep="\n", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shape", action="append", choices=SHAPES, help="repeatable; default: all but the largest")
-    parser.add_argument("--model", action="append", help="repeatable; default: all that are bundled")
+    parser.add_argument("--model", action="append", help="'NAME KEY=VALUE...', repeatable; default: all that are bundled")
     args = parser.parse_args()
 
     print("# Time and memory of every command\n\n[Speed](../docs/speed.md#every-command-and-route) has the method.")
