@@ -2,7 +2,6 @@ package model
 
 import (
 	"context"
-	"slices"
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/factor"
@@ -60,25 +59,11 @@ func (s *Snapshot) diagnoseOn(ctx context.Context, view *view, data *dataset.Dat
 	if filter.StandingsOnly {
 		figures, diagnose = len(view.concepts), s.standings
 	}
-	// Each batch is computed while the one before is emitted.
-	var ready *Diagnoses
+	var batches [][]learner
 	for lo, hi := range s.batches(learners, func(int) int { return figures }) {
-		previous := ready
-		steps := []func() error{func() (err error) {
-			ready, err = diagnose(ctx, view, answers, learners[lo:hi])
-			return err
-		}}
-		if previous != nil {
-			steps = slices.Insert(steps, 0, func() error { return emit(previous) })
-		}
-		if err := together(steps...); err != nil {
-			return err
-		}
+		batches = append(batches, learners[lo:hi])
 	}
-	if ready == nil {
-		return nil
-	}
-	return emit(ready)
+	return stream(batches, func(batch []learner) (*Diagnoses, error) { return diagnose(ctx, view, answers, batch) }, emit)
 }
 
 // standings returns the figures that a standing is made of.

@@ -54,7 +54,9 @@ func (s *Snapshot) Explain(ctx context.Context, data *dataset.Dataset, exercise,
 	}
 	s.complete(&query, answers, learners)
 	report, err := explainer.Explain(ctx, int(index), &query)
-	if err != nil {
+	if sdk.CodeOf(err) == sdk.CodeUnsupported {
+		return nil, err
+	} else if err != nil {
 		return nil, fmt.Errorf("explaining with %s: %w", s.description.Name, err)
 	}
 	explanation.Report = *report

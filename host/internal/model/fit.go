@@ -47,26 +47,31 @@ func (c *contents) fit(ctx context.Context, estimator sdk.Estimator, request *sd
 }
 
 // fitWithCompanion is FitHolding for an estimator that lacks it: one fit without the held responses, one with them,
-// and the factors beside it.
+// and the factors beside it. Those come last, so that the estimator's own refusals come soon.
 func (c *contents) fitWithCompanion(
 	ctx context.Context, estimator sdk.Estimator, request *sdk.FitRequest, held []bool, unchecked bool,
 ) (fit *sdk.Fit, predicted factor.HeldOut, err error) {
+	var trial []float32
+	if !unchecked && slices.Contains(held, true) {
+		if trial, err = c.predictHeld(ctx, estimator, request, held); err != nil {
+			return nil, predicted, err
+		}
+	}
+	if fit, err = estimator.Fit(ctx, request); err != nil {
+		return nil, predicted, err
+	}
 	var factors factor.Estimator
 	description, beside := factors.Describe(), *request
 	if beside.Options, err = sdk.ResolveOptions(description.Options, nil); err != nil {
 		return nil, predicted, err
 	}
-	if fit, predicted, err = factors.FitHolding(ctx, &beside, held); err != nil {
+	fitted, predicted, err := factors.FitHolding(ctx, &beside, held)
+	if err != nil {
 		return nil, predicted, err
 	}
-	c.Companion, c.states[companionState] = &companion{beside.Options, description.StateVersion}, fit.State
-	if !unchecked && slices.Contains(held, true) {
-		if predicted.Model, err = c.predictHeld(ctx, estimator, request, held); err != nil {
-			return nil, predicted, err
-		}
-	}
-	fit, err = estimator.Fit(ctx, request)
-	return fit, predicted, err
+	c.Companion, c.states[companionState] = &companion{beside.Options, description.StateVersion}, fitted.State
+	predicted.Model = trial
+	return fit, predicted, nil
 }
 
 // predictHeld fits the estimator without the held responses and returns its probabilities for them.
