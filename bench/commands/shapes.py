@@ -75,7 +75,8 @@ def with_model(school: Path, model: str) -> Runs:
     trained = cogdiag("train", school, *choice, "--out", file, limit=TRAIN_SECONDS)
     if trained.error:
         return {"train": trained}
-    pairs, student = write_rows(school.with_name("pairs.csv"), ["student", "exercise"], answers), f"--student={answers[0]['student']}"
+    pairs = write_rows(school.with_name("pairs.csv"), ["student", "exercise"], answers)
+    student = f"--student={answers[0]['student']}"
     return {
         "train": trained,
         "evaluate, one run": cogdiag("evaluate", school, *choice, "--scenario=student", "--seeds=1"),

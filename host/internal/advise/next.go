@@ -3,11 +3,11 @@ package advise
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/model"
+	"cogdiag/internal/kernel"
 )
 
 // Wish says which exercises to pick for a student.
@@ -42,20 +42,14 @@ type Adviser struct {
 func (a Adviser) MostInformative(ctx context.Context, wish Wish) ([]Pick, error) {
 	open := a.open(wish)
 	if len(wish.Concepts) > 0 {
-		open = slices.DeleteFunc(open, func(p Pick) bool {
-			return !slices.ContainsFunc(wish.Concepts, func(concept string) bool { return a.Bank.Covers(concept, p.Concepts) })
-		})
+		covers := a.Bank.Covering(wish.Concepts...)
+		open = slices.DeleteFunc(open, func(p Pick) bool { return !covers(p.Concepts) })
 	}
-	ids, order := make([]string, len(open)), make([]int, len(open))
-	for i, pick := range open {
-		ids[i], order[i] = pick.ID, i
+	ids := make([]string, len(open))
+	for i := range open {
+		ids[i] = open[i].ID
 	}
-	gains := a.Snapshot.InformationGain(a.Answers, wish.Student, ids)
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(gains[j], gains[i]) })
-	picks := make([]Pick, min(wish.Count, len(order)))
-	for i := range picks {
-		picks[i] = open[order[i]]
-	}
+	picks := kernel.Pick(open, kernel.Largest(a.Snapshot.InformationGain(a.Answers, wish.Student, ids), wish.Count))
 	return picks, a.predict(ctx, wish.Student, picks)
 }
 
@@ -68,30 +62,50 @@ func (a Adviser) Practice(ctx context.Context, wish Wish) (picks []Pick, err err
 			return nil, err
 		}
 	}
-	// Each candidate is listed once for each of the concepts that it tests.
-	var candidates []Pick
-	for _, concept := range concepts {
-		for _, pick := range open {
-			if pick.For = concept; a.Bank.Covers(concept, pick.Concepts) {
-				candidates = append(candidates, pick)
+	if len(concepts) == 0 {
+		return a.nearest(ctx, wish, open)
+	}
+	lists := make([][]Pick, len(concepts))
+	for i, concept := range concepts {
+		covers := a.Bank.Covering(concept)
+		var candidates []Pick
+		for j := range open {
+			if covers(open[j].Concepts) {
+				candidates = append(candidates, Pick{Exercise: open[j].Exercise, For: concept})
 			}
 		}
+		if lists[i], err = a.nearest(ctx, wish, candidates); err != nil {
+			return nil, err
+		}
 	}
-	if len(concepts) == 0 {
-		candidates, concepts = open, []string{""}
-	}
+	return inTurn(lists, wish.Count), nil
+}
+
+// nearest returns as many of the candidates as are wished for, nearest the target first.
+func (a Adviser) nearest(ctx context.Context, wish Wish, candidates []Pick) ([]Pick, error) {
 	if err := a.predict(ctx, wish.Student, candidates); err != nil {
 		return nil, err
 	}
-	miss := func(p Pick) float64 { return math.Abs(float64(p.Probability - wish.Target)) }
-	slices.SortStableFunc(candidates, func(p, q Pick) int { return cmp.Compare(miss(p), miss(q)) })
-	for turn := 0; len(picks) < wish.Count && len(candidates) > 0; turn++ {
-		if i := slices.IndexFunc(candidates, func(p Pick) bool { return p.For == concepts[turn%len(concepts)] }); i >= 0 {
-			best := candidates[i]
-			picks, candidates = append(picks, best), slices.DeleteFunc(candidates, func(p Pick) bool { return p.ID == best.ID })
+	closeness := make([]float32, len(candidates))
+	for i := range candidates {
+		miss := candidates[i].Probability - wish.Target
+		closeness[i] = min(miss, -miss)
+	}
+	return kernel.Pick(candidates, kernel.Largest(closeness, wish.Count)), nil
+}
+
+// inTurn takes up to count picks, the first of each list in turn, and no exercise twice.
+func inTurn(lists [][]Pick, count int) (picks []Pick) {
+	for turn := 0; len(picks) < count && slices.ContainsFunc(lists, func(list []Pick) bool { return len(list) > 0 }); turn++ {
+		if list := lists[turn%len(lists)]; len(list) > 0 {
+			best := list[0]
+			picks = append(picks, best)
+			for i := range lists {
+				lists[i] = slices.DeleteFunc(lists[i], func(p Pick) bool { return p.ID == best.ID })
+			}
 		}
 	}
-	return picks, nil
+	return picks
 }
 
 // weakest returns the few concepts that stand lowest against the student's own level, of those that have a standing

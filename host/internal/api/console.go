@@ -73,8 +73,9 @@ func (s *server) listDifficulties(ctx context.Context, in *difficultiesInput, _ 
 		return page, err
 	}
 	search := strings.ToLower(strings.TrimSpace(in.Search))
+	covers := bank.Covering(in.Concept)
 	all = slices.DeleteFunc(all, func(e service.Difficulty) bool {
-		return in.Flagged && len(e.Flags) == 0 || in.Concept != "" && !bank.Covers(in.Concept, e.Concepts) ||
+		return in.Flagged && len(e.Flags) == 0 || in.Concept != "" && !covers(e.Concepts) ||
 			search != "" && !strings.Contains(strings.ToLower(e.ID+" "+e.Text), search)
 	})
 	if sign := map[string]int{"hardest": 1, "easiest": -1}[in.Order]; sign != 0 && len(all) > 0 && all[0].TypicalScore != nil {

@@ -1,0 +1,25 @@
+package advise
+
+import (
+	"testing"
+
+	"cogdiag/host/internal/dataset"
+)
+
+func TestPracticeTakesEachConceptInTurnAndNoExerciseTwice(t *testing.T) {
+	list := func(concept, exercises string) (picks []Pick) {
+		for _, id := range exercises {
+			picks = append(picks, Pick{Exercise: dataset.Exercise{ID: string(id)}, For: concept})
+		}
+		return picks
+	}
+	for count, want := range map[int]string{3: "a1 c2 a3 ", 9: "a1 c2 a3 a4 "} {
+		got := ""
+		for _, pick := range inTurn([][]Pick{list("a", "1234"), nil, list("c", "12")}, count) {
+			got += pick.For + pick.ID + " "
+		}
+		if got != want {
+			t.Errorf("%d picks are %q, want %q", count, got, want)
+		}
+	}
+}
