@@ -10,7 +10,7 @@ VENV := .venv/plain
 TORCH_VENV := .venv/torch
 PYTHON_NEEDS := sdk/python/pyproject.toml sdk/python/requirements-dev.txt
 
-.PHONY: build demo bench test test-go test-python test-torch test-browser lint generate clean
+.PHONY: build demo bench timings test test-go test-python test-torch test-browser lint generate clean
 
 BIN := bin
 GO_BUILD = go build -trimpath -ldflags '$(GO_LDFLAGS)'
@@ -36,6 +36,13 @@ demo: build
 bench: build
 	python3 bench/commands/train.py $(DATA) $(if $(BASELINE),--baseline $(BASELINE))
 	COGDIAG_BENCH_DATA=$(abspath $(firstword $(DATA))) go test -run '^$$' -bench Diagnose -benchtime 3s ./host/internal/api
+
+# The sampler takes many minutes to train on the other shapes.
+timings: build
+	python3 bench/commands/shapes.py >bench/commands.md
+	go run ./bench/server routes --shape class,dense,sparse,long-histories,many-concepts,million \
+		--model simplecd,ncdm,kancd,mirt,sigam,dina,dino,factors >bench/routes.md
+	go run ./bench/server routes --shape class,dense,long-histories --model 'fuzzycdf-sigam sweeps=100' >bench/routes-sampler.md
 
 test: test-go test-python
 
