@@ -143,7 +143,8 @@ archive-%: build wheel
 	rm -rf $(STAGE)
 	$(MAKE) install GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) GO_LDFLAGS='-s -w' \
 		BIN=.tools/dist/$* DESTDIR= PREFIX=$(STAGE)
-	mkdir $(STAGE)/share/cogdiag
+	mkdir -p $(STAGE)/share/cogdiag/bench
+	cp bench/*.md $(STAGE)/share/cogdiag/bench
 	cp -R dist/$(WHEEL) $(wildcard *.md) docs deploy $(STAGE)/share/cogdiag
 	chmod -R u=rwX,go=rX $(STAGE)
 	tar --owner=0 --group=0 --numeric-owner -C .tools/dist -czf dist/$(NAME).tar.gz $(NAME)
