@@ -62,36 +62,39 @@ func (a Adviser) Practice(ctx context.Context, wish Wish) (picks []Pick, err err
 			return nil, err
 		}
 	}
-	if len(concepts) == 0 {
-		return a.nearest(ctx, wish, open)
-	}
-	lists := make([][]Pick, len(concepts))
-	for i, concept := range concepts {
+	// The concepts' candidates lie end to end, so that the student is computed once for them all.
+	var candidates []Pick
+	var ends []int
+	for _, concept := range concepts {
 		covers := a.Bank.Covering(concept)
-		var candidates []Pick
-		for j := range open {
-			if covers(open[j].Concepts) {
-				candidates = append(candidates, Pick{Exercise: open[j].Exercise, For: concept})
+		for i := range open {
+			if covers(open[i].Concepts) {
+				candidates = append(candidates, Pick{Exercise: open[i].Exercise, For: concept})
 			}
 		}
-		if lists[i], err = a.nearest(ctx, wish, candidates); err != nil {
-			return nil, err
-		}
+		ends = append(ends, len(candidates))
+	}
+	if len(concepts) == 0 {
+		candidates, ends = open, []int{len(open)}
+	}
+	if err := a.predict(ctx, wish.Student, candidates); err != nil {
+		return nil, err
+	}
+	lists, start := make([][]Pick, len(ends)), 0
+	for i, end := range ends {
+		lists[i], start = nearest(candidates[start:end], wish), end
 	}
 	return inTurn(lists, wish.Count), nil
 }
 
 // nearest returns as many of the candidates as are wished for, nearest the target first.
-func (a Adviser) nearest(ctx context.Context, wish Wish, candidates []Pick) ([]Pick, error) {
-	if err := a.predict(ctx, wish.Student, candidates); err != nil {
-		return nil, err
-	}
+func nearest(candidates []Pick, wish Wish) []Pick {
 	closeness := make([]float32, len(candidates))
 	for i := range candidates {
 		miss := candidates[i].Probability - wish.Target
 		closeness[i] = min(miss, -miss)
 	}
-	return kernel.Pick(candidates, kernel.Largest(closeness, wish.Count)), nil
+	return kernel.Pick(candidates, kernel.Largest(closeness, wish.Count))
 }
 
 // inTurn takes up to count picks, the first of each list in turn, and no exercise twice.
