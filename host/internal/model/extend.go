@@ -55,8 +55,7 @@ func (s *Snapshot) Extend(ctx context.Context, data *dataset.Dataset) (*Snapshot
 }
 
 func (s *Snapshot) covers(data *dataset.Dataset) bool {
-	return !slices.ContainsFunc(data.Exercises, func(exercise dataset.Exercise) bool { return !s.Knows(exercise.ID) }) &&
-		s.CountConcepts(data) == len(s.Concepts())
+	return s.KnowsAll(data) && s.CountConcepts(data) == len(s.Concepts())
 }
 
 // newcomers returns the exercises of data that training did not see, and the concepts that come with them.

@@ -134,6 +134,11 @@ func (s *Snapshot) Knows(exercise string) bool {
 	return ok
 }
 
+// KnowsAll reports whether the snapshot has every exercise of data.
+func (s *Snapshot) KnowsAll(data *dataset.Dataset) bool {
+	return !slices.ContainsFunc(data.Exercises, func(exercise dataset.Exercise) bool { return !s.Knows(exercise.ID) })
+}
+
 // Concepts returns the concepts of a full diagnosis, in its order. The caller must not change them.
 func (s *Snapshot) Concepts() []dataset.Concept { return s.everything.concepts }
 

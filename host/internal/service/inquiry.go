@@ -51,7 +51,7 @@ func (s *Service) inquire(ctx context.Context, key auth.Key, q Question) (*inqui
 	if err := s.readStudents(key, q, in); err != nil {
 		return nil, err
 	}
-	if !in.knowsAll(in.data) { // Somebody is adding an exercise, which has an answer already.
+	if !in.KnowsAll(in.data) { // Somebody is adding an exercise, which has an answer already.
 		if in.view, err = live.refresh(ctx); err != nil {
 			return nil, err
 		}

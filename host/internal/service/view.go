@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"cogdiag/host/internal/dataset"
@@ -26,7 +25,7 @@ type view struct {
 
 // readNewcomers returns the bank, with the students who have answered an exercise that is new to the view.
 func (v *view) readNewcomers(r *store.Reader) (*dataset.Dataset, error) {
-	if v.hasNewcomers = !v.knowsAll(&r.Bank.Dataset); !v.hasNewcomers {
+	if v.hasNewcomers = !v.KnowsAll(&r.Bank.Dataset); !v.hasNewcomers {
 		return &r.Bank.Dataset, nil
 	}
 	isNew := r.Bank.Marked(func(exercise string) bool { return !v.Knows(exercise) })
@@ -56,12 +55,8 @@ func (v *view) takeIn(ctx context.Context, data *dataset.Dataset) error {
 
 // admit refuses answers to exercises that the model could not take.
 func (v *view) admit(data *dataset.Dataset) error {
-	if v.refusal == nil || v.knowsAll(data) {
+	if v.refusal == nil || v.KnowsAll(data) {
 		return nil
 	}
 	return v.refusal
-}
-
-func (v *view) knowsAll(data *dataset.Dataset) bool {
-	return !slices.ContainsFunc(data.Exercises, func(exercise dataset.Exercise) bool { return !v.Knows(exercise.ID) })
 }
