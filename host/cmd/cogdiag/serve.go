@@ -18,6 +18,7 @@ import (
 
 	"cogdiag/host/internal/api"
 	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/auth/openid"
 	"cogdiag/host/internal/memory"
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/service"
@@ -137,7 +138,8 @@ func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
 	}
 	routes := api.Config{Service: models, Authenticator: keys, Logger: app.logger, Rate: c.rate, Memory: budget}
 	if settings := app.config.SignIn; settings != nil && !c.stateless {
-		if routes.SignIn, err = api.NewSignIn(*settings, keys); err != nil {
+		routes.Sessions = auth.NewSessions(keys, kept, settings.SessionLifetime())
+		if routes.SignIn, err = openid.New(*settings); err != nil {
 			return err
 		}
 	}

@@ -81,9 +81,10 @@ func (s *server) identify(c echo.Context) (auth.Identity, error) {
 }
 
 func (s *server) limiterOf(who auth.Identity) *rate.Limiter {
-	found, ok := s.limiters.Load(who.ID)
+	holder := who.ID + who.Student // Students may share an id.
+	found, ok := s.limiters.Load(holder)
 	if !ok {
-		found, _ = s.limiters.LoadOrStore(who.ID, rate.NewLimiter(rate.Limit(s.rate), s.rate))
+		found, _ = s.limiters.LoadOrStore(holder, rate.NewLimiter(rate.Limit(s.rate), s.rate))
 	}
 	return found.(*rate.Limiter)
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/auth/openid"
 	"cogdiag/host/internal/memory"
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/service"
@@ -38,8 +39,10 @@ type Config struct {
 	Rate int
 	// Memory admits the requests. If it is nil, they have a budget of their own.
 	Memory *memory.Budget
-	// SignIn is nil if there are only keys. Otherwise its sessions, which also take keys, stand in for Authenticator.
-	SignIn *SignIn
+	// Sessions is nil if there are only keys. Otherwise it stands in for Authenticator, since it takes keys too.
+	Sessions *auth.Sessions
+	// SignIn is the OpenID Connect provider, or nil. It needs Sessions.
+	SignIn *openid.Provider
 }
 
 // server is what the routes share.
@@ -47,6 +50,7 @@ type server struct {
 	service *service.Service
 	// authenticator says who a request comes from.
 	authenticator auth.Authenticator
+	sessions      *auth.Sessions
 	logger        *slog.Logger
 	api           huma.API
 	meters        *meters
@@ -64,6 +68,7 @@ func newServer(config Config) (*server, *echo.Echo) {
 	s := &server{
 		service:       config.Service,
 		authenticator: config.Authenticator,
+		sessions:      config.Sessions,
 		logger:        config.Logger,
 		rate:          config.Rate,
 		meters:        newMeters(),
@@ -74,8 +79,8 @@ func newServer(config Config) (*server, *echo.Echo) {
 	if s.memory == nil {
 		s.memory = memory.New(memory.Available())
 	}
-	if config.SignIn != nil {
-		s.authenticator = config.SignIn.Sessions
+	if config.Sessions != nil {
+		s.authenticator = config.Sessions
 	}
 	s.meters.registry.MustRegister(modelMeters{config.Service})
 	router := s.newRouter()
@@ -130,7 +135,7 @@ func (s *server) addServer() {
 		}
 		return Health{"ok"}, nil
 	})
-	add(r, auth.Read, "GET /v1/me", "get-own-key", "Describe the key of this request", func(ctx context.Context, _, _ *none) (auth.Key, error) {
+	add(r, auth.Student, "GET /v1/me", "get-own-key", "Describe the key of this request", func(ctx context.Context, _, _ *none) (auth.Key, error) {
 		return s.service.Describe(identityOf(ctx)), nil
 	})
 	add(r.unlimited().giving(metricsType), auth.Read, "GET /metrics", "metrics", "Get Prometheus metrics", func(context.Context, *none, *none) (file, error) {

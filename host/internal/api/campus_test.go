@@ -18,6 +18,7 @@ import (
 
 	"cogdiag/host/internal/api"
 	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/auth/openid"
 	"cogdiag/host/internal/config"
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/ingest"
@@ -74,7 +75,8 @@ func (c *campus) restart() {
 	}
 	routes := api.Config{Service: served, Authenticator: keys, Logger: logger, Rate: c.rate}
 	if c.signIn != nil {
-		routes.SignIn = must(api.NewSignIn(*c.signIn, keys))
+		routes.Sessions = auth.NewSessions(keys, kept, c.signIn.SessionLifetime())
+		routes.SignIn = must(openid.New(*c.signIn))
 	}
 	server := httptest.NewServer(api.New(routes))
 	c.url, c.key = server.URL, key

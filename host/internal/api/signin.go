@@ -10,25 +10,8 @@ import (
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/auth/openid"
-	"cogdiag/host/internal/config"
 	"cogdiag/host/internal/message"
 )
-
-// SignIn is what lets people in without a key.
-type SignIn struct {
-	Provider *openid.Provider
-	Sessions *auth.Sessions
-}
-
-// NewSignIn returns a sign-in with the provider that settings name, under the grants in keys.
-func NewSignIn(settings config.SignIn, keys *auth.Keyring) (*SignIn, error) {
-	provider, err := openid.New(settings)
-	if err != nil {
-		return nil, err
-	}
-	lifetime := time.Duration(settings.SessionHours * float64(time.Hour))
-	return &SignIn{Provider: provider, Sessions: auth.NewSessions(keys, lifetime)}, nil
-}
 
 // Session is a person's time signed in.
 type Session struct {
@@ -37,22 +20,28 @@ type Session struct {
 }
 
 // addSignIn tells the console what it may offer besides keys, and adds the routes of that.
-func (s *server) addSignIn(router *echo.Echo, signIn *SignIn) {
+func (s *server) addSignIn(router *echo.Echo, provider *openid.Provider) {
 	offer := map[string]string{}
 	router.GET("/console/sign-in.json", func(c echo.Context) error { return c.JSON(http.StatusOK, offer) })
-	if signIn == nil {
+	if s.sessions == nil {
 		return
 	}
-	offer["provider"] = signIn.Provider.Name()
-
 	r := s.section("Signing in")
+	add(r.answering(http.StatusNoContent), open, "POST /v1/sign-out", "sign-out", "End a session",
+		func(ctx context.Context, _ *none, session *Session) (none, error) {
+			return none{}, s.sessions.End(ctx, session.Secret)
+		})
+	if provider == nil {
+		return
+	}
+	offer["provider"] = provider.Name()
 	add(r, open, "POST /v1/sign-in", "begin-sign-in", "Begin to sign in with the provider",
 		func(ctx context.Context, _, _ *none) (openid.Departure, error) {
-			return signIn.Provider.Begin(ctx)
+			return provider.Begin(ctx)
 		})
 	add(r.answering(http.StatusCreated), open, "POST /v1/sessions", "finish-sign-in", "Exchange the provider's code for a session",
 		func(ctx context.Context, _ *none, back *openid.Return) (session Session, err error) {
-			person, err := signIn.Provider.Finish(ctx, *back)
+			person, err := provider.Finish(ctx, *back)
 			if err != nil {
 				s.logRefusal(person, err)
 				return session, err
@@ -63,13 +52,8 @@ func (s *server) addSignIn(router *echo.Echo, signIn *SignIn) {
 				return session, err
 			}
 			s.logger.Info("signed in", keyField, who.ID)
-			session.Secret, session.Ends = signIn.Sessions.Begin(who)
-			return session, nil
-		})
-	add(r.answering(http.StatusNoContent), open, "POST /v1/sign-out", "sign-out", "End a session",
-		func(_ context.Context, _ *none, session *Session) (none, error) {
-			signIn.Sessions.End(session.Secret)
-			return none{}, nil
+			session.Secret, session.Ends, err = s.sessions.Begin(ctx, who)
+			return session, err
 		})
 }
 

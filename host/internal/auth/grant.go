@@ -12,21 +12,24 @@ type Role string
 
 // The roles.
 const (
-	Read  Role = "read"
-	Write Role = "write"
-	Admin Role = "admin"
+	// Student sees one page about themselves, and nothing else.
+	Student Role = "student"
+	Read    Role = "read"
+	Write   Role = "write"
+	Admin   Role = "admin"
 )
 
-var roles = []Role{Read, Write, Admin}
+var roles = []Role{Student, Read, Write, Admin}
 
 // Grant is what someone may do, and to what.
 type Grant struct {
 	Name     string    `json:"name" maxLength:"200" doc:"Who or what holds the key."`
 	Account  string    `json:"account,omitempty" maxLength:"320" doc:"Gives access to the person who signs in with this account, in place of a secret."`
-	Role     Role      `json:"role" enum:"read,write,admin"`
+	Role     Role      `json:"role" enum:"student,read,write,admin"`
 	Datasets []string  `json:"datasets,omitempty" doc:"With datasets or models, the key reaches only those that are named."`
 	Models   []string  `json:"models,omitempty" doc:"If it is left out, the models that are named like the datasets."`
 	Groups   []string  `json:"groups,omitempty" doc:"Makes a teacher's key, which sees only the students of these groups. It needs the role read, and datasets."`
+	Student  string    `json:"student,omitempty" doc:"For the role student: their id in the one dataset that is named."`
 	Expires  time.Time `json:"expires,omitzero" required:"false" doc:"When the key stops working. Without it, the key lasts until it is revoked."`
 	// Deleted keeps a grant limited when all that it named has gone.
 	Deleted []string `json:"deleted_datasets,omitempty" readOnly:"true" doc:"The datasets that it reached until they were deleted. It does not reach a new one of the same name."`
@@ -41,7 +44,10 @@ func (g *Grant) Check() error {
 	case g.Name == "" || len([]rune(g.Name)) > longestName:
 		return message.Invalid("name", "holder_unnamed", "say who holds the key, in up to {limit} characters", longestName)
 	case !slices.Contains(roles, g.Role):
-		return message.Invalid("role", "no_role", "{role:q} is not read, write or admin", g.Role)
+		return message.Invalid("role", "no_role", "{role:q} is not student, read, write or admin", g.Role)
+	case (g.Role == Student) != (g.Student != "") || g.Role == Student && len(g.Datasets)+len(g.Deleted) != 1:
+		return message.Invalid("student", "student_needs_dataset",
+			"a student's key needs the role student, the student's id, and the one dataset that they are in")
 	case len(g.Groups) > 0 && (g.Role != Read || len(g.Datasets)+len(g.Deleted) == 0):
 		return message.Invalid("groups", "groups_need_datasets",
 			"a key with groups needs the role read, and the datasets that the groups are in")

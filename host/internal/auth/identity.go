@@ -18,6 +18,14 @@ type Identity struct {
 // Operator is whoever runs a command on the server's own machine. They reach everything.
 var Operator = Identity{ID: "operator", Grant: Grant{Name: "the operator", Role: Admin}}
 
+// StudentIdentity is a student for whom a provider or a platform has vouched. All such students have one id and name,
+// so that no log or audit trail names a child.
+func StudentIdentity(dataset, student string) Identity {
+	named := []string{dataset}
+	grant := Grant{Name: "a student", Role: Student, Datasets: named, Models: named, Student: student}
+	return Identity{ID: string(Student), Grant: grant}
+}
+
 // Authenticator is one way of proving who is asking.
 type Authenticator interface {
 	// Authenticate reports false if the request has no valid proof of this kind. It may say why with [ErrExpired].

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+	"time"
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/message"
@@ -42,6 +43,14 @@ type Rule struct {
 	Groups   []string  `toml:"groups"`
 	// GroupsClaim names the claim that lists a teacher's groups.
 	GroupsClaim string `toml:"groups_claim"`
+}
+
+// SessionLifetime is how long a session lasts. s may be nil, since a launch begins one too.
+func (s *SignIn) SessionLifetime() time.Duration {
+	if s == nil {
+		return defaultSessionHours * time.Hour
+	}
+	return time.Duration(s.SessionHours * float64(time.Hour))
 }
 
 // complete fills in the defaults, and refuses a table that could not work or would not be safe.

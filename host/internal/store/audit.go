@@ -39,6 +39,9 @@ const (
 
 // KeyEvent is what every store records of a change to a key.
 func KeyEvent(by, action string, key auth.Key) Event {
+	if key.Role == auth.Student {
+		return Event{Key: by, Action: action, Detail: "student key " + key.ID} // An erasure could not take back a name.
+	}
 	detail := fmt.Sprintf("%s key %s for %q", key.Role, key.ID, key.Name)
 	if key.Account != "" {
 		detail += fmt.Sprintf(", who signs in as %q", key.Account)

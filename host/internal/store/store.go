@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/items"
 	"cogdiag/host/internal/jobs"
 	"cogdiag/host/internal/message"
 )
@@ -16,6 +17,7 @@ type Store interface {
 	Models
 	Audit
 	auth.Store
+	items.Store
 	jobs.Store
 
 	// Check reports whether the store can be read.

@@ -9,6 +9,8 @@
 //	audit                     number -> store.Event
 //	keys                      hash of a secret -> auth.Key
 //	jobs                      id -> jobs.Record
+//	items                     kind, key -> when it expires, value
+//	expiries                  when an item expires, kind, key -> nothing
 //	models/NAME               version number -> store.Version
 //	promotions                NAME -> the version numbers that have been current, the present one last
 //	blobs/SHA-256             chunk number -> part of a model's file

@@ -19,6 +19,8 @@ var (
 	auditBucket      = []byte("audit")
 	keysBucket       = []byte("keys")
 	jobsBucket       = []byte("jobs")
+	itemsBucket      = []byte("items")
+	expiriesBucket   = []byte("expiries")
 	modelsBucket     = []byte("models")
 	promotionsBucket = []byte("promotions")
 	blobsBucket      = []byte("blobs")
@@ -65,7 +67,7 @@ func prepare(db *bbolt.DB) error {
 // file either as it was or migrated. No response is rewritten: see [packed].
 func migrate(tx *bbolt.Tx) error {
 	err := createBuckets(tx, metaBucket, auditBucket, keysBucket, jobsBucket, modelsBucket, promotionsBucket, blobsBucket,
-		receiptsBucket, deletedBucket, datasetsBucket)
+		receiptsBucket, deletedBucket, datasetsBucket, itemsBucket, expiriesBucket)
 	if err != nil {
 		return err
 	}

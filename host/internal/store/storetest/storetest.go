@@ -23,6 +23,7 @@ func Run(t *testing.T, newStore func(t *testing.T) Opener) {
 		"AnEditIsInTheAuditTrail":                testAudit,
 		"ModelsKeepTheirVersionsAndFiles":        testModels,
 		"KeysAndJobsOutliveARestart":             testKeysAndJobs,
+		"ItemsExpireAndAreTakenOnce":             testItems,
 		"ACancelledContextChangesNothing":        testCancellation,
 	} {
 		t.Run(name, func(t *testing.T) {
