@@ -118,6 +118,10 @@ linters:
             - { pkg: google.golang.org/grpc, desc: use sdk/client or sdk/server }
             - { pkg: google.golang.org/protobuf, desc: use sdk/client or sdk/server }
             - { pkg: github.com/hashicorp/go-plugin, desc: use sdk/client or sdk/server }
+        json: # The sdk is left out because its State has a field of type json.RawMessage.
+          files: ["!${base-path}/sdk/**", "!${base-path}/examples/**", "!${base-path}/host/internal/scaffold/templates/**"]
+          deny:
+            - { pkg: encoding/json, desc: "use github.com/go-json-experiment/json, or its package v1 for the lenient rules" }
         bbolt:
           files: ["!${base-path}/host/internal/store/**"]
           deny:

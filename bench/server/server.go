@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +16,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	json "github.com/go-json-experiment/json/v1"
 )
 
 const dataset = "/v1/datasets/bench"

@@ -17,6 +17,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/labstack/echo/v4"
 
 	"cogdiag/host/internal/auth"
@@ -92,6 +93,7 @@ func newServer(config Config) (*server, *echo.Echo) {
 	described.Components.SecuritySchemes = map[string]*huma.SecurityScheme{keyScheme: {Type: "http", Scheme: "bearer"}}
 	s.api = humaecho.NewV4(router, described)
 	described.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[message.Message](), reflect.TypeFor[string]())
+	described.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[jsontext.Value](), reflect.TypeFor[any]())
 	return s, router
 }
 

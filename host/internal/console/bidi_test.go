@@ -5,7 +5,6 @@ package console_test
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"os"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
+	json "github.com/go-json-experiment/json/v1"
 )
 
 // patience is how long any one step may take.

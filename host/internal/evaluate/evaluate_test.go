@@ -2,13 +2,14 @@ package evaluate
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"math"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/metrics"

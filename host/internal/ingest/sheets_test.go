@@ -1,7 +1,6 @@
 package ingest_test
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,6 +11,7 @@ import (
 	"testing/fstest"
 	"time"
 
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"cogdiag/host/internal/dataset"

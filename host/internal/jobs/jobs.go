@@ -7,8 +7,9 @@ package jobs
 
 import (
 	"context"
-	"encoding/json"
 	"time"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"cogdiag/host/internal/message"
 	"cogdiag/sdk"

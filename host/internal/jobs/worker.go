@@ -2,10 +2,11 @@ package jobs
 
 import (
 	"context"
-	"encoding/json"
 	"runtime/debug"
 	"slices"
 	"time"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"cogdiag/host/internal/message"
 	"cogdiag/sdk"

@@ -2,10 +2,10 @@ package message
 
 import (
 	"bytes"
-	stdjson "encoding/json"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 // Coded is a message as a program gets it.
@@ -21,11 +21,11 @@ func (v Voice) Code(m Message) Coded {
 }
 
 // JSONOptions make package json word every message in a value, where it would write one as it is stored. That includes
-// those in a RawMessage, such as the stored result of a job.
+// those in a [jsontext.Value], such as the stored result of a job.
 func (v Voice) JSONOptions() json.Options {
 	return json.WithMarshalers(json.JoinMarshalers(
 		json.MarshalToFunc(v.encode),
-		json.MarshalToFunc(func(out *jsontext.Encoder, stored stdjson.RawMessage) error {
+		json.MarshalToFunc(func(out *jsontext.Encoder, stored jsontext.Value) error {
 			if len(stored) == 0 {
 				return out.WriteToken(jsontext.Null)
 			}
@@ -87,10 +87,10 @@ type storedMessage Message
 // UnmarshalJSON reads a stored message. It also takes a plain sentence, which is what files of format 1 hold.
 func (m *Message) UnmarshalJSON(data []byte) error {
 	if !bytes.HasPrefix(data, []byte(`"`)) {
-		return stdjson.Unmarshal(data, (*storedMessage)(m))
+		return jsonv1.Unmarshal(data, (*storedMessage)(m))
 	}
 	var sentence string
-	if err := stdjson.Unmarshal(data, &sentence); err != nil {
+	if err := jsonv1.Unmarshal(data, &sentence); err != nil {
 		return err
 	}
 	*m = Message{}

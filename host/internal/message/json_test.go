@@ -1,23 +1,24 @@
 package message
 
 import (
-	stdjson "encoding/json"
 	"fmt"
 	"testing"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 func TestMessagesInJSONAreWordedWhereverTheyAre(t *testing.T) {
 	warning := New("day_order", "choose with {option}", Option{"dates", "dmy"}).About("a.csv")
-	stored, _ := stdjson.Marshal(map[string]any{
+	stored, _ := jsonv1.Marshal(map[string]any{
 		"version":  1.50,
 		"warnings": []Message{warning},
 		"other":    map[string]string{"code": "x", "name": "not a message"},
 	})
 	document := struct {
-		Error  *Message           `json:"error"`
-		Result stdjson.RawMessage `json:"result"`
+		Error  *Message       `json:"error"`
+		Result jsontext.Value `json:"result"`
 	}{&warning, stored}
 
 	coded := flags
@@ -39,7 +40,7 @@ func TestMessagesInJSONAreWordedWhereverTheyAre(t *testing.T) {
 
 func TestAStoredSentenceIsReadAsAMessage(t *testing.T) {
 	var read []Message
-	if err := stdjson.Unmarshal([]byte(`["it has {few} answers", ""]`), &read); err != nil {
+	if err := json.Unmarshal([]byte(`["it has {few} answers", ""]`), &read); err != nil {
 		t.Fatal(err)
 	}
 	if read[0].String() != "it has {few} answers" || read[1].Code != "" {

@@ -1,10 +1,11 @@
 package message
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"testing"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"cogdiag/sdk"
 )

@@ -2,8 +2,9 @@ package service
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/jobs"

@@ -3,7 +3,6 @@ package supervisor
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -14,6 +13,8 @@ import (
 	"path/filepath"
 	"sync"
 	"time"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"cogdiag/sdk/client"
 )

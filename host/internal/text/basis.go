@@ -3,9 +3,10 @@ package text
 import (
 	"context"
 	"encoding/hex"
-	"encoding/json"
 	"math"
 	"slices"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"cogdiag/host/internal/message"
 	"cogdiag/internal/kernel"

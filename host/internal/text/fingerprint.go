@@ -3,7 +3,8 @@ package text
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"cogdiag/host/internal/config"
 	"cogdiag/host/internal/message"

@@ -2,7 +2,6 @@ package text
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"cogdiag/host/internal/config"
 	"cogdiag/host/internal/dataset"

@@ -3,11 +3,12 @@ package worker
 import (
 	"context"
 	"encoding/gob"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"sync"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/message"

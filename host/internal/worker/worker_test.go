@@ -2,7 +2,6 @@ package worker
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"os"
@@ -10,6 +9,8 @@ import (
 	"regexp"
 	"syscall"
 	"testing"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/evaluate"

@@ -1,12 +1,13 @@
 package audit_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"cogdiag/host/internal/analysis/audit"
 	"cogdiag/host/internal/dataset"
