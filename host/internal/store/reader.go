@@ -21,6 +21,9 @@ type Reader interface {
 	CountStudents(groups []string) (int, error)
 	// Groups returns the groups that have a student, in order of name.
 	Groups() ([]Group, error)
+	// ChangedSince returns, in order, the ids of the students whose description or responses have changed since a
+	// revision that the dataset has had. Those who were added are among them, and those who were erased are not.
+	ChangedSince(revision uint64) ([]string, error)
 
 	// Histories calls visit for each of the students in turn, with their place in the list and their responses in
 	// order of id. The slice is valid only during that call, and visit must not change the dataset.
@@ -43,9 +46,13 @@ type Info struct {
 	Responses int       `json:"responses"`
 	// LastResponse is the highest id that has been given to a response.
 	LastResponse int64 `json:"last_response"`
-	// Revision rises with every edit, and BankRevision takes its value when the bank changes.
+	// Revision rises with every edit, in the order in which readers come to see them. BankRevision takes its value
+	// when the bank changes.
 	Revision     uint64 `json:"revision"`
 	BankRevision uint64 `json:"bank_revision"`
+	// ErasureRevision takes it when a student is erased, and RegroupRevision when one is taken out of a group.
+	ErasureRevision uint64 `json:"erasure_revision,omitzero"`
+	RegroupRevision uint64 `json:"regroup_revision,omitzero"`
 }
 
 // Roster picks students in order of id.

@@ -23,7 +23,8 @@
 //	datasets/NAME/students    id -> student
 //	datasets/NAME/groups/G    student's id -> nothing
 //	datasets/NAME/responses   student's id, first response's id -> some of their responses, packed
-//	datasets/NAME/journal     a rising number -> a batch of responses, packed
+//	datasets/NAME/journal     a rising number, the edit's revision -> a batch of responses, packed
+//	datasets/NAME/changed     student's id -> the revision that last changed them, apart from what is in the journal
 //	datasets/NAME/events      event -> the student whose response has it, for those outside the journal
 //	datasets/NAME/records     kind, key -> student, value
 //	datasets/NAME/owned       student's id, kind, key -> nothing

@@ -18,7 +18,11 @@ type editor struct {
 	events *bbolt.Bucket
 	// changedEvents has what is still to be written to events. An event that is to go has no student.
 	changedEvents map[string]string
-	detail        string
+	// changedStudents has the revisions that are still to be written to the bucket of changed students.
+	changedStudents map[string]uint64
+	// isNew means that this edit has made or emptied the dataset.
+	isNew  bool
+	detail string
 	// spareRun is memory in which to put a run together.
 	spareRun []byte
 }
@@ -31,8 +35,7 @@ func (s *Store) Edit(ctx context.Context, edit store.Edit, change func(store.Edi
 			return err
 		}
 		err = change(e)
-		isNew := e.bucket.Get(headerKey) == nil
-		if errors.Is(err, store.ErrUnchanged) && !isNew {
+		if errors.Is(err, store.ErrUnchanged) && !e.isNew {
 			return nil
 		}
 		if err != nil && !errors.Is(err, store.ErrUnchanged) {
@@ -41,6 +44,7 @@ func (s *Store) Edit(ctx context.Context, edit store.Edit, change func(store.Edi
 		tx.OnCommit(func() { s.sharedBy(edit.Dataset).share(e.bank) })
 		return errors.Join(
 			e.writeEvents(),
+			e.writeChangedStudents(),
 			put(e.bucket, headerKey, e.header),
 			audit(tx, store.Event{Key: edit.By, Action: edit.Action, Dataset: edit.Dataset, Detail: e.detail}),
 		)
@@ -65,7 +69,10 @@ func (s *Store) newEditor(ctx context.Context, tx *bbolt.Tx, edit store.Edit) (*
 		return index
 	}
 	r.bank, err = s.sharedBy(edit.Dataset).bankOf(r)
-	return &editor{reader: r, tx: tx, events: r.bucket.Bucket(eventsBucket), changedEvents: map[string]string{}}, err
+	return &editor{
+		reader: r, tx: tx, events: r.bucket.Bucket(eventsBucket), isNew: r.bucket.Get(headerKey) == nil,
+		changedEvents: map[string]string{}, changedStudents: map[string]uint64{},
+	}, err
 }
 
 func openOrCreate(ctx context.Context, tx *bbolt.Tx, edit store.Edit, revision uint64) (*reader, error) {

@@ -2,6 +2,7 @@ package bolt
 
 import (
 	"bytes"
+	"encoding/binary"
 	"maps"
 	"slices"
 	"sync"
@@ -30,6 +31,8 @@ type journalIndex struct {
 type journalEntry struct {
 	// place counts up from 0 through the whole journal.
 	place int
+	// revision is that of the edit which wrote it.
+	revision uint64
 	packed
 }
 
@@ -46,16 +49,30 @@ func (j *journalIndex) catchUp(journal *bbolt.Bucket, entries int) {
 	}
 	cursor := journal.Cursor()
 	for key, batch := cursor.Seek(numberKey(j.lastBatch + 1)); key != nil; key, batch = cursor.Next() {
-		j.addBatch(bytes.Clone(batch))
+		j.addBatch(bytes.Clone(batch), revisionOfBatch(key))
 		j.lastBatch = numberOf(key)
 	}
 }
 
+// batchKey orders the journal's batches by their numbers.
+func batchKey(number int, revision uint64) []byte {
+	return binary.BigEndian.AppendUint64(numberKey(number), revision)
+}
+
+// revisionOfBatch is 0 for a batch of format 1, whose key is only its number.
+func revisionOfBatch(key []byte) uint64 {
+	const numberBytes = 8
+	if len(key) == numberBytes {
+		return 0
+	}
+	return binary.BigEndian.Uint64(key[numberBytes:])
+}
+
 // addBatch takes responses that each follow their student's id.
-func (j *journalIndex) addBatch(batch []byte) {
+func (j *journalIndex) addBatch(batch []byte, revision uint64) {
 	for len(batch) > 0 {
 		id, rest, _ := bytes.Cut(batch, []byte{endOfID})
-		student, entry := string(id), journalEntry{place: j.entries}
+		student, entry := string(id), journalEntry{place: j.entries, revision: revision}
 		entry.packed, batch = cutPacked(rest)
 		j.byStudent[student] = append(j.byStudent[student], entry)
 		if event := entry.event(); len(event) > 0 && !slices.Contains(j.byEvent[string(event)], student) {
@@ -97,7 +114,7 @@ func (e *editor) addToJournal(responses []dataset.Response, flags byte) error {
 	if last, _ := journal.Cursor().Last(); last != nil {
 		number += numberOf(last)
 	}
-	if err := journal.Put(numberKey(number), batch); err != nil {
+	if err := journal.Put(batchKey(number, e.header.Revision), batch); err != nil {
 		return err
 	}
 	e.header.Journalled += len(responses)
@@ -132,6 +149,7 @@ func (e *editor) emptyJournal() error {
 }
 
 func (e *editor) moveFromJournal(student string, entries []journalEntry) error {
+	e.noteChange(student, entries[len(entries)-1].revision)
 	added := make([]packed, 0, len(entries))
 	for _, entry := range entries {
 		if entry.has(corrects) {

@@ -78,6 +78,7 @@ func (e *editor) AddResponses(responses []dataset.Response) error {
 			buffer = pack(buffer, r, e.bank.numbers[r.Exercise], 0)
 		}
 		added = slices.AppendSeq(added, eachPacked(buffer))
+		e.noteChange(student, e.header.Revision)
 		return e.appendToRuns(student, added)
 	})
 }
@@ -131,6 +132,9 @@ func (e *editor) RemoveResponses(responses []dataset.Response) error {
 		before := len(history)
 		history = slices.DeleteFunc(history, func(p packed) bool { return removed[p.id()] })
 		e.header.Responses -= before - len(history)
+		if len(history) < before {
+			e.noteChange(student, e.header.Revision)
+		}
 		return e.rewriteRuns(student, history)
 	})
 }

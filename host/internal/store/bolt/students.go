@@ -92,6 +92,11 @@ func (e *editor) PutStudents(students []dataset.Student) error {
 		if !found {
 			e.header.Students++
 		}
+		e.noteChange(student.ID, e.header.Revision)
+		hasLeft := func(group string) bool { return !slices.Contains(student.Groups, group) }
+		if slices.ContainsFunc(earlier.Groups, hasLeft) {
+			e.header.RegroupRevision = e.header.Revision
+		}
 		leaving.add(earlier)
 		joining.add(student)
 		if err := put(e.students, []byte(student.ID), student); err != nil {
@@ -161,12 +166,14 @@ func (e *editor) Erase(id string) error {
 		return err
 	}
 	e.header.Students--
+	e.header.ErasureRevision = e.header.Revision
 	e.header.Responses -= len(e.inRuns(nil, id))
 	leaving := memberships{}
 	leaving.add(student)
 	return errors.Join(
 		e.rewriteRuns(id, nil),
 		e.deleteRecordsOf(id),
+		e.forgetChanges(id),
 		e.leave(leaving),
 		e.students.Delete([]byte(id)),
 		markResidue(e.tx),

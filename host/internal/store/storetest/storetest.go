@@ -16,6 +16,7 @@ func Run(t *testing.T, newStore func(t *testing.T) Opener) {
 	for name, test := range map[string]func(*subject){
 		"ResponsesAgreeWithAMapThroughAnyEdits":  testResponses,
 		"ReadersSeeWholeEditsAndNoFailedOne":     testConcurrentEdits,
+		"ChangedStudentsAreThoseSinceARevision":  testChangedStudents,
 		"TheBankIsWhatItsChangesMake":            testBank,
 		"StudentsAreListedByGroupAndPage":        testStudents,
 		"RecordsGoBySpanAndWithTheirStudent":     testRecords,
