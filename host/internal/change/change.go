@@ -57,6 +57,9 @@ const (
 	SeparateQuizzes = "separate"
 )
 
+// moodlePlatform is the platform of an uploaded Moodle report, and the source of the ids in it.
+const moodlePlatform = "moodle"
+
 // Change is what an upload does to a dataset. Store it only if [Statement.Err] is nil.
 type Change struct {
 	Statement
@@ -165,7 +168,7 @@ type sheet struct {
 func (p *planner) takeSheet(s *sheet) {
 	s.name = cmp.Or(p.Answers.about(nameKind, s.key), strings.TrimSpace(s.Name), "quiz")
 	s.isLocal, s.isWorded = areLocal(s.Columns), areWorded(s.Columns)
-	s.isLocal = s.isLocal || s.Platform == "moodle" // Its columns are slots, whatever they are called.
+	s.isLocal = s.isLocal || s.Platform == moodlePlatform // Its columns are slots, whatever they are called.
 	s.date = cmp.Or(p.answeredDate(s), s.Date, commonDate(s.Rows))
 	s.statement = SheetStatement{Key: s.key, Place: s.Place}
 	if p.Answers[quizKind+":"+s.key] == chooseSkip {

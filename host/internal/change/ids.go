@@ -97,8 +97,14 @@ func (m *matcher) fits(who *person, s *student) bool {
 		isLocal := who.email == "" && (len(who.id) <= longestListNumber || !hasDigit(who.id))
 		return !isLocal || !inOtherGroups(who.groups, s.Groups)
 	}
-	return slices.Contains(names, who.name) || slices.ContainsFunc(names, func(name string) bool {
-		return nameKey(name) == nameKey(who.name) || areNear(plainNameOf(name), plainNameOf(who.name))
+	return isNamedLike(s.Student, who.name)
+}
+
+// isNamedLike reports whether a student has been called by a name, or nearly.
+func isNamedLike(s dataset.Student, name string) bool {
+	names := namesOf(s)
+	return slices.Contains(names, name) || slices.ContainsFunc(names, func(known string) bool {
+		return nameKey(known) == nameKey(name) || areNear(plainNameOf(known), plainNameOf(name))
 	})
 }
 

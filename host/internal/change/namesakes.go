@@ -25,15 +25,12 @@ func (m *matcher) namesakes(who *person) []*student {
 	if who.nameOrID() == "" || m.before == 0 {
 		return nil
 	}
-	return m.free(m.byIdentifier[dataset.Alias{Source: dataset.NameSource, ID: nameKey(who.nameOrID())}])
+	return m.free(m.byIdentifier[nameAlias(who.nameOrID())])
 }
 
 // hasOtherID reports whether a student has an email, or an id in the sheet's source, and the person another.
 func (m *matcher) hasOtherID(who *person, s *student) bool {
-	hasAlias := func(source string) bool {
-		return slices.ContainsFunc(s.Aliases, func(alias dataset.Alias) bool { return alias.Source == source })
-	}
-	if who.email != "" && (isEmail(s.ID) || hasAlias(dataset.EmailSource)) {
+	if who.email != "" && hasEmail(s.Student) {
 		return true
 	}
 	if who.id == "" || who.name == "" || isEmail(who.id) {
@@ -42,7 +39,7 @@ func (m *matcher) hasOtherID(who *person, s *student) bool {
 	source := m.sheet.source()
 	isIDAName := isEmail(s.ID) ||
 		slices.ContainsFunc(namesOf(s.Student), func(name string) bool { return strings.HasPrefix(s.ID, name) })
-	return hasAlias(source) || source == dataset.OwnSource && m.sourceOfID(s) == source && !isIDAName
+	return hasAliasFrom(s.Student, source) || source == dataset.OwnSource && m.sourceOfID(s) == source && !isIDAName
 }
 
 // matchByName settles the people whose names are known. A name is enough only among the right classmates.
@@ -80,7 +77,7 @@ func (m *matcher) matchByName() {
 		doubtful := slices.DeleteFunc(m.free(namesakesOf[who]), func(s *student) bool {
 			// Ids tell namesakes apart. But one that was typed may be wrong, if the namesake is missing from their
 			// class.
-			isTyped := m.sheet.Platform == "" || who.id == "" && m.sheet.Platform != "moodle"
+			isTyped := m.sheet.Platform == "" || who.id == "" && m.sheet.Platform != moodlePlatform
 			mayBeSlip := isTyped &&
 				(company.isFamiliar && !inOtherGroups(who.groups, s.Groups) || lostZeros(who.id, s.ID))
 			return m.hasOtherID(who, s) && !mayBeSlip

@@ -73,6 +73,10 @@ func emailAlias(email string) dataset.Alias {
 	return dataset.Alias{Source: dataset.EmailSource, ID: strings.ToLower(email)}
 }
 
+func nameAlias(name string) dataset.Alias {
+	return dataset.Alias{Source: dataset.NameSource, ID: nameKey(name)}
+}
+
 // Identifiers returns everything by which an upload could name a student.
 func Identifiers(s dataset.Student) []dataset.Alias {
 	identifiers := []dataset.Alias{{Source: dataset.OwnSource, ID: s.ID}}
@@ -85,7 +89,7 @@ func Identifiers(s dataset.Student) []dataset.Alias {
 		}
 	}
 	for _, name := range namesOf(s) {
-		identifiers = append(identifiers, dataset.Alias{Source: dataset.NameSource, ID: nameKey(name)})
+		identifiers = append(identifiers, nameAlias(name))
 	}
 	return identifiers
 }

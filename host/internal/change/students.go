@@ -269,7 +269,7 @@ func (m *matcher) learnName(who *person, s *student) {
 // addStudent settles a person as a new student, unless they were erased.
 func (m *matcher) addStudent(who *person) {
 	wanted := cmp.Or(who.id, who.email, who.name)
-	if m.sheet.Platform == "moodle" {
+	if m.sheet.Platform == moodlePlatform {
 		wanted = cmp.Or(who.email, wanted) // Every account has an address, and an ID number is often blank.
 	}
 	if m.wasErased(who.identifiers(m.sheet.source())) {
@@ -306,7 +306,7 @@ func (who *person) identifiers(source string) []dataset.Alias {
 		identifiers = append(identifiers, emailAlias(who.email))
 	}
 	if who.name != "" {
-		identifiers = append(identifiers, dataset.Alias{Source: dataset.NameSource, ID: nameKey(who.name)})
+		identifiers = append(identifiers, nameAlias(who.name))
 	}
 	return identifiers
 }

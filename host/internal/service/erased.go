@@ -44,7 +44,7 @@ func rememberErased(e store.Editor, student dataset.Student) error {
 		secret = []byte(rand.Text())
 	}
 	records := []store.Record{{Kind: erasedKind, Key: secretKey, Value: secret}}
-	for _, identifier := range change.Identifiers(student) {
+	for _, identifier := range change.ErasedIdentifiers(student) {
 		records = append(records, store.Record{Kind: erasedKind, Key: erasedKey(secret, identifier), Value: []byte{1}})
 	}
 	return e.PutRecords(records)
