@@ -43,7 +43,8 @@ func (b *Bank) StrategiesOf(exercise int) []Strategy {
 // Empty reports whether the bank has neither exercises nor concepts.
 func (b *Bank) Empty() bool { return b.Tags.Len() == 0 && len(b.Concepts) == 0 }
 
-// Extend returns b followed by the newcomers in added, whose tags index the joined concepts. It changes neither.
+// Extend returns b followed by added, and changes neither. added holds newcomers: exercises and concepts that training
+// did not see. Their tags index the joined list of concepts.
 func (b *Bank) Extend(added *Bank) *Bank {
 	if added.Empty() {
 		return b

@@ -80,7 +80,9 @@ type Vectors struct {
 //
 // With w the weights, q one over the number of an exercise's tags, and BCE the binary cross-entropy, the loss is
 //
-//	sum over pairs of w * (BCE(logit + shift, score) + TagWeight * sum over tags of q * BCE(tag logit, score)) / sum of w
+//	tag loss  = sum over the pair's tags of q * BCE(tag logit, score)
+//	pair loss = BCE(logit + shift, score) + TagWeight * tag loss
+//	loss      = sum over pairs of w * pair loss / sum of w
 type StepRequest struct {
 	Options Options
 	Params  []Param

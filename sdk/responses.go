@@ -59,8 +59,10 @@ func (r Responses) Take(positions []int32) Responses {
 func (r Responses) OfStudents(students []int32) Responses {
 	var positions, numbers []int32
 	for number, student := range students {
-		for i, _ := slices.BinarySearch(r.Student, student); i < r.Len() && r.Student[i] == student; i++ {
-			positions, numbers = append(positions, int32(i)), append(numbers, int32(number))
+		first, _ := slices.BinarySearch(r.Student, student)
+		for i := first; i < r.Len() && r.Student[i] == student; i++ {
+			positions = append(positions, int32(i))
+			numbers = append(numbers, int32(number))
 		}
 	}
 	taken := r.Take(positions)

@@ -29,8 +29,11 @@ var declared = []sdk.Option{
 func TestResolveOptionsFillsInDefaults(t *testing.T) {
 	options, err := sdk.ResolveOptions(declared, sdk.Options{"depth": "4", "tied": "true", "hidden": "64,1"})
 	equal(t, err, nil)
-	equal(t, []any{options.Int("depth"), options.Float("rate"), options.Bool("tied"), options["link"], options.Ints("hidden")},
-		[]any{4, 0.5, true, "logit", []int{64, 1}})
+	equal(t, options.Int("depth"), 4)
+	equal(t, options.Float("rate"), 0.5)
+	equal(t, options.Bool("tied"), true)
+	equal(t, options["link"], "logit")
+	equal(t, options.Ints("hidden"), []int{64, 1})
 }
 
 func TestResolveOptionsNamesTheFault(t *testing.T) {
@@ -45,7 +48,8 @@ func TestResolveOptionsNamesTheFault(t *testing.T) {
 	} {
 		name, value, _ := strings.Cut(setting, "=")
 		_, err := sdk.ResolveOptions(declared, sdk.Options{name: value})
-		if got, ok := errors.AsType[*sdk.Error](err); !ok || got.Code != sdk.CodeInvalid || got.Field != name || !strings.Contains(got.Message, want) {
+		got, ok := errors.AsType[*sdk.Error](err)
+		if !ok || got.Code != sdk.CodeInvalid || got.Field != name || !strings.Contains(got.Message, want) {
 			t.Errorf("%s: got %v, want %q", setting, err, want)
 		}
 	}
@@ -57,37 +61,48 @@ func TestCodeOfSeesThroughWrapping(t *testing.T) {
 }
 
 func TestExtendLeavesTheBankAlone(t *testing.T) {
+	// The slices have room to spare, into which a careless append would write.
 	bank := sdk.Bank{
-		Concepts: append(make([]string, 0, 4), "a"), Exercises: []string{"e"}, Subjective: []bool{false}, KnownConcepts: 1, KnownExercises: 1,
+		Concepts: append(make([]string, 0, 4), "a"), Exercises: []string{"e"}, Subjective: []bool{false},
+		KnownConcepts: 1, KnownExercises: 1,
 		Tags: tensor.Lists{Start: append(make([]int32, 0, 4), 0, 1), Index: make([]int32, 1, 4)},
 	}
 	strategies := []sdk.Strategy{{Name: "s", Concepts: []int32{1}}}
-	added := sdk.Bank{Concepts: []string{"b"}, Exercises: []string{"f"}, Subjective: []bool{true}, Strategies: [][]sdk.Strategy{strategies}}
+	added := sdk.Bank{Concepts: []string{"b"}, Exercises: []string{"f"}, Subjective: []bool{true}}
+	added.Strategies = [][]sdk.Strategy{strategies}
 	added.Tags.Append(0, 1)
 	whole := bank.Extend(&added)
 	other := sdk.Bank{Concepts: []string{"c"}}
 	other.Tags.Append(1)
 	bank.Extend(&other)
 	equal(t, whole, &sdk.Bank{
-		Concepts: []string{"a", "b"}, Exercises: []string{"e", "f"}, Subjective: []bool{false, true}, KnownConcepts: 1, KnownExercises: 1,
-		Tags: tensor.Lists{Start: []int32{0, 1, 3}, Index: []int32{0, 0, 1}}, Strategies: [][]sdk.Strategy{nil, strategies},
+		Concepts: []string{"a", "b"}, Exercises: []string{"e", "f"}, Subjective: []bool{false, true},
+		KnownConcepts: 1, KnownExercises: 1,
+		Tags:       tensor.Lists{Start: []int32{0, 1, 3}, Index: []int32{0, 0, 1}},
+		Strategies: [][]sdk.Strategy{nil, strategies},
 	})
-	equal(t, []int{sdk.AxisNone.Rows(whole), sdk.AxisConcept.Rows(&bank), sdk.AxisExercise.Rows(whole), sdk.AxisTag.Rows(whole)}, []int{0, 1, 2, 3})
+	equal(t, sdk.AxisNone.Rows(whole), 0)
+	equal(t, sdk.AxisConcept.Rows(&bank), 1)
+	equal(t, sdk.AxisExercise.Rows(whole), 2)
+	equal(t, sdk.AxisTag.Rows(whole), 3)
 }
 
 func TestResponsesAreSelectedAndGrouped(t *testing.T) {
-	responses := sdk.Responses{Pairs: sdk.Pairs{Student: []int32{0, 2, 2}, Exercise: []int32{5, 6, 7}}, Score: []float32{1, 0, 0.5}}
+	pairs := sdk.Pairs{Student: []int32{0, 2, 2}, Exercise: []int32{5, 6, 7}}
+	responses := sdk.Responses{Pairs: pairs, Score: []float32{1, 0, 0.5}}
 	equal(t, responses.Starts(4), []int32{0, 1, 1, 3, 3})
 	equal(t, responses.Where(func(i int) bool { return i != 1 }),
 		sdk.Responses{Pairs: sdk.Pairs{Student: []int32{0, 2}, Exercise: []int32{5, 7}}, Score: []float32{1, 0.5}})
 }
 
 func TestPairsAreListedByStudent(t *testing.T) {
-	query := sdk.Query{Cohort: sdk.Cohort{Students: 3}, Pairs: sdk.Pairs{Student: []int32{2, 0, 2}, Exercise: []int32{5, 6, 7}}}
+	pairs := sdk.Pairs{Student: []int32{2, 0, 2}, Exercise: []int32{5, 6, 7}}
+	query := sdk.Query{Cohort: sdk.Cohort{Students: 3}, Pairs: pairs}
 	equal(t, query.PairsByStudent(), tensor.Lists{Start: []int32{0, 1, 1, 3}, Index: []int32{1, 0, 2}})
 }
 
 func TestExpectedScoresAverageEachSample(t *testing.T) {
 	query := sdk.Query{Concepts: []int32{4, 9}, Samples: tensor.Lists{Start: []int32{0, 2, 3}, Index: []int32{0, 2, 1}}}
-	equal(t, query.ExpectedScores(tensor.Wrap(2, 3, []float32{1, 0.25, 0, 0.5, 1, 1})), tensor.Wrap(2, 2, []float32{0.5, 0.25, 0.75, 1}))
+	grid := tensor.Wrap(2, 3, []float32{1, 0.25, 0, 0.5, 1, 1})
+	equal(t, query.ExpectedScores(grid), tensor.Wrap(2, 2, []float32{0.5, 0.25, 0.75, 1}))
 }

@@ -27,9 +27,14 @@ func BenchmarkStep(b *testing.B) {
 		size := (2*rows + concepts) * width * 4
 		b.Run(fmt.Sprintf("%.1fMB", float64(size)/1e6), func(b *testing.B) {
 			interaction, _, _ := bind(start(b))
+			vectors := sdk.Vectors{
+				Students:  filled(rows, width, 1),
+				Exercises: filled(rows, width, 1),
+				Concepts:  filled(concepts, width, 1),
+			}
 			request := &sdk.StepRequest{
 				Bank:    plainBank(rows, concepts),
-				Vectors: sdk.Vectors{Students: filled(rows, width, 1), Exercises: filled(rows, width, 1), Concepts: filled(concepts, width, 1)},
+				Vectors: vectors,
 				Pairs:   sdk.Pairs{Student: make([]int32, pairs), Exercise: make([]int32, pairs)},
 				Scores:  make([]float32, pairs), Shifts: make([]float32, pairs),
 			}
@@ -46,10 +51,14 @@ func BenchmarkDiagnosis(b *testing.B) {
 	const width, exercises, concepts = 64, 1000, 60
 	interaction, _, _ := bind(start(b))
 	scorer := must(interaction.Load(b.Context(), &sdk.InteractionModel{
-		Bank: plainBank(exercises, concepts), Exercises: tensor.New(exercises, width), Concepts: tensor.New(concepts, width),
+		Bank:      plainBank(exercises, concepts),
+		Exercises: tensor.New(exercises, width),
+		Concepts:  tensor.New(concepts, width),
 	}))
 	query := &sdk.InteractionQuery{
-		Vectors: sdk.Vectors{Students: tensor.New(1, width)}, Grid: make([]int32, 600), Concepts: make([]int32, concepts),
+		Vectors:  sdk.Vectors{Students: tensor.New(1, width)},
+		Grid:     make([]int32, 600),
+		Concepts: make([]int32, concepts),
 	}
 	b.ReportAllocs()
 	for b.Loop() {

@@ -24,7 +24,7 @@ type child struct {
 	output    *output
 	abandon   <-chan struct{} // Ends the wait for a handshake.
 	socketDir string
-	lifeline  io.Closer // The plugin's standard input. It closes when the host dies, and the plugin then exits.
+	stdin     io.Closer // It closes when the host dies, and the plugin then exits.
 	handshake string
 	exited    chan struct{}
 }
@@ -33,15 +33,17 @@ var errExited = errors.New("the process exited")
 
 // Start returns once the plugin has printed its handshake.
 func (c *child) Start(context.Context) (err error) {
-	c.cmd.SysProcAttr, c.cmd.WaitDelay = procgroup.Attr(), pipeGrace
+	c.cmd.SysProcAttr = procgroup.Attr()
+	c.cmd.WaitDelay = pipeGrace
 	c.cmd.Stdout, c.cmd.Stderr = c.output.streams()
-	if c.lifeline, err = c.cmd.StdinPipe(); err != nil {
+	if c.stdin, err = c.cmd.StdinPipe(); err != nil {
 		return err
 	}
 	started := make(chan error)
-	go c.live(started)
+	go c.run(started)
 	if err := <-started; err != nil {
-		return fmt.Errorf("%w; check that it is a program for this machine, and that any interpreter it names exists", err)
+		const remedy = "check that it is a program for this machine, and that any interpreter it names exists"
+		return fmt.Errorf("%w; %s", err, remedy)
 	}
 	select {
 	case line := <-c.output.handshake:
@@ -54,8 +56,9 @@ func (c *child) Start(context.Context) (err error) {
 	}
 }
 
-// live starts and reaps the process on one thread, because the death signal of procgroup.Attr follows the thread.
-func (c *child) live(started chan<- error) {
+// run starts the process and waits for its end. It stays on one thread, because Linux sends the signal of
+// procgroup.Attr when the thread that started the process ends.
+func (c *child) run(started chan<- error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	defer close(c.exited)
@@ -71,15 +74,17 @@ func (c *child) live(started chan<- error) {
 // checkHandshake reads CORE|VERSION|NETWORK|ADDRESS|PROTOCOL|CERTIFICATE.
 func checkHandshake(line string) error {
 	fields := strings.Split(line, "|")
-	theirs, _ := strconv.Atoi(fields[1])
-	switch ours := ProtocolVersion; {
-	case theirs < ours:
-		return fmt.Errorf("it speaks protocol version %d and cogdiag speaks version %d; update the plugin, or rebuild it with this sdk", theirs, ours)
-	case theirs > ours:
-		return fmt.Errorf("it speaks protocol version %d and cogdiag speaks version %d; update cogdiag, or rebuild the plugin with this sdk", theirs, ours)
+	version, _ := strconv.Atoi(fields[1])
+	network, address := fields[2], fields[3]
+	mismatch := fmt.Sprintf("it speaks protocol version %d and cogdiag speaks version %d", version, ProtocolVersion)
+	switch {
+	case version < ProtocolVersion:
+		return fmt.Errorf("%s; update the plugin, or rebuild it with this sdk", mismatch)
+	case version > ProtocolVersion:
+		return fmt.Errorf("%s; update cogdiag, or rebuild the plugin with this sdk", mismatch)
 	case len(fields) > 5 && fields[5] != "":
 		return errors.New("it offers a TLS certificate; serve the socket without TLS")
-	case fields[2] != "unix" && !strings.HasPrefix(fields[3], "127.0.0.1:"):
+	case network != "unix" && !strings.HasPrefix(address, "127.0.0.1:"):
 		return errors.New("it does not listen on this machine alone; serve on a unix socket")
 	}
 	return nil

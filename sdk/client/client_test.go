@@ -41,9 +41,14 @@ func newCalls(fault string) *calls {
 		Subjective: []bool{false, true}, Strategies: [][]sdk.Strategy{nil, {{Name: "s", Concepts: []int32{2}}}},
 		KnownConcepts: 3, KnownExercises: 2, ExerciseText: filled(2, 1, 7), ConceptText: filled(3, 1, 8),
 	}
-	added := sdk.Bank{Concepts: []string{"d"}, Exercises: []string{"e3"}, Tags: lists([]int32{1, 3}), Subjective: []bool{true}}
+	added := sdk.Bank{Concepts: []string{"d"}, Exercises: []string{"e3"}, Subjective: []bool{true}}
+	added.Tags.Append(1, 3)
 	pairs := sdk.Pairs{Student: []int32{0, 1}, Exercise: []int32{0, 1}}
-	params := []sdk.Param{{Name: "offset", Value: filled(3, 1, 9), Axis: sdk.AxisTag, Min: 1, Max: 10, LRScale: 2, Decay: true}}
+	offset := sdk.Param{
+		Name: "offset", Value: filled(3, 1, 9), Axis: sdk.AxisTag,
+		Min: 1, Max: 10, LRScale: 2, Decay: true,
+	}
+	params := []sdk.Param{offset}
 	cohort := sdk.Cohort{
 		Students: 2, StudentKeys: []string{"k1", "k2"},
 		Responses: sdk.Responses{Pairs: pairs, Score: []float32{0.5, 1}, Time: []int64{1 << 40, 0}},
@@ -53,10 +58,12 @@ func newCalls(fault string) *calls {
 		step: sdk.StepRequest{
 			Options: options, Params: params, Bank: bank, Pairs: pairs,
 			Vectors: sdk.Vectors{Students: filled(2, 2, 1), Exercises: filled(2, 2, 2), Concepts: filled(3, 2, 3)},
-			Scores:  []float32{0, 1}, Shifts: []float32{-1, 2}, Weights: []float32{3, 4}, TagWeight: 0.5, Seed: 6, Progress: 0.25,
+			Scores:  []float32{0, 1}, Shifts: []float32{-1, 2}, Weights: []float32{3, 4},
+			TagWeight: 0.5, Seed: 6, Progress: 0.25,
 		},
 		trained: sdk.InteractionModel{
-			Digest: "d" + fault, Options: options, Bank: bank, Params: params, Exercises: filled(2, 2, 4), Concepts: filled(3, 2, 5),
+			Digest: "d" + fault, Options: options, Bank: bank, Params: params,
+			Exercises: filled(2, 2, 4), Concepts: filled(3, 2, 5),
 		},
 		vectors: sdk.InteractionQuery{
 			Vectors: sdk.Vectors{Students: filled(2, 2, 1), Exercises: filled(1, 2, 2), Concepts: filled(1, 2, 3)},
@@ -67,14 +74,22 @@ func newCalls(fault string) *calls {
 			Digest: "d" + fault, Options: options, Bank: bank,
 			State: sdk.State{Arrays: map[string]tensor.Matrix{"guess": filled(1, 2, 6)}, JSON: json.RawMessage(`[1]`)},
 		},
-		query:    sdk.Query{Cohort: cohort, Added: added, Pairs: pairs, Grid: []int32{2, 0}, Concepts: []int32{3}, Samples: lists([]int32{0, 1})},
+		query: sdk.Query{
+			Cohort: cohort, Added: added, Pairs: pairs,
+			Grid: []int32{2, 0}, Concepts: []int32{3}, Samples: lists([]int32{0, 1}),
+		},
 		exercise: 2,
 	}
 }
 
 // run makes every call, and returns all the results and errors.
-func (c *calls) run(ctx context.Context, interaction sdk.Interaction, estimator sdk.Estimator, text sdk.Text) (results []any, err error) {
-	keep := func(result any, failure error) { results, err = append(results, result), errors.Join(err, failure) }
+func (c *calls) run(
+	ctx context.Context, interaction sdk.Interaction, estimator sdk.Estimator, text sdk.Text,
+) (results []any, err error) {
+	keep := func(result any, failure error) {
+		results = append(results, result)
+		err = errors.Join(err, failure)
+	}
 	c.fit.Progress = func(progress sdk.Progress) { keep(progress, nil) }
 	keep(interaction.Describe(), nil)
 	keep(interaction.Init(ctx, &c.init))
@@ -131,7 +146,8 @@ func TestViewsAndLargeArraysArrive(t *testing.T) {
 	var calls sync.WaitGroup
 	for range 3 {
 		calls.Go(func() {
-			if got := must(interaction.Step(t.Context(), &request)); !reflect.DeepEqual(got.Vectors.Students, request.Vectors.Students.Clone()) {
+			got := must(interaction.Step(t.Context(), &request))
+			if !reflect.DeepEqual(got.Vectors.Students, request.Vectors.Students.Clone()) {
 				t.Error("the student vectors changed on the way")
 			}
 		})

@@ -51,19 +51,20 @@ func (p *Process) fit(ctx context.Context, request *pb.FitRequest, report func(s
 }
 
 func (e *estimator) Load(ctx context.Context, model *sdk.EstimatorModel) (sdk.Scorer, error) {
-	l, _, err := load[pb.Empty](ctx, &e.remote, pb.Estimator_Load_FullMethodName, model.Digest,
-		func(handle *pb.Handle) proto.Message { return wire.EncodeEstimatorModel(handle, model) })
+	encode := func(handle *pb.Handle) proto.Message { return wire.EncodeEstimatorModel(handle, model) }
+	inPlugin, _, err := load[pb.Empty](ctx, &e.remote, pb.Estimator_Load_FullMethodName, model.Digest, encode)
 	if err != nil {
 		return nil, err
 	}
-	return scorer{l}, nil
+	return scorer{inPlugin}, nil
 }
 
 type scorer struct{ *loaded }
 
 func (s scorer) Score(ctx context.Context, query *sdk.Query) (*sdk.Scores, error) {
-	return unary(ctx, s.remote, s.invoke, pb.Estimator_Score_FullMethodName, wire.EncodeQuery(s.handle, query),
-		func(reply *pb.Scores) (*sdk.Scores, error) { return wire.DecodeScores(reply, query) })
+	request := wire.EncodeQuery(s.handle, query)
+	decode := func(reply *pb.Scores) (*sdk.Scores, error) { return wire.DecodeScores(reply, query) }
+	return unary(ctx, s.remote, s.invoke, pb.Estimator_Score_FullMethodName, request, decode)
 }
 
 func (s scorer) Explain(ctx context.Context, exercise int, query *sdk.Query) (*sdk.Report, error) {

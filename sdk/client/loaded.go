@@ -21,7 +21,9 @@ type loaded struct {
 	handle  *pb.Handle
 	method  string
 	request proto.Message
-	turn    chan struct{} // Held while reloading, so that the calls which meet a new process send the model once.
+	// reloading is a lock that a cancelled call can stop waiting for. With it, the calls that meet a new process send
+	// the model once between them.
+	reloading chan struct{}
 }
 
 // load sends the request that encode builds, and returns the reply. Without a digest, it uses that of the request.
@@ -29,7 +31,7 @@ func load[Message any](
 	ctx context.Context, r *remote, method, digest string, encode func(*pb.Handle) proto.Message,
 ) (*loaded, *Message, error) {
 	handle := &pb.Handle{Model: r.model.Name, Digest: digest}
-	l := &loaded{remote: r, handle: handle, method: method, request: encode(handle), turn: make(chan struct{}, 1)}
+	l := &loaded{remote: r, handle: handle, method: method, request: encode(handle), reloading: make(chan struct{}, 1)}
 	if digest == "" {
 		data, err := proto.MarshalOptions{Deterministic: true}.Marshal(l.request)
 		if err != nil {
@@ -41,20 +43,20 @@ func load[Message any](
 	return l, reply, err
 }
 
-// invoke is the invoker for calls that carry the handle.
+// invoke is the invoker for calls that carry the handle. It loads the model again if the process lacks it.
 func (l *loaded) invoke(ctx context.Context, p *Process, method string, request, reply any) error {
 	err := invoke(ctx, p, method, request, reply)
 	if !errors.Is(err, wire.ErrNotLoaded) {
 		return err
 	}
 	select {
-	case l.turn <- struct{}{}:
-		defer func() { <-l.turn }()
+	case l.reloading <- struct{}{}:
+		defer func() { <-l.reloading }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 	for loads := 0; ; loads++ {
-		// The first try finds out whether the previous holder of the turn has loaded it.
+		// The first try finds out whether another call has loaded it while this one waited.
 		err = invoke(ctx, p, method, request, reply)
 		if !errors.Is(err, wire.ErrNotLoaded) || loads == maxLoads {
 			return err

@@ -91,14 +91,19 @@ func (r *remote) Describe() sdk.Description { return r.model.Description }
 // run refuses a process started from an executable that has since been replaced by one with another layout of state.
 func (r *remote) run(ctx context.Context, call Call) error {
 	return r.runner.Run(ctx, Call{Unbounded: call.Unbounded, Do: func(ctx context.Context, p *Process) error {
-		for i := range p.models {
-			if served := &p.models[i]; served.Name == r.model.Name && served.StateVersion == r.model.StateVersion {
-				return call.Do(ctx, p)
-			}
+		if !p.serves(&r.model) {
+			return sdk.Unsupported("plugin %s was replaced, and no longer serves model %s with state version %d; "+
+				"put it back, or train again", p.name, r.model.Name, r.model.StateVersion)
 		}
-		return sdk.Unsupported("plugin %s was replaced, and no longer serves model %s with state version %d; put it back, or train again",
-			p.name, r.model.Name, r.model.StateVersion)
+		return call.Do(ctx, p)
 	}})
+}
+
+// serves reports whether the process has a model of that name and state version.
+func (p *Process) serves(model *Model) bool {
+	return slices.ContainsFunc(p.models, func(served Model) bool {
+		return served.Name == model.Name && served.StateVersion == model.StateVersion
+	})
 }
 
 // invoker makes one unary call on a process.

@@ -37,7 +37,7 @@ func newOutput(log func(line string)) *output {
 		}
 		log(wire.OneLine(line))
 	}
-	o.stderr.emit = o.complain
+	o.stderr.emit = o.noteError
 	return o
 }
 
@@ -48,8 +48,9 @@ func (o *output) flush() {
 	o.stderr.flush()
 }
 
-// complain keeps the latest line, except that a crashing Go program gives its cause first and its stack after.
-func (o *output) complain(line string) {
+// noteError takes a line of standard error. The last words are the latest line, except that a crashing Go program
+// gives its cause first and its stack after.
+func (o *output) noteError(line string) {
 	cause := strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")
 	line = wire.OneLine(line)
 	o.log(line)
@@ -60,7 +61,7 @@ func (o *output) complain(line string) {
 	}
 }
 
-// withLastWords adds them to a message, if there are any.
+// withLastWords adds the plugin's last words, if it has printed any, to a message.
 func (o *output) withLastWords(message string) string {
 	o.mu.Lock()
 	defer o.mu.Unlock()

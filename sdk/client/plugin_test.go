@@ -74,11 +74,12 @@ func fail(options sdk.Options) error {
 
 // seen prints values in full, so that a test can compare what arrived with what it sent.
 func seen(values ...any) *sdk.Report {
+	rows := []sdk.Row{{Label: "r", Values: []float64{1}}}
 	return &sdk.Report{
 		Findings: []string{fmt.Sprintf("%+v", values)},
 		Warnings: []string{"few answers"},
 		Figures:  []sdk.Figure{{Name: "fit", Value: 0.25}},
-		Tables:   []sdk.Table{{Name: "t", Label: "l", Columns: []string{"a", "b"}, Rows: []sdk.Row{{Label: "r", Values: []float64{1}}}}},
+		Tables:   []sdk.Table{{Name: "t", Label: "l", Columns: []string{"a", "b"}, Rows: rows}},
 	}
 }
 
@@ -89,10 +90,16 @@ func filled(rows, cols int, value float32) tensor.Matrix {
 type mirrorInteraction struct{}
 
 func (mirrorInteraction) Describe() sdk.Description {
+	fault := sdk.Option{
+		Name: "fault", Kind: sdk.KindChoice, Default: "a", Help: "h", Choices: []string{"a"}, Min: 1, Max: 2,
+	}
+	can := sdk.Capabilities{
+		PartialCredit: true, NewStudents: true, NewExercises: true, NewConcepts: true, HoldsStudents: true,
+	}
 	return sdk.Description{
 		Name: "mirror-1", Summary: "Hands back its input.", StateVersion: 7, HostDefaults: sdk.Options{"width": "8"},
-		Options:      []sdk.Option{{Name: "fault", Kind: sdk.KindChoice, Default: "a", Help: "h", Choices: []string{"a"}, Min: 1, Max: 2}},
-		Capabilities: sdk.Capabilities{PartialCredit: true, NewStudents: true, NewExercises: true, NewConcepts: true, HoldsStudents: true},
+		Options:      []sdk.Option{fault},
+		Capabilities: can,
 		Limits:       sdk.Limits{MaxConcepts: 1, MaxTags: 2, MaxPairs: 3},
 	}
 }
@@ -148,7 +155,9 @@ type mirrorLogits struct{ model *sdk.InteractionModel }
 func (m mirrorLogits) Score(_ context.Context, q *sdk.InteractionQuery) (*sdk.Logits, error) {
 	students := q.Vectors.Students.Rows
 	logits := &sdk.Logits{
-		Pairs: filled(1, q.Pairs.Len(), -2).Data, Grid: filled(students, len(q.Grid), 3), Abilities: filled(students, len(q.Concepts), 4),
+		Pairs:     filled(1, q.Pairs.Len(), -2).Data,
+		Grid:      filled(students, len(q.Grid), 3),
+		Abilities: filled(students, len(q.Concepts), 4),
 	}
 	if m.model.Options["fault"] == "logits" {
 		logits.Grid = tensor.Matrix{}
@@ -156,7 +165,9 @@ func (m mirrorLogits) Score(_ context.Context, q *sdk.InteractionQuery) (*sdk.Lo
 	return logits, nil
 }
 
-func (m mirrorLogits) Explain(_ context.Context, exercise int, q *sdk.InteractionQuery, shifts []float32) (*sdk.Report, error) {
+func (m mirrorLogits) Explain(
+	_ context.Context, exercise int, q *sdk.InteractionQuery, shifts []float32,
+) (*sdk.Report, error) {
 	return seen(*m.model, exercise, *q, shifts), nil
 }
 
@@ -168,8 +179,9 @@ func (mirrorEstimator) Fit(ctx context.Context, r *sdk.FitRequest) (*sdk.Fit, er
 	for done := range 3 {
 		r.Progress(sdk.Progress{Stage: "sampling", Done: done, Total: 2})
 	}
+	arrays := map[string]tensor.Matrix{"slip": filled(2, 1, 0.1)}
 	fit := &sdk.Fit{
-		State:  sdk.State{Arrays: map[string]tensor.Matrix{"slip": filled(2, 1, 0.1)}, JSON: json.RawMessage(`{"a":1}`)},
+		State:  sdk.State{Arrays: arrays, JSON: json.RawMessage(`{"a":1}`)},
 		Report: *seen(r.Options, r.Bank, r.Cohort, r.Seed, r.Threads),
 	}
 	switch r.Options["fault"] {
@@ -198,7 +210,8 @@ type mirrorScores struct{ model *sdk.EstimatorModel }
 func (m mirrorScores) Score(_ context.Context, q *sdk.Query) (*sdk.Scores, error) {
 	per := func(value float32) tensor.Matrix { return filled(q.Students, len(q.Concepts), value) }
 	scores := &sdk.Scores{
-		Pairs: filled(1, q.Pairs.Len(), 1).Data, Grid: filled(q.Students, len(q.Grid), 0), Mastery: per(0.5), Low: per(0.25), High: per(0.75),
+		Pairs: filled(1, q.Pairs.Len(), 1).Data, Grid: filled(q.Students, len(q.Grid), 0),
+		Mastery: per(0.5), Low: per(0.25), High: per(0.75),
 	}
 	switch m.model.Options["fault"] {
 	case "count":

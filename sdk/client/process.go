@@ -75,7 +75,8 @@ func Start(ctx context.Context, command Command) (*Process, error) {
 		SkipHostEnv:      true,
 		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: socketParent()},
 		RunnerFunc: func(_ hclog.Logger, spec *exec.Cmd, socketDir string) (runner.Runner, error) {
-			cmd.Env, p.child.socketDir = slices.Concat(command.Env, spec.Env), socketDir
+			cmd.Env = slices.Concat(command.Env, spec.Env)
+			p.child.socketDir = socketDir
 			return p.child, nil
 		},
 	})
@@ -91,7 +92,8 @@ func Start(ctx context.Context, command Command) (*Process, error) {
 	if errors.Is(err, errExited) {
 		err = errors.New(cmd.ProcessState.String())
 	}
-	return nil, sdk.Unavailable("plugin %s did not start: %s", p.name, p.child.output.withLastWords(wire.OneLine(err.Error())))
+	cause := p.child.output.withLastWords(wire.OneLine(err.Error()))
+	return nil, sdk.Unavailable("plugin %s did not start: %s", p.name, cause)
 }
 
 func socketParent() string {
@@ -107,7 +109,8 @@ func (p *Process) connect(ctx context.Context) error {
 		return err
 	}
 	// go-plugin opens its own streams with no deadline.
-	defer context.AfterFunc(ctx, func() { _ = p.child.Kill(ctx) })()
+	stopWatching := context.AfterFunc(ctx, func() { _ = p.child.Kill(ctx) })
+	defer stopWatching()
 	protocol, err := p.plugin.Client()
 	if err != nil {
 		return err
@@ -146,7 +149,8 @@ func (p *Process) Err() error {
 
 // Ping returns an error unless the plugin answers a health check, which it does even when busy.
 func (p *Process) Ping(ctx context.Context) error {
-	_, err := grpc_health_v1.NewHealthClient(p.conn).Check(ctx, &grpc_health_v1.HealthCheckRequest{Service: plugin.GRPCServiceName})
+	request := &grpc_health_v1.HealthCheckRequest{Service: plugin.GRPCServiceName}
+	_, err := grpc_health_v1.NewHealthClient(p.conn).Check(ctx, request)
 	return err
 }
 
@@ -156,7 +160,7 @@ func (p *Process) Stop() {
 	if p.Err() == nil {
 		p.reason.CompareAndSwap(nil, &reason)
 	}
-	_ = p.child.lifeline.Close()
+	_ = p.child.stdin.Close()
 	p.awaitExit(reason)
 }
 

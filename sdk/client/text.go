@@ -15,13 +15,14 @@ import (
 type text struct{ remote }
 
 func (t *text) Open(ctx context.Context, profile *sdk.Profile) (sdk.Provider, error) {
-	l, info, err := load[pb.ProviderInfo](ctx, &t.remote, pb.Text_Open_FullMethodName, "", func(handle *pb.Handle) proto.Message {
+	encode := func(handle *pb.Handle) proto.Message {
 		return &pb.Profile{Handle: handle, Settings: maps.Clone(profile.Settings), Key: profile.Key}
-	})
+	}
+	inPlugin, info, err := load[pb.ProviderInfo](ctx, &t.remote, pb.Text_Open_FullMethodName, "", encode)
 	if err != nil {
 		return nil, err
 	}
-	return &provider{loaded: l, info: wire.DecodeProviderInfo(info)}, nil
+	return &provider{loaded: inPlugin, info: wire.DecodeProviderInfo(info)}, nil
 }
 
 type provider struct {
@@ -32,14 +33,15 @@ type provider struct {
 func (p *provider) Info() sdk.ProviderInfo { return p.info }
 
 func (p *provider) Embed(ctx context.Context, texts []string) (tensor.Matrix, error) {
-	return unary(ctx, p.remote, p.invoke, pb.Text_Embed_FullMethodName, &pb.EmbedRequest{Handle: p.handle, Texts: texts},
-		func(reply *pb.Matrix) (tensor.Matrix, error) {
-			return wire.DecodeEmbeddings(reply, len(texts), p.info.Width)
-		})
+	request := &pb.EmbedRequest{Handle: p.handle, Texts: texts}
+	decode := func(reply *pb.Matrix) (tensor.Matrix, error) {
+		return wire.DecodeEmbeddings(reply, len(texts), p.info.Width)
+	}
+	return unary(ctx, p.remote, p.invoke, pb.Text_Embed_FullMethodName, request, decode)
 }
 
 func (p *provider) Complete(ctx context.Context, system, user string) (string, error) {
 	request := &pb.CompleteRequest{Handle: p.handle, System: system, User: user}
-	return unary(ctx, p.remote, p.invoke, pb.Text_Complete_FullMethodName, request,
-		func(reply *pb.Completion) (string, error) { return reply.GetText(), nil })
+	decode := func(reply *pb.Completion) (string, error) { return reply.GetText(), nil }
+	return unary(ctx, p.remote, p.invoke, pb.Text_Complete_FullMethodName, request, decode)
 }

@@ -19,7 +19,8 @@ func TestEveryBundledPluginConforms(t *testing.T) {
 		name := filepath.Base(filepath.Dir(main))
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			command := client.Command{Path: filepath.Join(plugintest.Dir(t, name), "cogdiag-plugin-"+name), Env: os.Environ()}
+			path := filepath.Join(plugintest.Dir(t, name), "cogdiag-plugin-"+name)
+			command := client.Command{Path: path, Env: os.Environ()}
 			err := conformance.Run(t.Context(), command, nil, func(result conformance.Result) {
 				if result.Err != nil {
 					t.Errorf("%s: %s: %v", result.Model, result.Check, result.Err)

@@ -8,6 +8,7 @@
 //	refit          an Estimator fits the same state again, on any number of threads
 //	independence   a result does not depend on what else is in the call
 //	capabilities   what the model declares, it can do
+//	kept newcomers a model that keeps new exercises scores them as it does when a query brings them
 //	sittings       a model that reads order reads none into a sitting, or into the numbers of the steps
 //	extremes       it also takes thousands of tries, and times far in the past or future
 //	reading ahead  a model that predicts every step does so from the earlier steps alone
@@ -45,23 +46,18 @@ type check struct {
 
 // Run checks every model of a plugin, and reports each result as it comes. An error means that the checks could not be
 // made. Unless configure is nil, it is shown the options of all the models and may set some.
-func Run(ctx context.Context, command client.Command, configure func([]sdk.Option) (sdk.Options, error), report func(Result)) error {
+func Run(
+	ctx context.Context, command client.Command, configure func([]sdk.Option) (sdk.Options, error), report func(Result),
+) error {
 	plugin := &plugin{command: command}
 	if err := plugin.restart(ctx); err != nil {
 		return err
 	}
 	defer plugin.stop()
 	models := plugin.process.Models()
-	var settings sdk.Options
-	if configure != nil {
-		var declared []sdk.Option
-		for _, model := range models {
-			declared = append(declared, model.Options...)
-		}
-		var err error
-		if settings, err = configure(declared); err != nil {
-			return err
-		}
+	settings, err := settingsFor(models, configure)
+	if err != nil {
+		return err
 	}
 	for _, model := range models {
 		for _, check := range checksOf(plugin, model, optionsOf(model, settings)) {
@@ -76,6 +72,18 @@ func Run(ctx context.Context, command client.Command, configure func([]sdk.Optio
 		}
 	}
 	return nil
+}
+
+// settingsFor shows configure the options of all the models, and returns those that it sets.
+func settingsFor(models []client.Model, configure func([]sdk.Option) (sdk.Options, error)) (sdk.Options, error) {
+	if configure == nil {
+		return nil, nil
+	}
+	var declared []sdk.Option
+	for _, model := range models {
+		declared = append(declared, model.Options...)
+	}
+	return configure(declared)
 }
 
 func optionsOf(model client.Model, settings sdk.Options) sdk.Options {
@@ -97,10 +105,11 @@ func checksOf(plugin *plugin, model client.Model, options sdk.Options) []check {
 		s = &text{Text: bound, options: options}
 	}
 	p := &purity{plugin: plugin, subject: s}
-	return slices.Concat([]check{
+	basics := []check{
 		{name: "description", vital: true, run: func(context.Context) error { return checkDescription(model) }},
 		{name: "shapes", vital: true, run: p.begin},
-	}, s.checks(), p.checks())
+	}
+	return slices.Concat(basics, s.checks(), p.checks())
 }
 
 // advise adds the remedy to a failure.

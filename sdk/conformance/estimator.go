@@ -50,12 +50,14 @@ func (s *estimator) cohort(size int, seed uint64) sdk.Cohort {
 func (s *estimator) addText(bank *sdk.Bank) {
 	if width := min(s.options.Int("text_components"), usualWidth); width > 0 {
 		random := newRandom(0)
-		bank.ExerciseText, bank.ConceptText = nn.Normal(random, bank.Tags.Len(), width, 1), nn.Normal(random, len(bank.Concepts), width, 1)
+		bank.ExerciseText = nn.Normal(random, bank.Tags.Len(), width, 1)
+		bank.ConceptText = nn.Normal(random, len(bank.Concepts), width, 1)
 	}
 }
 
 func (s *estimator) prepare(ctx context.Context) (err error) {
-	s.request = sdk.FitRequest{Options: s.options, Bank: newBank(s.Describe().Limits), Cohort: s.cohort(students, 1), Seed: 1, Threads: 1}
+	bank := newBank(s.Describe().Limits)
+	s.request = sdk.FitRequest{Options: s.options, Bank: bank, Cohort: s.cohort(students, 1), Seed: 1, Threads: 1}
 	s.addText(&s.request.Bank)
 	if s.state, s.scorer, err = s.fit(ctx, s.request); err != nil {
 		return err
@@ -91,7 +93,9 @@ func (s *estimator) student(i int) sdk.Cohort {
 // everything asks about all of a cohort, on every exercise and concept. Its pairs are the cells of its grid.
 func everything(cohort sdk.Cohort, known *sdk.Bank, added sdk.Bank) *sdk.Query {
 	bank := known.Extend(&added)
-	query := &sdk.Query{Cohort: cohort, Added: added, Grid: backwards(bank.Tags.Len()), Concepts: backwards(len(bank.Concepts))}
+	query := &sdk.Query{Cohort: cohort, Added: added}
+	query.Grid = backwards(bank.Tags.Len())
+	query.Concepts = backwards(len(bank.Concepts))
 	query.Pairs = cells(cohort.Students, query.Grid)
 	for _, concept := range query.Concepts {
 		var sample []int32
@@ -125,8 +129,8 @@ func figuresOf(scores *sdk.Scores) figures {
 	}
 }
 
-// disturb also finds a row per student in the state of a model that does not declare one.
-func (s *estimator) disturb(ctx context.Context) error {
+// doOtherWork also finds a row per student in the state of a model that does not declare one.
+func (s *estimator) doOtherWork(ctx context.Context) error {
 	request := s.request
 	request.Cohort, request.Seed = s.cohort(otherStudents, 2), 2
 	state, scorer, err := s.fit(ctx, request)
@@ -134,15 +138,18 @@ func (s *estimator) disturb(ctx context.Context) error {
 		return err
 	}
 	for name, array := range state.Arrays {
-		if first := len(s.state.Arrays[name].Data); first > 0 && len(array.Data)*students == first*otherStudents && !s.Describe().Capabilities.HoldsStudents {
-			return fmt.Errorf("array %s grows with the number of students; drop it, or declare that the model holds students", name)
+		firstSize := len(s.state.Arrays[name].Data)
+		growsWithStudents := firstSize > 0 && len(array.Data)*students == firstSize*otherStudents
+		if growsWithStudents && !s.Describe().Capabilities.HoldsStudents {
+			return fmt.Errorf("array %s grows with the number of students; "+
+				"drop it, or declare that the model holds students", name)
 		}
 	}
 	_, err = s.scoreAll(ctx, scorer, request.Cohort)
 	return err
 }
 
-func (s *estimator) toil(ctx context.Context) error {
+func (s *estimator) makeLongCall(ctx context.Context) error {
 	const many = 20_000
 	request := s.request
 	request.Cohort = s.cohort(many, 3)
@@ -164,7 +171,8 @@ func (s *estimator) refit(ctx context.Context) error {
 		}
 		return all
 	}
-	if err = arrays(s.state).compare(arrays(fit.State), exact); !slices.Equal(s.state.JSON, fit.State.JSON) {
+	err = arrays(s.state).compare(arrays(fit.State), exact)
+	if !slices.Equal(s.state.JSON, fit.State.JSON) {
 		err = errors.New("the state's JSON changed")
 	}
 	return advise(during("fitted again with the same seed, on two threads", err),
@@ -188,44 +196,53 @@ func (s *estimator) independence(ctx context.Context) error {
 	err = during("asked alone", of(together, student).compare(of(alone, 0), rounding))
 	// With an order, the next answer need not be the lasting level.
 	if !s.Describe().Capabilities.ReadsOrder {
-		asPairs := figures{"a probability": together.Grid.Data}.compare(figures{"a probability": together.Pairs}, rounding)
+		asPairs := compareValues("a probability", together.Grid.Data, together.Pairs)
 		err = cmp.Or(during("asked as pairs and not as a grid", asPairs), err)
 	}
-	return advise(err, "compute each student from their own answers or key, never from their position or the others in the query")
+	return advise(err,
+		"compute each student from their own answers or key, never from their position or the others in the query")
 }
 
 func (s *estimator) capabilities(ctx context.Context) error {
 	model := s.Describe()
 	if model.Capabilities.PartialCredit {
-		request := s.request
-		request.Responses.Score = withPartialCredit(request.Responses.Score)
-		_, scorer, err := s.fit(ctx, request)
-		if err == nil {
-			_, err = s.scoreAll(ctx, scorer, request.Cohort)
-		}
-		if err != nil && !s.blamesOption(err) {
-			return advise(during("with partial credit", err), "take any score from 0 to 1, or do not declare partial credit")
+		if err := during("with partial credit", s.tryPartialCredit(ctx)); err != nil && !s.blamesOption(err) {
+			return advise(err, "take any score from 0 to 1, or do not declare partial credit")
 		}
 	}
 	if model.Capabilities.NewStudents {
 		if _, err := s.scoreAll(ctx, s.scorer, s.cohort(otherStudents, 4)); err != nil {
-			return advise(during("with new students", err), "compute students from the answers in the query, or do not declare new students")
+			const remedy = "compute students from the answers in the query, or do not declare new students"
+			return advise(during("with new students", err), remedy)
 		}
 	}
 	return checkNewcomers(ctx, model, &s.request.Bank, func(ctx context.Context, added sdk.Bank) error {
 		s.addText(&added)
 		// Once with answers to the newcomer, and once without.
-		_, answered := s.scorer.Score(ctx, everything(newCohort(students, exercises+1, 1, model.Capabilities), &s.request.Bank, added))
+		withAnswers := newCohort(students, exercises+1, 1, model.Capabilities)
+		_, answered := s.scorer.Score(ctx, everything(withAnswers, &s.request.Bank, added))
 		_, unanswered := s.scorer.Score(ctx, everything(s.request.Cohort, &s.request.Bank, added))
 		return cmp.Or(answered, unanswered)
 	})
 }
 
+func (s *estimator) tryPartialCredit(ctx context.Context) error {
+	request := s.request
+	request.Responses.Score = withPartialCredit(request.Responses.Score)
+	_, scorer, err := s.fit(ctx, request)
+	if err != nil {
+		return err
+	}
+	_, err = s.scoreAll(ctx, scorer, request.Cohort)
+	return err
+}
+
 // blamesOption reports whether err asks the user to set one of the model's options, such as a pass mark.
 func (s *estimator) blamesOption(err error) bool {
 	refusal, ok := errors.AsType[*sdk.Error](err)
-	if ok {
-		_, ok = s.options[refusal.Field]
+	if !ok {
+		return false
 	}
-	return ok
+	_, isOption := s.options[refusal.Field]
+	return isOption
 }

@@ -71,12 +71,14 @@ func TestEachFaultIsFoundByItsCheck(t *testing.T) {
 				t.Fatal(err)
 			}
 			var first conformance.Result
-			err = conformance.Run(t.Context(), client.Command{Path: path, Env: []string{faultVariable + "=" + c.fault}}, nil, func(r conformance.Result) {
+			command := client.Command{Path: path, Env: []string{faultVariable + "=" + c.fault}}
+			err = conformance.Run(t.Context(), command, nil, func(r conformance.Result) {
 				if r.Err != nil && first.Err == nil {
 					first = r
 				}
 			})
-			if err != nil || first.Check != c.check || first.Err != nil && !strings.Contains(first.Err.Error(), c.remedy) {
+			hasRemedy := first.Err == nil || strings.Contains(first.Err.Error(), c.remedy)
+			if err != nil || first.Check != c.check || !hasRemedy {
 				t.Errorf("got %v and %+v, want %q to fail first with %q", err, first, c.check, c.remedy)
 			}
 		})
@@ -175,8 +177,9 @@ func (f *faultyEstimator) Score(_ context.Context, query *sdk.Query) (*sdk.Score
 	case "per-process":
 		p = float32(os.Getpid()) / (1 << 23)
 	}
-	grid := slices.Repeat([]float32{p}, query.Students*len(query.Grid))
-	return &sdk.Scores{Pairs: slices.Repeat([]float32{p}, pairs), Grid: tensor.Wrap(query.Students, len(query.Grid), grid)}, nil
+	cells := slices.Repeat([]float32{p}, query.Students*len(query.Grid))
+	grid := tensor.Wrap(query.Students, len(query.Grid), cells)
+	return &sdk.Scores{Pairs: slices.Repeat([]float32{p}, pairs), Grid: grid}, nil
 }
 
 // keeper predicts a quarter for everything once it has a newcomer, whether that was sent or kept.

@@ -34,6 +34,11 @@ func (f figures) compare(got figures, tolerance float64) error {
 	return nil
 }
 
+// compareValues compares one list of figures with another, up to rounding.
+func compareValues(name string, want, got []float32) error {
+	return figures{name: want}.compare(figures{name: got}, rounding)
+}
+
 // row is empty for a matrix that the model left out.
 func row(m tensor.Matrix, i int) []float32 {
 	if m.Empty() {

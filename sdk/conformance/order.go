@@ -124,7 +124,7 @@ func (s *estimator) readingAhead(ctx context.Context) error {
 		earlier.Responses = r.Where(func(i int) bool { return r.Order[i] < step })
 		scores, err := s.scorer.Score(ctx, earlier)
 		if err == nil {
-			err = figures{"a probability": said}.compare(figures{"a probability": scores.Pairs}, rounding)
+			err = compareValues("a probability", said, scores.Pairs)
 		}
 		if err != nil {
 			return advise(during(fmt.Sprintf("asked about step %d as pairs, from the earlier steps alone", step), err),

@@ -48,7 +48,8 @@ func (p *plugin) run(ctx context.Context, c check) error {
 	err := c.run(ctx)
 	if errors.Is(err, context.DeadlineExceeded) {
 		p.process.Kill("hung")
-		return fmt.Errorf("it took more than %v on a small school; look for a loop or a wait that never ends", checkTimeout)
+		return fmt.Errorf("it took more than %v on a small school; "+
+			"look for a loop or a wait that never ends", checkTimeout)
 	}
 	return err
 }

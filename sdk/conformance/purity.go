@@ -25,10 +25,10 @@ type subject interface {
 	checks() []check
 	// observe makes the fixed calls. It is called concurrently.
 	observe(ctx context.Context) (figures, error)
-	// disturb does other work of every kind.
-	disturb(ctx context.Context) error
-	// toil makes one long call.
-	toil(ctx context.Context) error
+	// doOtherWork makes calls of every kind, with other data than the fixed ones.
+	doOtherWork(ctx context.Context) error
+	// makeLongCall makes one call that lasts long enough to be cancelled.
+	makeLongCall(ctx context.Context) error
 }
 
 // purity checks that the fixed calls give what they first gave, whatever has happened since.
@@ -64,7 +64,8 @@ func (p *purity) unchanged(ctx context.Context, when string) error {
 
 func (p *purity) determinism(ctx context.Context) error {
 	if err := p.unchanged(ctx, "asked again"); err != nil {
-		return advise(err, "draw random numbers from the request's seed alone, turn dropout off when scoring, and keep no running statistics")
+		return advise(err, "draw random numbers from the request's seed alone, turn dropout off when scoring, "+
+			"and keep no running statistics")
 	}
 	var group errgroup.Group
 	for range 4 {
@@ -74,24 +75,27 @@ func (p *purity) determinism(ctx context.Context) error {
 }
 
 func (p *purity) hiddenState(ctx context.Context) error {
-	if err := p.subject.disturb(ctx); err != nil {
-		return advise(during("with another seed and other data", err), "take every size from the request, and keep nothing from an earlier one")
+	if err := p.subject.doOtherWork(ctx); err != nil {
+		const remedy = "take every size from the request, and keep nothing from an earlier one"
+		return advise(during("with another seed and other data", err), remedy)
 	}
-	return advise(p.unchanged(ctx, "after other work"), "keep nothing between calls, such as running statistics or the latest fit")
+	err := p.unchanged(ctx, "after other work")
+	return advise(err, "keep nothing between calls, such as running statistics or the latest fit")
 }
 
 func (p *purity) cancellation(ctx context.Context) error {
-	doomed, cancel := context.WithCancel(ctx)
-	defer time.AfterFunc(cancelAfter, cancel).Stop()
+	shortLived, cancel := context.WithCancel(ctx)
 	defer cancel()
+	timer := time.AfterFunc(cancelAfter, cancel)
+	defer timer.Stop()
 	// A model may also refuse so large a call, or finish it in time.
-	if err := p.subject.toil(doomed); doomed.Err() == nil && optional(err) != nil {
+	if err := p.subject.makeLongCall(shortLived); shortLived.Err() == nil && optional(err) != nil {
 		return advise(during("on a large request", err), "take it, or refuse it as unsupported")
 	}
 	if !settles(p.plugin.process.PID()) {
 		p.plugin.process.Kill("would not stop")
-		return fmt.Errorf("it worked on for %d s after its call was cancelled; look at the context in every long loop, "+
-			"or in Python call raise_if_cancelled", windDown)
+		return fmt.Errorf("it worked on for %d s after its call was cancelled; "+
+			"look at the context in every long loop, or in Python call raise_if_cancelled", windDown)
 	}
 	return advise(p.unchanged(ctx, "after a cancelled call"), "leave nothing half done when a call ends early")
 }

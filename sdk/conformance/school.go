@@ -56,12 +56,15 @@ func newCohort(size, exercises int, seed uint64, can sdk.Capabilities) sdk.Cohor
 			if student == size-1 || (student+exercise)%3 == 0 {
 				continue
 			}
-			for range 1 + random.IntN(10)/9 {
+			tries := 1 + random.IntN(10)/9 // Two, one time in ten.
+			for range tries {
 				var score float32
 				if random.Float64() < tensor.Logistic(ability-float64(exercise%3-1)) {
 					score = 1
 				}
-				r.Student, r.Exercise, r.Score = append(r.Student, int32(student)), append(r.Exercise, int32(exercise)), append(r.Score, score)
+				r.Student = append(r.Student, int32(student))
+				r.Exercise = append(r.Exercise, int32(exercise))
+				r.Score = append(r.Score, score)
 			}
 		}
 	}
@@ -96,8 +99,11 @@ func backwards(n int) []int32 {
 	return indexes
 }
 
-// checkNewcomers calls score with a new exercise, and with one on a new concept, if the model declares that it takes them.
-func checkNewcomers(ctx context.Context, model sdk.Description, bank *sdk.Bank, score func(context.Context, sdk.Bank) error) error {
+// checkNewcomers calls score with a new exercise, and then with one on a new concept, as far as the model declares
+// that it takes them.
+func checkNewcomers(
+	ctx context.Context, model sdk.Description, bank *sdk.Bank, score func(context.Context, sdk.Bank) error,
+) error {
 	added := func(concept int) sdk.Bank {
 		added := sdk.Bank{Exercises: []string{"new"}, Subjective: []bool{false}}
 		added.Tags.Append(int32(concept))
@@ -105,7 +111,8 @@ func checkNewcomers(ctx context.Context, model sdk.Description, bank *sdk.Bank, 
 	}
 	if model.Capabilities.NewExercises {
 		if err := score(ctx, added(0)); err != nil {
-			return advise(during("with a new exercise", err), "read the added exercises as following the known ones, or do not declare new exercises")
+			const remedy = "read the added exercises as following the known ones, or do not declare new exercises"
+			return advise(during("with a new exercise", err), remedy)
 		}
 	}
 	if known := len(bank.Concepts); model.Capabilities.NewConcepts && known != model.Limits.MaxConcepts {

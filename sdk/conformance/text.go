@@ -28,7 +28,8 @@ func (s *text) prepare(ctx context.Context) (err error) {
 		return during("opening", err)
 	}
 	if s.provider.Info().Identity == "" {
-		return errors.New("opening: the provider has no identity, which names its model in the cache and in model cards")
+		return errors.New("opening: the provider has no identity, " +
+			"which names its model in the cache and in model cards")
 	}
 	for _, blank := range []string{"", " \n"} {
 		vectors, err := s.embed(ctx, []string{blank, sentences[0]})
@@ -59,12 +60,12 @@ func (s *text) observe(ctx context.Context) (figures, error) {
 	return figures{"a vector": vectors.Data}, err
 }
 
-func (s *text) disturb(ctx context.Context) error {
+func (s *text) doOtherWork(ctx context.Context) error {
 	_, err := s.embed(ctx, []string{"Name the powerhouse of the cell.", "Add 1/4 and 2/3."})
 	return err
 }
 
-func (s *text) toil(ctx context.Context) error {
+func (s *text) makeLongCall(ctx context.Context) error {
 	_, err := s.embed(ctx, slices.Repeat(sentences, 8))
 	return err
 }
@@ -77,7 +78,8 @@ func (s *text) independence(ctx context.Context) error {
 	last := len(sentences) - 1
 	alone, err := s.embed(ctx, sentences[last:])
 	if err == nil {
-		err = during("embedded alone", figures{"a vector": together.Row(last)}.compare(figures{"a vector": alone.Data}, batching))
+		amongOthers := figures{"a vector": together.Row(last)}
+		err = during("embedded alone", amongOthers.compare(figures{"a vector": alone.Data}, batching))
 	}
 	return advise(err, "keep the texts in order, and fit nothing, such as a vocabulary, to the batch")
 }

@@ -84,7 +84,8 @@ func TestBinaryMasteriesGiveDINAAndItsKin(t *testing.T) {
 			x[skill] = 1
 		}
 		got := []float32{Integral(Conjunctive(5), x), Integral(Disjunctive(5), x), Integral(AnyOf(5, first, second), x)}
-		want := []float32{indicator(mastered == Full(5)), indicator(mastered != 0), indicator(mastered&first == first || mastered&second == second)}
+		hasStrategy := mastered.Contains(first) || mastered.Contains(second)
+		want := []float32{indicator(mastered == Full(5)), indicator(mastered != 0), indicator(hasStrategy)}
 		if !slices.Equal(got, want) {
 			t.Errorf("profile %05b: DINA, DINO and multi-strategy DINA give %v, want %v", mastered, got, want)
 		}
@@ -129,7 +130,8 @@ func TestTheThreeIntegralsAgree(t *testing.T) {
 			var lists tensor.Lists
 			lists.Append(rows...)
 			tape, column := nn.NewTape(), nn.Column(one)
-			taped := Sugeno(tape, column, CutMeasures(tape, column, lists, func(int) Measure { return m }), lists).Value.Data[0]
+			cuts := CutMeasures(tape, column, lists, func(int) Measure { return m })
+			taped := Sugeno(tape, column, cuts, lists).Value.Data[0]
 			if want := Integral(m, one); got != want || taped != want {
 				t.Fatalf("for %v Integrate gives %g, Sugeno %g and Integral %g", one, got, taped, want)
 			}
@@ -138,7 +140,8 @@ func TestTheThreeIntegralsAgree(t *testing.T) {
 }
 
 func TestIntegrateBackwardGivesEachGradientToOneInput(t *testing.T) {
-	// A column has the integral 0.7 of its second mastery, 0.5 of the first skill's worth, and 0.4 of two tied masteries.
+	// The columns take turns. Their integrals are 0.7, from the second mastery; 0.5, from the first skill's worth;
+	// and 0.4, from two tied masteries.
 	const repeats = 200
 	measure, rows := AnyOf(2, 0b01, 0b11), []int32{2, 0}
 	measure.Values[0] = 0.5
@@ -168,7 +171,8 @@ func TestDistortedMeasureOnATape(t *testing.T) {
 	loss := func() float64 {
 		tape.Reset(nn.Training, 0)
 		weights := tape.EdgeSoftmax(logits, lists)
-		eta := Sugeno(tape, x, Distort(tape, CutWeights(tape, x, weights, lists), tape.EdgeRepeat(exponents, lists)), lists)
+		cuts := Distort(tape, CutWeights(tape, x, weights, lists), tape.EdgeRepeat(exponents, lists))
+		eta := Sugeno(tape, x, cuts, lists)
 		for row, got := range eta.Value.Data {
 			lo, hi := lists.Span(row)
 			want := Integral(Distorted{weights.Value.Data[lo:hi], exponents.Value.Data[row]}, x.Value.Data[lo:hi])
@@ -189,19 +193,21 @@ func TestDistortedMeasureOnATape(t *testing.T) {
 }
 
 func TestNewNamesTheOffendingSets(t *testing.T) {
-	for want, given := range map[string]struct {
+	const notMonotone = "not monotone: {a} is worth 0.6, but {a, c}, which contains it, only 0.5"
+	for _, c := range []struct {
 		sets   []Set
 		values []float32
+		want   string
 	}{
-		"not monotone: {a} is worth 0.6, but {a, c}, which contains it, only 0.5": {[]Set{0b101, 0b001}, []float32{0.5, 0.6}},
-		"not normalised: {a, b, c} is worth 0.9":                                  {[]Set{0b111}, []float32{0.9}},
-		"not normalised: {} is worth 0.1":                                         {[]Set{0}, []float32{0.1}},
-		"not normalised: {b} is worth 1.5":                                        {[]Set{0b011, 0b010}, []float32{1, 1.5}},
-		"not normalised: {c} is worth NaN":                                        {[]Set{0b100}, []float32{float32(math.NaN())}},
-		"{b} has both the values 0.2 and 0.3":                                     {[]Set{0b010, 0b010}, []float32{0.2, 0.3}},
+		{[]Set{0b101, 0b001}, []float32{0.5, 0.6}, notMonotone},
+		{[]Set{0b111}, []float32{0.9}, "not normalised: {a, b, c} is worth 0.9"},
+		{[]Set{0}, []float32{0.1}, "not normalised: {} is worth 0.1"},
+		{[]Set{0b011, 0b010}, []float32{1, 1.5}, "not normalised: {b} is worth 1.5"},
+		{[]Set{0b100}, []float32{float32(math.NaN())}, "not normalised: {c} is worth NaN"},
+		{[]Set{0b010, 0b010}, []float32{0.2, 0.3}, "{b} has both the values 0.2 and 0.3"},
 	} {
-		if _, err := New(names[:3], given.sets, given.values); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
+		if _, err := New(names[:3], c.sets, c.values); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}
 }

@@ -16,7 +16,9 @@ const exactSkills = 12
 func Shapley(m Measure) []float64 {
 	values := make([]float64, m.Skills())
 	for i := range values {
-		values[i] = meanOverSubsets(Full(m.Skills())&^Set(0).With(i), func(a Set) float32 { return m.Of(a.With(i)) - m.Of(a) })
+		others := Full(m.Skills()) &^ Set(0).With(i)
+		gain := func(a Set) float32 { return m.Of(a.With(i)) - m.Of(a) }
+		values[i] = meanOverSubsets(others, gain)
 	}
 	floats.Scale(1/floats.Sum(values), values)
 	return values
@@ -48,7 +50,10 @@ func Interactions(m Measure) [][]float64 {
 // 0 for [Conjunctive], 1 for [Disjunctive] and 1/2 for an additive measure. It needs two skills or more.
 func Orness(m Measure) float64 {
 	n := float64(m.Skills())
-	return min(max((meanOverSubsets(Full(m.Skills()), m.Of)*(n+1)-1)/(n-1), 0), 1)
+	mean := meanOverSubsets(Full(m.Skills()), m.Of)
+	// That mean is over n+1 sizes. Take out the empty set, which is worth 0, and the full one, which is worth 1.
+	orness := (mean*(n+1) - 1) / (n - 1)
+	return min(max(orness, 0), 1)
 }
 
 // meanOverSubsets averages f with Shapley's weights: every size equally, and every subset of one size equally.

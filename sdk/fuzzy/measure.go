@@ -105,9 +105,11 @@ func New(names []string, sets []Set, values []float32) (Focal, error) {
 			switch {
 			case !set.Contains(inner):
 			case inner == set && values[u] != values[t] && u < t:
-				return Focal{}, fmt.Errorf("%s has both the values %g and %g; keep one", set.Format(names), values[u], values[t])
+				return Focal{}, fmt.Errorf("%s has both the values %g and %g; keep one",
+					set.Format(names), values[u], values[t])
 			case inner != set && values[u] > values[t] && values[u] <= 1:
-				return Focal{}, fmt.Errorf("the measure is not monotone: %s is worth %g, but %s, which contains it, only %g; raise the second or lower the first",
+				return Focal{}, fmt.Errorf("the measure is not monotone: "+
+					"%s is worth %g, but %s, which contains it, only %g; raise the second or lower the first",
 					inner.Format(names), values[u], set.Format(names), values[t])
 			case values[u] == values[t] && (inner != set || u < t):
 				implied = true

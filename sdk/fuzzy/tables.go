@@ -16,7 +16,8 @@ func InteractionTable(m Measure, names []string) sdk.Table {
 	table := sdk.Table{Name: "interactions", Label: "concepts", Columns: []string{"index"}}
 	for i, indices := range Interactions(m) {
 		for j := i + 1; j < len(indices); j++ {
-			table.Rows = append(table.Rows, sdk.Row{Label: Set(0).With(i).With(j).Format(names), Values: []float64{indices[j]}})
+			pair := Set(0).With(i).With(j)
+			table.Rows = append(table.Rows, sdk.Row{Label: pair.Format(names), Values: []float64{indices[j]}})
 		}
 	}
 	return table

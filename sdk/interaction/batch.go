@@ -31,27 +31,39 @@ func (b *Batch) fill(students *nn.Var, pairs sdk.Pairs, tags tensor.Lists) {
 	}
 	starts[pairs.Len()] = int32(total)
 	b.Tags = tensor.Lists{Start: starts, Index: resize(b.Tags.Index, total)}
-	b.TagPair, b.TagStudent = resize(b.TagPair, total), resize(b.TagStudent, total)
-	b.TagEntry, b.TagShare = resize(b.TagEntry, total), resize(b.TagShare, total)
+	b.TagPair = resize(b.TagPair, total)
+	b.TagStudent = resize(b.TagStudent, total)
+	b.TagEntry = resize(b.TagEntry, total)
+	b.TagShare = resize(b.TagShare, total)
 	b.listTags(tags)
 	b.listPairs()
 }
 
-// listTags and listPairs are apart so that each has few enough variables to stay in registers.
+// listTags fills TagEntry and Tags.Index. It is apart from listPairs so that the variables of each fit in registers.
 func (b *Batch) listTags(tags tensor.Lists) {
-	k, entries, concepts := 0, b.TagEntry, b.Tags.Index[:len(b.TagEntry)]
+	entries := b.TagEntry
+	concepts := b.Tags.Index[:len(entries)]
+	k := 0
 	for _, exercise := range b.Exercise {
-		for entry, end := tags.Start[exercise], tags.Start[exercise+1]; entry < end; entry, k = entry+1, k+1 {
+		end := tags.Start[exercise+1]
+		for entry := tags.Start[exercise]; entry < end; entry++ {
 			entries[k], concepts[k] = entry, tags.Index[entry]
+			k++
 		}
 	}
 }
 
+// listPairs fills TagPair, TagStudent and TagShare. Cutting the slices to one length spares the loop bounds checks.
 func (b *Batch) listPairs() {
-	k, pairs, students, shares := int32(0), b.TagPair, b.TagStudent[:len(b.TagPair)], b.TagShare[:len(b.TagPair)]
+	pairs := b.TagPair
+	students := b.TagStudent[:len(pairs)]
+	shares := b.TagShare[:len(pairs)]
 	ends := b.Tags.Start[1:][:len(b.Student)]
+	var k int32
 	for pair, student := range b.Student {
-		for end, share := ends[pair], 1/float32(ends[pair]-k); k < end; k++ {
+		end := ends[pair]
+		share := 1 / float32(end-k)
+		for ; k < end; k++ {
 			pairs[k], students[k], shares[k] = int32(pair), student, share
 		}
 	}

@@ -25,7 +25,9 @@ func (p product) Bind(_ *nn.Tape, m *interaction.Model) interaction.Head {
 		if p.maxPairs > 0 && b.Len() > p.maxPairs {
 			panic("too many pairs")
 		}
-		return t.PairDots(b.Students, b.Student, m.Exercises, b.Exercise), t.PairDots(b.Students, b.TagStudent, m.Concepts, b.Tags.Index)
+		pairs = t.PairDots(b.Students, b.Student, m.Exercises, b.Exercise)
+		tags = t.PairDots(b.Students, b.TagStudent, m.Concepts, b.Tags.Index)
+		return pairs, tags
 	}}
 }
 
@@ -38,7 +40,10 @@ func TestTheLossIsTheContractsWhateverTheSplit(t *testing.T) {
 		Scores:  []float32{1, 0.25, 0}, Shifts: []float32{0.1, 0.2, -0.3}, Weights: []float32{1, 2, 1}, TagWeight: 0.2,
 	}
 	bce := func(logit, score float64) float64 { return math.Log1p(math.Exp(logit)) - score*logit }
-	want := (bce(0.6, 1) + 0.2*bce(0.25, 1) + 2*(bce(-0.8, 0.25)+0.2*bce(-0.5, 0.25)) + bce(1.2, 0) + 0.2*(bce(0.25, 0)+bce(-1, 0))/2) / 4
+	first := bce(0.6, 1) + 0.2*bce(0.25, 1)
+	second := bce(-0.8, 0.25) + 0.2*bce(-0.5, 0.25)
+	third := bce(1.2, 0) + 0.2*(bce(0.25, 0)+bce(-1, 0))/2
+	want := (first + 2*second + third) / 4
 
 	for _, maxPairs := range []int{0, 1, 2} {
 		run := func() *sdk.Step {
@@ -52,11 +57,15 @@ func TestTheLossIsTheContractsWhateverTheSplit(t *testing.T) {
 		if math.Abs(step.Loss-want) > 1e-6 {
 			t.Errorf("with %d pairs at most the loss is %v, want %v", maxPairs, step.Loss, want)
 		}
-		for name, pair := range map[string][2]tensor.Matrix{
-			"students": {request.Vectors.Students, step.Vectors.Students}, "exercises": {request.Vectors.Exercises, step.Vectors.Exercises},
-			"concepts": {request.Vectors.Concepts, step.Vectors.Concepts}, "shifts": {column(request.Shifts...), column(step.Shifts...)},
+		loss := func() float64 { return run().Loss }
+		for name, input := range map[string]struct{ value, gradient tensor.Matrix }{
+			"students":  {request.Vectors.Students, step.Vectors.Students},
+			"exercises": {request.Vectors.Exercises, step.Vectors.Exercises},
+			"concepts":  {request.Vectors.Concepts, step.Vectors.Concepts},
+			"shifts":    {column(request.Shifts...), column(step.Shifts...)},
 		} {
-			if err := nn.CheckGradient(rand.New(rand.NewPCG(1, 1)), pair[0], pair[1], func() float64 { return run().Loss }); err != nil {
+			random := rand.New(rand.NewPCG(1, 1))
+			if err := nn.CheckGradient(random, input.value, input.gradient, loss); err != nil {
 				t.Errorf("%s: %v", name, err)
 			}
 		}

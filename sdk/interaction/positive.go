@@ -19,7 +19,10 @@ type PositiveMLP struct {
 // PositiveMLPOptions declares the settings of a [PositiveMLP].
 func PositiveMLPOptions() []sdk.Option {
 	return []sdk.Option{
-		{Name: "mlp", Kind: sdk.KindInts, Default: "16", Min: 1, Max: 2048, Help: "widths of the positive MLP's hidden layers"},
+		{
+			Name: "mlp", Kind: sdk.KindInts, Default: "16", Min: 1, Max: 2048,
+			Help: "widths of the positive MLP's hidden layers",
+		},
 		{Name: "mlp_dropout", Kind: sdk.KindFloat, Default: "0", Max: 0.9, Help: "dropout in the positive MLP"},
 	}
 }
@@ -35,9 +38,10 @@ func mlpLayer(i int) Dense { return Dense("mlp." + strconv.Itoa(i)) }
 // InitPositiveMLP returns the parameters of a [PositiveMLP]. A new concept gets the first layer's shared part.
 func InitPositiveMLP(random *rand.Rand, request *sdk.InitRequest) []sdk.Param {
 	widths := append(request.Options.Ints("mlp"), 1)
+	offsets := tensor.New(len(request.Bank.Concepts), widths[0])
 	params := []sdk.Param{
 		{Name: sharedWeight, Value: nn.Uniform(random, 1, widths[0], 0, 2), Decay: true},
-		{Name: conceptWeight, Value: tensor.New(len(request.Bank.Concepts), widths[0]), Axis: sdk.AxisConcept, Decay: true},
+		{Name: conceptWeight, Value: offsets, Axis: sdk.AxisConcept, Decay: true},
 		{Name: firstBias, Value: nn.Normal(random, 1, widths[0], 0.5), Decay: true},
 	}
 	for i := 1; i < len(widths); i++ {

@@ -23,11 +23,17 @@ type scorer struct {
 	latest atomic.Pointer[binding]
 }
 
+// binding is a head, with the newcomers and their vectors that it was bound to.
 type binding struct {
 	added               sdk.Bank
 	exercises, concepts []float32
 	bank                *sdk.Bank
 	head                Head
+}
+
+func (b *binding) matches(added sdk.Bank, exercises, concepts []float32) bool {
+	sameVectors := slices.Equal(b.exercises, exercises) && slices.Equal(b.concepts, concepts)
+	return sameVectors && reflect.DeepEqual(b.added, added)
 }
 
 func (a adapter) Load(_ context.Context, model *sdk.InteractionModel) (sdk.InteractionScorer, error) {
@@ -40,9 +46,10 @@ func (s *scorer) bind(query *sdk.InteractionQuery) (*sdk.Bank, Head) {
 	if s.bank != nil && query.Added.Empty() {
 		return s.bank, s.head
 	}
-	exercises, concepts := query.Vectors.Exercises.Clone().Data, query.Vectors.Concepts.Clone().Data
-	if b := s.latest.Load(); b != nil && slices.Equal(b.exercises, exercises) && slices.Equal(b.concepts, concepts) && reflect.DeepEqual(b.added, query.Added) {
-		return b.bank, b.head
+	exercises := query.Vectors.Exercises.Clone().Data
+	concepts := query.Vectors.Concepts.Clone().Data
+	if latest := s.latest.Load(); latest != nil && latest.matches(query.Added, exercises, concepts) {
+		return latest.bank, latest.head
 	}
 	bank := s.model.Bank.Extend(&query.Added)
 	head := s.function.Bind(nn.NewTape(), &Model{
@@ -75,7 +82,9 @@ func (s *scorer) Score(ctx context.Context, query *sdk.InteractionQuery) (*sdk.L
 	return out, ctx.Err()
 }
 
-func (s *scorer) Explain(_ context.Context, exercise int, query *sdk.InteractionQuery, shifts []float32) (*sdk.Report, error) {
+func (s *scorer) Explain(
+	_ context.Context, exercise int, query *sdk.InteractionQuery, shifts []float32,
+) (*sdk.Report, error) {
 	_, head := s.bind(query)
 	if head.Explain == nil {
 		return nil, sdk.Unsupported("model %s cannot explain an exercise", s.Describe().Name)
@@ -85,7 +94,9 @@ func (s *scorer) Explain(_ context.Context, exercise int, query *sdk.Interaction
 
 // table computes a value for each student in each of the columns. It goes down the columns, since a run of pairs with
 // the same exercise has the same number of tags, and so no branch that the processor would guess wrong.
-func (s *scorer) table(ctx context.Context, students int, columns []int32, compute func(w *workspace, cells sdk.Pairs) *nn.Var) tensor.Matrix {
+func (s *scorer) table(
+	ctx context.Context, students int, columns []int32, compute func(w *workspace, cells sdk.Pairs) *nn.Var,
+) tensor.Matrix {
 	const tileCells = 2048
 	table := tensor.New(students, len(columns))
 	if table.Empty() {
@@ -95,7 +106,10 @@ func (s *scorer) table(ctx context.Context, students int, columns []int32, compu
 		w := workspaces.Get().(*workspace)
 		defer workspaces.Put(w)
 		w.tile = resize(w.tile, (end-first)*students)
-		s.fillBlocks(ctx, w, w.tile, func(lo, hi int) *nn.Var { return compute(w, w.cells(students, columns[first:end], lo, hi)) })
+		s.fillBlocks(ctx, w, w.tile, func(lo, hi int) *nn.Var {
+			cells := w.cells(students, columns[first:end], lo, hi)
+			return compute(w, cells)
+		})
 		kernel.Transpose(table.ColRange(first, end), tensor.Wrap(end-first, students, w.tile))
 	})
 	return table
@@ -130,10 +144,12 @@ var workspaces = sync.Pool{New: func() any { return &workspace{tape: nn.NewTape(
 // cells lists cells lo to hi-1 of a table, column by column.
 func (w *workspace) cells(students int, columns []int32, lo, hi int) sdk.Pairs {
 	w.pairs = sdk.Pairs{Student: resize(w.pairs.Student, hi-lo), Exercise: resize(w.pairs.Exercise, hi-lo)}
-	column, student, listed, ofColumn := lo/students, lo%students, w.pairs.Student, w.pairs.Exercise[:hi-lo]
-	for k := range listed {
-		listed[k], ofColumn[k] = int32(student), columns[column]
-		if student++; student == students {
+	column, student := lo/students, lo%students
+	cellStudents, cellColumns := w.pairs.Student, w.pairs.Exercise[:hi-lo]
+	for k := range cellStudents {
+		cellStudents[k], cellColumns[k] = int32(student), columns[column]
+		student++
+		if student == students {
 			column, student = column+1, 0
 		}
 	}

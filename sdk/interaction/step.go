@@ -27,7 +27,8 @@ func (a adapter) Step(ctx context.Context, request *sdk.StepRequest) (*sdk.Step,
 		Exercises: nn.Variable(request.Vectors.Exercises), Concepts: nn.Variable(request.Vectors.Concepts),
 		params: wrapParams(request.Params, &request.Bank, nn.Variable),
 	}
-	head, weights := a.function.Bind(t, model), normalised(request.Weights, pairs)
+	head := a.function.Bind(t, model)
+	weights := normalised(request.Weights, pairs)
 
 	// A batch must outlive its block's backward pass, so each shard has its own.
 	var batches sync.Map
@@ -54,9 +55,11 @@ func (a adapter) Step(ctx context.Context, request *sdk.StepRequest) (*sdk.Step,
 	}
 	t.Backward()
 
-	step := &sdk.Step{
-		Loss:    loss,
-		Vectors: sdk.Vectors{Students: students.Gradient(), Exercises: model.Exercises.Gradient(), Concepts: model.Concepts.Gradient()},
+	step := &sdk.Step{Loss: loss}
+	step.Vectors = sdk.Vectors{
+		Students:  students.Gradient(),
+		Exercises: model.Exercises.Gradient(),
+		Concepts:  model.Concepts.Gradient(),
 	}
 	if request.Shifts != nil {
 		step.Shifts = shifts.Gradient().Data
@@ -96,5 +99,7 @@ func normalised(weights []float32, n int) []float32 {
 // stepShards uses more shards only while their pairs outweigh clearing and adding a copy of the gradients.
 func stepShards(request *sdk.StepRequest) int {
 	rows := request.Vectors.Students.Rows + request.Vectors.Concepts.Rows + request.Vectors.Exercises.Rows
-	return min(max(request.Pairs.Len()/max(2*rows, 1), 2), 16) &^ 1
+	worthwhile := request.Pairs.Len() / max(2*rows, 1)
+	shards := min(max(worthwhile, 2), 16)
+	return shards - shards%2
 }

@@ -13,11 +13,15 @@ import (
 // A Beta quantile takes a search, so [Around] interpolates in a grid over the logit of the mean and the logarithm of
 // the count. Its points are worked out when first needed.
 const (
-	gridStep               = 0.125
-	leastLogit, logits     = -8, 129
-	leastLogCount, counts  = -2.25, 113
-	lowShare, highShare    = 0.05, 0.95
-	lastLogit, lastCounted = logits - 1, counts - 1
+	gridStep = 0.125
+
+	leastLogit    = -8
+	logits        = 129 // The rows of the grid.
+	leastLogCount = -2.25
+	counts        = 113 // Its columns.
+
+	// The quantiles that bound a 90% interval.
+	lowShare, highShare = 0.05, 0.95
 )
 
 // grid holds the distances from the mean to the two bounds, as the bits of two float32, or 0.
@@ -32,17 +36,25 @@ func Around(mean, variance float32) (low, high float32) {
 	const tiny = 1e-12
 	m := min(max(float64(mean), tiny), 1-tiny)
 	count := max(m*(1-m)/max(float64(variance), tiny)-1, tiny)
-	row, down := math.Modf(min(max((math.Log(m/(1-m))-leastLogit)/gridStep, 0), lastLogit))
-	column, across := math.Modf(min(max((math.Log(count)-leastLogCount)/gridStep, 0), lastCounted))
+	row, down := locate(math.Log(m/(1-m)), leastLogit, logits)
+	column, across := locate(math.Log(count), leastLogCount, counts)
 	var below, above float32
 	for i, rowWeight := range [2]float64{1 - down, down} {
 		for j, columnWeight := range [2]float64{1 - across, across} {
-			toLow, toHigh := gridPoint(int(row)+i, int(column)+j)
+			toLow, toHigh := gridPoint(row+i, column+j)
 			below += float32(rowWeight*columnWeight) * toLow
 			above += float32(rowWeight*columnWeight) * toHigh
 		}
 	}
 	return max(mean-below, 0), min(mean+above, 1)
+}
+
+// locate places a value on an axis of the grid: it returns the point at or below it, and how far it lies from there
+// toward the next. A value outside the axis counts as its end.
+func locate(value, least, points float64) (point int, fraction float64) {
+	steps := min(max((value-least)/gridStep, 0), points-1)
+	whole, fraction := math.Modf(steps)
+	return int(whole), fraction
 }
 
 func gridPoint(row, column int) (toLow, toHigh float32) {
@@ -51,7 +63,8 @@ func gridPoint(row, column int) (toLow, toHigh float32) {
 		mean := tensor.Logistic(leastLogit + gridStep*float64(row))
 		count := math.Exp(leastLogCount + gridStep*float64(column))
 		beta := distuv.Beta{Alpha: mean * count, Beta: (1 - mean) * count}
-		toLow, toHigh = float32(max(mean-beta.Quantile(lowShare), 0)), float32(max(beta.Quantile(highShare)-mean, 0))
+		toLow = float32(max(mean-beta.Quantile(lowShare), 0))
+		toHigh = float32(max(beta.Quantile(highShare)-mean, 0))
 		bits = uint64(math.Float32bits(toLow))<<32 | uint64(math.Float32bits(toHigh))
 		grid[row][column].Store(bits)
 	}

@@ -40,7 +40,8 @@ func Serve(implementations ...sdk.Describer) {
 		exit(err.Error())
 	}
 	if os.Getenv(wire.Handshake.MagicCookieKey) != wire.Handshake.MagicCookieValue {
-		exit("This is a plugin, which cogdiag starts by itself. Put it beside cogdiag, or name its folder with --plugin-dir.")
+		exit("This is a plugin, which cogdiag starts by itself. " +
+			"Put it beside cogdiag, or name its folder with --plugin-dir.")
 	}
 	go exitWithHost()
 	defer runtime.KeepAlive(make([]byte, heapFloor))
@@ -101,7 +102,8 @@ func newServices(implementations []sdk.Describer) (*services, error) {
 			implements = wire.Text
 			s.texts.add(description.Name, model)
 		default:
-			return nil, fmt.Errorf("%T is not an sdk.Interaction, sdk.Estimator or sdk.Text; check its methods", implementation)
+			const interfaces = "sdk.Interaction, sdk.Estimator or sdk.Text"
+			return nil, fmt.Errorf("%T is not an %s; check its methods", implementation, interfaces)
 		}
 		s.descriptions.Models = append(s.descriptions.Models, wire.EncodeDescription(description, implements))
 	}
@@ -128,7 +130,9 @@ func (s *services) Describe(context.Context, *pb.Empty) (*pb.Descriptions, error
 	return &s.descriptions, nil
 }
 
-func guardUnary(ctx context.Context, request any, _ *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (reply any, err error) {
+func guardUnary(
+	ctx context.Context, request any, _ *grpc.UnaryServerInfo, handle grpc.UnaryHandler,
+) (reply any, err error) {
 	defer guard(ctx, &err)
 	return handle(ctx, request)
 }

@@ -174,7 +174,10 @@ func encodeLists(l tensor.Lists) *pb.Lists {
 
 // lists decodes rows of one or more indexes below limit.
 func (d *decoder) lists(name string, message *pb.Lists, limit int) tensor.Lists {
-	l := tensor.Lists{Start: array[int32](d, name, message.GetStart()), Index: d.indexes(name, message.GetIndex(), limit)}
+	l := tensor.Lists{
+		Start: array[int32](d, name, message.GetStart()),
+		Index: d.indexes(name, message.GetIndex(), limit),
+	}
 	end := 0
 	for row := range l.Len() {
 		lo, hi := l.Span(row)

@@ -63,11 +63,13 @@ func (d *decoder) bank(message *pb.Bank, model Extent) sdk.Bank {
 	}
 	for _, strategy := range message.GetStrategies() {
 		exercise := int(strategy.GetExercise())
-		if d.index("strategy exercises", exercise, exercises); d.err != nil {
+		d.index("strategy exercises", exercise, exercises)
+		if d.err != nil {
 			break
 		}
-		bank.Strategies[exercise] = append(bank.Strategies[exercise],
-			sdk.Strategy{Name: strategy.GetName(), Concepts: d.indexes("strategy concepts", strategy.GetConcepts(), concepts)})
+		needs := d.indexes("strategy concepts", strategy.GetConcepts(), concepts)
+		decoded := sdk.Strategy{Name: strategy.GetName(), Concepts: needs}
+		bank.Strategies[exercise] = append(bank.Strategies[exercise], decoded)
 	}
 	return bank
 }

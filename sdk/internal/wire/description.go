@@ -15,7 +15,9 @@ const (
 	Text        = "text"
 )
 
-var optionKinds = []sdk.OptionKind{sdk.KindInt, sdk.KindFloat, sdk.KindBool, sdk.KindChoice, sdk.KindText, sdk.KindInts, sdk.KindFile}
+var optionKinds = []sdk.OptionKind{
+	sdk.KindInt, sdk.KindFloat, sdk.KindBool, sdk.KindChoice, sdk.KindText, sdk.KindInts, sdk.KindFile,
+}
 
 // EncodeDescription describes an implementation of the named interface.
 func EncodeDescription(description sdk.Description, implements string) *pb.Description {
@@ -24,11 +26,7 @@ func EncodeDescription(description sdk.Description, implements string) *pb.Descr
 		Name:      description.Name,
 		Interface: implements,
 		Summary:   description.Summary,
-		Options: convert(description.Options, func(o sdk.Option) *pb.Option {
-			return &pb.Option{
-				Name: o.Name, Kind: string(o.Kind), Default: o.Default, Help: o.Help, Choices: o.Choices, Min: o.Min, Max: o.Max,
-			}
-		}),
+		Options:   convert(description.Options, encodeOption),
 		Capabilities: &pb.Capabilities{
 			PartialCredit: can.PartialCredit, NewStudents: can.NewStudents, NewExercises: can.NewExercises,
 			NewConcepts: can.NewConcepts, HoldsStudents: can.HoldsStudents, KeepsNewcomers: can.KeepsNewcomers,
@@ -39,6 +37,13 @@ func EncodeDescription(description sdk.Description, implements string) *pb.Descr
 		},
 		StateVersion: uint32(description.StateVersion),
 		HostDefaults: description.HostDefaults,
+	}
+}
+
+func encodeOption(o sdk.Option) *pb.Option {
+	return &pb.Option{
+		Name: o.Name, Kind: string(o.Kind), Default: o.Default, Help: o.Help, Choices: o.Choices,
+		Min: o.Min, Max: o.Max,
 	}
 }
 
@@ -57,13 +62,21 @@ func DecodeDescription(message *pb.Description) (*sdk.Description, error) {
 		Summary: message.GetSummary(),
 		Options: convert(message.GetOptions(), d.option),
 		Capabilities: sdk.Capabilities{
-			PartialCredit: can.GetPartialCredit(), NewStudents: can.GetNewStudents(), NewExercises: can.GetNewExercises(),
-			NewConcepts: can.GetNewConcepts(), HoldsStudents: can.GetHoldsStudents(), KeepsNewcomers: can.GetKeepsNewcomers(),
-			ReadsOrder: can.GetReadsOrder(), EveryStep: can.GetEveryStep(),
-			PassMark: can.GetPassMark(), OwnPrior: can.GetOwnPrior(),
+			PartialCredit:  can.GetPartialCredit(),
+			NewStudents:    can.GetNewStudents(),
+			NewExercises:   can.GetNewExercises(),
+			NewConcepts:    can.GetNewConcepts(),
+			HoldsStudents:  can.GetHoldsStudents(),
+			KeepsNewcomers: can.GetKeepsNewcomers(),
+			ReadsOrder:     can.GetReadsOrder(),
+			EveryStep:      can.GetEveryStep(),
+			PassMark:       can.GetPassMark(),
+			OwnPrior:       can.GetOwnPrior(),
 		},
 		Limits: sdk.Limits{
-			MaxConcepts: int(limits.GetMaxConcepts()), MaxTags: int(limits.GetMaxTags()), MaxPairs: int(limits.GetMaxPairs()),
+			MaxConcepts: int(limits.GetMaxConcepts()),
+			MaxTags:     int(limits.GetMaxTags()),
+			MaxPairs:    int(limits.GetMaxPairs()),
 		},
 		StateVersion: int(message.GetStateVersion()),
 		HostDefaults: message.GetHostDefaults(),

@@ -47,7 +47,8 @@ func DecodeError(failure *status.Status, trailer metadata.MD) error {
 	if failure.Code() == codes.FailedPrecondition {
 		return ErrNotLoaded
 	}
-	decoded := &sdk.Error{Field: OneLine(strings.Join(trailer.Get(fieldTrailer), " ")), Message: OneLine(failure.Message())}
+	field := strings.Join(trailer.Get(fieldTrailer), " ")
+	decoded := &sdk.Error{Field: OneLine(field), Message: OneLine(failure.Message())}
 	for code, mapped := range statuses {
 		if mapped == failure.Code() {
 			decoded.Code = code
@@ -58,6 +59,7 @@ func DecodeError(failure *status.Status, trailer metadata.MD) error {
 
 // OneLine makes a plugin's words safe for a log or a terminal.
 func OneLine(text string) string {
-	words := strings.FieldsFunc(strings.ToValidUTF8(text, "?"), func(r rune) bool { return r == ' ' || unicode.IsControl(r) })
+	isBreak := func(r rune) bool { return r == ' ' || unicode.IsControl(r) }
+	words := strings.FieldsFunc(strings.ToValidUTF8(text, "?"), isBreak)
 	return strings.Join(words, " ")
 }

@@ -18,7 +18,8 @@ func encodeCohort(c *sdk.Cohort) *pb.Cohort {
 
 func (d *decoder) cohort(m *pb.Cohort, exercises int) sdk.Cohort {
 	students := int(m.GetStudents())
-	responses := sdk.Responses{Pairs: d.pairs(m.GetPairs(), students, exercises), Time: array[int64](d, "times", m.GetTime())}
+	responses := sdk.Responses{Pairs: d.pairs(m.GetPairs(), students, exercises)}
+	responses.Time = array[int64](d, "times", m.GetTime())
 	responses.Score = d.vector("scores", m.GetScore(), responses.Len(), unit)
 	responses.Order = array[int32](d, "order", m.GetOrder())
 	d.optionalLength("times", len(responses.Time), responses.Len())
@@ -91,14 +92,18 @@ func DecodeFit(m *pb.Fit) (*sdk.Fit, error) {
 
 // EncodeEstimatorModel asks for the model to be loaded under handle.
 func EncodeEstimatorModel(handle *pb.Handle, m *sdk.EstimatorModel) *pb.EstimatorModel {
-	return &pb.EstimatorModel{Handle: handle, Options: m.Options, Bank: encodeBank(&m.Bank), State: encodeState(m.State)}
+	bank, state := encodeBank(&m.Bank), encodeState(m.State)
+	return &pb.EstimatorModel{Handle: handle, Options: m.Options, Bank: bank, State: state}
 }
 
 // DecodeEstimatorModel checks the bank and the state.
 func DecodeEstimatorModel(m *pb.EstimatorModel) (*sdk.EstimatorModel, error) {
 	d := new(decoder)
 	return result(d, &sdk.EstimatorModel{
-		Digest: m.GetHandle().GetDigest(), Options: m.GetOptions(), Bank: d.bank(m.GetBank(), Extent{}), State: d.state(m.GetState()),
+		Digest:  m.GetHandle().GetDigest(),
+		Options: m.GetOptions(),
+		Bank:    d.bank(m.GetBank(), Extent{}),
+		State:   d.state(m.GetState()),
 	})
 }
 
@@ -181,9 +186,11 @@ func DecodeScores(m *pb.Scores, q *sdk.Query) (*sdk.Scores, error) {
 		High:    d.optionalShaped("high", m.GetHigh(), q.Students, len(q.Concepts), unit),
 	}
 	if q.EveryStep {
-		scores.Responses = d.vector("the list of the responses' probabilities", m.GetResponses(), q.Responses.Len(), unit)
+		const name = "the list of the responses' probabilities"
+		scores.Responses = d.vector(name, m.GetResponses(), q.Responses.Len(), unit)
 	}
-	if d.length("high", len(scores.High.Data), len(scores.Low.Data)); d.err != nil {
+	d.length("high", len(scores.High.Data), len(scores.Low.Data))
+	if d.err != nil {
 		return nil, d.err
 	}
 	for i, low := range scores.Low.Data {

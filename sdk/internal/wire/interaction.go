@@ -8,7 +8,8 @@ import (
 
 // EncodeInitRequest addresses the request to the named model.
 func EncodeInitRequest(model string, r *sdk.InitRequest) *pb.InitRequest {
-	return &pb.InitRequest{Model: model, Options: r.Options, Width: uint32(r.Width), Bank: encodeBank(&r.Bank), Seed: r.Seed}
+	bank := encodeBank(&r.Bank)
+	return &pb.InitRequest{Model: model, Options: r.Options, Width: uint32(r.Width), Bank: bank, Seed: r.Seed}
 }
 
 // DecodeInitRequest checks the bank.
@@ -44,7 +45,8 @@ func DecodeParams(messages []*pb.Param, bank *sdk.Bank) ([]sdk.Param, error) {
 		if ordered := param.Min <= param.Max; !ordered {
 			d.failf("%s has the bounds %v to %v", name, param.Min, param.Max)
 		}
-		d.within("the learning-rate scale of "+name, []float32{param.LRScale}, span{0, finite.hi, "finite and at least 0"})
+		notNegative := span{0, finite.hi, "finite and at least 0"}
+		d.within("the learning-rate scale of "+name, []float32{param.LRScale}, notNegative)
 	}
 	return params, d.err
 }
@@ -103,7 +105,9 @@ func EncodeStepRequest(model string, r *sdk.StepRequest) *pb.StepRequest {
 // DecodeStepRequest checks indexes and shapes.
 func DecodeStepRequest(m *pb.StepRequest) (*sdk.StepRequest, error) {
 	d := new(decoder)
-	r := &sdk.StepRequest{Options: m.GetOptions(), TagWeight: m.GetTagWeight(), Seed: m.GetSeed(), Progress: m.GetProgress()}
+	r := &sdk.StepRequest{
+		Options: m.GetOptions(), TagWeight: m.GetTagWeight(), Seed: m.GetSeed(), Progress: m.GetProgress(),
+	}
 	r.Bank = d.bank(m.GetBank(), Extent{})
 	r.Params = d.params(m.GetParams(), &r.Bank)
 	r.Vectors = d.vectors(m.GetVectors(), &r.Bank, int(m.GetVectors().GetConcepts().GetCols()))
@@ -117,7 +121,10 @@ func DecodeStepRequest(m *pb.StepRequest) (*sdk.StepRequest, error) {
 // EncodeStep is the inverse of [DecodeStep].
 func EncodeStep(step *sdk.Step) *pb.StepReply {
 	return &pb.StepReply{
-		Loss: step.Loss, Params: convert(step.Params, EncodeMatrix), Vectors: encodeVectors(step.Vectors), Shifts: raw(step.Shifts),
+		Loss:    step.Loss,
+		Params:  convert(step.Params, EncodeMatrix),
+		Vectors: encodeVectors(step.Vectors),
+		Shifts:  raw(step.Shifts),
 	}
 }
 
@@ -128,7 +135,8 @@ func DecodeStep(m *pb.StepReply, r *sdk.StepRequest) (*sdk.Step, error) {
 		return d.shaped("the gradient of "+name, message, like.Rows, like.Cols, finite)
 	}
 	step := &sdk.Step{Loss: d.finiteNumber("the loss", m.GetLoss())}
-	if d.length("the list of gradients", len(m.GetParams()), len(r.Params)); d.err != nil {
+	d.length("the list of gradients", len(m.GetParams()), len(r.Params))
+	if d.err != nil {
 		return nil, d.err
 	}
 	for i, param := range r.Params {
@@ -157,7 +165,8 @@ func EncodeInteractionModel(handle *pb.Handle, m *sdk.InteractionModel) *pb.Inte
 func DecodeInteractionModel(m *pb.InteractionModel) (*sdk.InteractionModel, error) {
 	d := new(decoder)
 	bank := d.bank(m.GetBank(), Extent{})
-	frozen := d.vectors(&pb.Vectors{Exercises: m.GetExercises(), Concepts: m.GetConcepts()}, &bank, int(m.GetConcepts().GetCols()))
+	width := int(m.GetConcepts().GetCols())
+	frozen := d.vectors(&pb.Vectors{Exercises: m.GetExercises(), Concepts: m.GetConcepts()}, &bank, width)
 	return result(d, &sdk.InteractionModel{
 		Digest: m.GetHandle().GetDigest(), Options: m.GetOptions(), Bank: bank, Params: d.params(m.GetParams(), &bank),
 		Exercises: frozen.Exercises, Concepts: frozen.Concepts,
@@ -185,12 +194,17 @@ func DecodeInteractionQuery(m *pb.InteractionQuery, model Extent, width int) (*s
 }
 
 // EncodeInteractionExplain addresses the request to a loaded model.
-func EncodeInteractionExplain(handle *pb.Handle, exercise int, q *sdk.InteractionQuery, shifts []float32) *pb.InteractionExplainRequest {
-	return &pb.InteractionExplainRequest{Query: EncodeInteractionQuery(handle, q), Exercise: int32(exercise), Shifts: raw(shifts)}
+func EncodeInteractionExplain(
+	handle *pb.Handle, exercise int, q *sdk.InteractionQuery, shifts []float32,
+) *pb.InteractionExplainRequest {
+	query := EncodeInteractionQuery(handle, q)
+	return &pb.InteractionExplainRequest{Query: query, Exercise: int32(exercise), Shifts: raw(shifts)}
 }
 
 // DecodeInteractionExplain checks the exercise, and returns the query and the shifts.
-func DecodeInteractionExplain(m *pb.InteractionExplainRequest, model Extent, width int) (*sdk.InteractionQuery, []float32, error) {
+func DecodeInteractionExplain(
+	m *pb.InteractionExplainRequest, model Extent, width int,
+) (*sdk.InteractionQuery, []float32, error) {
 	q, err := DecodeInteractionQuery(m.GetQuery(), model, width)
 	if err != nil {
 		return nil, nil, err

@@ -8,14 +8,18 @@ import (
 // EncodeReport is the inverse of [DecodeReport].
 func EncodeReport(report *sdk.Report) *pb.Report {
 	return &pb.Report{
-		Figures: convert(report.Figures, func(f sdk.Figure) *pb.Figure { return &pb.Figure{Name: f.Name, Value: f.Value} }),
-		Tables: convert(report.Tables, func(t sdk.Table) *pb.Table {
-			rows := convert(t.Rows, func(r sdk.Row) *pb.Row { return &pb.Row{Label: r.Label, Values: r.Values} })
-			return &pb.Table{Name: t.Name, Label: t.Label, Columns: t.Columns, Rows: rows}
-		}),
+		Figures:  convert(report.Figures, encodeFigure),
+		Tables:   convert(report.Tables, encodeTable),
 		Findings: report.Findings,
 		Warnings: report.Warnings,
 	}
+}
+
+func encodeFigure(f sdk.Figure) *pb.Figure { return &pb.Figure{Name: f.Name, Value: f.Value} }
+
+func encodeTable(t sdk.Table) *pb.Table {
+	rows := convert(t.Rows, func(r sdk.Row) *pb.Row { return &pb.Row{Label: r.Label, Values: r.Values} })
+	return &pb.Table{Name: t.Name, Label: t.Label, Columns: t.Columns, Rows: rows}
 }
 
 // DecodeReport checks that every number is finite and has a column.
