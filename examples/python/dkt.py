@@ -2,8 +2,8 @@
 """Deep Knowledge Tracing (Piech et al., 2015) as an estimator that reads order and predicts every step.
 
 An LSTM reads which concept each answer was on and whether it was right, and its state gives the chance of a right
-answer on every concept. Three things are added, so that it takes any of cogdiag's data. An exercise with several concepts
-is their mean. Each exercise has an ease of its own. A sitting is one input, since its answers have no order.
+answer on every concept. Three things are added, so that it takes any of cogdiag's data. An exercise with several
+concepts is their mean. Each exercise has an ease of its own. A sitting is one input, since its answers have no order.
 """
 
 from collections.abc import Iterator
@@ -34,7 +34,8 @@ class History:
     def of(cohort: plugin.Cohort, student: int) -> "History":
         positions = cohort.history(student)
         _, step = np.unique(cohort.order[positions], return_inverse=True)
-        return History(torch.tensor(cohort.exercise[positions]), torch.tensor(cohort.score[positions]), torch.tensor(step))
+        exercise, score = cohort.exercise[positions], cohort.score[positions]
+        return History(torch.tensor(exercise), torch.tensor(score), torch.tensor(step))
 
     @property
     def steps(self) -> int:
@@ -68,12 +69,14 @@ class Network(nn.Module):
     def inputs(self, history: History) -> Tensor:
         """Return steps x width. A sitting's answers are added up, so their order cannot matter."""
         score = history.score[:, None]
-        right, wrong = self.mean_over_tags(self.right, history.exercise), self.mean_over_tags(self.wrong, history.exercise)
-        sums = torch.zeros(history.steps, right.shape[1]).index_add(0, history.step, score * right + (1 - score) * wrong)
+        right = self.mean_over_tags(self.right, history.exercise)
+        wrong = self.mean_over_tags(self.wrong, history.exercise)
+        answers = score * right + (1 - score) * wrong
+        sums = torch.zeros(history.steps, answers.shape[1]).index_add(0, history.step, answers)
         return sums / torch.bincount(history.step).sqrt()[:, None]
 
     def states(self, histories: list[History]) -> Tensor:
-        """Return histories x steps x width. Row t has read the steps before t, so it is the one that predicts step t."""
+        """Return histories x steps x width. Row t has read the steps before t, so it predicts step t."""
         inputs = nn.utils.rnn.pad_sequence([self.inputs(history) for history in histories], batch_first=True)
         states: Tensor = self.lstm(functional.pad(inputs, (0, 0, 1, 0)))[0]
         return states
@@ -166,7 +169,8 @@ class Fitted(plugin.Scorer):
             latest[student] = states[-1]
             grid[student] = network.logits(states[-1:], torch.tensor(query.grid)).sigmoid().numpy()
             if query.every_step:
-                responses[cohort.history(student)] = network.logits(states[history.step], history.exercise).sigmoid().numpy()
+                logits = network.logits(states[history.step], history.exercise)
+                responses[cohort.history(student)] = logits.sigmoid().numpy()
         pairs = network.logits(latest[torch.tensor(query.pairs.student)], torch.tensor(query.pairs.exercise)).sigmoid()
         return plugin.Scores(pairs.numpy(), grid, responses=responses if query.every_step else None)
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """The EduCDM package's NCDM, unchanged, as an estimator.
 
-It learns a row for each student, so it holds students and takes no new ones: answers given after the fit change nothing.
-An exercise that nobody answered in training gets a row of zeros, the mean of where NCDM starts every row.
+It learns a row for each student, so it holds students and takes no new ones: answers given after the fit change
+nothing. An exercise that nobody answered in training gets a row of zeros, the mean of where NCDM starts every row.
 """
 
 from collections.abc import Iterator

@@ -31,7 +31,13 @@ class Encoder(inductive.Encoder):
     def __init__(self, students: int, concepts: int) -> None:
         super().__init__()
         self.first = nn.Linear(students, 512)
-        self.rest = nn.Sequential(nn.Sigmoid(), nn.Linear(512, 256), nn.Sigmoid(), nn.Linear(256, concepts), nn.Sigmoid())
+        self.rest = nn.Sequential(
+            nn.Sigmoid(),
+            nn.Linear(512, 256),
+            nn.Sigmoid(),
+            nn.Linear(256, concepts),
+            nn.Sigmoid(),
+        )
         initialise(self)
 
     def forward(self, answers: Links) -> Tables:
@@ -47,8 +53,12 @@ class Predictor(inductive.Predictor):
         self.student_summary = PositiveLinear(concepts, width)
         self.exercise_summary = nn.Linear(concepts, width)
         self.response = nn.Sequential(
-            *(nn.Linear(width, 64), nn.Sigmoid(), nn.Dropout(dropout)),
-            *(nn.Linear(64, 32), nn.Sigmoid(), nn.Dropout(dropout)),
+            nn.Linear(width, 64),
+            nn.Sigmoid(),
+            nn.Dropout(dropout),
+            nn.Linear(64, 32),
+            nn.Sigmoid(),
+            nn.Dropout(dropout),
             nn.Linear(32, 1),
         )
         initialise(self)

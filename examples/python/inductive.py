@@ -49,7 +49,8 @@ class Links:
         return Links(self.column, self.row, self.value, (self.shape[1], self.shape[0]))
 
     def times(self, dense: Tensor) -> Tensor:
-        matrix = torch.sparse_coo_tensor(torch.stack([self.row, self.column]), self.value, self.shape, check_invariants=False)
+        positions = torch.stack([self.row, self.column])
+        matrix = torch.sparse_coo_tensor(positions, self.value, self.shape, check_invariants=False)
         product: Tensor = torch.sparse.mm(matrix, dense)
         return product
 
@@ -64,7 +65,7 @@ def answers_of(cohort: plugin.Cohort, exercises: int) -> Links:
 
 
 def hold_out_students(answers: Links) -> tuple[Links, Links]:
-    """Split off a tenth of the students. Holding out single answers would reward a model for remembering its students."""
+    """Split off a tenth of the students. Holding out single answers would reward remembering each student."""
     students = answers.row.unique()
     if len(students) < 2:
         raise plugin.InvalidError("training needs answers from two students or more, because some are held out")
@@ -107,7 +108,8 @@ class Network(nn.Module):
 
     def loss(self, tables: Tables, given: Links, asked: Links) -> Tensor:
         students = self.predictor.students(tables, given)
-        logits = self.predictor.logits(tables, students[asked.row], tables["exercises"][asked.column], self.q[asked.column])
+        exercises = tables["exercises"][asked.column]
+        logits = self.predictor.logits(tables, students[asked.row], exercises, self.q[asked.column])
         return functional.binary_cross_entropy_with_logits(logits, asked.value)
 
     def newcomers_loss(self, tables: Tables, answers: Links) -> float:
@@ -185,7 +187,8 @@ class Fitted(plugin.Scorer):
         q = torch.tensor(self.bank.extend(query.added).q_matrix())
         grid = self.predict(students, q, plugin.Pairs.of_grid(len(students), query.grid))
         mastery = self.predictor.mastery(self.tables, students).numpy()[:, query.concepts]
-        return plugin.Scores(self.predict(students, q, query.pairs), grid.reshape(len(students), len(query.grid)), mastery)
+        pairs = self.predict(students, q, query.pairs)
+        return plugin.Scores(pairs, grid.reshape(len(students), len(query.grid)), mastery)
 
     def predict(self, students: Tensor, q: Tensor, pairs: plugin.Pairs) -> plugin.Floats:
         student, exercise = torch.tensor(pairs.student), torch.tensor(pairs.exercise)

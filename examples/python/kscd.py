@@ -19,15 +19,18 @@ class KSCD(nn.Module):
         return students @ concepts.T / torch.tensor(concepts.shape[1]).sqrt()
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        ability, difficulty = (self.abilities(each, batch.concepts) for each in (batch.students, batch.exercises))
+        ability = self.abilities(batch.students, batch.concepts)
+        difficulty = self.abilities(batch.exercises, batch.concepts)
         concept = batch.concepts[batch.tag_concept]
         has = self.has(torch.cat([ability.sigmoid()[batch.tag_pair], concept], 1)).sigmoid()
         needs = self.needs(torch.cat([difficulty.sigmoid()[batch.tag_pair], concept], 1)).sigmoid()
-        return batch.mean_over_tags(self.verdict(has - needs).sigmoid()).logit(1e-6), ability - difficulty
+        probability = batch.mean_over_tags(self.verdict(has - needs).sigmoid())
+        return probability.logit(1e-6), ability - difficulty
 
 
 if __name__ == "__main__":
     # Its layers have an input per concept, so it takes no new ones.
     takes = Capabilities(partial_credit=True, new_students=True, new_exercises=True)
     options = [Option("hidden", 32, "width of the sensing layers", min=1, max=1024)]
-    serve(TorchInteraction(KSCD, Description("kscd", "Knowledge-sensed diagnosis.", options=options, capabilities=takes)))
+    description = Description("kscd", "Knowledge-sensed diagnosis.", options=options, capabilities=takes)
+    serve(TorchInteraction(KSCD, description))

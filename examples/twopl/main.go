@@ -37,11 +37,15 @@ func (twoPL) Describe() sdk.Description {
 
 func (twoPL) Init(request *sdk.InitRequest) ([]sdk.Param, error) {
 	random := request.Random()
+	offsets := sdk.Param{
+		Name: offset, Value: tensor.New(request.Bank.Tags.Len(), 1), Axis: sdk.AxisExercise,
+		Min: -1, Max: 1, Decay: true,
+	}
 	return slices.Concat(
 		ability.Init(random, request.Width, 1),
 		difficulty.Init(random, request.Width, 1),
 		discrimination.Init(random, request.Width, 1),
-		[]sdk.Param{{Name: offset, Value: tensor.New(request.Bank.Tags.Len(), 1), Axis: sdk.AxisExercise, Min: -1, Max: 1, Decay: true}},
+		[]sdk.Param{offsets},
 	), nil
 }
 
@@ -51,6 +55,7 @@ func (twoPL) Bind(t *nn.Tape, m *interaction.Model) interaction.Head {
 	difficulties := t.Add(difficulty.Apply(t, m, m.Exercises), m.Param(offset))
 	return interaction.Head{Logits: func(t *nn.Tape, b *interaction.Batch) (pairs, tags *nn.Var) {
 		abilities := ability.Apply(t, m, t.Gather(b.Students, b.Student))
-		return t.Mul(t.Gather(slopes, b.Exercise), t.Sub(abilities, t.Gather(difficulties, b.Exercise))), nil
+		lead := t.Sub(abilities, t.Gather(difficulties, b.Exercise))
+		return t.Mul(t.Gather(slopes, b.Exercise), lead), nil
 	}}
 }

@@ -33,8 +33,10 @@ class APIError(Exception):
 
     def __init__(self, status: int, problem: Mapping[str, Any]) -> None:
         fields = [f"{each.get('location')}: {each['message']}" for each in problem.get("errors", ())]
-        super().__init__(f"{'; '.join(fields) or problem.get('detail') or problem.get('title')} (HTTP {status})")
-        self.status, self.problem = status, problem
+        cause = "; ".join(fields) or problem.get("detail") or problem.get("title")
+        super().__init__(f"{cause} (HTTP {status})")
+        self.status = status
+        self.problem = problem
         self.code: str | None = problem.get("code")
 
 
@@ -68,7 +70,7 @@ class Connection:
     def request(self, method: str, path: str, **arguments: Any) -> Any:
         """Call any route, with httpx's arguments such as json and params, and return its JSON or bytes.
 
-        NaN is sent as missing. A request that the server is too busy for is sent again after the pause that it asks for.
+        NaN is sent as missing. If the server is too busy, the request is sent again after the pause that it asks for.
         """
         if isinstance(arguments.get("params"), Mapping):
             arguments["params"] = _frames.jsonable(arguments["params"]) or None
@@ -157,7 +159,9 @@ class Connection:
             if grant[field] is not None:
                 grant[field] = _frames.ids(grant[field])
                 if not grant[field]:
-                    raise ValueError(f"{field} has no id, so the key would reach them all; if that is meant, leave it out")
+                    raise ValueError(
+                        f"{field} has no id, so the key would reach them all; if that is meant, leave it out"
+                    )
         return self._document("POST /v1/keys", json={"name": name, "role": role, **grant})
 
     def edit_key(self, key: str, **changes: Any) -> Document:
@@ -212,10 +216,12 @@ def _is_json(response: httpx.Response) -> bool:
 def _check(response: httpx.Response) -> None:
     if not response.is_success:
         response.read()
-        raise APIError(response.status_code, response.json() if _is_json(response) else {"title": response.reason_phrase})
+        problem = response.json() if _is_json(response) else {"title": response.reason_phrase}
+        raise APIError(response.status_code, problem)
 
 
 def given(**values: object) -> Document:
+    """Return the values that are not None."""
     return {name: value for name, value in values.items() if value is not None}
 
 

@@ -60,11 +60,16 @@ class Datasets(Connection):
 
         def send(index: int, part: pd.DataFrame | None) -> Document:
             with ExitStack() as opened:
-                files: list[Any] = [] if part is None else [("files", ("responses.csv", _frames.to_csv(part)))]
-                if index == 0 or dry_run:  # A dry run leaves nothing for the later parts to rely on.
-                    files += others + [("files", (path.name, opened.enter_context(path.open("rb")))) for path in _files(paths)]
-                own = {**params, "replace": replace and (index == 0 or dry_run)}
-                return self._document("POST /v1/datasets/{dataset}/files", dataset, params=own, files=files)
+                files: list[Any] = []
+                if part is not None:
+                    files.append(("files", ("responses.csv", _frames.to_csv(part))))
+                stands_alone = index == 0 or dry_run  # A dry run leaves nothing for the later parts to rely on.
+                if stands_alone:
+                    files += others
+                    for path in _files(paths):
+                        files.append(("files", (path.name, opened.enter_context(path.open("rb")))))
+                part_params = {**params, "replace": replace and stands_alone}
+                return self._document("POST /v1/datasets/{dataset}/files", dataset, params=part_params, files=files)
 
         parts = [None] if responses is None else _frames.by_student(responses, _parts.UPLOAD_RESPONSES)
         readings = _parts.store_each(parts, send)
@@ -106,7 +111,8 @@ class Datasets(Connection):
 
         def send(index: int, batch: list[Document]) -> Document:
             headers = {"Idempotency-Key": f"{idempotency_key}/{index}"} if idempotency_key else {}
-            return self._document("POST /v1/datasets/{dataset}/responses", dataset, json={"responses": batch}, headers=headers)
+            body = {"responses": batch}
+            return self._document("POST /v1/datasets/{dataset}/responses", dataset, json=body, headers=headers)
 
         batches = _parts.for_batches([row for row in _frames.responses(responses) if "score" in row])
         receipts = _parts.store_each([batch for batch in batches if batch], send)
@@ -130,7 +136,8 @@ class Datasets(Connection):
         self, dataset: str, kept: str, other: str, *, prefer: str | None = None, dry_run: bool = False
     ) -> Document:
         """Make two students one. prefer is "kept" or "other", and says whose mark stays where the two differ."""
-        route, body = "POST /v1/datasets/{dataset}/students/{student}/merge", given(student=_frames.spell(other), prefer=prefer)
+        route = "POST /v1/datasets/{dataset}/students/{student}/merge"
+        body = given(student=_frames.spell(other), prefer=prefer)
         return self._document(route, dataset, kept, json=body, params={"dry_run": dry_run})
 
     def erase_student(self, dataset: str, student: str) -> Document:
@@ -139,13 +146,15 @@ class Datasets(Connection):
 
     def readers(self, dataset: str, student: str) -> pd.DataFrame:
         """List who has been shown a student."""
-        return _frames.table(self._call("GET /v1/datasets/{dataset}/students/{student}/readers", dataset, student)["readers"])
+        reply = self._call("GET /v1/datasets/{dataset}/students/{student}/readers", dataset, student)
+        return _frames.table(reply["readers"])
 
     def responses(
         self, dataset: str, student: str, *, concepts: Ids | None = None, since: Time = None, as_of: Time = None
     ) -> pd.DataFrame:
         """List a student's attempts, with their ids. score is the mark, out of max_score."""
-        route, rows = "GET /v1/datasets/{dataset}/students/{student}/responses", {}
+        route = "GET /v1/datasets/{dataset}/students/{student}/responses"
+        rows = {}
         for part in _parts.for_queries(_frames.ids(concepts)):
             for row in self._rows("responses", route, dataset, student, concept=part, since=since, as_of=as_of):
                 mark = row.pop("mark", None) or {"max_score": 1}
@@ -165,7 +174,8 @@ class Datasets(Connection):
         self, dataset: str, *, exercises: Ids | None = None, concepts: Ids | None = None, untagged: bool = False
     ) -> pd.DataFrame:
         """List the exercises, or some of them."""
-        route, rows = "GET /v1/datasets/{dataset}/exercises", []
+        route = "GET /v1/datasets/{dataset}/exercises"
+        rows = []
         for named in _parts.for_queries(_frames.ids(exercises)):
             for tags in _parts.for_queries(_frames.ids(concepts)):
                 rows += self._rows("exercises", route, dataset, exercise=named, concept=tags, untagged=untagged or None)
@@ -177,11 +187,13 @@ class Datasets(Connection):
 
     def concepts(self, dataset: str) -> pd.DataFrame:
         """List the concepts."""
-        return _frames.named("concept", self._rows("concepts", "GET /v1/datasets/{dataset}/concepts", dataset), "name", "parent")
+        rows = self._rows("concepts", "GET /v1/datasets/{dataset}/concepts", dataset)
+        return _frames.named("concept", rows, "name", "parent")
 
     def merge_concepts(self, dataset: str, kept: str, other: str) -> None:
         """Make two concepts one."""
-        self._call("POST /v1/datasets/{dataset}/concepts/{concept}/merge", dataset, kept, json={"concept": _frames.spell(other)})
+        body = {"concept": _frames.spell(other)}
+        self._call("POST /v1/datasets/{dataset}/concepts/{concept}/merge", dataset, kept, json=body)
 
     def delete_concept(self, dataset: str, concept: str) -> None:
         """Delete a concept that nothing uses."""
@@ -190,15 +202,16 @@ class Datasets(Connection):
     def suggest_tags(self, dataset: str) -> pd.DataFrame:
         """Return a row for each likely concept of each untagged exercise."""
         suggestions = self._call("GET /v1/datasets/{dataset}/tag-suggestions", dataset)["suggestions"] or ()
-        return _frames.table(
-            [{"exercise": each["exercise"], **tag} for each in suggestions for tag in each["concepts"]], "exercise"
-        )
+        rows = [{"exercise": each["exercise"], **tag} for each in suggestions for tag in each["concepts"]]
+        return _frames.table(rows, "exercise")
 
     def quizzes(self, dataset: str) -> pd.DataFrame:
         """List the quizzes, with their questions and sittings."""
         return _frames.table(self._call("GET /v1/datasets/{dataset}/quizzes", dataset)["quizzes"], "id", "name")
 
-    def edit_quiz(self, dataset: str, quiz: str, *, name: str | None = None, dates: Mapping[str, Time] | None = None) -> Document:
+    def edit_quiz(
+        self, dataset: str, quiz: str, *, name: str | None = None, dates: Mapping[str, Time] | None = None
+    ) -> Document:
         """Rename a quiz, or date its sittings by their ids."""
         sittings = [{"id": sitting, "date": date} for sitting, date in (dates or {}).items()]
         body = given(name=name, sittings=sittings or None)
@@ -211,16 +224,22 @@ class Datasets(Connection):
 
     def changes(self, dataset: str) -> pd.DataFrame:
         """List the uploads and edits, newest first."""
-        return _frames.table(self._rows("changes", "GET /v1/datasets/{dataset}/changes", dataset), "id", "time", "action")
+        rows = self._rows("changes", "GET /v1/datasets/{dataset}/changes", dataset)
+        return _frames.table(rows, "id", "time", "action")
 
     def undo(self, dataset: str, change: int, *, dry_run: bool = False) -> Document:
         """Revert what a change did and nothing has changed since. The reply lists the rest."""
-        return self._document("POST /v1/datasets/{dataset}/changes/{change}/undo", dataset, change, params={"dry_run": dry_run})
+        route = "POST /v1/datasets/{dataset}/changes/{change}/undo"
+        return self._document(route, dataset, change, params={"dry_run": dry_run})
 
 
 def _files(paths: Sequence[FilePath]) -> Iterator[Path]:
+    """Yield each path or, for a folder, the files in it that are not hidden."""
     for path in map(Path, paths):
-        yield from filter(Path.is_file, sorted(path.glob("[!.]*"))) if path.is_dir() else [path]
+        if path.is_dir():
+            yield from filter(Path.is_file, sorted(path.glob("[!.]*")))
+        else:
+            yield path
 
 
 def _added_up(replies: Sequence[Document], *counts: str) -> Document:

@@ -38,7 +38,8 @@ def spell(cell: Any) -> str:
     if isinstance(cell, datetime.datetime | np.datetime64):
         # pandas holds a bare date as its midnight, which the server would take for an exact time.
         moment = pd.Timestamp(cell)
-        return moment.date().isoformat() if moment.tz is None and moment == moment.normalize() else moment.isoformat()
+        is_bare_date = moment.tz is None and moment == moment.normalize()
+        return moment.date().isoformat() if is_bare_date else moment.isoformat()
     # One missing value makes pandas hold the id 12 as 12.0.
     return str(int(cell) if isinstance(cell, float | np.floating) and cell.is_integer() else cell)
 
@@ -70,7 +71,8 @@ def jsonable(value: Any, *, keep_none: bool = False) -> Any:
 
 def _plain(frame: pd.DataFrame) -> pd.DataFrame:
     """Spell ids, lists and times as a file would, with a named index as columns."""
-    frame = frame.reset_index(drop=not any(name in _TEXT and name not in frame for name in frame.index.names))
+    index_is_column = any(name in _TEXT and name not in frame for name in frame.index.names)
+    frame = frame.reset_index(drop=not index_is_column)
     spelled = {
         name: frame[name].astype(object).map(spell, na_action="ignore")
         for name in _TEXT
@@ -87,7 +89,10 @@ def to_csv(frame: pd.DataFrame) -> bytes:
 
 def by_student(frame: pd.DataFrame, rows: int) -> list[pd.DataFrame]:
     """Cut responses into parts of about that many rows, each with all of its students' rows in their order."""
-    if len(frame) <= rows or "student" not in (frame := _plain(frame)):
+    if len(frame) <= rows:
+        return [frame]
+    frame = _plain(frame)
+    if "student" not in frame:
         return [frame]
     students, _ = pd.factorize(frame["student"], use_na_sentinel=False)
     parts = (np.cumsum(np.bincount(students)) - 1) // rows
@@ -101,10 +106,11 @@ def records(frame: pd.DataFrame, *required: str, optional: Sequence[str] = ()) -
         if name not in frame:
             raise ValueError(f"the frame has no column {name}; its columns are: {', '.join(map(str, frame.columns))}")
         if (missing := frame[name].isna()).any():
-            raise ValueError(f"{name} is missing in row {missing.argmax()}, counting from 0; fill it in, or drop the row")
+            row = missing.argmax()
+            raise ValueError(f"{name} is missing in row {row}, counting from 0; fill it in, or drop the row")
     names = [name for name in (*required, *optional) if name in frame]
     cells = zip(*(frame[name].astype(object).where(frame[name].notna(), None) for name in names), strict=True)
-    return [{name: cell for name, cell in zip(names, row, strict=True) if cell is not None} for row in cells]
+    return [{name: cell for name, cell in zip(names, line, strict=True) if cell is not None} for line in cells]
 
 
 def responses(frame: pd.DataFrame) -> list[dict[str, Any]]:
@@ -166,8 +172,12 @@ def diagnoses(students: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
 
 
 def trend(documents: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
-    points = [point for document in documents for point in document["points"] or ()]
-    directions = {each["concept"]: each["direction"] for document in documents for each in document.get("directions") or ()}
+    points = []
+    directions = {}
+    for document in documents:
+        points += document["points"] or ()
+        for each in document.get("directions") or ():
+            directions[each["concept"]] = each["direction"]
     # Each moment takes the place of a student.
     frame = diagnoses([{"id": point["time"], "concepts": point["student"]["concepts"]} for point in points])
     frame = frame.rename(columns={"student": "time"})

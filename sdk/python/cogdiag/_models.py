@@ -32,10 +32,14 @@ class Models(Connection):
         With no settings it keeps the kind and settings in use, and with keep_settings it lays yours over them.
         The first training that is asked for is served at once, and a later one only with promote.
         """
-        body = given(name=name, model=model, seed=seed, settings=settings, keep_settings=keep_settings or None, promote=promote)
+        body = given(name=name, model=model, seed=seed, settings=settings, promote=promote)
+        if keep_settings:
+            body["keep_settings"] = True
         return self._trained(self._call("POST /v1/datasets/{dataset}/trainings", dataset, json=body))
 
-    def change_text_profile(self, dataset: str, profile: str, *, name: str | None = None, keep_in_use: bool = False) -> Document:
+    def change_text_profile(
+        self, dataset: str, profile: str, *, name: str | None = None, keep_in_use: bool = False
+    ) -> Document:
         """Train with another text profile, compare it with the old one, and serve it unless it is clearly worse."""
         body = given(profile=profile, name=name, keep_in_use=keep_in_use)
         return self._trained(self._call("POST /v1/datasets/{dataset}/text-profile", dataset, json=body))
@@ -60,10 +64,9 @@ class Models(Connection):
         A model is a kind's name, or a mapping of model, name and settings.
         """
         listed = [models] if isinstance(models, str) else models
-        contenders = [{"model": model} if isinstance(model, str) else model for model in listed]
-        body = given(
-            models=contenders, scenarios=_frames.ids(scenarios), seeds=seeds, test_share=test_share, split_seed=split_seed
-        )
+        described = [{"model": model} if isinstance(model, str) else model for model in listed]
+        body = given(models=described, scenarios=_frames.ids(scenarios), seeds=seeds)
+        body |= given(test_share=test_share, split_seed=split_seed)
         job = self._call("POST /v1/datasets/{dataset}/evaluations", dataset, json=body)
         return _frames.comparison(self.wait(job["id"]))
 
@@ -132,12 +135,18 @@ class Models(Connection):
         needs_work_below: float | None = None,
         secure_from: float | None = None,
     ) -> pd.DataFrame:
-        """Diagnose the students in responses, and store nothing. exercises and concepts describe what is new to the model."""
-        students, described = _frames.cohort(responses), _frames.descriptions(exercises=exercises, concepts=concepts)
-        params = given(version=version, since=since, as_of=as_of, needs_work_below=needs_work_below, secure_from=secure_from)
+        """Diagnose the students in responses, and store nothing.
+
+        exercises and concepts describe what is new to the model.
+        """
+        route = "POST /v1/models/{name}/diagnose"
+        students = _frames.cohort(responses)
+        described = _frames.descriptions(exercises=exercises, concepts=concepts)
+        params = given(version=version, since=since, as_of=as_of)
+        params |= given(needs_work_below=needs_work_below, secure_from=secure_from)
         diagnosed = []
         for wanted in _parts.for_queries(_frames.ids(only_concepts)):
-            for reply in self._score("POST /v1/models/{name}/diagnose", model, students, described, **params, concept=wanted):
+            for reply in self._score(route, model, students, described, **params, concept=wanted):
                 diagnosed += reply["students"]
         return _frames.diagnoses(diagnosed)
 
@@ -159,8 +168,10 @@ class Models(Connection):
             student.setdefault("positions", []).append(position)
         described = _frames.descriptions(exercises=exercises, concepts=concepts)
         listed = [{"pairs": [], **student} for student in students.values()]
-        replies = self._score("POST /v1/models/{name}/predict", model, listed, described, version=version) if listed else ()
-        probabilities = [each["probability"] for reply in replies for each in reply["predictions"] or ()]
+        probabilities: list[float] = []
+        if listed:
+            for reply in self._score("POST /v1/models/{name}/predict", model, listed, described, version=version):
+                probabilities += [each["probability"] for each in reply["predictions"] or ()]
         positions = [position for student in listed for position in student.get("positions", ())]
         return pairs.assign(probability=pd.Series(probabilities, index=positions, dtype=float).sort_index().to_numpy())
 
@@ -197,14 +208,14 @@ class Models(Connection):
                 body["pairs"] = [pair for each in part for pair in each["pairs"]]
             return self._document(route, model, json=body, params=params)
 
-        replies = [reply for part in _parts.for_bodies(students, beside=described) for reply in _parts.halving(part, send)]
+        parts = _parts.for_bodies(students, beside=described)
+        replies = [reply for part in parts for reply in _parts.halving(part, send)]
         if len({reply["version"] for reply in replies}) > 1:
             return self._score(route, model, students, described, **params | {"version": replies[-1]["version"]})
         if len(replies) > 1 and "exercises" in described:
-            warn(
-                [
-                    "the students went in several requests, so any exercise that is new to the model was judged in each from "
-                    "that request's answers alone; to use them all, upload the data"
-                ]
+            sentence = (
+                "the students went in several requests, so any exercise that is new to the model was judged in each "
+                "from that request's answers alone; to use them all, upload the data"
             )
+            warn([sentence])
         return iter(replies)

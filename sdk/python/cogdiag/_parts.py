@@ -11,7 +11,9 @@ T = TypeVar("T")
 Reply = TypeVar("Reply")
 
 # The server takes a body of 8 MiB and a batch of 10,000 responses. Proxies often stop at a request line of 8 kB.
-BODY_BYTES, BATCH_RESPONSES, FILTER_BYTES = 6 << 20, 10_000, 3000
+BODY_BYTES = 6 << 20
+BATCH_RESPONSES = 10_000
+FILTER_BYTES = 3000
 # A server with 1 GiB of memory takes an upload of this many.
 UPLOAD_RESPONSES = 1_000_000
 
@@ -45,7 +47,13 @@ def for_queries(ids: Sequence[str] | None) -> Sequence[list[str] | None]:
     """Cut a filter so that each part fits in a query. No filter has the one part None, and an empty one has none."""
     if ids is None:
         return [None]
-    return pack(ids, (lambda each: len(quote(each, safe="")) + len("&exercise="), FILTER_BYTES)) if ids else []
+    if not ids:
+        return []
+
+    def query_bytes(each: str) -> int:
+        return len("&exercise=") + len(quote(each, safe=""))
+
+    return pack(ids, (query_bytes, FILTER_BYTES))
 
 
 def for_batches(responses: Sequence[dict[str, Any]]) -> list[list[dict[str, Any]]]:

@@ -69,8 +69,10 @@ class Client(Datasets, Models):
         replies = self._by_concepts(concepts, route, dataset, student, **filters)
         return _frames.diagnoses([each for reply in replies for each in reply["students"]])
 
-    def trend(self, dataset: str, student: str, *, concepts: Ids | None = None, **filters: Unpack[Filters]) -> pd.DataFrame:
-        """Return a student's diagnosis as it stood at each time, with each concept's direction over the whole period."""
+    def trend(
+        self, dataset: str, student: str, *, concepts: Ids | None = None, **filters: Unpack[Filters]
+    ) -> pd.DataFrame:
+        """Return a student's diagnosis as it stood at each time, with each concept's direction over the period."""
         route = "GET /v1/datasets/{dataset}/students/{student}/trend"
         replies = self._by_concepts(concepts, route, dataset, student, **filters)
         return _frames.trend(replies)
@@ -95,13 +97,21 @@ class Client(Datasets, Models):
         """Return the share who have each concept, by group and by period, such as "2026-09-01..2026-09-30"."""
         params = given(group=_some(groups), period=_some(periods), concept=_some(concepts), **filters)
         reply = self._call("GET /v1/datasets/{dataset}/prevalence", dataset, params=params)
-        return _frames.table(reply["prevalences"], "group", "period", "concept", "students", "prevalence", "low", "high")
+        columns = "group", "period", "concept", "students", "prevalence", "low", "high"
+        return _frames.table(reply["prevalences"], *columns)
 
     def needs(
-        self, dataset: str, concept: str, *, groups: Ids | None = None, below: float | None = None, **filters: Unpack[Filters]
+        self,
+        dataset: str,
+        concept: str,
+        *,
+        groups: Ids | None = None,
+        below: float | None = None,
+        **filters: Unpack[Filters],
     ) -> pd.DataFrame:
         """List the students who need work on a concept."""
-        route, rows = "GET /v1/datasets/{dataset}/concepts/{concept}/needs", []
+        route = "GET /v1/datasets/{dataset}/concepts/{concept}/needs"
+        rows = []
         params = given(below=below, **filters)
         for part in _parts.for_queries(_frames.ids(groups)):
             rows += self._rows("students", route, dataset, concept, group=part, **params)
@@ -118,7 +128,8 @@ class Client(Datasets, Models):
     ) -> pd.DataFrame:
         """Return students by concepts, as expected scores in whole percentages."""
         params = given(**filters)
-        return _frames.matrix(self._class_pages("GET /v1/datasets/{dataset}/matrix", dataset, students, groups, concepts, params))
+        pages = self._class_pages("GET /v1/datasets/{dataset}/matrix", dataset, students, groups, concepts, params)
+        return _frames.matrix(pages)
 
     def export_diagnoses(
         self,
@@ -160,15 +171,19 @@ class Client(Datasets, Models):
         params = given(model=model, version=version, group=_some(groups), since=since, as_of=as_of)
         return self._document("GET /v1/datasets/{dataset}/impact", dataset, params=params)
 
-    def predict(self, dataset: str, pairs: pd.DataFrame, *, model: str | None = None, version: int | None = None) -> pd.DataFrame:
+    def predict(
+        self, dataset: str, pairs: pd.DataFrame, *, model: str | None = None, version: int | None = None
+    ) -> pd.DataFrame:
         """Return pairs, which has the columns student, exercise and perhaps time, with each one's probability."""
-        parts, params = _parts.for_bodies(_frames.pairs(pairs)), given(model=model, version=version)
+        parts = _parts.for_bodies(_frames.pairs(pairs))
+        params = given(model=model, version=version)
 
         def send(part: list[Document]) -> Document:
             return self._document("POST /v1/datasets/{dataset}/predict", dataset, params=params, json={"pairs": part})
 
         replies = _of_one_version(lambda: (reply for part in parts for reply in _parts.halving(part, send)))
-        return pairs.assign(probability=[each["probability"] for reply in replies for each in reply["predictions"] or ()])
+        probabilities = [each["probability"] for reply in replies for each in reply["predictions"] or ()]
+        return pairs.assign(probability=probabilities)
 
     def next_exercises(
         self,
@@ -186,7 +201,8 @@ class Client(Datasets, Models):
     ) -> pd.DataFrame:
         """Pick a student's next exercises, for "practice" or for "information"."""
         route = "GET /v1/datasets/{dataset}/students/{student}/next"
-        params = given(model=model, version=version, goal=goal, count=count, target=target, concept=_some(concepts), as_of=as_of)
+        params = given(model=model, version=version, as_of=as_of)
+        params |= given(goal=goal, count=count, target=target, concept=_some(concepts))
 
         def pick(candidates: list[str] | None) -> list[Document]:
             return self._call(route, dataset, student, params={**params, "exercise": candidates})["exercises"] or []
@@ -200,7 +216,9 @@ class Client(Datasets, Models):
             candidates = picked
         return _frames.named("exercise", [] if candidates == [] else pick(candidates), "probability", "concepts")
 
-    def portrait(self, dataset: str, student: str, *, practise: Ids | None = None, **filters: Unpack[Filters]) -> Document:
+    def portrait(
+        self, dataset: str, student: str, *, practise: Ids | None = None, **filters: Unpack[Filters]
+    ) -> Document:
         """Return a student's concepts by verdict, with their answers, trends and practice."""
         params = given(practise=_some(practise), **filters)
         return self._document("GET /v1/datasets/{dataset}/students/{student}/portrait", dataset, student, params=params)
@@ -213,7 +231,13 @@ class Client(Datasets, Models):
         return self._document("GET /v1/datasets/{dataset}/plan", dataset, params=params)
 
     def export_report(
-        self, dataset: str, to: FilePath, *, groups: Ids | None = None, concepts: Ids | None = None, **filters: Unpack[Filters]
+        self,
+        dataset: str,
+        to: FilePath,
+        *,
+        groups: Ids | None = None,
+        concepts: Ids | None = None,
+        **filters: Unpack[Filters],
     ) -> Path:
         """Save a class's report: as a workbook if the name ends in .xlsx, and otherwise as a page."""
         is_workbook = Path(to).suffix.lower() == ".xlsx"
@@ -239,24 +263,39 @@ class Client(Datasets, Models):
         self, dataset: str, *, groups: Ids | None = None, concepts: Ids | None = None, **params: Any
     ) -> pd.DataFrame:
         """Say how hard each exercise is. params may have model, version, search, flagged and order."""
-        route, rows = "GET /v1/datasets/{dataset}/difficulties", []
+        route = "GET /v1/datasets/{dataset}/difficulties"
+        rows = []
         for part in _parts.for_queries(_frames.ids(concepts)):
             rows += self._rows("exercises", route, dataset, group=_some(groups), concept=part, **params)
         return _frames.named("exercise", rows, "typical_score", "answers")
 
     def analyse_exercise(
-        self, dataset: str, exercise: str, *, model: str | None = None, version: int | None = None, groups: Ids | None = None
+        self,
+        dataset: str,
+        exercise: str,
+        *,
+        model: str | None = None,
+        version: int | None = None,
+        groups: Ids | None = None,
     ) -> Document:
         """Say how hard an exercise is, and how its concepts combine."""
         params = given(model=model, version=version, group=_some(groups))
-        return self._document("GET /v1/datasets/{dataset}/exercises/{exercise}/analysis", dataset, exercise, params=params)
+        route = "GET /v1/datasets/{dataset}/exercises/{exercise}/analysis"
+        return self._document(route, dataset, exercise, params=params)
 
     def explain(
-        self, dataset: str, exercise: str, *, student: str | None = None, model: str | None = None, version: int | None = None
+        self,
+        dataset: str,
+        exercise: str,
+        *,
+        student: str | None = None,
+        model: str | None = None,
+        version: int | None = None,
     ) -> Document:
         """Return the model's account of an exercise, and of how a stored student meets it."""
         params = given(model=model, version=version, student=student)
-        return self._document("GET /v1/datasets/{dataset}/exercises/{exercise}/explanation", dataset, exercise, params=params)
+        route = "GET /v1/datasets/{dataset}/exercises/{exercise}/explanation"
+        return self._document(route, dataset, exercise, params=params)
 
     def _by_concepts(self, concepts: Ids | None, route: str, *ids: object, **params: object) -> list[Document]:
         parts = _parts.for_queries(_frames.ids(concepts))
@@ -266,10 +305,13 @@ class Client(Datasets, Models):
         self, route: str, dataset: str, students: Ids | None, groups: Ids | None, concepts: Ids | None, params: Document
     ) -> list[Document]:
         """Return all the pages of all the requests that some filters take."""
-        named, in_groups, concept_parts = _frames.ids(students), _frames.ids(groups), _parts.for_queries(_frames.ids(concepts))
+        named = _frames.ids(students)
+        in_groups = _frames.ids(groups)
+        concept_parts = _parts.for_queries(_frames.ids(concepts))
         if len(_parts.for_queries(in_groups)) != 1:  # Too many groups, or none, are asked for by their members.
             members = dict.fromkeys(self.students(dataset, groups=in_groups)["student"])
-            named, in_groups = [each for each in (members if named is None else named) if each in members], None
+            named = list(members) if named is None else [each for each in named if each in members]
+            in_groups = None
 
         def pages_of(some: list[str]) -> list[Document]:
             filters = [{"student": some, "group": in_groups, "concept": part} for part in concept_parts]

@@ -237,7 +237,8 @@ class _Network(nn.Module):
 
 def _one_each(logits: Tensor, count: int, what: str) -> Tensor:
     if logits.numel() != count:
-        raise ValueError(f"forward returned the shape {tuple(logits.shape)} for {count} {what}s; give one logit a {what}")
+        shape = tuple(logits.shape)
+        raise ValueError(f"forward returned the shape {shape} for {count} {what}s; give one logit a {what}")
     return logits.reshape(count)
 
 
@@ -324,8 +325,11 @@ class _Scorer(plugin.InteractionScorer):
     def score(self, query: plugin.InteractionQuery) -> plugin.Logits:
         model, new = self._model, query.vectors
         tensors, inputs = self._known
-        if (bank := model.bank.extend(query.added)) is not model.bank:
-            tensors, inputs = self._bind(bank, stack(model.exercises, new.exercises), stack(model.concepts, new.concepts))
+        bank = model.bank.extend(query.added)
+        if bank is not model.bank:
+            exercises = stack(model.exercises, new.exercises)
+            concepts = stack(model.concepts, new.concepts)
+            tensors, inputs = self._bind(bank, exercises, concepts)
         inputs = replace(inputs, students=_tensor(new.students))
         students = len(new.students)
 

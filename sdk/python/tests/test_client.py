@@ -37,7 +37,8 @@ def url(root, plugin_dir, tmp_path_factory):
         "--plugin-dir",
         plugin_dir,
     ]
-    with subprocess.Popen(command, env=os.environ | {"COGDIAG_API_KEY": KEY}, stderr=subprocess.PIPE, text=True) as server:
+    environment = os.environ | {"COGDIAG_API_KEY": KEY}
+    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
         try:
             url = next(found[0] for line in server.stderr if (found := re.search(r"http://127.0.0.1:\d+", line)))
             threading.Thread(target=server.stderr.read, daemon=True).start()  # A full pipe would stop the server.
@@ -149,7 +150,8 @@ def test_the_client_has_every_operation(client):
 @pytest.fixture(scope="module")
 def term(client, school, responses):
     """The school with dates, event ids and two groups, stored by batches and scored by the school's model."""
-    dated = responses.assign(time=pd.Timestamp("2026-09-01") + pd.to_timedelta(responses.index % 4, "D"), event=responses.index)
+    days = pd.Timestamp("2026-09-01") + pd.to_timedelta(responses.index % 4, "D")
+    dated = responses.assign(time=days, event=responses.index)
     students = responses.student.unique()
     client.create_dataset("term")
     client.edit(
@@ -169,7 +171,8 @@ def test_dates_trends_and_events(client, term):
     trend = client.trend("term", "s001", model="school")
     latest = trend[trend.time == trend.time.max()].expected_score.tolist()
     assert trend.time.nunique() == 4
-    assert latest == pytest.approx(client.diagnose_student("term", "s001", model="school").expected_score.tolist(), abs=1e-4)
+    diagnosis = client.diagnose_student("term", "s001", model="school")
+    assert latest == pytest.approx(diagnosis.expected_score.tolist(), abs=1e-4)
 
     regraded = term.head(1).assign(score=1 - term.score[0])
     assert client.append("term", regraded)["corrected"] == 1
@@ -196,7 +199,8 @@ def test_parts_give_what_one_request_gives(client, school, term, monkeypatch):
 
     whole = ask()
     assert_frame_equal(whole[4], whole[5], atol=1e-5)
-    for name, limit in {"FILTER_BYTES": 20, "BODY_BYTES": 8000, "BATCH_RESPONSES": 500, "UPLOAD_RESPONSES": 1000}.items():
+    small_limits = {"FILTER_BYTES": 20, "BODY_BYTES": 8000, "BATCH_RESPONSES": 500, "UPLOAD_RESPONSES": 1000}
+    for name, limit in small_limits.items():
         monkeypatch.setattr(_parts, name, limit)
     for got, want in zip(ask(), whole, strict=True):
         assert_frame_equal(got, want, atol=1e-5)
@@ -214,9 +218,8 @@ def test_what_is_past_the_servers_own_limits(client, responses):
     ids = [f"a student with a long id, number {number}" for number in range(10_001)]
     client.create_dataset("many")
     client.edit("many", exercises=client.exercises("school"))
-    assert client.append("many", pd.DataFrame({"student": ids, "exercise": responses.exercise[0], "score": 1}))["added"] == len(
-        ids
-    )
+    one_each = pd.DataFrame({"student": ids, "exercise": responses.exercise[0], "score": 1})
+    assert client.append("many", one_each)["added"] == len(ids)
     assert client.diagnose("many", model="school", students=ids[:2000]).student.nunique() == 2000
     crowd = pd.DataFrame({"student": np.arange(63_000), "exercise": responses.exercise[0], "score": np.nan})
     assert client.diagnose_responses("school", crowd).student.nunique() == len(crowd)

@@ -10,7 +10,8 @@ def test_a_history_comes_in_sittings_earliest_first():
     pairs = pb.Pairs(student=STUDENT.tobytes(), exercise=EXERCISE.tobytes())
     message = pb.Cohort(students=3, pairs=pairs, score=bytes(20), order=np.int32([4, 9, 0, 4, 1]).tobytes())
     cohort = _wire.cohort(message)
-    assert [[sitting.tolist() for sitting in cohort.sittings(student)] for student in range(3)] == [[[2], [0, 3], [1]], [], [[4]]]
+    sittings = [[sitting.tolist() for sitting in cohort.sittings(student)] for student in range(3)]
+    assert sittings == [[[2], [0, 3], [1]], [], [[4]]]
 
 
 def test_with_no_order_a_history_is_one_sitting():
@@ -20,5 +21,6 @@ def test_with_no_order_a_history_is_one_sitting():
 
 def test_a_pair_with_no_time_has_that_of_the_query():
     pairs = pb.Pairs(student=bytes(8), exercise=bytes(8))
-    assert _wire.query(pb.Query(pairs=pairs, as_of=7, pair_times=np.int64([0, 9]).tobytes())).pair_times.tolist() == [7, 9]
+    dated = pb.Query(pairs=pairs, as_of=7, pair_times=np.int64([0, 9]).tobytes())
+    assert _wire.query(dated).pair_times.tolist() == [7, 9]
     assert _wire.query(pb.Query(pairs=pairs)).pair_times.tolist() == [0, 0]

@@ -86,7 +86,8 @@ def test_a_fit_ends_with_its_call_and_with_the_host(connect):
 
 def test_a_busy_plugin_is_healthy_and_can_be_cancelled(connect):
     with connect(UNRULY) as (_, channel):
-        call = channel.unary_unary("/cogdiag.plugin.Text/Open", pb.Profile.SerializeToString, pb.ProviderInfo.FromString)
+        method = "/cogdiag.plugin.Text/Open"
+        call = channel.unary_unary(method, pb.Profile.SerializeToString, pb.ProviderInfo.FromString)
         handle = pb.Handle(model="stuck", digest="d")
         stuck = call.future(pb.Profile(handle=handle, key="wait"))
         with pytest.raises(grpc.FutureTimeoutError):
@@ -105,7 +106,8 @@ def test_a_plugin_run_by_hand_says_what_it_is():
 
 def test_another_protocol_version_is_refused_with_both_numbers(cogdiag, tmp_path):
     script = tmp_path / "cogdiag-plugin-future"
-    script.write_text(UNRULY.read_text().replace("plugin.serve(", "plugin._server.PROTOCOL_VERSION += 1\nplugin.serve("))
+    serve_next_version = "plugin._server.PROTOCOL_VERSION += 1\nplugin.serve("
+    script.write_text(UNRULY.read_text().replace("plugin.serve(", serve_next_version))
     script.chmod(0o700)
     ours = pb.PROTOCOL_VERSION
     said = cogdiag("plugin", "check", script, fails=True)

@@ -51,7 +51,7 @@ def serve(*implementations: Interaction | Estimator | Text) -> None:
     server.add_insecure_port(f"unix:{socket}")
 
     # Standard input becomes ours alone: a stray input() then fails, where it would wait for ever.
-    lifeline = os.dup(0)
+    host_pipe = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: _exit())
@@ -60,7 +60,7 @@ def serve(*implementations: Interaction | Estimator | Text) -> None:
     print(f"\n1|{PROTOCOL_VERSION}|unix|{socket}|grpc", file=sys.__stdout__, flush=True)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
-    while os.read(lifeline, 4096):
+    while os.read(host_pipe, 4096):
         pass
     _exit()
 
@@ -99,12 +99,12 @@ def _handlers(implementations: Sequence[Interaction | Estimator | Text]) -> list
     ]
     for name, service in services.items():
         declared = pb.DESCRIPTOR.services_by_name[name]
-        methods = {
-            method.name: _streamed_fit(estimators)
-            if method.server_streaming
-            else _unary(getattr(service, method.name.lower()), GetMessageClass(method.input_type))
-            for method in declared.methods
-        }
+        methods = {}
+        for method in declared.methods:
+            if method.server_streaming:
+                methods[method.name] = _streamed_fit(estimators)
+            else:
+                methods[method.name] = _unary(getattr(service, method.name.lower()), GetMessageClass(method.input_type))
         handlers.append(grpc.method_handlers_generic_handler(declared.full_name, methods))
     return handlers
 

@@ -33,7 +33,9 @@ def _kind(option: Option) -> str:
         case float():
             return "float"
         case str():
-            return "choice" if option.choices else "file" if option.file else "text"
+            if option.choices:
+                return "choice"
+            return "file" if option.file else "text"
         case _:
             return "ints"
 

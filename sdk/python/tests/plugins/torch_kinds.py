@@ -45,7 +45,8 @@ class Mistaken(nn.Module):
 
 
 def mistaken(mistake):
-    return TorchInteraction(lambda setup: Mistaken(setup, mistake), Description(mistake, "Wrong.", capabilities=INDUCTIVE))
+    description = Description(mistake, "Wrong.", capabilities=INDUCTIVE)
+    return TorchInteraction(lambda setup: Mistaken(setup, mistake), description)
 
 
 serve(

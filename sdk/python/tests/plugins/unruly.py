@@ -76,7 +76,9 @@ class Unruly(plugin.Estimator, plugin.Scorer):
 
 
 class Dots(plugin.Interaction):
-    description = plugin.Description("dots", "Dot products, with a backward pass by hand.", capabilities=plugin.INDUCTIVE)
+    description = plugin.Description(
+        "dots", "Dot products, with a backward pass by hand.", capabilities=plugin.INDUCTIVE
+    )
 
     def init(self, request):
         return [plugin.Param("bias", np.zeros((1, 1)))]

@@ -13,8 +13,9 @@ def example(root, install):
 
 
 def outcomes(cogdiag, school, plugin_dir, *flags):
-    document = json.loads(cogdiag("evaluate", school, "--plugin-dir", plugin_dir, "--seeds", 1, "--format", "json", *flags))
-    return {(each["scenario"], outcome["name"]): outcome for each in document["scenarios"] for outcome in each["outcomes"]}
+    printed = cogdiag("evaluate", school, "--plugin-dir", plugin_dir, "--seeds", 1, "--format", "json", *flags)
+    scenarios = json.loads(printed)["scenarios"]
+    return {(each["scenario"], outcome["name"]): outcome for each in scenarios for outcome in each["outcomes"]}
 
 
 def auc(outcome):
@@ -38,7 +39,8 @@ def test_simplecd_in_torch_has_the_go_plugins_loss_and_gradients(root, example, 
     lists = pb.Lists(
         start=np.int32([0, *np.cumsum([len(row) for row in tags])]).tobytes(), index=np.int32(np.hstack(tags)).tobytes()
     )
-    shared = {"options": {"mlp": "32,16", "mlp_dropout": "0"}, "bank": pb.Bank(concepts=map(str, range(concepts)), tags=lists)}
+    bank = pb.Bank(concepts=map(str, range(concepts)), tags=lists)
+    shared = {"options": {"mlp": "32,16", "mlp_dropout": "0"}, "bank": bank}
     step = pb.StepRequest(
         pairs=pb.Pairs(
             student=np.int32(random.integers(students, size=pairs)).tobytes(),
@@ -56,7 +58,8 @@ def test_simplecd_in_torch_has_the_go_plugins_loss_and_gradients(root, example, 
         with connect(program) as (_, channel):
 
             def call(method, request, reply):
-                return reply.FromString(channel.unary_unary(f"/cogdiag.plugin.Interaction/{method}")(request.SerializeToString()))
+                send = channel.unary_unary(f"/cogdiag.plugin.Interaction/{method}")
+                return reply.FromString(send(request.SerializeToString()))
 
             params = call("Init", pb.InitRequest(model=model, width=width, **shared), pb.Params).params
             values = np.random.default_rng(1)
@@ -67,7 +70,8 @@ def test_simplecd_in_torch_has_the_go_plugins_loss_and_gradients(root, example, 
             request.MergeFrom(step)
             reply = call("Step", request, pb.StepReply)
         gradients = [turn(param.name, _wire.matrix(each)) for param, each in zip(params, reply.params, strict=True)]
-        return [np.array(reply.loss), *gradients, *vars(_wire.vectors(reply.vectors)).values(), _wire.floats(reply.shifts)]
+        vectors = vars(_wire.vectors(reply.vectors)).values()
+        return [np.array(reply.loss), *gradients, *vectors, _wire.floats(reply.shifts)]
 
     in_go = run(root / "bin" / "cogdiag-plugin-simplecd", "simplecd", lambda _, matrix: matrix)
     in_torch = run(example("simplecd"), "torch-simplecd", lambda name, matrix: matrix.T if "weight" in name else matrix)
@@ -103,8 +107,10 @@ def test_a_rival_conforms_and_learns_from_a_new_students_answers(cogdiag, exampl
 def test_sentences_conforms_and_gives_a_model_its_text(cogdiag, example, school, tmp_path):
     from huggingface_hub import snapshot_download
 
-    folder = snapshot_download("sentence-transformers/all-MiniLM-L6-v2", allow_patterns=["*.json", "*.txt", "model.safetensors"])
+    patterns = ["*.json", "*.txt", "model.safetensors"]
+    folder = snapshot_download("sentence-transformers/all-MiniLM-L6-v2", allow_patterns=patterns)
     assert "restart" in cogdiag("plugin", "check", example("sentences"), "--set", f"model={folder}")
-    (tmp_path / "config.toml").write_text(f'cache = "cache"\n[profiles.local]\nplugin = "sentences"\nmodel = "{folder}"\n')
+    profile = f'[profiles.local]\nplugin = "sentences"\nmodel = "{folder}"\n'
+    (tmp_path / "config.toml").write_text('cache = "cache"\n' + profile)
     flags = ["--config", tmp_path / "config.toml", "--plugin-dir", tmp_path]
     assert "vectors of width 384" in cogdiag("embed", school, "--profile", "local", *flags)
