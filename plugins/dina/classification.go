@@ -8,8 +8,8 @@ import (
 	"cogdiag/sdk/tensor"
 )
 
-// census is the students' posteriors, summed in the two ways that the measures of fit need.
-type census struct {
+// posteriorSums is the students' posteriors, summed in the two ways that the measures of fit need.
+type posteriorSums struct {
 	// assigned has, for each class that is some student's likeliest, how many of them are expected in each class.
 	assigned [][]float32
 	// checked lists the exercises whose fit is measured. outcomes has a row for each of their outcomes, with how many
@@ -18,8 +18,8 @@ type census struct {
 	outcomes tensor.Matrix
 }
 
-func (e *em) takeCensus(ctx context.Context, p parameters) (*census, error) {
-	c := &census{assigned: make([][]float32, e.classes()), checked: e.mostAnswered()}
+func (e *em) sumPosteriors(ctx context.Context, p parameters) (*posteriorSums, error) {
+	c := &posteriorSums{assigned: make([][]float32, e.classes()), checked: e.mostAnswered()}
 	c.outcomes = tensor.New(2*len(c.checked), e.classes())
 	places := make([]int, e.exercises())
 	for place, exercise := range c.checked {
@@ -27,10 +27,10 @@ func (e *em) takeCensus(ctx context.Context, p parameters) (*census, error) {
 	}
 	sizes, posterior := e.sizes(), make([]float32, e.classes())
 	err := newLikelihood(e.lattice, p).visit(ctx, e.terms, 1, func(_ int, b *block) {
-		for sheet := range b.size {
+		for pattern := range b.size {
 			likeliest, highest := 0, 0.0
 			for class := range posterior {
-				posterior[class] = b.byClass[class*b.size+sheet]
+				posterior[class] = b.byClass[class*b.size+pattern]
 				if ofProfile := float64(posterior[class]) / sizes[class]; ofProfile > highest {
 					likeliest, highest = class, ofProfile
 				}
@@ -38,9 +38,9 @@ func (e *em) takeCensus(ctx context.Context, p parameters) (*census, error) {
 			if c.assigned[likeliest] == nil {
 				c.assigned[likeliest] = make([]float32, e.classes())
 			}
-			copies := float32(e.sheets.copies[b.first+sheet])
+			copies := float32(e.patterns.copies[b.first+pattern])
 			tensor.AddScaled(c.assigned[likeliest], copies, posterior)
-			for _, outcome := range e.sheets.Row(b.first + sheet) {
+			for _, outcome := range e.patterns.Row(b.first + pattern) {
 				if place := places[outcome/2]; place > 0 {
 					tensor.AddScaled(c.outcomes.Row(wrong(place-1)+int(outcome%2)), copies, posterior)
 				}
@@ -58,10 +58,10 @@ type classification struct {
 }
 
 // classifyProfiles is about the whole profile.
-func (c *census) classifyProfiles(l *lattice, students []float64) (result classification) {
+func (c *posteriorSums) classifyProfiles(l *lattice, students []float64) (result classification) {
 	sizes, total := l.sizes(), floats.Sum(students)
 	for assigned, row := range c.assigned {
-		for class, count := range widened(row) {
+		for class, count := range toFloat64(row) {
 			if class == assigned {
 				result.accuracy += count / sizes[class] / total
 			}
@@ -72,7 +72,9 @@ func (c *census) classifyProfiles(l *lattice, students []float64) (result classi
 }
 
 // classifyConcept is about one concept, whose prevalence it also returns.
-func (c *census) classifyConcept(l *lattice, students []float64, concept int) (prevalence float64, result classification) {
+func (c *posteriorSums) classifyConcept(
+	l *lattice, students []float64, concept int,
+) (prevalence float64, result classification) {
 	granted := make([]float32, l.classes())
 	for assigned, row := range c.assigned {
 		if row != nil && l.example[assigned].Has(concept) {

@@ -21,7 +21,8 @@ func poolViolators(records []record) {
 		if worst == 0 {
 			return
 		}
-		pooled, kept, merged := records[lower].plus(records[upper]), pools[lower], pools[upper]
+		pooled := records[lower].plus(records[upper])
+		kept, merged := pools[lower], pools[upper]
 		for group, pool := range pools {
 			if pool == kept || pool == merged {
 				pools[group], records[group] = kept, pooled

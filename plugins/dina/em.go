@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// sumParts is how many partial sums a pass over the sheets keeps. It is fixed, so that threads change no bit.
+	// sumParts is how many partial sums a pass over the patterns keeps. It is fixed, so that threads change no bit.
 	sumParts = 16
 	// minRate keeps guess and slip off 0 and 1, and minShare keeps a class within reach of later steps.
 	minRate, minShare = 1e-6, 1e-12
@@ -30,11 +30,11 @@ type counts struct {
 	classes, met []float64
 }
 
-// em maximises the marginal likelihood of some sheets, times its priors.
+// em maximises the marginal likelihood of some patterns, times its priors.
 type em struct {
 	*lattice
-	sheets *sheets
-	// terms is the sheets by term.
+	patterns *patterns
+	// terms is the patterns by term.
 	terms  tensor.Lists
 	tally  []float64
 	priors priors
@@ -45,9 +45,9 @@ type em struct {
 	holdsShares bool
 }
 
-func newEM(l *lattice, s *sheets) *em {
+func newEM(l *lattice, s *patterns) *em {
 	return &em{
-		lattice: l, sheets: s, terms: l.byTerm(s.Lists), tally: s.tally(l.exercises()), priors: flatPriors(l),
+		lattice: l, patterns: s, terms: l.byTerm(s.Lists), tally: s.tally(l.exercises()), priors: flatPriors(l),
 		isMonotone: true, isHeld: make([]bool, l.exercises()),
 	}
 }
@@ -72,15 +72,17 @@ func (e *em) hold(p parameters, chances map[int][]float64) {
 
 // expect is the E-step.
 func (e *em) expect(ctx context.Context, p parameters) (*counts, error) {
-	m, parts := newLikelihood(e.lattice, p), make([]counts, min(sumParts, e.terms.Len()/blockSize+1))
+	m := newLikelihood(e.lattice, p)
+	parts := make([]counts, min(sumParts, e.terms.Len()/blockSize+1))
 	for i := range parts {
 		parts[i] = counts{classes: make([]float64, e.classes()), met: make([]float64, 2*len(e.ruleOf))}
 	}
 	err := m.visit(ctx, e.terms, len(parts), func(part int, b *block) {
-		sum, copies := &parts[part], e.sheets.copies[b.first:][:b.size]
+		sum := &parts[part]
+		copies := e.patterns.copies[b.first:][:b.size]
 		var weights [blockSize]float32
-		for sheet, students := range copies {
-			weights[sheet] = float32(students)
+		for pattern, students := range copies {
+			weights[pattern] = float32(students)
 		}
 		sum.logLikelihood += floats.Dot(copies, b.logRatio[:b.size])
 		for class := range sum.classes {
@@ -88,9 +90,9 @@ func (e *em) expect(ctx context.Context, p parameters) (*counts, error) {
 		}
 		m.sumRules(b)
 		met, ruleOf, size := sum.met, e.ruleOf, b.size
-		for sheet, students := range copies {
-			column := b.byRule[sheet:]
-			for _, outcome := range e.terms.Row(b.first + sheet) {
+		for pattern, students := range copies {
+			column := b.byRule[pattern:]
+			for _, outcome := range e.terms.Row(b.first + pattern) {
 				met[outcome] += students * float64(column[int(ruleOf[outcome>>1])*size])
 			}
 		}
@@ -132,9 +134,11 @@ func (e *em) answersTo(exercise int) record {
 // records splits an exercise's answers, real and prior, among its groups.
 func (e *em) records(c *counts, exercise int) []record {
 	var rightRoom, wrongRoom [1 << maxTags]float64
-	rights, wrongs := append(rightRoom[:0], e.tally[right(exercise)]), append(wrongRoom[:0], e.tally[wrong(exercise)])
+	rights := append(rightRoom[:0], e.tally[right(exercise)])
+	wrongs := append(wrongRoom[:0], e.tally[wrong(exercise)])
 	for term := int(e.firstTerm[exercise]); term < int(e.firstTerm[exercise+1]); term++ {
-		rights, wrongs = append(rights, c.met[right(term)]), append(wrongs, c.met[wrong(term)])
+		rights = append(rights, c.met[right(term)])
+		wrongs = append(wrongs, c.met[wrong(term)])
 	}
 	keepExactly(rights)
 	keepExactly(wrongs)
@@ -152,7 +156,8 @@ func (e *em) maximise(c *counts, last parameters) parameters {
 		if isHeld {
 			continue
 		}
-		chances, records := ofExercise(e.lattice, exercise, p.chances), e.records(c, exercise)
+		chances := ofExercise(e.lattice, exercise, p.chances)
+		records := e.records(c, exercise)
 		for group, chance := range chances {
 			records[group] = records[group].plus(answersAt(chance, inertia))
 		}

@@ -29,7 +29,7 @@ type explanation struct {
 }
 
 func (s *scorer) Explain(ctx context.Context, exercise int, query *sdk.Query) (*sdk.Report, error) {
-	s, students, err := s.admit(ctx, query)
+	s, students, err := s.withNewcomers(ctx, query)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,8 @@ func (s *scorer) Explain(ctx context.Context, exercise int, query *sdk.Query) (*
 		tags:    s.bank.Tags.Row(exercise),
 		names:   allConceptNames(s.bank),
 	}
-	x.Figures = []sdk.Figure{{Name: "guess", Value: x.chances[0]}, {Name: "slip", Value: 1 - x.chances[len(x.chances)-1]}}
+	guess, slip := x.chances[0], 1-x.chances[len(x.chances)-1]
+	x.Figures = []sdk.Figure{{Name: "guess", Value: guess}, {Name: "slip", Value: slip}}
 	skills := conceptNames(s.bank, exercise)
 	if s.estimator.isBinary() {
 		x.rule = s.estimator.rule(s.bank, exercise)
@@ -83,7 +84,8 @@ func (x *explanation) describeRule(skills []string) {
 	var ways []string
 	for _, way := range x.rule {
 		if label := labels.OfSet(way, x.names); !slices.Contains(ways, label) {
-			ways, measure.Rows = append(ways, label), append(measure.Rows, sdk.Row{Label: label, Values: []float64{1}})
+			ways = append(ways, label)
+			measure.Rows = append(measure.Rows, sdk.Row{Label: label, Values: []float64{1}})
 		}
 	}
 	x.Findings = []string{"It needs " + strings.Join(ways, " or ") + "."}
@@ -153,7 +155,8 @@ func (x *explanation) compareStrategies(posterior []float64, strategies []sdk.St
 	case len(likeliest) > 1:
 		finding = "Their answers fit these strategies about equally: " + strings.Join(likeliest, ", ") + "."
 	}
-	x.Tables, x.Findings = append(x.Tables, table), append(x.Findings, finding)
+	x.Tables = append(x.Tables, table)
+	x.Findings = append(x.Findings, finding)
 }
 
 // chanceOf returns the probability of meeting a rule, given that of each profile.

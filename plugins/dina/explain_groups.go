@@ -28,7 +28,8 @@ func (x *explanation) describeGroups(skills []string) {
 		row := sdk.Row{Label: labels.OfSet(set, skills), Values: []float64{x.chances[set]}}
 		if x.rise() >= leastGain {
 			value := (x.chances[set] - x.chances[0]) / x.rise()
-			row.Values, values[i] = append(row.Values, value), float32(value)
+			row.Values = append(row.Values, value)
+			values[i] = float32(value)
 		}
 		table.Rows = append(table.Rows, row)
 	}

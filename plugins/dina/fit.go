@@ -21,8 +21,8 @@ func (e estimator) Fit(ctx context.Context, request *sdk.FitRequest) (*sdk.Fit, 
 		return nil, err
 	}
 	if len(known.unused) > 0 && len(known.chances) == 0 {
-		return nil, sdk.Invalid(parametersOption,
-			"none of its exercises, such as %q, has answers in the data; use the ids that the data has", known.unused[0])
+		return nil, sdk.Invalid(parametersOption, "none of its exercises, such as %q, has answers in the data; "+
+			"use the ids that the data has", known.unused[0])
 	}
 	until := stopping{options.Float(toleranceOption), options.Int(maxIterationsOption)}
 	progress := func(stage string) func(int) {

@@ -32,7 +32,8 @@ func TestTheTreeGivesThePlainSumOverProfiles(t *testing.T) {
 			var marginal float64
 			for p, joint := range shares {
 				for i := starts[student]; i < starts[student+1]; i++ {
-					joint *= math.Abs(1 - float64(cohort.Responses.Score[i]) - w.chance(profile(p), int(cohort.Responses.Exercise[i])))
+					chance := w.chance(profile(p), int(cohort.Responses.Exercise[i]))
+					joint *= math.Abs(1 - float64(cohort.Responses.Score[i]) - chance)
 				}
 				marginal += joint
 			}
@@ -49,7 +50,8 @@ func TestProfilesThatNoExerciseTellsApartShareAClass(t *testing.T) {
 	w := newWorld(dina, 3, 0)
 	w.add(0.2, 0.2, 0)
 	w.add(0.2, 0.2, 0, 1, 2)
-	if got, want := must(dina.newLattice(&w.bank, nil)).classOf, []int32{0, 1, 0, 1, 0, 1, 0, 2}; !slices.Equal(got, want) {
+	got := must(dina.newLattice(&w.bank, nil)).classOf
+	if want := []int32{0, 1, 0, 1, 0, 1, 0, 2}; !slices.Equal(got, want) {
 		t.Errorf("got the classes %v, want %v", got, want)
 	}
 }
@@ -62,7 +64,8 @@ func TestGuessAndSlipAreRecoveredWithAThirdMissing(t *testing.T) {
 			wantNear(t, "guess", row.Values[0], w.guess[exercise], 3.5*row.Values[2])
 			wantNear(t, "slip", row.Values[1], w.slip[exercise], 3.5*row.Values[3])
 		}
-		free, deviance := float64(must(w.estimator.newLattice(&w.bank, nil)).groups()+15), -2*figure(report, "log_likelihood")
+		free := float64(must(w.estimator.newLattice(&w.bank, nil)).groups() + 15)
+		deviance := -2 * figure(report, "log_likelihood")
 		wantNear(t, "AIC", figure(report, "aic"), deviance+2*free, 1e-6)
 		wantNear(t, "BIC", figure(report, "bic"), deviance+free*math.Log(4000), 1e-6)
 		if len(report.Warnings) > 0 {
@@ -78,7 +81,8 @@ func TestStandardErrorsAreTheSpreadOfRefits(t *testing.T) {
 		for seed := range uint64(100) {
 			cohort, _ := w.draw(seed, c.students, 1)
 			report := &w.fit(t, cohort).Report
-			if isSeparate := strings.Contains(strings.Join(report.Findings, " "), "run low"); isSeparate != (name == "separate") {
+			isSeparate := strings.Contains(strings.Join(report.Findings, " "), "run low")
+			if isSeparate != (name == "separate") {
 				t.Fatalf("%s: got the findings %q", name, report.Findings)
 			}
 			for i := range estimates {
@@ -117,7 +121,8 @@ func TestPartialCreditNeedsAPassMark(t *testing.T) {
 	if sdk.CodeOf(err) != sdk.CodeInvalid || !strings.Contains(err.Error(), `pass_mark: exercise "e0"`) {
 		t.Errorf("got the error %v", err)
 	}
-	if got := must(dina.Fit(t.Context(), w.request(cohort, sdk.Options{sdk.PassMarkOption: "0.6"}))); !reflect.DeepEqual(got, want) {
+	got := must(dina.Fit(t.Context(), w.request(cohort, sdk.Options{sdk.PassMarkOption: "0.6"})))
+	if !reflect.DeepEqual(got, want) {
 		t.Error("the fit differs from that on right and wrong")
 	}
 }
@@ -142,9 +147,12 @@ func TestOddExercisesStopNothingAndAReversedKeyIsFlagged(t *testing.T) {
 func TestWeakFitsSaySo(t *testing.T) {
 	w := newWorld(dina, 4, 10)
 	cohort, _ := w.draw(1, 28, 1)
-	warnings := strings.Join(must(dina.Fit(t.Context(), w.request(cohort, sdk.Options{maxIterationsOption: "2"}))).Report.Warnings, " ")
-	if !strings.Contains(warnings, "28 students for 35 parameters") || !strings.Contains(warnings, "raise max_iterations") {
-		t.Errorf("got the warnings %q", warnings)
+	fit := must(dina.Fit(t.Context(), w.request(cohort, sdk.Options{maxIterationsOption: "2"})))
+	warnings := strings.Join(fit.Report.Warnings, " ")
+	for _, want := range []string{"28 students for 35 parameters", "raise max_iterations"} {
+		if !strings.Contains(warnings, want) {
+			t.Errorf("the warnings %q lack %q", warnings, want)
+		}
 	}
 }
 

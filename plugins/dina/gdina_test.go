@@ -20,7 +20,8 @@ func TestEveryGroupIsRecoveredWithAndWithoutTheRestriction(t *testing.T) {
 	cohort, _ := w.draw(1, 4000, 1)
 	l := must(gdina.newLattice(&w.bank, nil))
 	saturated := &w.fit(t, cohort).Report
-	additive := &must(gdina.Fit(t.Context(), w.request(cohort, sdk.Options{restrictionOption: additiveRestriction}))).Report
+	restricted := w.request(cohort, sdk.Options{restrictionOption: additiveRestriction})
+	additive := &must(gdina.Fit(t.Context(), restricted)).Report
 	for exercise, id := range w.bank.Exercises {
 		for group, want := range ofExercise(l, exercise, w.chances(l)) {
 			label := groupLabel(id, group, conceptNames(&w.bank, exercise))
@@ -58,7 +59,8 @@ func TestFitTellsTheRightModelFromAWrongOne(t *testing.T) {
 	right := &w.fit(t, cohort).Report
 	w.estimator = dino
 	wrong := &w.fit(t, cohort).Report
-	if figure(right, "max_x2_p") < 0.05 || figure(wrong, "max_x2_p") > 0.001 || figure(right, "srmsr") > figure(wrong, "srmsr") {
+	onlyWrongIsRejected := figure(right, "max_x2_p") >= 0.05 && figure(wrong, "max_x2_p") <= 0.001
+	if !onlyWrongIsRejected || figure(right, "srmsr") > figure(wrong, "srmsr") {
 		t.Errorf("got %v for the right model and %v for the wrong", right.Figures, wrong.Figures)
 	}
 	// Only the exercises with two concepts differ between the models.
@@ -112,13 +114,14 @@ func TestKnownParametersAreKeptAndTheRestEstimated(t *testing.T) {
 			t.Errorf("%s: got %v", name, got)
 		}
 		wantNear(t, name+": another guess", rowOf(report, "exercises", "e0")[0], w.guess[0], 0.1)
-		wantNear(t, name+": parameters", figure(&w.fit(t, cohort).Report, "parameters")-figure(report, "parameters"), c.saved, 0)
+		saved := figure(&w.fit(t, cohort).Report, "parameters") - figure(report, "parameters")
+		wantNear(t, name+": parameters", saved, c.saved, 0)
 		s := w.load(t, cohort, options)
 		wantNear(t, name+": the guess that diagnoses", s.chancesByExercise()[2][0], 0.25, 0)
 		if name == "plain" {
 			added := sdk.Bank{Exercises: []string{"later"}}
 			added.Tags.Append(0)
-			extended, _, err := s.admit(t.Context(), &sdk.Query{Added: added})
+			extended, _, err := s.withNewcomers(t.Context(), &sdk.Query{Added: added})
 			if err != nil || math.Abs(extended.chancesByExercise()[9][0]-0.3) > 1e-9 {
 				t.Errorf("a new exercise did not get its known guess: %v", err)
 			}
@@ -157,7 +160,8 @@ func TestGDINAExplainsWhichConceptWouldHelp(t *testing.T) {
 	query := &sdk.Query{Cohort: w.typical(profileOf(0)), Pairs: sdk.Pairs{Student: []int32{0}, Exercise: []int32{2}}}
 	report := must(s.Explain(t.Context(), 2, query))
 	wantNear(t, "the Shapley value of c1", rowOf(report, "importance", "c1")[0], 0.625, 0.06)
-	wantNear(t, "the probability", figure(report, "probability"), float64(must(s.Score(t.Context(), query)).Pairs[0]), 1e-6)
+	scored := must(s.Score(t.Context(), query)).Pairs[0]
+	wantNear(t, "the probability", figure(report, "probability"), float64(scored), 1e-6)
 	if findings := strings.Join(report.Findings, " "); !strings.Contains(findings, "help them most is c1") {
 		t.Errorf("got %q", findings)
 	}
@@ -169,7 +173,8 @@ func TestAKnownChanceThatAConceptLowersIsNamed(t *testing.T) {
 	for withFirst, want := range map[string]bool{"0.3": false, "0.2": true, "0.9": true} {
 		file := "exercise,concepts,chance\ne2,,0.25\ne2,c0," + withFirst + "\ne2,c1,0.4\ne2,c1|c0,0.875\n"
 		report := must(gdina.Fit(t.Context(), w.request(cohort, sdk.Options{parametersOption: file}))).Report
-		if got := strings.Contains(strings.Join(report.Warnings, " "), `lowers the chance (1, such as "e2")`); got != want {
+		warnings := strings.Join(report.Warnings, " ")
+		if got := strings.Contains(warnings, `lowers the chance (1, such as "e2")`); got != want {
 			t.Errorf("with a chance of %s, the warnings are %q", withFirst, report.Warnings)
 		}
 	}

@@ -44,7 +44,7 @@ func (l *lattice) chancesByClass(p parameters, exercises []int) tensor.Matrix {
 
 // rmsea is the item fit of Kunina-Habenicht, Rupp and Wilhelm (2009) for a checked exercise: how far the share of each
 // outcome in each class lies from the model's chance.
-func (c *census) rmsea(place int, chances []float32, shares []float64) float64 {
+func (c *posteriorSums) rmsea(place int, chances []float32, shares []float64) float64 {
 	var sum float64
 	for class, share := range shares {
 		r := record{float64(c.outcomes.At(right(place), class)), float64(c.outcomes.At(wrong(place), class))}
@@ -76,8 +76,9 @@ func (t crossTable) correlation() float64 {
 }
 
 // fitPairs takes those who answered both of a pair to be spread over the classes like all who answered the rarer one.
-func (c *census) fitPairs(students tensor.Lists, chances tensor.Matrix) (fit pairFit) {
-	had, weighted := c.studentsByOutcome(students), make([]float32, chances.Cols)
+func (c *posteriorSums) fitPairs(students tensor.Lists, chances tensor.Matrix) (fit pairFit) {
+	had := c.studentsByOutcome(students)
+	weighted := make([]float32, chances.Cols)
 	for second := range c.checked {
 		shares := make([]float32, chances.Cols)
 		tensor.Add(shares, c.outcomes.Row(wrong(second)), c.outcomes.Row(right(second)))
@@ -126,15 +127,20 @@ func (f *pairFit) significance() float64 {
 }
 
 // studentsByOutcome has a bit for each student, for each outcome of the checked exercises. Only a first try counts.
-func (c *census) studentsByOutcome(students tensor.Lists) [][]uint64 {
-	had, places := make([][]uint64, 2*len(c.checked)), map[int32]int{}
+func (c *posteriorSums) studentsByOutcome(students tensor.Lists) [][]uint64 {
+	had := make([][]uint64, 2*len(c.checked))
 	for outcome := range had {
-		had[outcome], places[int32(c.checked[outcome/2])] = make([]uint64, students.Len()/64+1), outcome/2
+		had[outcome] = make([]uint64, students.Len()/64+1)
+	}
+	places := map[int32]int{}
+	for place, exercise := range c.checked {
+		places[int32(exercise)] = place
 	}
 	for student := range students.Len() {
 		outcomes := students.Row(student)
 		for i, outcome := range outcomes {
-			if place, ok := places[outcome/2]; ok && (i == 0 || outcomes[i-1]/2 != outcome/2) {
+			isFirstTry := i == 0 || outcomes[i-1]/2 != outcome/2
+			if place, isChecked := places[outcome/2]; isChecked && isFirstTry {
 				had[wrong(place)+int(outcome%2)][student/64] |= 1 << (student % 64)
 			}
 		}

@@ -101,16 +101,16 @@ func keepExactly(students []float64) {
 	}
 }
 
-// byTerm returns sheets in which each answer is an outcome of every term of its exercise.
-func (l *lattice) byTerm(sheets tensor.Lists) tensor.Lists {
+// byTerm returns patterns in which each answer is an outcome of every term of its exercise.
+func (l *lattice) byTerm(patterns tensor.Lists) tensor.Lists {
 	if len(l.ruleOf) == l.exercises() {
-		return sheets
+		return patterns
 	}
 	var expanded tensor.Lists
 	var outcomes []int32
-	for sheet := range sheets.Len() {
+	for pattern := range patterns.Len() {
 		outcomes = outcomes[:0]
-		for _, outcome := range sheets.Row(sheet) {
+		for _, outcome := range patterns.Row(pattern) {
 			for term := l.firstTerm[outcome/2]; term < l.firstTerm[outcome/2+1]; term++ {
 				outcomes = append(outcomes, 2*term+outcome%2)
 			}

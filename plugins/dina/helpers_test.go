@@ -58,7 +58,10 @@ func (w *world) add(guess, slip float64, tags ...int32) {
 func (w *world) withStrategies() *world {
 	w.add(0.1, 0.1, 0, 1, 2)
 	w.bank.Strategies = make([][]sdk.Strategy, len(w.guess))
-	w.bank.Strategies[len(w.guess)-1] = []sdk.Strategy{{Name: "long", Concepts: []int32{0, 1}}, {Name: "short", Concepts: []int32{2}}}
+	w.bank.Strategies[len(w.guess)-1] = []sdk.Strategy{
+		{Name: "long", Concepts: []int32{0, 1}},
+		{Name: "short", Concepts: []int32{2}},
+	}
 	return w
 }
 
@@ -87,7 +90,9 @@ func answer(c *sdk.Cohort, exercise int, right bool) {
 	if right {
 		score = 1
 	}
-	r.Student, r.Exercise, r.Score = append(r.Student, int32(c.Students-1)), append(r.Exercise, int32(exercise)), append(r.Score, score)
+	r.Student = append(r.Student, int32(c.Students-1))
+	r.Exercise = append(r.Exercise, int32(exercise))
+	r.Score = append(r.Score, score)
 }
 
 // draw makes up students, whose concepts go together, and their answers to a share of the exercises.

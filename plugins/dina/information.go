@@ -66,7 +66,7 @@ func (e *em) standardErrors(ctx context.Context, at step) (errors []float64, joi
 		errors, err = e.separateErrors(ctx, at.from)
 		return errors, false, err
 	}
-	if rounds := math.Ceil(float64(studentsPerParameter*size) / floats.Sum(e.sheets.copies)); rounds > 1 {
+	if rounds := math.Ceil(float64(studentsPerParameter*size) / floats.Sum(e.patterns.copies)); rounds > 1 {
 		redrawn := newEM(e.lattice, e.redraw(at.from, rounds))
 		redrawn.isHeld = e.isHeld
 		e = redrawn
@@ -77,18 +77,18 @@ func (e *em) standardErrors(ctx context.Context, at step) (errors []float64, joi
 
 // redraw has the model answer each student's exercises several times over, with the same weight in all.
 // The information in the result is close to the expected information.
-func (e *em) redraw(p parameters, rounds float64) *sheets {
+func (e *em) redraw(p parameters, rounds float64) *patterns {
 	var (
-		drawn      sheets
+		drawn      patterns
 		outcomes   []int32
 		random     = rand.New(rand.NewPCG(0, 0))
 		cumulative = floats.CumSum(make([]float64, e.classes()), p.shares)
 	)
-	for sheet, copies := range e.sheets.copies {
+	for pattern, copies := range e.patterns.copies {
 		for range int(copies * rounds) {
 			class, _ := slices.BinarySearch(cumulative, random.Float64()*cumulative[e.classes()-1])
 			outcomes = outcomes[:0]
-			for _, asked := range e.sheets.Row(sheet) {
+			for _, asked := range e.patterns.Row(pattern) {
 				exercise := int(asked / 2)
 				group := e.firstGroup(exercise) + e.groupOf(exercise, e.example[class])
 				chance, outcome := p.chances[group], wrong(exercise)
@@ -115,15 +115,17 @@ func (e *em) jointErrors(ctx context.Context, p parameters, free []int) ([]float
 	err := m.visit(ctx, e.terms, len(parts), func(part int, b *block) {
 		gradients := mat.NewDense(b.size, firstShare+len(free), nil)
 		for i, class := range free {
-			for sheet, probability := range b.class(class) {
-				gradients.Set(sheet, firstShare+i, float64(probability)/p.shares[class]-1)
+			for pattern, probability := range b.class(class) {
+				gradients.Set(pattern, firstShare+i, float64(probability)/p.shares[class]-1)
 			}
 		}
 		m.sumRules(b)
-		for sheet := range b.size {
-			row := gradients.RawRowView(sheet)
-			e.gradients(p, first, b, sheet, func(exercise int, gradient []float64) { copy(row[first[exercise]:], gradient) })
-			floats.Scale(math.Sqrt(e.sheets.copies[b.first+sheet]), row)
+		for pattern := range b.size {
+			row := gradients.RawRowView(pattern)
+			e.gradients(p, first, b, pattern, func(exercise int, gradient []float64) {
+				copy(row[first[exercise]:], gradient)
+			})
+			floats.Scale(math.Sqrt(e.patterns.copies[b.first+pattern]), row)
 		}
 		parts[part].SymRankK(parts[part], 1, gradients.T())
 	})
@@ -148,8 +150,8 @@ func (e *em) separateErrors(ctx context.Context, p parameters) ([]float64, error
 	}
 	err := m.visit(ctx, e.terms, 1, func(_ int, b *block) {
 		m.sumRules(b)
-		for sheet, copies := range e.sheets.copies[b.first:][:b.size] {
-			e.gradients(p, first, b, sheet, func(exercise int, gradient []float64) {
+		for pattern, copies := range e.patterns.copies[b.first:][:b.size] {
+			e.gradients(p, first, b, pattern, func(exercise int, gradient []float64) {
 				for i, slope := range gradient {
 					floats.AddScaled(matrices[exercise][i*len(gradient):][:len(gradient)], copies*slope, gradient)
 				}
@@ -169,16 +171,16 @@ func (e *em) separateErrors(ctx context.Context, p parameters) ([]float64, error
 	return errors, err
 }
 
-// gradients gives the derivatives of a sheet's log-likelihood in the free parameters of each exercise on it.
-func (e *em) gradients(p parameters, first []int, b *block, sheet int, use func(exercise int, gradient []float64)) {
+// gradients gives the derivatives of a pattern's log-likelihood in the free parameters of each exercise on it.
+func (e *em) gradients(p parameters, first []int, b *block, pattern int, use func(exercise int, gradient []float64)) {
 	var room [1 << maxTags]float64
 	slopes, gradient := make([]float64, len(room)), make([]float64, len(room))
-	outcomes := e.sheets.Row(b.first + sheet)
+	outcomes := e.patterns.Row(b.first + pattern)
 	for i, outcome := range outcomes {
 		exercise := int(outcome / 2)
 		posterior := append(room[:0], 1)
 		for _, rule := range e.rulesOf(exercise) {
-			posterior = append(posterior, float64(b.rule(rule)[sheet]))
+			posterior = append(posterior, float64(b.rule(rule)[pattern]))
 		}
 		keepExactly(posterior)
 		for group, chance := range ofExercise(e.lattice, exercise, p.chances) {
@@ -230,7 +232,10 @@ func (l *lattice) readErrors(errors []float64, covariance *mat.SymDense, lo, hi 
 	for group := range errors {
 		var variance float64
 		for i := lo; i < hi; i++ {
-			for j := lo; j < hi && l.entersChance(i-lo, group); j++ {
+			if !l.entersChance(i-lo, group) {
+				continue
+			}
+			for j := lo; j < hi; j++ {
 				if l.entersChance(j-lo, group) {
 					variance += covariance.At(i, j)
 				}

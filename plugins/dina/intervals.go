@@ -63,24 +63,26 @@ func (s *scorer) newClassScores(concept int32, sample []int32) classScores {
 	return c
 }
 
-// variances returns each sheet's posterior variance of the score.
+// variances returns each pattern's posterior variance of the score.
 func (c classScores) variances(b *block) (variances [blockSize]float32) {
 	var means [blockSize]float32
 	for class, score := range c.scores {
 		tensor.AddScaled(means[:b.size], score, b.class(class))
 		tensor.AddScaled(variances[:b.size], c.squares[class], b.class(class))
 	}
-	for sheet, mean := range means[:b.size] {
-		variances[sheet] = max(variances[sheet]-mean*mean, 0)
+	for pattern, mean := range means[:b.size] {
+		variances[pattern] = max(variances[pattern]-mean*mean, 0)
 	}
 	return variances
 }
 
-// measureMisfits sets a sheet's misfit on each concept. The block must have its rules summed.
-func (s *scorer) measureMisfits(misfits []interval.Misfit, asked []classScores, b *block, sheet int, outcomes []int32) {
+// measureMisfits sets a pattern's misfit on each concept. The block must have its rules summed.
+func (s *scorer) measureMisfits(
+	misfits []interval.Misfit, asked []classScores, b *block, pattern int, outcomes []int32,
+) {
 	clear(misfits)
 	for _, outcome := range outcomes {
-		expected, tags := s.chance(b, sheet, outcome/2), s.tags[outcome/2]
+		expected, tags := s.chance(b, pattern, outcome/2), s.tags[outcome/2]
 		for column := range asked {
 			if asked[column].concepts&tags != 0 {
 				misfits[column].Add(float32(outcome%2), expected, expected*(1-expected))

@@ -58,7 +58,8 @@ func (e estimator) readKnown(text string, bank *sdk.Bank, l *lattice) (knownPara
 	}
 	for _, row := range rows[1:] {
 		if width := len(f.header.Cells); len(row.Cells) > width && strings.Join(row.Cells[width:], "") != "" {
-			err = fmt.Errorf("it has %d cells but the header has %d; quote any cell with a comma", len(row.Cells), width)
+			err = fmt.Errorf("it has %d cells but the header has %d; quote any cell with a comma",
+				len(row.Cells), width)
 		} else {
 			err = add(row)
 		}
@@ -181,8 +182,9 @@ func (f *knownFile) checkComplete() error {
 
 func (k knownParameters) warnings(bank *sdk.Bank) (warnings []string) {
 	if len(k.unused) > 0 {
-		warnings = append(warnings, fmt.Sprintf("The file of parameters has exercises with no answers here (%d, such as %q). "+
-			"Theirs will be used if they are answered later.", len(k.unused), k.unused[0]))
+		const warning = "The file of parameters has exercises with no answers here (%d, such as %q). " +
+			"Theirs will be used if they are answered later."
+		warnings = append(warnings, fmt.Sprintf(warning, len(k.unused), k.unused[0]))
 	}
 	var hurting []string
 	for exercise, id := range bank.Exercises {
@@ -191,9 +193,10 @@ func (k knownParameters) warnings(bank *sdk.Bank) (warnings []string) {
 		}
 	}
 	if len(hurting) > 0 {
-		warnings = append(warnings, fmt.Sprintf("The file of parameters has exercises where a further concept lowers the "+
-			"chance (%d, such as %q), so a right answer there counts against that concept. "+
-			"Leave them out of the file to have them estimated without that.", len(hurting), hurting[0]))
+		const warning = "The file of parameters has exercises where a further concept lowers the " +
+			"chance (%d, such as %q), so a right answer there counts against that concept. " +
+			"Leave them out of the file to have them estimated without that."
+		warnings = append(warnings, fmt.Sprintf(warning, len(hurting), hurting[0]))
 	}
 	return warnings
 }

@@ -46,7 +46,8 @@ func (e estimator) newLattice(bank *sdk.Bank, options sdk.Options) (*lattice, er
 		for _, r := range e.terms(bank, exercise) {
 			key := fmt.Sprint(r)
 			if _, ok := places[key]; !ok {
-				places[key], l.rules = int32(len(l.rules)), append(l.rules, r)
+				places[key] = int32(len(l.rules))
+				l.rules = append(l.rules, r)
 			}
 			l.ruleOf = append(l.ruleOf, places[key])
 		}
@@ -72,14 +73,16 @@ func (l *lattice) groupProfiles() {
 	)
 	for p := range profile(1) << l.concepts {
 		for i, r := range l.rules {
-			if met[i] = 0; r.metBy(p) {
+			met[i] = 0
+			if r.metBy(p) {
 				met[i] = 1
 			}
 		}
 		class, ok := classes[string(met)]
 		if !ok {
 			class = int32(len(meets))
-			meets, counts = append(meets, string(met)), append(counts, bytes.Count(met, []byte{1}))
+			meets = append(meets, string(met))
+			counts = append(counts, bytes.Count(met, []byte{1}))
 			classes[meets[class]] = class
 			parent := l.nearestBelow(p, counts)
 			var gained []int32
@@ -88,7 +91,8 @@ func (l *lattice) groupProfiles() {
 					gained = append(gained, int32(i))
 				}
 			}
-			l.example, l.parent = append(l.example, p), append(l.parent, parent)
+			l.example = append(l.example, p)
+			l.parent = append(l.parent, parent)
 			l.gained.Append(gained...)
 		}
 		l.classOf = append(l.classOf, class)

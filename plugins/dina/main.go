@@ -45,9 +45,13 @@ type estimator struct {
 }
 
 var (
-	dina  = estimator{"dina", "An exercise needs all of its concepts, or all those of one of its strategies", conjunctive}
-	dino  = estimator{"dino", "Any one of an exercise's concepts is enough", disjunctive}
-	gdina = estimator{"gdina", "Each set of an exercise's concepts has its own chance of a right answer", nil}
+	dina = estimator{
+		name:    "dina",
+		summary: "An exercise needs all of its concepts, or all those of one of its strategies",
+		rule:    conjunctive,
+	}
+	dino  = estimator{name: "dino", summary: "Any one of an exercise's concepts is enough", rule: disjunctive}
+	gdina = estimator{name: "gdina", summary: "Each set of an exercise's concepts has its own chance of a right answer"}
 )
 
 // isBinary reports whether every exercise has just a guess and a slip.

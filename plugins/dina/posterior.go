@@ -9,7 +9,7 @@ import (
 	"cogdiag/sdk/tensor"
 )
 
-// blockSize is how many sheets go through the tree together, so that each step is a vector operation.
+// blockSize is how many patterns go through the tree together, so that each step is a vector operation.
 const blockSize = 128
 
 // parameters has each group's chance of a right answer, and each class's share of the students.
@@ -27,12 +27,18 @@ type likelihood struct {
 }
 
 func newLikelihood(l *lattice, p parameters) *likelihood {
-	m := &likelihood{l, make([]float64, 2*l.exercises()), make([]float32, 2*len(l.ruleOf)), make([]float32, l.classes())}
+	m := &likelihood{
+		lattice:   l,
+		unmet:     make([]float64, 2*l.exercises()),
+		evidence:  make([]float32, 2*len(l.ruleOf)),
+		logShares: make([]float32, l.classes()),
+	}
 	var ifRight, ifWrong []float64
 	for exercise := range l.exercises() {
 		ifRight, ifWrong = ifRight[:0], ifWrong[:0]
 		for _, chance := range ofExercise(l, exercise, p.chances) {
-			ifRight, ifWrong = append(ifRight, math.Log(chance)), append(ifWrong, math.Log(1-chance))
+			ifRight = append(ifRight, math.Log(chance))
+			ifWrong = append(ifWrong, math.Log(1-chance))
 		}
 		toTerms(ifRight)
 		toTerms(ifWrong)
@@ -48,10 +54,10 @@ func newLikelihood(l *lattice, p parameters) *likelihood {
 	return m
 }
 
-// block is the posterior of sheets first to first+size-1. A sheet's figures do not depend on the others.
+// block is the posterior of patterns first to first+size-1. A pattern's figures do not depend on the others.
 type block struct {
 	first, size int
-	// logRatio is each sheet's marginal log-likelihood, less its log-likelihood in class 0.
+	// logRatio is each pattern's marginal log-likelihood, less its log-likelihood in class 0.
 	logRatio [blockSize]float64
 	// byClass and byRule have a row of size values for each class and rule.
 	byClass, byRule []float32
@@ -59,14 +65,14 @@ type block struct {
 
 var blocks = sync.Pool{New: func() any { return new(block) }}
 
-// class returns each sheet's probability of being in a class.
+// class returns each pattern's probability of being in a class.
 func (b *block) class(class int) []float32 { return b.byClass[class*b.size:][:b.size] }
 
-// rule returns, after [likelihood.sumRules], each sheet's probability of meeting a rule.
+// rule returns, after [likelihood.sumRules], each pattern's probability of meeting a rule.
 func (b *block) rule(rule int32) []float32 { return b.byRule[int(rule)*b.size:][:b.size] }
 
-// visit computes the posteriors of all sheets, in at most parts runs of blocks that depend on their number alone.
-// The sheets are those of [lattice.byTerm]. The blocks of a part come in order, and are valid only during the call.
+// visit computes the posteriors of all patterns, in at most parts runs of blocks that depend on their number alone.
+// The patterns are those of [lattice.byTerm]. The blocks of a part come in order, and are valid only during the call.
 func (m *likelihood) visit(ctx context.Context, all tensor.Lists, parts int, use func(part int, b *block)) error {
 	count := (all.Len() + blockSize - 1) / blockSize
 	parts = min(parts, count)
@@ -89,9 +95,9 @@ func (m *likelihood) weigh(b *block, all tensor.Lists) {
 	b.byRule = slices.Grow(b.byRule[:0], len(m.rules)*b.size)[:len(m.rules)*b.size]
 	clear(b.byRule)
 	ruleOf, evidence, size := m.ruleOf, m.evidence, b.size
-	for sheet := range size {
-		column := b.byRule[sheet:]
-		for _, outcome := range all.Row(b.first + sheet) {
+	for pattern := range size {
+		column := b.byRule[pattern:]
+		for _, outcome := range all.Row(b.first + pattern) {
 			column[int(ruleOf[outcome>>1])*size] += evidence[outcome]
 		}
 	}
@@ -105,7 +111,7 @@ func (m *likelihood) weigh(b *block, all tensor.Lists) {
 	}
 }
 
-// normalise applies Bayes' rule, relative to each sheet's likeliest class so that nothing underflows.
+// normalise applies Bayes' rule, relative to each pattern's likeliest class so that nothing underflows.
 func (m *likelihood) normalise(b *block) {
 	// A lower weight changes no sum, and could become denormal, which is slow.
 	const leastLogWeight = -40
@@ -125,8 +131,9 @@ func (m *likelihood) normalise(b *block) {
 		tensor.Exp(row, row)
 		tensor.Add(total, total, row)
 	}
-	for sheet, sum := range total {
-		b.logRatio[sheet], total[sheet] = float64(peak[sheet])+math.Log(float64(sum)), 1/sum
+	for pattern, sum := range total {
+		b.logRatio[pattern] = float64(peak[pattern]) + math.Log(float64(sum))
+		total[pattern] = 1 / sum
 	}
 	for class := range m.logShares {
 		tensor.Mul(b.class(class), b.class(class), total)

@@ -76,17 +76,22 @@ func (e *em) discrimination() float64 {
 		// Most pairs of exercises differ in their rules, which hides some of the correlation.
 		correction = 1.15
 	)
-	eases, covariance, ceiling := e.eases(), usual*usualWeight, float64(usualWeight)
-	for sheet, copies := range e.sheets.copies {
+	eases := e.eases()
+	covariance, ceiling := usual*usualWeight, float64(usualWeight)
+	for pattern, copies := range e.patterns.copies {
 		var residuals, deviations float64
-		for _, outcome := range e.sheets.Row(sheet) {
+		for _, outcome := range e.patterns.Row(pattern) {
 			ease := eases[outcome/2]
-			residual, deviation := float64(outcome%2)-ease, math.Sqrt(ease*(1-ease))
-			covariance, ceiling = covariance+2*copies*residual*residuals, ceiling+2*copies*deviation*deviations
-			residuals, deviations = residuals+residual, deviations+deviation
+			residual := float64(outcome%2) - ease
+			deviation := math.Sqrt(ease * (1 - ease))
+			covariance += 2 * copies * residual * residuals
+			ceiling += 2 * copies * deviation * deviations
+			residuals += residual
+			deviations += deviation
 		}
 	}
-	return correction * 4 * math.Atanh(math.Sqrt(min(max(covariance/ceiling, lowest), highest)))
+	correlation := min(max(covariance/ceiling, lowest), highest)
+	return correction * 4 * math.Atanh(math.Sqrt(correlation))
 }
 
 func (p priors) logDensity(at parameters) (sum float64) {
@@ -102,11 +107,12 @@ func (p priors) logDensity(at parameters) (sum float64) {
 // neutralProfiles is the distribution that knows only that concepts go together.
 func neutralProfiles(concepts int) []float64 { return withConcepts([]float64{1}, concepts) }
 
-// withConcepts extends a distribution over profiles to this many concepts, by the rule of succession under Jeffreys' prior:
-// a student with m of k concepts has the next with probability (m + 1/2)/(k + 1).
+// withConcepts extends a distribution over profiles to this many concepts, by the rule of succession under Jeffreys'
+// prior: a student with m of k concepts has the next with probability (m + 1/2)/(k + 1).
 func withConcepts(profiles []float64, concepts int) []float64 {
 	for len(profiles) < 1<<concepts {
-		known, wider := profile(len(profiles)-1).Len(), make([]float64, 2*len(profiles))
+		known := profile(len(profiles) - 1).Len()
+		wider := make([]float64, 2*len(profiles))
 		for p, share := range profiles {
 			has := (float64(profile(p).Len()) + 0.5) / float64(known+1)
 			wider[p], wider[p+len(profiles)] = share*(1-has), share*has

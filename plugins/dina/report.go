@@ -35,19 +35,19 @@ func (r *fitReport) write(ctx context.Context, students tensor.Lists) (sdk.Repor
 	if err != nil {
 		return sdk.Report{}, err
 	}
-	census, err := r.takeCensus(ctx, r.from)
+	posteriorSums, err := r.sumPosteriors(ctx, r.from)
 	if err != nil {
 		return sdk.Report{}, err
 	}
-	chances := r.chancesByClass(r.from, census.checked)
+	chances := r.chancesByClass(r.from, posteriorSums.checked)
 	r.addLikelihood()
 	r.addExercises(errors)
 	if !r.estimator.isBinary() {
 		r.addGroups(errors)
 	}
-	r.addItemFit(census, chances)
-	r.addAbsoluteFit(census.fitPairs(students, chances))
-	r.addClassification(census)
+	r.addItemFit(posteriorSums, chances)
+	r.addAbsoluteFit(posteriorSums.fitPairs(students, chances))
+	r.addClassification(posteriorSums)
 	r.addProfiles()
 	if !joint {
 		r.Findings = append(r.Findings, "There are too many parameters for joint standard errors. "+
@@ -64,7 +64,7 @@ func (r *fitReport) addLikelihood() {
 	ofExercises := r.firstParameters()[r.exercises()]
 	// The literature counts a share for every profile, even those that no exercise tells apart.
 	free := float64(ofExercises + len(r.classOf) - 1)
-	students, deviance := floats.Sum(r.sheets.copies), -2*r.counts.logLikelihood
+	students, deviance := floats.Sum(r.patterns.copies), -2*r.counts.logLikelihood
 	r.addFigure("log_likelihood", r.counts.logLikelihood)
 	r.addFigure("aic", deviance+2*free)
 	r.addFigure("bic", deviance+math.Log(students)*free)
@@ -82,7 +82,8 @@ func (r *fitReport) addExercises(errors []float64) {
 	table := sdk.Table{Name: "exercises", Label: "exercise", Columns: []string{"guess", "slip", "guess_se", "slip_se"}}
 	for _, exercise := range labels.NaturalOrder(r.bank.Exercises) {
 		id, all := r.bank.Exercises[exercise], r.groupsIn(exercise)-1
-		chances, errors := ofExercise(r.lattice, exercise, r.from.chances), ofExercise(r.lattice, exercise, errors)
+		chances := ofExercise(r.lattice, exercise, r.from.chances)
+		errors := ofExercise(r.lattice, exercise, errors)
 		values := []float64{chances[0], 1 - chances[all]}
 		if errors[0] > 0 && errors[all] > 0 {
 			values = append(values, errors[0], errors[all])
@@ -108,8 +109,11 @@ func reversed(unmet, met record) bool {
 func (r *fitReport) addGroups(errors []float64) {
 	table := sdk.Table{Name: "groups", Label: "group", Columns: []string{"chance", "effect", "answers", "chance_se"}}
 	for _, exercise := range labels.NaturalOrder(r.bank.Exercises) {
-		chances, errors := ofExercise(r.lattice, exercise, r.from.chances), ofExercise(r.lattice, exercise, errors)
-		names, effects, records := conceptNames(r.bank, exercise), asTerms(chances), r.records(r.counts, exercise)
+		chances := ofExercise(r.lattice, exercise, r.from.chances)
+		errors := ofExercise(r.lattice, exercise, errors)
+		names := conceptNames(r.bank, exercise)
+		effects := asTerms(chances)
+		records := r.records(r.counts, exercise)
 		for _, group := range subsetsInOrder(names) {
 			// Sums of chances leave rounding noise where an effect is 0.
 			effect := math.Round(effects[group]/minRate) * minRate
@@ -124,7 +128,7 @@ func (r *fitReport) addGroups(errors []float64) {
 	r.Tables = append(r.Tables, table)
 }
 
-func (r *fitReport) addItemFit(c *census, chances tensor.Matrix) {
+func (r *fitReport) addItemFit(c *posteriorSums, chances tensor.Matrix) {
 	table := sdk.Table{Name: "item_fit", Label: "exercise", Columns: []string{"rmsea", "answers"}}
 	ids := make([]string, len(c.checked))
 	for place, exercise := range c.checked {
@@ -146,8 +150,9 @@ func (r *fitReport) addItemFit(c *census, chances tensor.Matrix) {
 
 func (r *fitReport) addAbsoluteFit(fit pairFit) {
 	if fit.pairs == 0 {
-		r.Findings = append(r.Findings, fmt.Sprintf(
-			"Absolute fit is not measured, as no two exercises have varied answers from the same %d students.", leastInPair))
+		const finding = "Absolute fit is not measured, " +
+			"as no two exercises have varied answers from the same %d students."
+		r.Findings = append(r.Findings, fmt.Sprintf(finding, leastInPair))
 		return
 	}
 	r.addFigure("srmsr", math.Sqrt(fit.squaredGaps/float64(fit.pairs)))
@@ -161,7 +166,7 @@ func (r *fitReport) addAbsoluteFit(fit pairFit) {
 	}
 }
 
-func (r *fitReport) addClassification(c *census) {
+func (r *fitReport) addClassification(c *posteriorSums) {
 	whole := c.classifyProfiles(r.lattice, r.counts.classes)
 	r.addFigure("profile_accuracy", whole.accuracy)
 	r.addFigure("profile_consistency", whole.consistency)
@@ -180,7 +185,7 @@ func (r *fitReport) addProfiles() {
 	table := sdk.Table{Name: "profiles", Label: "concepts", Columns: []string{"share", "profiles_alike"}}
 	names, sizes := allConceptNames(r.bank), r.sizes()
 	var shown []profile
-	for _, class := range tensor.Largest(narrowed(r.from.shares, 1).Data, min(maxProfilesShown, r.classes())) {
+	for _, class := range tensor.Largest(toMatrix(r.from.shares, 1).Data, min(maxProfilesShown, r.classes())) {
 		shown = append(shown, r.example[class])
 	}
 	labels.SortSets(shown, names)

@@ -19,8 +19,8 @@ type scorer struct {
 	bank      *sdk.Bank
 	fitted    fitted
 	*likelihood
-	// holders has, for each concept, the share of each class that has it.
-	holders [][]float32
+	// masteryShares has, for each concept, the share of each class that has it.
+	masteryShares [][]float32
 	// tags has each exercise's concepts, and effects its chances as terms.
 	tags    []profile
 	effects []float64
@@ -48,19 +48,19 @@ func (e estimator) newScorer(options sdk.Options, bank *sdk.Bank, l *lattice, f 
 		s.effects = append(s.effects, asTerms(ofExercise(l, exercise, f.chances))...)
 	}
 	for concept := range l.concepts {
-		holders := make([]float32, l.classes())
+		masteryShares := make([]float32, l.classes())
 		for i, class := range l.classOf {
 			if profile(i).Has(concept) {
-				holders[class] += float32(f.profiles[i] / p.shares[class])
+				masteryShares[class] += float32(f.profiles[i] / p.shares[class])
 			}
 		}
-		s.holders = append(s.holders, holders)
+		s.masteryShares = append(s.masteryShares, masteryShares)
 	}
 	return s
 }
 
-// admit returns the query's sheets, and a scorer that knows any newcomers which the query brings.
-func (s *scorer) admit(ctx context.Context, query *sdk.Query) (*scorer, tensor.Lists, error) {
+// withNewcomers returns the query's patterns, and a scorer that knows any newcomers which the query brings.
+func (s *scorer) withNewcomers(ctx context.Context, query *sdk.Query) (*scorer, tensor.Lists, error) {
 	bank := s.bank.Extend(&query.Added)
 	students, err := mark(&query.Cohort, bank, s.options)
 	if err != nil || query.Added.Empty() {
@@ -100,13 +100,15 @@ func (s *scorer) fitNewcomers(ctx context.Context, bank *sdk.Bank, students tens
 	known := s.exercises()
 	var respondents tensor.Lists
 	for student := range students.Len() {
-		// A sheet is sorted by exercise, so an answer to a newcomer comes last.
-		if sheet := students.Row(student); len(sheet) > 0 && int(sheet[len(sheet)-1]) >= wrong(known) {
-			respondents.Append(sheet...)
+		// A pattern is sorted by exercise, so an answer to a newcomer comes last.
+		if pattern := students.Row(student); len(pattern) > 0 && int(pattern[len(pattern)-1]) >= wrong(known) {
+			respondents.Append(pattern...)
 		}
 	}
-	e, profiles := newEM(l, merge(respondents)), withConcepts(s.fitted.profiles, l.concepts)
-	e.priors, e.holdsShares = e.pooledPriors(s.fitted.discrimination(s.lattice)), true
+	profiles := withConcepts(s.fitted.profiles, l.concepts)
+	e := newEM(l, merge(respondents))
+	e.priors = e.pooledPriors(s.fitted.discrimination(s.lattice))
+	e.holdsShares = true
 	start := parameters{e.start().chances, l.gather(profiles)}
 	e.hold(start, given.chances)
 	e.hold(start, s.chancesByExercise())
@@ -131,7 +133,8 @@ func (s *scorer) chancesByExercise() map[int][]float64 {
 func (s *scorer) withOwnPrior(ctx context.Context, students tensor.Lists) (*scorer, error) {
 	// The trained shares count for a part of one student. That settles only what the answers leave open.
 	const trainedStudents = 0.1
-	e, start := newEM(s.lattice, merge(students)), s.fitted.parameters(s.lattice)
+	e := newEM(s.lattice, merge(students))
+	start := s.fitted.parameters(s.lattice)
 	e.hold(start, s.chancesByExercise())
 	floats.AddScaled(e.priors.classes, trainedStudents, start.shares)
 	mode, err := e.solve(ctx, start, stopping{tolerance: 1e-4, steps: 200}, func(int) {})
@@ -144,62 +147,79 @@ func (s *scorer) withOwnPrior(ctx context.Context, students tensor.Lists) (*scor
 }
 
 func (s *scorer) Score(ctx context.Context, query *sdk.Query) (*sdk.Scores, error) {
-	s, students, err := s.admit(ctx, query)
+	s, students, err := s.withNewcomers(ctx, query)
 	if err == nil && query.OwnPrior {
 		s, err = s.withOwnPrior(ctx, students)
 	}
 	if err != nil {
 		return nil, err
 	}
-	scores, pairs, asked := query.NewScores(), query.PairsByStudent(), s.scoresByClass(query)
+	scores := query.NewScores()
+	pairs := query.PairsByStudent()
+	asked := s.scoresByClass(query)
 	err = s.visit(ctx, s.byTerm(students), query.Students, func(_ int, b *block) {
+		// Masteries and variances read the classes' rows, which sumRules then uses up.
 		variances := make([][blockSize]float32, len(asked))
 		for column, concept := range query.Concepts {
 			variances[column] = asked[column].variances(b)
 			mastery := s.mastery(b, concept)
-			for sheet := range b.size {
-				scores.Mastery.Row(b.first + sheet)[column] = min(mastery[sheet], 1)
+			for pattern := range b.size {
+				scores.Mastery.Row(b.first + pattern)[column] = min(mastery[pattern], 1)
 			}
 		}
 		s.sumRules(b)
-		for sheet := range b.size {
-			for column, exercise := range query.Grid {
-				scores.Grid.Row(b.first + sheet)[column] = s.chance(b, sheet, exercise)
-			}
-			for _, pair := range pairs.Row(b.first + sheet) {
-				scores.Pairs[pair] = s.chance(b, sheet, query.Pairs.Exercise[pair])
-			}
-		}
-		if len(asked) == 0 {
-			return
-		}
-		expected := query.ExpectedScores(scores.Grid.RowRange(b.first, b.first+b.size))
-		misfits := make([]interval.Misfit, len(asked))
-		for sheet := range b.size {
-			s.measureMisfits(misfits, asked, b, sheet, students.Row(b.first+sheet))
-			low, high := scores.Low.Row(b.first+sheet), scores.High.Row(b.first+sheet)
-			for column, misfit := range misfits {
-				mean, variance := expected.At(sheet, column), variances[column][sheet]
-				low[column], high[column] = misfit.Around(mean, variance, classAnswers)
-			}
+		s.fillChances(scores, query, pairs, b)
+		if len(asked) > 0 {
+			s.fillIntervals(scores, query, students, asked, variances, b)
 		}
 	})
 	return scores, err
 }
 
-// chance returns a sheet's probability of a right answer. The block must have its rules summed.
-func (s *scorer) chance(b *block, sheet int, exercise int32) float32 {
+// fillChances sets the grid and the pairs of a block's students. The block must have its rules summed.
+func (s *scorer) fillChances(scores *sdk.Scores, query *sdk.Query, pairsByStudent tensor.Lists, b *block) {
+	for pattern := range b.size {
+		student := b.first + pattern
+		for column, exercise := range query.Grid {
+			scores.Grid.Row(student)[column] = s.chance(b, pattern, exercise)
+		}
+		for _, pair := range pairsByStudent.Row(student) {
+			scores.Pairs[pair] = s.chance(b, pattern, query.Pairs.Exercise[pair])
+		}
+	}
+}
+
+// fillIntervals sets the intervals of a block's students, whose rows of the grid must be filled.
+func (s *scorer) fillIntervals(
+	scores *sdk.Scores, query *sdk.Query, students tensor.Lists, asked []classScores, variances [][blockSize]float32,
+	b *block,
+) {
+	expected := query.ExpectedScores(scores.Grid.RowRange(b.first, b.first+b.size))
+	misfits := make([]interval.Misfit, len(asked))
+	for pattern := range b.size {
+		student := b.first + pattern
+		s.measureMisfits(misfits, asked, b, pattern, students.Row(student))
+		low, high := scores.Low.Row(student), scores.High.Row(student)
+		for column, misfit := range misfits {
+			mean, variance := expected.At(pattern, column), variances[column][pattern]
+			low[column], high[column] = misfit.Around(mean, variance, classAnswers)
+		}
+	}
+}
+
+// chance returns a pattern's probability of a right answer. The block must have its rules summed.
+func (s *scorer) chance(b *block, pattern int, exercise int32) float32 {
 	effects := s.effects[s.firstGroup(int(exercise)):]
 	sum := effects[0]
 	for i, rule := range s.rulesOf(int(exercise)) {
-		sum += effects[i+1] * float64(b.byRule[int(rule)*b.size+sheet])
+		sum += effects[i+1] * float64(b.byRule[int(rule)*b.size+pattern])
 	}
 	return probability(sum)
 }
 
-// mastery returns each sheet's probability of having a concept.
+// mastery returns each pattern's probability of having a concept.
 func (s *scorer) mastery(b *block, concept int32) (mastery [blockSize]float32) {
-	for class, share := range s.holders[concept] {
+	for class, share := range s.masteryShares[concept] {
 		if share > 0 {
 			tensor.AddScaled(mastery[:b.size], share, b.class(class))
 		}

@@ -143,7 +143,7 @@ func TestNewExercisesAreFittedFromTheQuery(t *testing.T) {
 	added.Tags.Append(3)
 	w.add(0.05, 0.4, 0, 1)
 	cohort, _ := w.draw(2, 2000, 1)
-	extended, _, err := s.admit(t.Context(), &sdk.Query{Cohort: cohort, Added: added})
+	extended, _, err := s.withNewcomers(t.Context(), &sdk.Query{Cohort: cohort, Added: added})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -188,6 +188,7 @@ func TestExplainNamesTheGapAndTheStrategy(t *testing.T) {
 		if findings := strings.Join(report.Findings, " "); !strings.Contains(findings, want) {
 			t.Errorf("got %q, want %q in it", findings, want)
 		}
-		wantNear(t, "the probability", figure(report, "probability"), float64(must(s.Score(t.Context(), query)).Pairs[0]), 1e-6)
+		scored := must(s.Score(t.Context(), query)).Pairs[0]
+		wantNear(t, "the probability", figure(report, "probability"), float64(scored), 1e-6)
 	}
 }

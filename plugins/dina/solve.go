@@ -67,18 +67,20 @@ func (e *em) solve(ctx context.Context, start parameters, until stopping, progre
 		}
 		return !s.converged && s.iterations < until.steps
 	}
-	for reach := 1.0; advance(start, math.Inf(-1)) && advance(s.to, math.Inf(-1)); start = s.to {
+	reach := 1.0
+	for advance(start, math.Inf(-1)) && advance(s.to, math.Inf(-1)) {
 		second := s.step
 		leap, length := e.extrapolate(start, second.from, second.to, reach)
 		if !advance(leap, second.objective-slack) {
 			break
 		}
-		if s.counts == second.counts {
+		if wasRefused := s.counts == second.counts; wasRefused {
 			reach = max(1, length/reachGrowth)
 		} else if length == reach {
 			reach *= reachGrowth
 		}
 		progress(s.iterations)
+		start = s.to
 	}
 	return s, err
 }
@@ -118,7 +120,8 @@ func (e *em) extrapolate(first, second, third parameters, reach float64) (leap p
 func (p parameters) roots() []float64 {
 	roots := slices.Concat(p.chances, p.shares)
 	for i, value := range roots {
-		if roots[i] = math.Sqrt(value); i < len(p.chances) {
+		roots[i] = math.Sqrt(value)
+		if i < len(p.chances) {
 			roots[i] = math.Asin(roots[i])
 		}
 	}

@@ -53,47 +53,50 @@ func (f fitted) parameters(l *lattice) parameters {
 }
 
 func (e estimator) state(f fitted) sdk.State {
-	arrays := map[string]tensor.Matrix{profilesArray: narrowed(f.profiles, len(f.profiles))}
+	arrays := map[string]tensor.Matrix{profilesArray: toMatrix(f.profiles, len(f.profiles))}
 	var cells []float64
 	if e.isBinary() {
 		for i := 0; i < len(f.chances); i += 2 {
 			cells = append(cells, f.chances[i], 1-f.chances[i+1], f.answers[i], f.answers[i+1])
 		}
-		arrays[exercisesArray] = narrowed(cells, exerciseColumns)
+		arrays[exercisesArray] = toMatrix(cells, exerciseColumns)
 	} else {
 		for i, chance := range f.chances {
 			cells = append(cells, chance, f.answers[i])
 		}
-		arrays[groupsArray] = narrowed(cells, groupColumns)
+		arrays[groupsArray] = toMatrix(cells, groupColumns)
 	}
 	return sdk.State{Arrays: arrays}
 }
 
 func (e estimator) readState(state sdk.State, l *lattice) (fitted, error) {
-	f := fitted{profiles: widened(state.Arrays[profilesArray].Data)}
+	f := fitted{profiles: toFloat64(state.Arrays[profilesArray].Data)}
 	if e.isBinary() {
-		for row := range slices.Chunk(widened(state.Arrays[exercisesArray].Data), exerciseColumns) {
+		for row := range slices.Chunk(toFloat64(state.Arrays[exercisesArray].Data), exerciseColumns) {
 			if len(row) == exerciseColumns {
-				f.chances, f.answers = append(f.chances, row[0], 1-row[1]), append(f.answers, row[2], row[3])
+				f.chances = append(f.chances, row[0], 1-row[1])
+				f.answers = append(f.answers, row[2], row[3])
 			}
 		}
 	} else {
-		for row := range slices.Chunk(widened(state.Arrays[groupsArray].Data), groupColumns) {
+		for row := range slices.Chunk(toFloat64(state.Arrays[groupsArray].Data), groupColumns) {
 			if len(row) == groupColumns {
-				f.chances, f.answers = append(f.chances, row[0]), append(f.answers, row[1])
+				f.chances = append(f.chances, row[0])
+				f.answers = append(f.answers, row[1])
 			}
 		}
 	}
 	isOutside := func(value float64) bool { return !(value > 0 && value < 1) }
 	isNone := func(answers float64) bool { return !(answers > 0) }
-	if len(f.chances) != l.groups() || len(f.profiles) != len(l.classOf) || slices.ContainsFunc(f.answers, isNone) ||
-		slices.ContainsFunc(f.chances, isOutside) || slices.ContainsFunc(f.profiles, isOutside) {
+	hasShape := len(f.chances) == l.groups() && len(f.profiles) == len(l.classOf)
+	hasBadShare := slices.ContainsFunc(f.chances, isOutside) || slices.ContainsFunc(f.profiles, isOutside)
+	if !hasShape || hasBadShare || slices.ContainsFunc(f.answers, isNone) {
 		return f, errors.New("the model's parameters do not fit its exercises and concepts; train it again")
 	}
 	return f, nil
 }
 
-func narrowed(cells []float64, columns int) tensor.Matrix {
+func toMatrix(cells []float64, columns int) tensor.Matrix {
 	m := tensor.New(len(cells)/columns, columns)
 	for i, cell := range cells {
 		m.Data[i] = float32(cell)
@@ -101,7 +104,7 @@ func narrowed(cells []float64, columns int) tensor.Matrix {
 	return m
 }
 
-func widened(cells []float32) []float64 {
+func toFloat64(cells []float32) []float64 {
 	wide := make([]float64, len(cells))
 	for i, cell := range cells {
 		wide[i] = float64(cell)

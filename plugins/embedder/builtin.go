@@ -39,7 +39,8 @@ func (builtin) Embed(ctx context.Context, texts []string) (tensor.Matrix, error)
 		if err := ctx.Err(); err != nil {
 			return tensor.Matrix{}, err
 		}
-		for word := range strings.FieldsSeq(strings.ToLower(norm.NFKC.String(firstRunes(text, builtinMaxRunes)))) {
+		folded := strings.ToLower(norm.NFKC.String(firstRunes(text, builtinMaxRunes)))
+		for word := range strings.FieldsSeq(folded) {
 			grams.addWord(word)
 		}
 		grams.drainInto(vectors.Row(i))
@@ -49,9 +50,10 @@ func (builtin) Embed(ctx context.Context, texts []string) (tensor.Matrix, error)
 
 func firstRunes(text string, count int) string {
 	for offset := range text {
-		if count--; count < 0 {
+		if count <= 0 {
 			return text[:offset]
 		}
+		count--
 	}
 	return text
 }

@@ -39,7 +39,9 @@ func TestLikeTextsAreCloseInAnyScript(t *testing.T) {
 		{"сложение дробей", "сложите дроби", "площадь круга"},
 	} {
 		v := embed(t, texts...)
-		if length, like, unlike := dot(v.Row(0), v.Row(0)), dot(v.Row(0), v.Row(1)), dot(v.Row(0), v.Row(2)); math.Abs(length-1) > 1e-5 || like < unlike+0.2 {
+		length := dot(v.Row(0), v.Row(0))
+		like, unlike := dot(v.Row(0), v.Row(1)), dot(v.Row(0), v.Row(2))
+		if math.Abs(length-1) > 1e-5 || like < unlike+0.2 {
 			t.Errorf("%q: length %v, like %v, unlike %v", texts, length, like, unlike)
 		}
 	}

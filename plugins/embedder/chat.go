@@ -24,7 +24,8 @@ type choice struct {
 // Complete refuses a reply that was filtered, cut short or is empty as invalid, since asking again would not help.
 func (r *remote) Complete(ctx context.Context, system, user string) (string, error) {
 	if r.model == "" {
-		return "", sdk.Invalid("model", "it is missing; name the chat model, since its answers are cached under that name")
+		const remedy = "name the chat model, since its answers are cached under that name"
+		return "", sdk.Invalid("model", "it is missing; %s", remedy)
 	}
 	ctx, cancel := r.withBudget(ctx)
 	defer cancel()

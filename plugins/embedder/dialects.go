@@ -33,7 +33,10 @@ const (
 var dialects = map[string]dialect{
 	"openai": {url: "https://api.openai.com", path: "/v1", needsKey: true, maxTexts: 2048, reasons: true},
 	"azure":  {path: "/openai/v1", needsKey: true, keyHeader: "api-key", maxTexts: 2048, reasons: true},
-	"gemini": {url: "https://generativelanguage.googleapis.com", path: "/v1beta/openai", needsKey: true, maxTexts: 100, reasons: true},
+	"gemini": {
+		url: "https://generativelanguage.googleapis.com", path: "/v1beta/openai",
+		needsKey: true, maxTexts: 100, reasons: true,
+	},
 	"cohere": {url: "https://api.cohere.ai", path: "/compatibility/v1", needsKey: true, maxTexts: 96},
 	"voyage": {url: "https://api.voyageai.com", path: "/v1", needsKey: true, maxTexts: 1000, maxBytes: 120_000},
 

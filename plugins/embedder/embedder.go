@@ -24,11 +24,23 @@ func (embedder) Describe() sdk.Description {
 				Help:    "where vectors come from; builtin hashes character n-grams on this machine",
 			},
 			{Name: "model", Kind: sdk.KindText, Help: "the provider's name for the model; on Azure, the deployment"},
-			{Name: "url", Kind: sdk.KindText, Help: "the address that /embeddings is added to, if not the provider's usual one"},
-			{Name: "batch", Kind: sdk.KindInt, Default: "0", Max: 256, Help: "most texts in a request; 0 suits the provider"},
-			// A character is at most four tokens, so the default fits in the 8,192 that hosted models read.
-			{Name: "max_chars", Kind: sdk.KindInt, Default: "2000", Min: shortestCut, Max: 100_000, Help: "how much of a text is read"},
-			{Name: "timeout", Kind: sdk.KindFloat, Default: "60", Min: 0.01, Max: callBudget.Seconds(), Help: "seconds to wait for a reply"},
+			{
+				Name: "url", Kind: sdk.KindText,
+				Help: "the address that /embeddings is added to, if not the provider's usual one",
+			},
+			{
+				Name: "batch", Kind: sdk.KindInt, Default: "0", Max: 256,
+				Help: "most texts in a request; 0 suits the provider",
+			},
+			{
+				// A character is at most four tokens, so the default fits in the 8,192 that hosted models read.
+				Name: "max_chars", Kind: sdk.KindInt, Default: "2000", Min: shortestCut, Max: 100_000,
+				Help: "how much of a text is read",
+			},
+			{
+				Name: "timeout", Kind: sdk.KindFloat, Default: "60", Min: 0.01, Max: callBudget.Seconds(),
+				Help: "seconds to wait for a reply",
+			},
 		},
 		StateVersion: 1,
 	}
@@ -43,7 +55,8 @@ func (e embedder) Open(_ context.Context, profile *sdk.Profile) (sdk.Provider, e
 	case settings["provider"] != builtinProvider:
 		return newRemote(settings, profile.Key)
 	case settings["model"] != "" || settings["url"] != "":
-		return nil, sdk.Invalid("provider", "the built-in one takes no model or url; name the provider that they belong to")
+		const remedy = "name the provider that they belong to"
+		return nil, sdk.Invalid("provider", "the built-in one takes no model or url; %s", remedy)
 	default:
 		return builtin{}, nil
 	}

@@ -4,7 +4,8 @@
 // a server with routes of OpenAI's shape, reached by one client:
 //
 //	dialects.go   how the providers differ
-//	remote.go     embeddings and chat: batches, over-long text, checking a reply
+//	remote.go     embeddings: batches, over-long text, checking a reply
+//	chat.go       prompts for a chat model
 //	post.go       one request, with its retries
 //	refusal.go    what a provider's error means
 package main

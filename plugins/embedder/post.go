@@ -66,7 +66,8 @@ func (r *remote) post(ctx context.Context, route string, request, reply any) err
 		if refused, ok := errors.AsType[*refusal](err); ok {
 			allowed = refused.tries()
 		}
-		if tries++; tries >= allowed {
+		tries++
+		if tries >= allowed {
 			err = backoff.Permanent(err)
 		}
 		return body, err
@@ -84,7 +85,8 @@ func (r *remote) post(ctx context.Context, route string, request, reply any) err
 func (r *remote) send(ctx context.Context, route string, encoded []byte) ([]byte, error) {
 	bounded, cancel := context.WithTimeout(ctx, r.timeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(bounded, http.MethodPost, r.base.JoinPath(route).String(), bytes.NewReader(encoded))
+	address := r.base.JoinPath(route).String()
+	request, err := http.NewRequestWithContext(bounded, http.MethodPost, address, bytes.NewReader(encoded))
 	if err != nil {
 		return nil, backoff.Permanent(err)
 	}
@@ -117,13 +119,15 @@ func (r *remote) unanswered(ctx context.Context, err error) error {
 		return backoff.Permanent(context.Cause(ctx))
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		return backoff.Permanent(sdk.Unavailable("%s did not answer in %v; check the server, or raise timeout or lower batch",
-			r, r.timeout.Round(time.Millisecond)))
+		waited := r.timeout.Round(time.Millisecond)
+		late := sdk.Unavailable("%s did not answer in %v; check the server, or raise timeout or lower batch", r, waited)
+		return backoff.Permanent(late)
 	}
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err
 	}
-	failure := sdk.Unavailable("%s cannot be reached (%s); start the server, or correct the url", r, r.redact(err.Error()))
+	cause := r.redact(err.Error())
+	failure := sdk.Unavailable("%s cannot be reached (%s); start the server, or correct the url", r, cause)
 	if operation, ok := errors.AsType[*net.OpError](err); ok && operation.Op == "dial" {
 		return backoff.Permanent(failure)
 	}

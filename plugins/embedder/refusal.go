@@ -28,8 +28,9 @@ type refusal struct {
 
 var (
 	// Providers agree on no code for these, so their words must tell.
-	aboutSize = regexp.MustCompile(`(?i)too (large|long|many tokens)|context (length|size)|max(imum)? .*tokens|less than \d+ tokens|batch size|in one batch`)
-	aboutKey  = regexp.MustCompile(`(?i)api[ _-]?key`)
+	aboutSize = regexp.MustCompile(`(?i)too (large|long|many tokens)|context (length|size)|max(imum)? .*tokens|` +
+		`less than \d+ tokens|batch size|in one batch`)
+	aboutKey = regexp.MustCompile(`(?i)api[ _-]?key`)
 	// OpenAI says this of a request that is over a whole minute's allowance, which no wait cures.
 	overAllowance = regexp.MustCompile(`(?i)request too large`)
 	// A local server says one of these until its model is in memory, or while its queue is full.
@@ -84,7 +85,7 @@ func (f *refusal) tooLarge() bool {
 // tries returns how often to send a request that is refused in this way. The call's time may run out first.
 func (f *refusal) tries() int {
 	switch {
-	case !f.passing():
+	case !f.isTemporary():
 		return 1
 	case f.status == http.StatusTooManyRequests:
 		return limitedTries
@@ -95,8 +96,8 @@ func (f *refusal) tries() int {
 	}
 }
 
-// passing reports whether the same request may succeed later.
-func (f *refusal) passing() bool {
+// isTemporary reports whether the same request may succeed later.
+func (f *refusal) isTemporary() bool {
 	switch f.status {
 	case http.StatusTooManyRequests:
 		return !strings.Contains(f.body, "insufficient_quota") && !f.tooLarge()
@@ -120,15 +121,18 @@ func (f *refusal) Unwrap() []error {
 func (f *refusal) explain() error {
 	said := fmt.Sprintf("%d: %.200s", f.status, cmp.Or(f.message, http.StatusText(f.status)))
 	switch {
-	case f.passing():
+	case f.isTemporary():
 		return sdk.Unavailable("%s is busy or failing (%s); try again later", f.from, said)
 	case f.status == http.StatusTooManyRequests && !f.tooLarge():
-		return sdk.Invalid("", "%s says that the account's quota is used up; add credit, or use another profile", f.from)
+		const remedy = "add credit, or use another profile"
+		return sdk.Invalid("", "%s says that the account's quota is used up; %s", f.from, remedy)
 	case f.status == http.StatusUnauthorized || f.status == http.StatusForbidden || aboutKey.MatchString(f.message):
 		// The provider's own words may quote part of the key.
-		return sdk.Invalid("", "%s refused the key (%d); check what key_env or key_file names, and what the key may use", f.from, f.status)
+		const remedy = "check what key_env or key_file names, and what the key may use"
+		return sdk.Invalid("", "%s refused the key (%d); %s", f.from, f.status, remedy)
 	case f.status == http.StatusNotFound:
-		return sdk.Invalid("", "%s has no model %q, or no such route (%s); check model and url", f.from, f.from.model, said)
+		model := f.from.model
+		return sdk.Invalid("", "%s has no model %q, or no such route (%s); check model and url", f.from, model, said)
 	case f.status < http.StatusBadRequest:
 		return sdk.Invalid("", "%s redirects elsewhere (%d); set url to the final address", f.from, f.status)
 	default:

@@ -41,7 +41,8 @@ func newRemote(settings sdk.Options, key string) (*remote, error) {
 		dialect: dialects[name], name: name, model: settings["model"], key: key,
 		maxRunes: settings.Int("max_chars"), timeout: time.Duration(settings.Float("timeout") * float64(time.Second)),
 	}
-	r.maxTexts, r.maxBytes = cmp.Or(settings.Int("batch"), r.maxTexts), cmp.Or(r.maxBytes, usualMaxBytes)
+	r.maxTexts = cmp.Or(settings.Int("batch"), r.maxTexts)
+	r.maxBytes = cmp.Or(r.maxBytes, usualMaxBytes)
 	base, err := url.Parse(cmp.Or(settings["url"], r.url))
 	switch {
 	case err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https":
@@ -51,17 +52,21 @@ func newRemote(settings sdk.Options, key string) (*remote, error) {
 	case r.model == "" && !r.oneModel:
 		return nil, sdk.Invalid("model", "it is missing; name the model that %s should use", name)
 	case r.needsKey && key == "":
-		return nil, sdk.Invalid("key_env", "%s needs a key; name the environment variable that holds it, or its file in key_file", name)
+		const remedy = "name the environment variable that holds it, or its file in key_file"
+		return nil, sdk.Invalid("key_env", "%s needs a key; %s", name, remedy)
 	}
 	// Providers' pages show the address with a route as often as without.
 	path := strings.TrimSuffix(base.Path, "/")
-	base.Path = cmp.Or(strings.TrimSuffix(strings.TrimSuffix(path, embeddingsRoute), chatRoute), r.path)
+	path = strings.TrimSuffix(path, embeddingsRoute)
+	path = strings.TrimSuffix(path, chatRoute)
+	base.Path = cmp.Or(path, r.path)
 	r.base = base
 	return r, nil
 }
 
 func (r *remote) Info() sdk.ProviderInfo {
-	return sdk.ProviderInfo{Identity: strings.TrimSuffix(r.name+"/"+r.model, "/"), MaxTexts: r.maxTexts, MaxRunes: r.maxRunes}
+	identity := strings.TrimSuffix(r.name+"/"+r.model, "/")
+	return sdk.ProviderInfo{Identity: identity, MaxTexts: r.maxTexts, MaxRunes: r.maxRunes}
 }
 
 func (r *remote) Embed(ctx context.Context, texts []string) (tensor.Matrix, error) {
@@ -72,7 +77,8 @@ func (r *remote) Embed(ctx context.Context, texts []string) (tensor.Matrix, erro
 	var rows []int
 	for row, text := range texts {
 		if text = firstRunes(strings.TrimSpace(text), r.maxRunes); text != "" {
-			worded, rows = append(worded, text), append(rows, row)
+			worded = append(worded, text)
+			rows = append(rows, row)
 		}
 	}
 	if len(worded) == 0 {
@@ -135,7 +141,8 @@ func (r *remote) request(ctx context.Context, texts []string) ([][]number, error
 	vectors := make([][]number, len(texts))
 	for _, item := range reply.Data {
 		if item.Index < 0 || item.Index >= len(texts) || vectors[item.Index] != nil {
-			return nil, r.faulty("vectors that cannot be matched to their texts (index %d is repeated or out of range)", item.Index)
+			const fault = "vectors that cannot be matched to their texts (index %d is repeated or out of range)"
+			return nil, r.faulty(fault, item.Index)
 		}
 		vectors[item.Index] = item.Embedding
 	}

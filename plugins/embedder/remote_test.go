@@ -87,7 +87,8 @@ func TestEveryProviderWithItsQuirks(t *testing.T) {
 			provider, _ := dial(t, name, q, nil)
 			vectors, err := provider.Embed(t.Context(), texts)
 			mustBeVectorsOf(t, texts, vectors, err)
-			if answer, err := provider.Complete(t.Context(), "system", "user"); err != nil || !strings.HasPrefix(answer, "Summary of 4 bytes") {
+			answer, err := provider.Complete(t.Context(), "system", "user")
+			if err != nil || !strings.HasPrefix(answer, "Summary of 4 bytes") {
 				t.Errorf("chat gave %q, %v", answer, err)
 			}
 		})
@@ -96,8 +97,9 @@ func TestEveryProviderWithItsQuirks(t *testing.T) {
 
 func TestOverLongTextIsCut(t *testing.T) {
 	long := strings.Repeat("é", 3000)
+	const overBatch = "input (900 tokens) is too large to process. increase the physical batch size"
 	for _, tooLarge := range []reply{
-		{Status: 500, Body: `{"error":{"code":500,"message":"input (900 tokens) is too large to process. increase the physical batch size"}}`},
+		{Status: 500, Body: `{"error":{"code":500,"message":"` + overBatch + `"}}`},
 		{Status: 413, Body: `{"message":"refused","code":413,"type":"Validation"}`},
 		{Status: 400, Body: `{"error":{"message":"This model's maximum context length is 8192 tokens"}}`},
 		{Status: 400, Body: `{"detail":"The max allowed tokens per submitted batch is 120000."}`},
@@ -118,7 +120,11 @@ func soon(status int) reply {
 }
 
 func TestPassingFaultsAreRetried(t *testing.T) {
-	for _, refusals := range [][]reply{{soon(408), soon(409), soon(503)}, {soon(424), {Status: 502, Body: "<html>"}}, slices.Repeat([]reply{soon(429)}, 9)} {
+	for _, refusals := range [][]reply{
+		{soon(408), soon(409), soon(503)},
+		{soon(424), {Status: 502, Body: "<html>"}},
+		slices.Repeat([]reply{soon(429)}, 9),
+	} {
 		provider, _ := dial(t, "tei", quirks{Refusals: refusals}, nil)
 		vectors, err := provider.Embed(t.Context(), []string{"a"})
 		mustBeVectorsOf(t, []string{"a"}, vectors, err)
@@ -191,7 +197,8 @@ func TestAskedDelay(t *testing.T) {
 		{nil, `[{"error": {"details": [{"retryDelay": "8.5s"}]}}]`, 8500 * time.Millisecond},
 		{http.Header{"Retry-After": {"soon"}}, "", 0},
 	} {
-		if got := new(remote).readRefusal(&http.Response{Header: test.header}, []byte(test.body)).wait; got != test.want {
+		refused := new(remote).readRefusal(&http.Response{Header: test.header}, []byte(test.body))
+		if got := refused.wait; got != test.want {
 			t.Errorf("%v %s: %v", test.header, test.body, got)
 		}
 	}
@@ -215,19 +222,21 @@ func TestFailuresNameTheirCause(t *testing.T) {
 		{once(400, `{"detail":"bad `+testKey+`"}`), nil, "400: bad [key]", 1},
 		{once(200, "<html>"), nil, "not the JSON expected", 1},
 		{once(0, ""), sdk.Options{"timeout": "0.3"}, "did not answer in 300ms", 1},
-		{quirks{Refusals: []reply{{Status: 307, Header: map[string]string{"Location": "/v1/embeddings"}}}}, nil, "redirects", 1},
-		{quirks{Refusals: []reply{{Status: 429, Header: map[string]string{"Retry-After": "86400"}}}}, nil, "try again later", 1},
+		{onceWithHeader(307, "Location", "/v1/embeddings"), nil, "redirects", 1},
+		{onceWithHeader(429, "Retry-After", "86400"), nil, "try again later", 1},
 		{quirks{Refusals: slices.Repeat([]reply{soon(503)}, 20)}, nil, "busy or failing (503", faultTries},
 		{quirks{Tamper: func(data items) items { return data[1:] }}, nil, "1 vectors for 2 texts", 1},
 		{quirks{Tamper: func(data items) items { data[1].Index = nil; return data }}, nil, "cannot be matched", 1},
-		{quirks{Tamper: func(data items) items { data[1].Embedding = data[1].Embedding[1:]; return data }}, nil, "widths 80 and 79", 1},
+		{quirks{Tamper: shortenSecond}, nil, "widths 80 and 79", 1},
 		{quirks{Tamper: first(nil)}, nil, "not finite", 1},
 		{quirks{Tamper: first("NaN")}, nil, "not finite", 1},
 		{quirks{Tamper: first(1e300)}, nil, "not finite", 1},
 	} {
 		provider, server := dial(t, "openai", test.quirks, test.settings)
 		_, err := provider.Embed(t.Context(), []string{"a", "b"})
-		if sdk.CodeOf(err) == sdk.CodeInternal || !strings.Contains(err.Error(), test.want) || strings.Contains(err.Error(), testKey) {
+		said := fmt.Sprint(err)
+		showsKey := strings.Contains(said, testKey)
+		if sdk.CodeOf(err) == sdk.CodeInternal || !strings.Contains(said, test.want) || showsKey {
 			t.Errorf("want %q, got %v", test.want, err)
 		}
 		if got := len(server.Reset(quirks{})); got > test.requests {
@@ -263,8 +272,20 @@ func TestProfiles(t *testing.T) {
 		opened, err := embedder{}.Open(t.Context(), &sdk.Profile{
 			Settings: sdk.Options{"provider": test.provider, "url": test.url, "model": test.model}, Key: test.key,
 		})
-		if err == nil && opened.(*remote).base.String() != test.want || err != nil && !strings.HasPrefix(err.Error(), test.want) {
+		wrongAddress := err == nil && opened.(*remote).base.String() != test.want
+		wrongError := err != nil && !strings.HasPrefix(err.Error(), test.want)
+		if wrongAddress || wrongError {
 			t.Errorf("%+v gave %v, %v", test, opened, err)
 		}
 	}
+}
+
+// onceWithHeader refuses the first request with a status and one header.
+func onceWithHeader(status int, name, value string) quirks {
+	return quirks{Refusals: []reply{{Status: status, Header: map[string]string{name: value}}}}
+}
+
+func shortenSecond(data []providertest.Item) []providertest.Item {
+	data[1].Embedding = data[1].Embedding[1:]
+	return data
 }

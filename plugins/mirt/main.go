@@ -17,8 +17,9 @@ const ease interaction.Dense = "ease"
 
 func (mirt) Describe() sdk.Description {
 	return sdk.Description{
-		Name:         "mirt",
-		Summary:      "The logit is the dot product of the student's and the exercise's vectors, plus the exercise's ease.",
+		Name: "mirt",
+		Summary: "The logit is the dot product of the student's and the exercise's vectors, " +
+			"plus the exercise's ease.",
 		Capabilities: interaction.Inductive,
 		StateVersion: 1,
 	}

@@ -42,11 +42,12 @@ func (ncdm) Init(request *sdk.InitRequest) ([]sdk.Param, error) {
 func (ncdm) Bind(t *nn.Tape, m *interaction.Model) interaction.Head {
 	abilityWeight, abilityBias := ability.bind(t, m)
 	difficultyWeight, difficultyBias := difficulty.bind(t, m)
+	tags := m.Bank.Tags
 	return interaction.Gap{
 		Abilities: func(t *nn.Tape, students *nn.Var, student, concept []int32) *nn.Var {
 			return t.Add(t.PairDots(students, student, abilityWeight, concept), t.Gather(abilityBias, concept))
 		},
-		Difficulty:     t.Add(t.EdgeDots(m.Exercises, difficultyWeight, m.Bank.Tags), t.Gather(difficultyBias, m.Bank.Tags.Index)),
+		Difficulty:     t.Add(t.EdgeDots(m.Exercises, difficultyWeight, tags), t.Gather(difficultyBias, tags.Index)),
 		Discrimination: interaction.Discrimination(t, m, discrimination),
 	}.Head(t, m)
 }

@@ -21,8 +21,8 @@ type column struct {
 	shared []response
 }
 
-// sheet is the answers of a cohort.
-type sheet struct {
+// answerTable is the answers of a cohort.
+type answerTable struct {
 	columns []column
 	// testing lists, for each skill, the columns that depend on it.
 	testing [][]int
@@ -32,8 +32,8 @@ type sheet struct {
 	step float64
 }
 
-func newSheet(columns []column, exercises []exercise, skills int, counts []float32) *sheet {
-	s := &sheet{columns: columns, testing: make([][]int, skills), counts: counts}
+func newAnswerTable(columns []column, exercises []exercise, skills int, counts []float32) *answerTable {
+	s := &answerTable{columns: columns, testing: make([][]int, skills), counts: counts}
 	for i, column := range columns {
 		for _, skill := range exercises[column.exercise].tags {
 			s.testing[skill] = append(s.testing[skill], i)
@@ -42,14 +42,16 @@ func newSheet(columns []column, exercises []exercise, skills int, counts []float
 	return s
 }
 
-// trainingSheet has a column for each exercise.
-func trainingSheet(cohort *sdk.Cohort, exercises []exercise, skills int) *sheet {
+// trainingTable has a column for each exercise.
+func trainingTable(cohort *sdk.Cohort, exercises []exercise, skills int) *answerTable {
 	columns, counts := make([]column, len(exercises)), make([]float32, cohort.Students)
 	for i, student := range cohort.Responses.Student {
 		e := cohort.Responses.Exercise[i]
 		c := &columns[e]
 		sign, base := encode(cohort.Responses.Score[i], exercises[e].graded)
-		c.students, c.sign, c.base = append(c.students, student), append(c.sign, sign), append(c.base, base)
+		c.students = append(c.students, student)
+		c.sign = append(c.sign, sign)
+		c.base = append(c.base, base)
 		counts[student]++
 	}
 	for e := range columns {
@@ -61,7 +63,7 @@ func trainingSheet(cohort *sdk.Cohort, exercises []exercise, skills int) *sheet 
 			c.spread(cohort.Students)
 		}
 	}
-	s := newSheet(columns, exercises, skills, counts)
+	s := newAnswerTable(columns, exercises, skills, counts)
 	s.step = summariseGraded(cohort.Responses, exercises).step
 	return s
 }

@@ -29,7 +29,7 @@ func BenchmarkSweep(b *testing.B) {
 		}
 		bank := newBank(size.concepts, tags...)
 		s := &sampler{exercises: newExercises(&bank, measureRules{setting: learned})}
-		answers := trainingSheet(&cohort, s.exercises, size.concepts)
+		answers := trainingTable(&cohort, s.exercises, size.concepts)
 		c := s.start(nil, answers, random)
 		b.Run(fmt.Sprintf("%dx%d/chain", size.students, size.exercises), func(b *testing.B) {
 			for b.Loop() {

@@ -12,17 +12,17 @@ import (
 // chain is one Markov chain over the students and the parameters.
 type chain struct {
 	*cohort
-	// walkers has one for each exercise, and paces one for each skill's difficulty.
-	walkers []*walker
-	paces   []pace
+	// walkers has one for each exercise, and stepSizes one for each skill's difficulty.
+	walkers   []*walker
+	stepSizes []stepSize
 	// warming is true while the steps are being tuned.
 	warming bool
 }
 
 // newChain puts a copy of the exercises at the positions, and lets new students settle around them.
-func newChain(from *parameters, positions [][]float64, answers *sheet, random noise) *chain {
+func newChain(from *parameters, positions [][]float64, answers *answerTable, random noise) *chain {
 	p := from.clone()
-	c := &chain{paces: slices.Repeat([]pace{{size: 0.3, target: 0.4}}, len(p.difficulty))}
+	c := &chain{stepSizes: slices.Repeat([]stepSize{{size: 0.3, target: 0.4}}, len(p.difficulty))}
 	for i, position := range positions {
 		e := &p.exercises[i]
 		e.moveToPaper(position)
@@ -32,7 +32,7 @@ func newChain(from *parameters, positions [][]float64, answers *sheet, random no
 	for range settlingSweeps {
 		c.cohort.sweep()
 	}
-	c.survey(0)
+	c.measureSlopes(0)
 	return c
 }
 
@@ -68,7 +68,8 @@ func (c *chain) tryExercise(i int, x tensor.Matrix, rows []int32) float64 {
 func (c *chain) settleExercise(i int, accepted bool) {
 	w := c.walkers[i]
 	if accepted {
-		c.fit[i], c.trial[i], w.position, w.proposal = c.trial[i], c.fit[i], w.proposal, w.position
+		c.fit[i], c.trial[i] = c.trial[i], c.fit[i]
+		w.position, w.proposal = w.proposal, w.position
 	} else {
 		c.exercises[i].moveToPaper(w.position)
 	}
@@ -80,14 +81,16 @@ func (c *chain) updateExercise(i int) {
 	x, rows := c.masteriesOf(i)
 	const steps = 3
 	for range steps {
-		w.wander(c.noise)
-		c.settleExercise(i, c.accepts(&w.pace, c.tryExercise(i, x, rows)))
+		w.proposeStep(c.noise)
+		c.settleExercise(i, c.accepts(&w.stepSize, c.tryExercise(i, x, rows)))
 	}
 }
 
 // drawDifficulty is a Gibbs draw given the students' b. It mixes well when each student has many answers.
 func (c *chain) drawDifficulty(skill int) {
-	c.difficulty[skill] = c.drawNormal(float64(tensor.Sum(c.b.Row(skill))), float64(len(c.theta))+1/(difficultySpread*difficultySpread))
+	pull := float64(tensor.Sum(c.b.Row(skill)))
+	precision := float64(len(c.theta)) + 1/(difficultySpread*difficultySpread)
+	c.difficulty[skill] = c.drawNormal(pull, precision)
 }
 
 func (c *chain) drawNormal(pull, precision float64) float32 {
@@ -97,18 +100,19 @@ func (c *chain) drawNormal(pull, precision float64) float32 {
 // moveDifficulty shifts a skill's difficulty together with every student's b, while the exercises that test it
 // make up for the shift. It mixes well when each student has few answers.
 func (c *chain) moveDifficulty(skill int) {
-	now, shift := float64(c.difficulty[skill]), c.paces[skill].size*c.noise.NormFloat64()
+	now := float64(c.difficulty[skill])
+	shift := c.stepSizes[skill].size * c.noise.NormFloat64()
 	tensor.Linear(c.newB, c.b.Row(skill), 1, float32(shift))
 	masteries, old := c.x.Row(skill), c.oldX.Row(0)
 	copy(old, masteries)
 	mastery(masteries, c.theta, c.a.Row(skill), c.newB)
 	logRatio := (now*now - (now+shift)*(now+shift)) / (2 * difficultySpread * difficultySpread)
 	for _, i := range c.testing[skill] {
-		c.walkers[i].follow(slices.Index(c.exercises[i].tags, int32(skill)), shift)
+		c.walkers[i].proposeWithShift(slices.Index(c.exercises[i].tags, int32(skill)), shift)
 		x, rows := c.masteriesOf(i)
 		logRatio += c.tryExercise(i, x, rows)
 	}
-	accepted := c.accepts(&c.paces[skill], logRatio)
+	accepted := c.accepts(&c.stepSizes[skill], logRatio)
 	for _, i := range c.testing[skill] {
 		c.settleExercise(i, accepted)
 	}
@@ -136,14 +140,16 @@ func (c *chain) drawSigma() {
 	var answers, logLikelihood float64
 	for i, column := range c.columns {
 		if column.graded {
-			answers, logLikelihood = answers+float64(column.answers), logLikelihood+float64(tensor.Sum(c.fit[i]))
+			answers += float64(column.answers)
+			logLikelihood += float64(tensor.Sum(c.fit[i]))
 		}
 	}
 	if answers == 0 {
 		return
 	}
 	variance := float64(c.sigma * c.sigma)
-	precision := drawBelow(c.noise, distuv.Gamma{Alpha: precisionShape + answers/2, Beta: precisionRate - variance*logLikelihood}, 1/(c.step*c.step))
+	conditional := distuv.Gamma{Alpha: precisionShape + answers/2, Beta: precisionRate - variance*logLikelihood}
+	precision := drawBelow(c.noise, conditional, 1/(c.step*c.step))
 	c.sigma = float32(1 / math.Sqrt(precision))
 	for i, column := range c.columns {
 		if column.graded {

@@ -11,7 +11,7 @@ import (
 // Metropolis-Hastings step proposes for all of them at once, and each accepts or refuses alone.
 type cohort struct {
 	*parameters
-	*sheet
+	*answerTable
 	noise noise
 
 	theta []float32
@@ -32,12 +32,12 @@ type cohort struct {
 }
 
 // newCohort draws the students from the prior.
-func newCohort(p *parameters, answers *sheet, noise noise) *cohort {
+func newCohort(p *parameters, answers *answerTable, noise noise) *cohort {
 	students, skills := len(answers.counts), len(p.difficulty)
 	vector := func() []float32 { return make([]float32, students) }
 	matrix := func() tensor.Matrix { return alignedMatrix(skills, students) }
 	c := &cohort{
-		parameters: p, sheet: answers, noise: noise,
+		parameters: p, answerTable: answers, noise: noise,
 		theta: vector(), stride: vector(), margin: vector(), newA: vector(), newB: vector(),
 		a: matrix(), b: matrix(), x: matrix(), oldX: matrix(),
 	}
@@ -55,10 +55,14 @@ func newCohort(p *parameters, answers *sheet, noise noise) *cohort {
 		if column.full {
 			places = students
 		}
-		c.fit, c.trial = append(c.fit, make([]float32, places)), append(c.trial, make([]float32, places))
-		longest, widest = max(longest, places), max(widest, len(p.exercises[column.exercise].tags))
+		c.fit = append(c.fit, make([]float32, places))
+		c.trial = append(c.trial, make([]float32, places))
+		longest = max(longest, places)
+		widest = max(widest, len(p.exercises[column.exercise].tags))
 	}
-	c.picked, c.pickedRows, c.perAnswer = tensor.New(widest, longest), fuzzy.Full(widest).Members(), tensor.New(2, longest)
+	c.picked = tensor.New(widest, longest)
+	c.pickedRows = fuzzy.Full(widest).Members()
+	c.perAnswer = tensor.New(2, longest)
 	for i, fit := range c.fit {
 		c.logLikelihood(fit, i)
 	}

@@ -21,7 +21,8 @@ func convergence(chains [][]float64) (rHat, effective float64) {
 	}
 	for _, half := range halves {
 		mean, variance := stat.MeanVariance(half, nil)
-		means, within = append(means, mean), within+variance/float64(len(halves))
+		means = append(means, mean)
+		within += variance / float64(len(halves))
 	}
 	// The floor stands for float32's resolution, and keeps chains that never move from dividing by zero.
 	within = max(within, 1e-14)

@@ -139,7 +139,7 @@ func (e explanation) table(name, label, column string, rowLabels []string, estim
 
 // shownSets returns the sets worth listing, smallest first.
 func (e explanation) shownSets(names []string) []fuzzy.Set {
-	sets := append(tellingSets(len(names), 5), strategySets(e.bank, e.exercise)...)
+	sets := append(partialSets(len(names), 5), strategySets(e.bank, e.exercise)...)
 	if focal, ok := e.measure.(fuzzy.Focal); ok {
 		sets = append(sets, focal.Sets()...)
 	}
@@ -171,7 +171,8 @@ func (e explanation) importanceTable(names []string) sdk.Table {
 		if e.estimate != nil {
 			value = e.estimate(func(r rule) float64 { return fuzzy.Shapley(r.measure)[skill] }, shareScale)
 		}
-		rowLabels, values = append(rowLabels, names[skill]), append(values, value)
+		rowLabels = append(rowLabels, names[skill])
+		values = append(values, value)
 	}
 	return e.table("importance", "concept", "shapley", rowLabels, values)
 }
@@ -189,7 +190,9 @@ func (e explanation) interactions(names []string) ([]pair, sdk.Table) {
 			label := "{" + names[first] + ", " + names[second] + "}"
 			indexOf := func(r rule) float64 { return fuzzy.Interaction(r.measure, first, second) }
 			value := e.estimateOf(indexOf, interactionScale)
-			pairs, rowLabels, values = append(pairs, pair{label, value}), append(rowLabels, label), append(values, value)
+			pairs = append(pairs, pair{label, value})
+			rowLabels = append(rowLabels, label)
+			values = append(values, value)
 		}
 	}
 	return pairs, e.table("interactions", "concepts", "index", rowLabels, values)

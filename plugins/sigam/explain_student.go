@@ -15,7 +15,9 @@ import (
 
 // addBottleneck finds the skill that would raise the student's score most if they mastered it alone.
 func (e explanation) addBottleneck(report *sdk.Report, names []string, masteries tensor.Matrix) {
-	eta, means, gains := 0.0, make([]float64, len(names)), make([]float64, len(names))
+	var eta float64
+	means := make([]float64, len(names))
+	gains := make([]float64, len(names))
 	share := 1 / float64(masteries.Rows)
 	for draw := range masteries.Rows {
 		x := slices.Clone(masteries.Row(draw))

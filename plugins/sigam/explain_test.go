@@ -34,12 +34,16 @@ func TestAMeasureIsDescribedOnce(t *testing.T) {
 		"The skills are needed together":     fuzzy.Conjunctive(3),
 		"The skills stand in for each other": fuzzy.Disjunctive(3),
 		// Its one pair has some synergy, which must not be told as a second, contrary story.
-		"Each skill counts for something":                                  fuzzy.Distorted{Weights: []float32{0.5, 0.5}, Exponent: 1.4},
+		"Each skill counts for something": fuzzy.Distorted{Weights: []float32{0.5, 0.5}, Exponent: 1.4},
+
 		"{b, c} are needed together, while {a, b} stand in for each other": fuzzy.AnyOf(3, 0b001, 0b110),
 	} {
 		bank := newBank(3, fuzzy.Full(measure.Skills()).Members())
 		findings := explanation{bank: &bank, rule: rule{measure, 0.1, 0.25}}.report(tensor.Matrix{}).Findings
-		if len(findings) != 2 || !strings.Contains(findings[0], want) || !strings.Contains(findings[1], "0.25 (guess)") {
+		if len(findings) != 2 {
+			t.Fatalf("got the findings %q, want two", findings)
+		}
+		if !strings.Contains(findings[0], want) || !strings.Contains(findings[1], "0.25 (guess)") {
 			t.Errorf("got %q, want %q and then the meaning of guess and slip", findings, want)
 		}
 	}
@@ -49,10 +53,12 @@ func TestAFewAnswersDetermineNoMeasure(t *testing.T) {
 	w := mixedWorld(6)
 	_, s := fitAndLoad(t, fitRequest(w.bank, w.cohort, nil))
 	report := must(s.Explain(t.Context(), 0, &sdk.Query{}))
-	if !strings.HasPrefix(report.Findings[0], "The answers do not determine") || !strings.Contains(report.Findings[1], "from 0.") {
+	combination, slipAndGuess := report.Findings[0], report.Findings[1]
+	if !strings.HasPrefix(combination, "The answers do not determine") || !strings.Contains(slipAndGuess, "from 0.") {
 		t.Errorf("the findings are %q", report.Findings)
 	}
-	if alone := estimateIn(cells(t, report, "measure", "{a}")); alone.determined || alone.low >= alone.value || alone.high <= alone.value {
+	alone := estimateIn(cells(t, report, "measure", "{a}"))
+	if alone.determined || alone.low >= alone.value || alone.high <= alone.value {
 		t.Errorf("the worth of one skill is %+v", alone)
 	}
 }

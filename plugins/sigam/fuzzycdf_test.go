@@ -71,8 +71,9 @@ func diagnosis(t *testing.T, s *scorer, cohort sdk.Cohort) *sdk.Scores {
 	}
 	scores := must(s.Score(t.Context(), query))
 	for i, expected := range query.ExpectedScores(scores.Grid).Data {
-		if !(0 <= scores.Low.Data[i] && scores.Low.Data[i] < expected && expected < scores.High.Data[i] && scores.High.Data[i] <= 1) {
-			t.Fatalf("the expected score %g has the interval %g to %g", expected, scores.Low.Data[i], scores.High.Data[i])
+		low, high := scores.Low.Data[i], scores.High.Data[i]
+		if !(0 <= low && low < expected && expected < high && high <= 1) {
+			t.Fatalf("the expected score %g has the interval %g to %g", expected, low, high)
 		}
 	}
 	return scores
@@ -95,7 +96,8 @@ func TestDiagnosesOfNewStudents(t *testing.T) {
 			after := diagnosis(t, s, own).Mastery.Data
 			for _, skill := range w.bank.Tags.Row(wrong) {
 				if after[skill] <= before[skill] {
-					t.Errorf("a right answer takes student %d's mastery from %g to %g", student, before[skill], after[skill])
+					t.Errorf("a right answer takes student %d's mastery from %g to %g",
+						student, before[skill], after[skill])
 				}
 			}
 		}
@@ -142,7 +144,8 @@ func TestWeighingAndSamplingAgree(t *testing.T) {
 }
 
 func TestLoadRefusesAStateOfAnotherShape(t *testing.T) {
-	model := &sdk.EstimatorModel{Bank: newBank(1, []int32{0}), State: sdk.State{Arrays: map[string]tensor.Matrix{skillsArray: tensor.New(1, 1)}}}
+	state := sdk.State{Arrays: map[string]tensor.Matrix{skillsArray: tensor.New(1, 1)}}
+	model := &sdk.EstimatorModel{Bank: newBank(1, []int32{0}), State: state}
 	if _, err := (fuzzyCDF{}).Load(t.Context(), model); sdk.CodeOf(err) != sdk.CodeInvalid {
 		t.Errorf("got %v", err)
 	}

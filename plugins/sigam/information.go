@@ -29,7 +29,8 @@ type block struct {
 func (b *block) size() int { return b.firstSkill + len(b.skills) }
 
 func (b *block) add(i int, e *exercise) {
-	b.exercises, b.starts = append(b.exercises, i), append(b.starts, b.firstSkill)
+	b.exercises = append(b.exercises, i)
+	b.starts = append(b.starts, b.firstSkill)
 	b.firstSkill += e.dimensions()
 	for _, skill := range e.tags {
 		if !slices.Contains(b.skills, skill) {
@@ -78,7 +79,8 @@ func (l *likelihood) slopesOf(b *block, at point) (map[int]slopes, tensor.Matrix
 			l.logLikelihoods(right, wrong, l.eta, &e)
 			tensor.Sub(right, right, l.logs.Row(rightColumn(i)))
 			tensor.Sub(wrong, wrong, l.logs.Row(wrongColumn(i)))
-			own.coordinates, row = append(own.coordinates, coordinate), row+2
+			own.coordinates = append(own.coordinates, coordinate)
+			row += 2
 		}
 		for d := range e.dimensions() {
 			position := slices.Clone(at.positions[i])

@@ -14,20 +14,28 @@ import (
 
 func TestInteractionTrainsScoresAndExplainsOneModel(t *testing.T) {
 	const width = 6
-	for _, given := range []sdk.Options{{}, {measureOption: byStrategies}, {fileOption: "exercise,concepts,value\ne1,a,0.5\ne1,b|c,0.7"}} {
+	const file = "exercise,concepts,value\ne1,a,0.5\ne1,b|c,0.7"
+	for _, given := range []sdk.Options{{}, {measureOption: byStrategies}, {fileOption: file}} {
 		model, random, bank := interaction.New(sigam{}), rand.New(rand.NewPCG(1, 2)), strategyBank()
 		options := must(sdk.ResolveOptions(model.Describe().Options, given))
 		params := must(model.Init(t.Context(), &sdk.InitRequest{Options: options, Width: width, Bank: bank}))
-		vectors := sdk.Vectors{Students: nn.Normal(random, 3, width, 1), Exercises: nn.Normal(random, 2, width, 1), Concepts: nn.Normal(random, 5, width, 1)}
+		vectors := sdk.Vectors{
+			Students:  nn.Normal(random, 3, width, 1),
+			Exercises: nn.Normal(random, 2, width, 1),
+			Concepts:  nn.Normal(random, 5, width, 1),
+		}
 		request := &sdk.StepRequest{
 			Options: options, Params: params, Vectors: vectors, Bank: bank,
-			Pairs: sdk.Pairs{Student: []int32{0, 1, 2, 0, 1, 2}, Exercise: []int32{0, 0, 0, 1, 1, 1}}, Scores: slices.Repeat([]float32{1}, 6),
+			Pairs:  sdk.Pairs{Student: []int32{0, 1, 2, 0, 1, 2}, Exercise: []int32{0, 0, 0, 1, 1, 1}},
+			Scores: slices.Repeat([]float32{1}, 6),
 		}
 		request.Bank.Exercises = nil
 		step := must(model.Step(t.Context(), request))
 		loss := func() float64 { return must(model.Step(t.Context(), request)).Loss }
 		values := []tensor.Matrix{vectors.Students, vectors.Exercises, vectors.Concepts, params[0].Value}
-		for i, gradient := range []tensor.Matrix{step.Vectors.Students, step.Vectors.Exercises, step.Vectors.Concepts, step.Params[0]} {
+		byVector := step.Vectors
+		gradients := []tensor.Matrix{byVector.Students, byVector.Exercises, byVector.Concepts, step.Params[0]}
+		for i, gradient := range gradients {
 			if err := nn.CheckGradient(random, values[i], gradient, loss); err != nil {
 				t.Errorf("%v, input %d: %v", given, i, err)
 			}
@@ -37,11 +45,15 @@ func TestInteractionTrainsScoresAndExplainsOneModel(t *testing.T) {
 			Options: options, Bank: bank, Params: params, Exercises: vectors.Exercises, Concepts: vectors.Concepts,
 		}))
 		var scored float64
-		for i, logit := range must(loaded.Score(t.Context(), &sdk.InteractionQuery{Vectors: sdk.Vectors{Students: vectors.Students}, Pairs: request.Pairs})).Pairs {
-			p, student := tensor.Logistic(float64(logit)), int(request.Pairs.Student[i])
+		allPairs := &sdk.InteractionQuery{Vectors: sdk.Vectors{Students: vectors.Students}, Pairs: request.Pairs}
+		explainer := loaded.(sdk.InteractionExplainer)
+		for i, logit := range must(loaded.Score(t.Context(), allPairs)).Pairs {
+			p := tensor.Logistic(float64(logit))
 			scored -= math.Log(p) / 6
-			query := &sdk.InteractionQuery{Vectors: sdk.Vectors{Students: vectors.Students.RowRange(student, student+1)}}
-			figures := must(loaded.(sdk.InteractionExplainer).Explain(t.Context(), int(request.Pairs.Exercise[i]), query, nil)).Figures
+			student, exercise := int(request.Pairs.Student[i]), int(request.Pairs.Exercise[i])
+			alone := sdk.Vectors{Students: vectors.Students.RowRange(student, student+1)}
+			query := &sdk.InteractionQuery{Vectors: alone}
+			figures := must(explainer.Explain(t.Context(), exercise, query, nil)).Figures
 			slip, guess, eta := figures[0].Value, figures[1].Value, figures[3].Value
 			near(t, "the explained probability", (1-slip)*eta+guess*(1-eta), p, 1e-5)
 		}

@@ -5,14 +5,14 @@ import (
 	"cogdiag/sdk/tensor"
 )
 
-// variance changes values.
+// variance returns that of some values. It centres them in place.
 func variance(values []float32) float32 {
 	count := float32(len(values))
 	tensor.Linear(values, values, 1, -tensor.Sum(values)/count)
 	return tensor.Dot(values, values) / count
 }
 
-// misfits returns a student's on each skill, given equally likely draws of that student.
+// misfits returns a student's misfit on each skill, given equally likely draws of that student.
 func (p population) misfits(own []response) []interval.Misfit {
 	misfits, room := make([]interval.Misfit, len(p.difficulty)), make([]float32, p.x.Cols)
 	for _, r := range own {

@@ -35,23 +35,28 @@ func parseMeasureFile(text string) (measureFile, error) {
 	if err != nil {
 		return nil, sdk.Invalid(fileOption, "%v; save it as CSV", err)
 	}
-	var layout *fileLayout
-	for _, row := range rows {
-		if layout == nil {
-			layout, err = layoutOf(row)
-		} else {
-			err = file.add(layout, row.Cells, row.Line)
-		}
-		if err != nil {
+	if len(rows) < 1 {
+		return nil, errNoMeasures
+	}
+	layout, err := layoutOf(rows[0])
+	if err != nil {
+		return nil, sdk.Invalid(fileOption, "line %d: %v", rows[0].Line, err)
+	}
+	for _, row := range rows[1:] {
+		if err := file.add(layout, row.Cells, row.Line); err != nil {
 			return nil, sdk.Invalid(fileOption, "line %d: %v", row.Line, err)
 		}
 	}
 	if len(file) == 0 {
-		return nil, sdk.Invalid(fileOption, "it has no rows; list each set as exercise,concepts,value under that header")
+		return nil, errNoMeasures
 	}
 	return file, nil
 }
 
+var errNoMeasures = sdk.Invalid(fileOption,
+	"it has no rows; list each set as exercise,concepts,value under that header")
+
+// fileLayout has the position of each column, and how many the header has.
 type fileLayout struct{ exercise, concepts, value, width int }
 
 func layoutOf(header csvtext.Row) (*fileLayout, error) {
@@ -63,7 +68,9 @@ func layoutOf(header csvtext.Row) (*fileLayout, error) {
 }
 
 func (f measureFile) add(layout *fileLayout, cells []string, line int) error {
-	if len(cells) <= max(layout.exercise, layout.concepts, layout.value) || strings.Join(cells[min(layout.width, len(cells)):], "") != "" {
+	isShort := len(cells) <= max(layout.exercise, layout.concepts, layout.value)
+	isLong := len(cells) > layout.width && strings.Join(cells[layout.width:], "") != ""
+	if isShort || isLong {
 		return fmt.Errorf("it has %d cells but the header has %d; join concepts with |", len(cells), layout.width)
 	}
 	id, number := strings.TrimSpace(cells[layout.exercise]), strings.TrimSpace(cells[layout.value])
@@ -74,7 +81,8 @@ func (f measureFile) add(layout *fileLayout, cells []string, line int) error {
 	case err != nil:
 		return fmt.Errorf("the value %q is not a number; give one from 0 to 1", number)
 	case len(f[id]) == maxFileSets:
-		return fmt.Errorf("exercise %q has more than %d sets; leave out those that are worth no more than one of their subsets", id, maxFileSets)
+		const remedy = "leave out those that are worth no more than one of their subsets"
+		return fmt.Errorf("exercise %q has more than %d sets; %s", id, maxFileSets, remedy)
 	}
 	row := measureRow{line: line, value: float32(value)}
 	for concept := range strings.SplitSeq(cells[layout.concepts], "|") {
@@ -105,8 +113,9 @@ func measureOfRows(rows []measureRow, skills []string) (fuzzy.Focal, error) {
 		for _, concept := range row.concepts {
 			skill := slices.Index(skills, concept)
 			if skill < 0 {
-				return fuzzy.Focal{}, fmt.Errorf("line %d: %q is not one of its concepts %s; correct it, or tag the exercise with it",
-					row.line, concept, fuzzy.Full(len(skills)).Format(skills))
+				all := fuzzy.Full(len(skills)).Format(skills)
+				return fuzzy.Focal{}, fmt.Errorf("line %d: %q is not one of its concepts %s; "+
+					"correct it, or tag the exercise with it", row.line, concept, all)
 			}
 			sets[i] = sets[i].With(skill)
 		}

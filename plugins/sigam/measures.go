@@ -7,10 +7,15 @@ import (
 	"cogdiag/sdk/fuzzy"
 )
 
-const (
-	measureOption, fileOption = "measure", "measure_file"
+const measureOption, fileOption = "measure", "measure_file"
 
-	learned, conjunctive, disjunctive, minMax, byStrategies = "learned", "conjunctive", "disjunctive", "minmax", "strategies"
+// The choices of measureOption.
+const (
+	learned      = "learned"
+	conjunctive  = "conjunctive"
+	disjunctive  = "disjunctive"
+	minMax       = "minmax"
+	byStrategies = "strategies"
 )
 
 func measureOptions() []sdk.Option {
@@ -18,9 +23,13 @@ func measureOptions() []sdk.Option {
 		{
 			Name: measureOption, Kind: sdk.KindChoice, Default: learned,
 			Choices: []string{learned, conjunctive, disjunctive, minMax, byStrategies},
-			Help:    "how skills combine: learned, all needed, any one enough, all for objective and any for subjective exercises, or any whole strategy",
+			Help: "how skills combine: learned, all needed, any one enough, " +
+				"all for objective and any for subjective exercises, or any whole strategy",
 		},
-		{Name: fileOption, Kind: sdk.KindFile, Help: "CSV of exercise,concepts,value: the measures of the exercises that it names"},
+		{
+			Name: fileOption, Kind: sdk.KindFile,
+			Help: "CSV of exercise,concepts,value: the measures of the exercises that it names",
+		},
 	}
 }
 
@@ -38,10 +47,12 @@ func checkedRules(options sdk.Options, bank *sdk.Bank) (measureRules, error) {
 	}
 	rules := measureRules{options[measureOption], file}
 	if rules.setting == byStrategies && bank.Strategies == nil {
-		return rules, sdk.Invalid(measureOption, "no exercise has strategies; add strategies.csv or choose another measure")
+		const remedy = "add strategies.csv or choose another measure"
+		return rules, sdk.Invalid(measureOption, "no exercise has strategies; %s", remedy)
 	}
 	if unused := file.unused(bank); len(file) > 0 && len(unused) == len(file) {
-		return rules, sdk.Invalid(fileOption, "it names no exercise that has answers (one is %q); use the ids of exercises.csv", unused[0])
+		const fault = "it names no exercise that has answers (one is %q); use the ids of exercises.csv"
+		return rules, sdk.Invalid(fileOption, fault, unused[0])
 	}
 	for exercise, id := range bank.Exercises {
 		if rows := file[id]; rows != nil {

@@ -13,7 +13,9 @@ import (
 func strategyBank() sdk.Bank {
 	bank := newBank(5, []int32{1, 2, 3, 4}, []int32{0, 1, 2, 3})
 	bank.Subjective[0] = true
-	bank.Strategies = [][]sdk.Strategy{{{Name: "A", Concepts: []int32{1, 2}}, {Name: "B", Concepts: []int32{3, 4}}}, nil}
+	first := sdk.Strategy{Name: "A", Concepts: []int32{1, 2}}
+	second := sdk.Strategy{Name: "B", Concepts: []int32{3, 4}}
+	bank.Strategies = [][]sdk.Strategy{{first, second}, nil}
 	return bank
 }
 
@@ -49,10 +51,12 @@ func TestEachSettingGivesItsMeasure(t *testing.T) {
 
 func TestBadMeasuresAreRefusedByName(t *testing.T) {
 	const header = "exercise,concepts,value\n"
+	const notMonotone = `exercise "e0": the measure is not monotone: {a} is worth 0.6, but {a, b}`
+	const notNormalised = `exercise "e0": the measure is not normalised: {a, b, c} is worth 0.9`
 	bank := newBank(3, []int32{0, 1, 2})
 	for file, want := range map[string]string{
-		header + "e0,a,0.6\ne0,b|a,0.5":                    `exercise "e0": the measure is not monotone: {a} is worth 0.6, but {a, b}`,
-		header + "e0,a|b|c,0.9":                            `exercise "e0": the measure is not normalised: {a, b, c} is worth 0.9`,
+		header + "e0,a,0.6\ne0,b|a,0.5":                    notMonotone,
+		header + "e0,a|b|c,0.9":                            notNormalised,
 		header + "e0,a,0.1\ne0,z,0.5":                      `line 3: "z" is not one of its concepts {a, b, c}`,
 		header + "e0,a,half":                               `line 2: the value "half" is not a number`,
 		header + "e0,a,0,5":                                "line 2: it has 4 cells",
@@ -67,7 +71,8 @@ func TestBadMeasuresAreRefusedByName(t *testing.T) {
 		if file == "" {
 			options[measureOption] = byStrategies
 		}
-		if _, err := checkedRules(options, &bank); sdk.CodeOf(err) != sdk.CodeInvalid || !strings.Contains(err.Error(), want) {
+		_, err := checkedRules(options, &bank)
+		if sdk.CodeOf(err) != sdk.CodeInvalid || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

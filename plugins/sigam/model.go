@@ -57,14 +57,14 @@ func newExercises(bank *sdk.Bank, rules measureRules) []exercise {
 // learnable returns the sets of a learned measure: all of them for up to four skills. With more, they are each
 // skill alone, all but each skill, and each strategy, so that the cost is not exponential.
 func learnable(skills int, strategies []fuzzy.Set) fuzzy.Focal {
-	sets := slices.Concat(tellingSets(skills, 4), strategies, []fuzzy.Set{fuzzy.Full(skills)})
+	sets := slices.Concat(partialSets(skills, 4), strategies, []fuzzy.Set{fuzzy.Full(skills)})
 	slices.Sort(sets)
 	return fuzzy.AnyOf(skills, slices.Compact(sets)...)
 }
 
-// tellingSets returns the sets that have some skills but not all. If there are more than few skills,
+// partialSets returns the sets that have some skills but not all. If there are more than few skills,
 // it returns only those that have one or lack one.
-func tellingSets(skills, few int) []fuzzy.Set {
+func partialSets(skills, few int) []fuzzy.Set {
 	var sets []fuzzy.Set
 	if skills <= few {
 		for set := fuzzy.Set(1); set < fuzzy.Full(skills); set++ {

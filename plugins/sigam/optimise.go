@@ -21,8 +21,8 @@ type optimiser struct {
 	blank  *parameters
 	graded gradedAnswers
 	pieces pieces
-	// dealt is the pieces, shuffled into batches.
-	dealt [][]chunk
+	// shuffled is the pieces, shuffled into batches.
+	shuffled [][]chunk
 
 	mutex      sync.Mutex
 	stepsTaken int
@@ -30,7 +30,7 @@ type optimiser struct {
 
 // The random streams that belong to no climb.
 const (
-	dealingStream = ^uint64(0) - iota
+	shufflingStream = ^uint64(0) - iota
 	judgingStream
 )
 
@@ -46,7 +46,7 @@ func optimise(ctx context.Context, request *sdk.FitRequest, exercises []exercise
 		graded: summariseGraded(request.Responses, exercises),
 		pieces: cutHistories(&request.Cohort, exercises, planned.mostSkills),
 	}
-	o.deal()
+	o.shuffleIntoBatches()
 
 	scouted, err := o.run(ctx, o.scouts, 0, o.randomStart)
 	if err != nil {
@@ -68,17 +68,17 @@ func optimise(ctx context.Context, request *sdk.FitRequest, exercises []exercise
 	if err != nil {
 		return nil, err
 	}
-	return o.describe(ctx, contenders(finals))
+	return o.describe(ctx, highPeaks(finals))
 }
 
-func (o *optimiser) deal() {
-	hands := make([][]int32, min(o.batches, o.pieces.len()))
-	for place, piece := range newNoise(o.request.Seed, dealingStream).Perm(o.pieces.len()) {
-		hand := place % len(hands)
-		hands[hand] = append(hands[hand], int32(piece))
+func (o *optimiser) shuffleIntoBatches() {
+	batches := make([][]int32, min(o.batches, o.pieces.len()))
+	for place, piece := range newNoise(o.request.Seed, shufflingStream).Perm(o.pieces.len()) {
+		batch := place % len(batches)
+		batches[batch] = append(batches[batch], int32(piece))
 	}
-	for _, hand := range hands {
-		o.dealt = append(o.dealt, o.pieces.chunks(hand, len(o.blank.exercises)))
+	for _, batch := range batches {
+		o.shuffled = append(o.shuffled, o.pieces.chunks(batch, len(o.blank.exercises)))
 	}
 }
 
@@ -120,8 +120,11 @@ func (o *optimiser) climb(ctx context.Context, s stage, start peak, random noise
 	p.sigma = start.sigma
 	at, gradient, mean := newPoint(p), newPoint(p), newPoint(p)
 	copy(at.all, start.all)
-	l, steps, order := newLikelihood(p, s.draws, random), newAdam(len(at.all)), random.Perm(len(o.dealt))
-	averaged, batches := s.steps/4, float64(len(o.dealt))
+	l := newLikelihood(p, s.draws, random)
+	steps := newAdam(len(at.all))
+	order := random.Perm(len(o.shuffled))
+	averaged := s.steps / 4 // The peak is the mean of so many last steps.
+	batches := float64(len(o.shuffled))
 	misses := o.graded.count * float64(p.sigma*p.sigma)
 	for step := range s.steps {
 		if err := ctx.Err(); err != nil {
@@ -132,7 +135,8 @@ func (o *optimiser) climb(ctx context.Context, s stage, start peak, random noise
 		p.setPriorGradient(gradient, at)
 		floats.Scale(math.Pow(firstStrength, max(1-done/easing, 0)), gradient.ofExercises)
 		l.redraw(random)
-		latest := l.addGradient(gradient, at, o.dealt[order[step%len(order)]], float32(batches)) - o.graded.withinScores
+		batch := o.shuffled[order[step%len(order)]]
+		latest := l.addGradient(gradient, at, batch, float32(batches)) - o.graded.withinScores
 		steps.take(at.all, gradient.all, firstRate*(1-done))
 
 		misses += (latest - misses) / math.Sqrt(batches)
@@ -167,8 +171,10 @@ func (o *optimiser) parametersAt(top peak) *parameters {
 // small.
 func (o *optimiser) measureHeight(top *peak, draws int) {
 	const mostJudged = 24
-	p, random := o.parametersAt(*top), newNoise(o.request.Seed, judgingStream)
-	l, judged := newLikelihood(p, draws, random), o.dealt[:min(len(o.dealt), mostJudged)]
+	p := o.parametersAt(*top)
+	random := newNoise(o.request.Seed, judgingStream)
+	l := newLikelihood(p, draws, random)
+	judged := o.shuffled[:min(len(o.shuffled), mostJudged)]
 	for _, batch := range judged {
 		l.redraw(random)
 		for _, c := range batch {

@@ -80,10 +80,12 @@ func TestSeedsAgreeAndIntervalsHoldTheTruth(t *testing.T) {
 			if one.determined {
 				determined++
 				if other.value < one.low || other.value > one.high {
-					t.Errorf("the %s of %s is %+v with one seed, and %+v with another", table.Name, row.Label, one, other)
+					t.Errorf("the %s of %s is %+v with one seed, and %+v with another",
+						table.Name, row.Label, one, other)
 				}
 			}
-			truth, ok := map[string]float32{"slip": w.truth.exercises[0].slip, "guess": w.truth.exercises[0].guess}[table.Name]
+			first := w.truth.exercises[0]
+			truth, ok := map[string]float32{"slip": first.slip, "guess": first.guess}[table.Name]
 			if ok {
 				known++
 				if one.low <= float64(truth) && float64(truth) <= one.high {
@@ -102,14 +104,15 @@ func TestSeedsAgreeAndIntervalsHoldTheTruth(t *testing.T) {
 
 func TestWhatPeaksDisagreeOnIsUndetermined(t *testing.T) {
 	easy, hard := -1.5, 1.5
-	if e := acrossPeaks([]float64{easy, hard}, 0.1, 0.1, difficultyScale); e.determined || e.low > easy || e.high < hard {
+	e := acrossPeaks([]float64{easy, hard}, 0.1, 0.1, difficultyScale)
+	if e.determined || e.low > easy || e.high < hard {
 		t.Errorf("got %+v", e)
 	}
 	// One peak is lower for every student, and one only by the luck of which students there are.
 	peaks := slices.Repeat([]peak{{ofPieces: make([]float64, 100)}}, 5)
 	peaks[3] = peak{height: -4, ofPieces: slices.Repeat([]float64{-0.04}, 100)}
 	peaks[4] = peak{height: -5, ofPieces: slices.Repeat([]float64{1, -1.1}, 50)}
-	if kept := contenders(peaks); len(kept) != 4 || kept[3].height != -5 {
+	if kept := highPeaks(peaks); len(kept) != 4 || kept[3].height != -5 {
 		t.Errorf("%d peaks contend", len(kept))
 	}
 }
@@ -177,7 +180,8 @@ func TestIntervalsCoverStudentsOfAnotherModel(t *testing.T) {
 }
 
 func TestAHugeBankIsRefusedByNamingAModelThatFits(t *testing.T) {
-	if _, err := planEffort(maxExercises+1, maxExercises+1); sdk.CodeOf(err) != sdk.CodeUnsupported || !strings.Contains(err.Error(), "use sigam") {
+	_, err := planEffort(maxExercises+1, maxExercises+1)
+	if sdk.CodeOf(err) != sdk.CodeUnsupported || !strings.Contains(err.Error(), "use sigam") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -27,10 +27,10 @@ func (p peak) isWithin(standardErrors float64, of peak) bool {
 	return of.height-p.height <= standardErrors*standardError
 }
 
-// contenders takes peaks from the highest down. It returns the higher half, and any other that is not clearly lower
+// highPeaks takes peaks from the highest down. It returns the higher half, and any other that is not clearly lower
 // than the highest. First comes the one to serve as the model: of those that tie for highest, the one most like the
 // rest.
-func contenders(peaks []peak) []peak {
+func highPeaks(peaks []peak) []peak {
 	const clearly, tie = 3, 1
 	var kept []peak
 	for place, p := range peaks {

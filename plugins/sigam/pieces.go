@@ -79,10 +79,12 @@ func (p *pieces) add(piece []response) {
 	var columns []int32
 	for _, r := range piece {
 		if r.score > 0 {
-			columns, p.values = append(columns, int32(rightColumn(r.exercise))), append(p.values, r.score)
+			columns = append(columns, int32(rightColumn(r.exercise)))
+			p.values = append(p.values, r.score)
 		}
 		if r.score < 1 {
-			columns, p.values = append(columns, int32(wrongColumn(r.exercise))), append(p.values, 1-r.score)
+			columns = append(columns, int32(wrongColumn(r.exercise)))
+			p.values = append(p.values, 1-r.score)
 		}
 	}
 	p.columns.Append(columns...)

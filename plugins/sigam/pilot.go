@@ -19,40 +19,45 @@ const (
 	fewestInPilot = 200
 	// Each such stage does this share of a chain's work.
 	stageShare = 0.04
-	// judges is about how many students' answers decide between the pilots.
-	judges = 1500
+	// comparedStudents is about how many students' answers decide between the pilots.
+	comparedStudents = 1500
 )
 
 // bestPilot returns the pilot whose parameters explain the answers best, or nil if there are too few answers for
 // pilots.
 func (s *sampler) bestPilot(ctx context.Context) (*chain, error) {
-	var stages []*sheet
+	var stages []*answerTable
 	for _, every := range []int{16, 8, 4} {
 		if s.request.Students/every < fewestInPilot {
 			continue
 		}
-		stage := trainingSheet(everyNth(&s.request.Cohort, every), s.exercises, len(s.answers.testing))
+		stage := trainingTable(everyNth(&s.request.Cohort, every), s.exercises, len(s.answers.testing))
 		// Where exercises have few answers each, fewer students save little, and the modes are shallow anyway.
 		if s.work(stage) < s.work(s.answers)/2 {
-			stage.step, stages = s.answers.step, append(stages, stage)
+			stage.step = s.answers.step
+			stages = append(stages, stage)
 		}
 	}
 	if len(stages) == 0 {
 		return nil, nil
 	}
-	jury := everyNth(&s.request.Cohort, max(s.request.Students/judges, 1))
-	chains, evidence := make([]*chain, pilots), make([]float64, pilots)
-	err := inParallel(s.request.Threads, pilots, func(number int) (err error) {
-		if chains[number], err = s.fly(ctx, stages, newNoise(s.request.Seed, ^uint64(number))); err == nil {
-			evidence[number] = newPopulation(chains[number].parameters).logEvidence(jury)
+	compared := everyNth(&s.request.Cohort, max(s.request.Students/comparedStudents, 1))
+	chains := make([]*chain, pilots)
+	evidence := make([]float64, pilots)
+	err := inParallel(s.request.Threads, pilots, func(number int) error {
+		pilot, err := s.runPilot(ctx, stages, newNoise(s.request.Seed, ^uint64(number)))
+		if err != nil {
+			return err
 		}
-		return err
+		chains[number] = pilot
+		evidence[number] = newPopulation(pilot.parameters).logEvidence(compared)
+		return nil
 	})
 	return chains[floats.MaxIdx(evidence)], err
 }
 
-// fly runs a chain on ever more students. With few, sweeps are cheap and the modes are shallow.
-func (s *sampler) fly(ctx context.Context, stages []*sheet, random noise) (*chain, error) {
+// runPilot runs a chain on ever more students. With few, sweeps are cheap and the modes are shallow.
+func (s *sampler) runPilot(ctx context.Context, stages []*answerTable, random noise) (*chain, error) {
 	var c *chain
 	for _, stage := range stages {
 		c = s.start(c, stage, random)
@@ -67,7 +72,7 @@ func (s *sampler) fly(ctx context.Context, stages []*sheet, random noise) (*chai
 }
 
 // start returns a chain with students of its own, at the parameters of from or, if that is nil, at random ones.
-func (s *sampler) start(from *chain, answers *sheet, random noise) *chain {
+func (s *sampler) start(from *chain, answers *answerTable, random noise) *chain {
 	p, positions := &parameters{exercises: s.exercises, sigma: startingSigma}, make([][]float64, len(s.exercises))
 	if from != nil {
 		p.difficulty, p.sigma = from.difficulty, from.sigma

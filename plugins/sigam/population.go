@@ -17,7 +17,8 @@ type population struct {
 // newPopulation draws students from the prior, always the same for one model: as many as keep it near 16 MB.
 func newPopulation(p *parameters) population {
 	size := min(max(1<<22/(len(p.difficulty)+len(p.exercises)), 16), 8192)
-	made, etas := drawPopulation(p, size, newNoise(0, 0)), tensor.New(len(p.exercises), size)
+	made := drawPopulation(p, size, newNoise(0, 0))
+	etas := tensor.New(len(p.exercises), size)
 	for i, e := range p.exercises {
 		e.measure.Integrate(etas.Row(i), made.x, e.tags)
 	}
@@ -41,7 +42,7 @@ func drawAround(p *parameters, theta []float32, random noise) population {
 	return population{parameters: p, x: x}
 }
 
-// eta returns everybody's on an exercise, computed in room if it is not at hand. The caller must not change it.
+// eta returns each student's eta on an exercise, computed in room if it is not at hand. The caller must not change it.
 func (p population) eta(exercise int, room []float32) []float32 {
 	switch e := &p.exercises[exercise]; {
 	case len(e.tags) == 1:
@@ -74,7 +75,7 @@ func (p *parameters) isGraded(r response) bool {
 	return p.exercises[r.exercise].graded || isPartial(r.score)
 }
 
-// logLikelihood sets dst to everybody's, had they given these responses. room has two rows as long as dst.
+// logLikelihood sets dst to each student's log-likelihood of these responses. room has two rows as long as dst.
 func (p population) logLikelihood(dst []float32, own []response, room tensor.Matrix) {
 	// So many probabilities share one logarithm. None is below leastNoise, so their product stays normal.
 	const mostFactors = 7

@@ -67,8 +67,10 @@ func (p population) logEvidence(cohort *sdk.Cohort) (sum float64) {
 func (p *parameters) sampled(own []response) posterior {
 	const copies, kept, apart = 96, 8, 3
 	part, skills := p.answered(own)
-	random, draws := newNoise(0, 1), tensor.New(len(skills), kept*copies)
-	c, theta := newCohort(part, copiesSheet(own, part, copies), random), make([]float32, 0, draws.Cols)
+	random := newNoise(0, 1)
+	draws := tensor.New(len(skills), kept*copies)
+	c := newCohort(part, copiesTable(own, part, copies), random)
+	theta := make([]float32, 0, draws.Cols)
 	for range settlingSweeps {
 		c.sweep()
 	}
@@ -83,7 +85,8 @@ func (p *parameters) sampled(own []response) posterior {
 	for row, skill := range skills {
 		copy(whole.x.Row(int(skill)), draws.Row(row))
 	}
-	return posterior{whole, slices.Repeat([]float32{1 / float32(len(theta))}, len(theta)), make([]float32, len(theta))}
+	evenWeights := slices.Repeat([]float32{1 / float32(len(theta))}, len(theta))
+	return posterior{population: whole, weights: evenWeights, room: make([]float32, len(theta))}
 }
 
 // answered returns the part of the model that has an exercise for each response, and which skills that part has.
@@ -96,7 +99,8 @@ func (p *parameters) answered(own []response) (part *parameters, skills []int32)
 		for k, skill := range e.tags {
 			if _, ok := places[skill]; !ok {
 				places[skill] = int32(len(skills))
-				skills, part.difficulty = append(skills, skill), append(part.difficulty, p.difficulty[skill])
+				skills = append(skills, skill)
+				part.difficulty = append(part.difficulty, p.difficulty[skill])
 			}
 			e.tags[k] = places[skill]
 		}
@@ -105,8 +109,8 @@ func (p *parameters) answered(own []response) (part *parameters, skills []int32)
 	return part, skills
 }
 
-// copiesSheet has one student's responses as those of many students, for the part of the model that they answered.
-func copiesSheet(own []response, part *parameters, copies int) *sheet {
+// copiesTable has one student's responses as those of many students, for the part of the model that they answered.
+func copiesTable(own []response, part *parameters, copies int) *answerTable {
 	order := func(a, b response) int {
 		return slices.Compare(part.exercises[a.exercise].tags, part.exercises[b.exercise].tags)
 	}
@@ -123,7 +127,8 @@ func copiesSheet(own []response, part *parameters, copies int) *sheet {
 		last := &columns[len(columns)-1]
 		last.shared = append(last.shared, r)
 	}
-	return newSheet(columns, part.exercises, len(part.difficulty), slices.Repeat([]float32{float32(len(own))}, copies))
+	counts := slices.Repeat([]float32{float32(len(own))}, copies)
+	return newAnswerTable(columns, part.exercises, len(part.difficulty), counts)
 }
 
 // mean returns the posterior mean of a probability or mastery that has a value for each of the population.
@@ -136,10 +141,13 @@ func (p posterior) predict(exercise int) float32 {
 
 // resample picks up to n of the population, evenly along their weights, to stand for it with equal weights.
 func (p posterior) resample(n int) population {
-	picked, below := make([]int32, 0, n), float32(0.5)
+	picked := make([]int32, 0, n)
+	due := float32(0.5) // How many picks the weights so far have earned and not had.
 	for draw, weight := range p.weights {
-		for below += weight * float32(n); below >= 1 && len(picked) < n; below-- {
+		due += weight * float32(n)
+		for due >= 1 && len(picked) < n {
 			picked = append(picked, int32(draw))
+			due--
 		}
 	}
 	x := alignedMatrix(p.x.Rows, len(picked))

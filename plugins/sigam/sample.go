@@ -26,7 +26,7 @@ const (
 type sampler struct {
 	request   *sdk.FitRequest
 	exercises []exercise
-	answers   *sheet
+	answers   *answerTable
 	sweeps    int
 }
 
@@ -38,7 +38,7 @@ func sample(ctx context.Context, request *sdk.FitRequest, exercises []exercise) 
 			"the paper's sampler takes; train on a sample of the students, or by the default method",
 			chainCount, request.Students, skills, maxCells)
 	}
-	answers := trainingSheet(&request.Cohort, exercises, skills)
+	answers := trainingTable(&request.Cohort, exercises, skills)
 	s := &sampler{request, exercises, answers, request.Options.Int(sweepsOption)}
 	automatic := s.sweeps == 0
 	if automatic {
@@ -50,7 +50,8 @@ func sample(ctx context.Context, request *sdk.FitRequest, exercises []exercise) 
 	if err != nil {
 		return nil, err
 	}
-	chains, perRound := make([]*chain, chainCount), (s.sweeps+rounds-1)/rounds
+	perRound := (s.sweeps + rounds - 1) / rounds
+	chains := make([]*chain, chainCount)
 	r := newRecord(exercises, skills, len(chains))
 	r.piloted = pilot != nil
 	for round := range rounds {
@@ -74,7 +75,7 @@ func sample(ctx context.Context, request *sdk.FitRequest, exercises []exercise) 
 }
 
 // work is roughly the nanoseconds that a sweep takes. The clock would make the fit differ from run to run.
-func (s *sampler) work(answers *sheet) float64 {
+func (s *sampler) work(answers *answerTable) float64 {
 	// A column has a fixed cost of about so many answers.
 	const perColumn, perMastery = 120, 15
 	total := perMastery * len(answers.counts) * len(answers.testing)
@@ -107,7 +108,7 @@ func (c *chain) runRound(ctx context.Context, round, sweeps int, keep func()) er
 		switch {
 		case c.warming && sweep%10 == 0:
 			// The memory lengthens as the chain settles.
-			c.survey(float64(round) / float64(round+1))
+			c.measureSlopes(float64(round) / float64(round+1))
 		case !c.warming && sweep%apart == 0:
 			keep()
 		}

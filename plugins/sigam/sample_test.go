@@ -30,19 +30,25 @@ func TestSamplerMatchesQuadrature(t *testing.T) {
 	for i := range points {
 		difficulty, eta := difficultySpread*normal(i), 0.0
 		for cell := range points * points {
-			eta += tensor.Logistic(1.7*math.Exp(normal(cell/points))*(math.Sqrt2*normal(cell%points)-difficulty)) / (points * points)
+			a, lead := math.Exp(normal(cell/points)), math.Sqrt2*normal(cell%points)-difficulty
+			eta += tensor.Logistic(1.7*a*lead) / (points * points)
 		}
 		for cell := range points * points {
-			slip, guess := paperCeiling*(1-math.Sqrt(quantile(cell/points))), paperCeiling*(1-math.Sqrt(quantile(cell%points)))
+			slip := paperCeiling * (1 - math.Sqrt(quantile(cell/points)))
+			guess := paperCeiling * (1 - math.Sqrt(quantile(cell%points)))
 			if p := guess + (1-slip-guess)*eta; slip+guess < 1 {
 				weight := math.Pow(p, right) * math.Pow(1-p, students-right)
-				total, slipSum, guessSum, difficultySum = total+weight, slipSum+weight*slip, guessSum+weight*guess, difficultySum+weight*difficulty
+				total += weight
+				slipSum += weight * slip
+				guessSum += weight * guess
+				difficultySum += weight * difficulty
 			}
 		}
 	}
 	// Students with no answers change nothing but the layout of the column.
 	for _, cohort.Students = range []int{students, 4 * students} {
-		fit, s := fitAndLoad(t, fitRequest(newBank(1, []int32{0}), cohort, sdk.Options{sweepsOption: "6000", chainsOption: "4"}))
+		options := sdk.Options{sweepsOption: "6000", chainsOption: "4"}
+		fit, s := fitAndLoad(t, fitRequest(newBank(1, []int32{0}), cohort, options))
 		near(t, "slip", float64(s.exercises[0].slip), slipSum/total, 0.01)
 		near(t, "guess", float64(s.exercises[0].guess), guessSum/total, 0.015)
 		near(t, "difficulty", float64(s.difficulty[0]), difficultySum/total, 0.06)
@@ -86,7 +92,8 @@ func TestConvergenceOfKnownChains(t *testing.T) {
 
 func TestShortFitIsRepeatableAndSaysThatItIsShort(t *testing.T) {
 	w := mixedWorld(4 * fewestInPilot)
-	w.cohort.Responses = w.cohort.Responses.Where(func(i int) bool { return i%5 == 0 || w.cohort.Responses.Exercise[i] > 6 })
+	all := w.cohort.Responses
+	w.cohort.Responses = all.Where(func(i int) bool { return i%5 == 0 || all.Exercise[i] > 6 })
 	request := fitRequest(w.bank, w.cohort, sdk.Options{sweepsOption: "100", chainsOption: "3"})
 	first, _ := fitAndLoad(t, request)
 	request.Threads = 1
@@ -109,7 +116,8 @@ func TestShortFitIsRepeatableAndSaysThatItIsShort(t *testing.T) {
 func TestRightAndWrongAloneStopEarly(t *testing.T) {
 	w := mixedWorld(30)
 	w.cohort.Responses = w.cohort.Responses.Where(func(i int) bool { return w.cohort.Responses.Exercise[i] < 2 })
-	fit, _ := fitAndLoad(t, fitRequest(newBank(4, w.bank.Tags.Row(0), w.bank.Tags.Row(1)), w.cohort, sdk.Options{methodOption: paperMethod}))
+	bank := newBank(4, w.bank.Tags.Row(0), w.bank.Tags.Row(1))
+	fit, _ := fitAndLoad(t, fitRequest(bank, w.cohort, sdk.Options{methodOption: paperMethod}))
 	if sweeps := fit.Report.Figures[1]; sweeps.Value >= mostSweeps || len(fit.Report.Warnings) > 0 {
 		t.Errorf("got %v and the warnings %q", sweeps, fit.Report.Warnings)
 	}
@@ -133,7 +141,8 @@ func TestASparseBankGetsNoPilots(t *testing.T) {
 		answer(&cohort.Responses, student, student/8, float32(student%2))
 	}
 	bank := newBank(1, slices.Repeat([][]int32{{0}}, cohort.Students/8)...)
-	if fit, _ := fitAndLoad(t, fitRequest(bank, cohort, sdk.Options{sweepsOption: "100"})); len(fit.Report.Findings) > 0 {
+	fit, _ := fitAndLoad(t, fitRequest(bank, cohort, sdk.Options{sweepsOption: "100"}))
+	if len(fit.Report.Findings) > 0 {
 		t.Errorf("the card says %q", fit.Report.Findings)
 	}
 }

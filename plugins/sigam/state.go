@@ -101,7 +101,8 @@ func unpackUncertainties(peaks, axes tensor.Matrix, exercises []exercise) ([]unc
 	if peaks.Rows == 0 || peaks.Cols != dimensions || !hasShape(axes, 1, squares) {
 		return nil, errOtherShape
 	}
-	uncertainties, start, rest := make([]uncertainty, len(exercises)), 0, convert[float64](axes.Row(0))
+	uncertainties := make([]uncertainty, len(exercises))
+	start, rest := 0, convert[float64](axes.Row(0))
 	for i, e := range exercises {
 		u, size := &uncertainties[i], e.dimensions()
 		for peak := range peaks.Rows {

@@ -36,7 +36,11 @@ type world struct {
 // mixedWorld has conjunctive and disjunctive exercises in turn, of which the last third are graded, and then one
 // that needs its first skill or both the others.
 func mixedWorld(students int) world {
-	tags := [][]int32{{0, 1}, {2, 3}, {0, 2}, {1, 3}, {0, 3}, {1, 2}, {1, 2, 3}, {0, 1, 2}, {2, 3}, {0, 1}, {1, 2}, {0, 3}, {0, 1, 3}}
+	tags := [][]int32{
+		{0, 1}, {2, 3}, {0, 2}, {1, 3}, {0, 3}, {1, 2}, {1, 2, 3}, {0, 1, 2},
+		{2, 3}, {0, 1}, {1, 2}, {0, 3},
+		{0, 1, 3},
+	}
 	w := world{bank: newBank(4, tags...), truth: &parameters{difficulty: []float32{0.3, -0.2, 0, 0.1}, sigma: 0.1}}
 	for i, row := range tags {
 		e := exercise{tags: row, graded: i >= 8, slip: 0.15, guess: 0.2, measure: fuzzy.Conjunctive(len(row))}
@@ -73,7 +77,9 @@ func (w world) scorer() *scorer {
 }
 
 func answer(r *sdk.Responses, student, exercise int, score float32) {
-	r.Student, r.Exercise, r.Score = append(r.Student, int32(student)), append(r.Exercise, int32(exercise)), append(r.Score, score)
+	r.Student = append(r.Student, int32(student))
+	r.Exercise = append(r.Exercise, int32(exercise))
+	r.Score = append(r.Score, score)
 }
 
 func must[T any](value T, err error) T {
@@ -91,14 +97,16 @@ func fitRequest(bank sdk.Bank, cohort sdk.Cohort, given sdk.Options) *sdk.FitReq
 func fitAndLoad(t *testing.T, request *sdk.FitRequest) (*sdk.Fit, *scorer) {
 	t.Helper()
 	fit := must(fuzzyCDF{}.Fit(t.Context(), request))
-	return fit, must(fuzzyCDF{}.Load(t.Context(), &sdk.EstimatorModel{Options: request.Options, Bank: request.Bank, State: fit.State})).(*scorer)
+	model := &sdk.EstimatorModel{Options: request.Options, Bank: request.Bank, State: fit.State}
+	return fit, must(fuzzyCDF{}.Load(t.Context(), model)).(*scorer)
 }
 
 // cells returns the numbers in a report's table.
 func cells(t *testing.T, report *sdk.Report, table, label string) []float64 {
 	t.Helper()
 	for _, found := range report.Tables {
-		if i := slices.IndexFunc(found.Rows, func(r sdk.Row) bool { return r.Label == label }); found.Name == table && i >= 0 {
+		i := slices.IndexFunc(found.Rows, func(r sdk.Row) bool { return r.Label == label })
+		if found.Name == table && i >= 0 {
 			return found.Rows[i].Values
 		}
 	}

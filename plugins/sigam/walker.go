@@ -8,14 +8,14 @@ import (
 	"cogdiag/sdk/tensor"
 )
 
-// pace is the size of a random-walk step, which the warm-up tunes toward a share of accepted proposals.
-type pace struct {
+// stepSize is the size of a random-walk step, which the warm-up tunes toward a share of accepted proposals.
+type stepSize struct {
 	size, target float64
 	tuned        int
 }
 
 // accepts decides a Metropolis step, given the log of the ratio of the densities.
-func (c *chain) accepts(p *pace, logRatio float64) bool {
+func (c *chain) accepts(p *stepSize, logRatio float64) bool {
 	chance := math.Exp(min(logRatio, 0))
 	if c.warming {
 		p.tuned++
@@ -28,7 +28,7 @@ func (c *chain) accepts(p *pace, logRatio float64) bool {
 // and the skills' difficulties trade off along narrow ridges, which steps that ignore them cannot follow.
 type walker struct {
 	position, proposal, draw []float64
-	pace
+	stepSize
 	// information is the Fisher information of the position followed by the difficulties of the exercise's skills.
 	information *mat.SymDense
 	// shape turns a standard normal draw into a step whose covariance is that of the position given all else.
@@ -41,12 +41,12 @@ func newWalker(position []float64, skills int) *walker {
 	n := len(position)
 	return &walker{
 		position: position, proposal: make([]float64, n), draw: make([]float64, n),
-		pace: pace{size: 2 / math.Sqrt(float64(n)), target: 0.28}, information: mat.NewSymDense(n+skills, nil),
+		stepSize: stepSize{size: 2 / math.Sqrt(float64(n)), target: 0.28}, information: mat.NewSymDense(n+skills, nil),
 	}
 }
 
-// wander proposes a random step.
-func (w *walker) wander(random noise) {
+// proposeStep proposes a random step.
+func (w *walker) proposeStep(random noise) {
 	for i := range w.draw {
 		w.draw[i] = w.size * random.NormFloat64()
 	}
@@ -58,18 +58,19 @@ func (w *walker) wander(random noise) {
 	}
 }
 
-// follow proposes the step that goes with a shift in the difficulty of one of the exercise's skills.
-func (w *walker) follow(skill int, shift float64) {
+// proposeWithShift proposes the step that goes with a shift in the difficulty of one of the exercise's skills.
+func (w *walker) proposeWithShift(skill int, shift float64) {
 	for i, value := range w.position {
 		w.proposal[i] = value - shift*w.lag.At(i, skill)
 	}
 }
 
-// learn takes in a row of each answer's slopes for every dimension of information. Earlier lessons keep the share kept.
+// learn takes in a row of each answer's slopes for every dimension of information. What it knew keeps the share kept.
 func (w *walker) learn(slopes tensor.Matrix, kept float64) {
 	for i := range slopes.Rows {
 		for j := range i + 1 {
-			w.information.SetSym(i, j, kept*w.information.At(i, j)+(1-kept)*float64(tensor.Dot(slopes.Row(i), slopes.Row(j))))
+			measured := float64(tensor.Dot(slopes.Row(i), slopes.Row(j)))
+			w.information.SetSym(i, j, kept*w.information.At(i, j)+(1-kept)*measured)
 		}
 	}
 	n := len(w.position)
@@ -86,9 +87,9 @@ func (w *walker) learn(slopes tensor.Matrix, kept float64) {
 	_ = factor.SolveTo(&w.lag, mat.DenseCopyOf(w.information).Slice(0, n, n, slopes.Rows))
 }
 
-// survey measures, by finite differences, how each answer's log-likelihood depends on its exercise's position
-// and its skills' difficulties, and teaches that to the walkers.
-func (c *chain) survey(kept float64) {
+// measureSlopes measures, by finite differences, how each answer's log-likelihood depends on its exercise's position
+// and its skills' difficulties, and hands that to the walkers.
+func (c *chain) measureSlopes(kept float64) {
 	const nudge = 0.05
 	for skill := range c.difficulty {
 		tensor.Linear(c.newB, c.b.Row(skill), 1, nudge)

@@ -11,11 +11,11 @@ import (
 func wrong(exercise int) int { return 2 * exercise }
 func right(exercise int) int { return 2*exercise + 1 }
 
-// sheets holds a list of outcomes for each student, or for each group of students who answered alike.
-// A missing answer is simply not on the list.
-type sheets struct {
+// patterns holds response patterns. A pattern is the list of one student's outcomes, and students who answered alike
+// may share one. A missing answer is simply not on the list.
+type patterns struct {
 	tensor.Lists
-	// copies is how many students each sheet stands for.
+	// copies is how many students each pattern stands for.
 	copies []float64
 }
 
@@ -40,9 +40,9 @@ func mark(cohort *sdk.Cohort, bank *sdk.Bank, options sdk.Options) (tensor.Lists
 	return marked, nil
 }
 
-// merge returns the distinct sheets of some students, in the order of their first appearance.
-func merge(students tensor.Lists) *sheets {
-	merged, places := &sheets{}, map[string]int{}
+// merge returns the distinct patterns of some students, in the order of their first appearance.
+func merge(students tensor.Lists) *patterns {
+	merged, places := &patterns{}, map[string]int{}
 	var key []byte
 	for student := range students.Len() {
 		key = key[:0]
@@ -51,7 +51,8 @@ func merge(students tensor.Lists) *sheets {
 		}
 		place, ok := places[string(key)]
 		if !ok {
-			place, places[string(key)] = merged.Len(), merged.Len()
+			place = merged.Len()
+			places[string(key)] = place
 			merged.Append(students.Row(student)...)
 			merged.copies = append(merged.copies, 0)
 		}
@@ -61,10 +62,10 @@ func merge(students tensor.Lists) *sheets {
 }
 
 // tally counts each outcome.
-func (s *sheets) tally(exercises int) []float64 {
+func (s *patterns) tally(exercises int) []float64 {
 	counts := make([]float64, 2*exercises)
-	for sheet, copies := range s.copies {
-		for _, outcome := range s.Row(sheet) {
+	for pattern, copies := range s.copies {
+		for _, outcome := range s.Row(pattern) {
 			counts[outcome] += copies
 		}
 	}
