@@ -146,10 +146,11 @@ func (q *Quirks) refuse(r *http.Request, request *Request, turn int) *Refusal {
 		return &Refusal{Status: status, Body: fmt.Sprintf(`{"error": {"message": %q}}`, message)}
 	}
 	over := func(size, limit int) bool { return limit > 0 && size > limit }
-	key, route := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), "/embeddings"
+	key := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 	if q.KeyHeader != "" {
 		key = r.Header.Get(q.KeyHeader)
 	}
+	route := "/embeddings"
 	if request.Messages != nil {
 		route = "/chat/completions"
 	}

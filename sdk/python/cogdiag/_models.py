@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from . import _frames, _parts
-from ._connection import Connection, Document, FilePath, given, warn
+from ._connection import APIError, Connection, Document, FilePath, given, warn
 from ._frames import Ids, Time
 
 
@@ -200,22 +200,73 @@ class Models(Connection):
     def _score(
         self, route: str, model: str, students: list[Document], described: Document, **params: object
     ) -> Iterator[Document]:
-        """Send students, each with any pairs about them, in as many requests as it takes."""
+        """Send students, each with any pairs about them, in as many requests as it takes.
 
-        def send(part: list[Document]) -> Document:
-            body = {"students": [{"id": each["id"], "responses": each["responses"]} for each in part], **described}
+        The server judges a new exercise from the answers in the request. So that the parts give what one request
+        would, each also carries all the students who have answered a new exercise.
+        """
+
+        def send(part: list[Document], respondents: Sequence[Document] = ()) -> Document:
+            asked = {each["id"] for each in part}
+            sent = part + [each for each in respondents if each["id"] not in asked]
+            body = {"students": [{"id": each["id"], "responses": each["responses"]} for each in sent], **described}
             if any("pairs" in each for each in part):
                 body["pairs"] = [pair for each in part for pair in each["pairs"]]
-            return self._document(route, model, json=body, params=params)
+            reply = self._document(route, model, json=body, params=params)
+            if "students" in reply:
+                reply["students"] = reply["students"][: len(part)]
+            return reply
 
-        parts = _parts.for_bodies(students, beside=described)
-        replies = [reply for part in parts for reply in _parts.halving(part, send)]
+        if len(_parts.for_bodies(students, beside=described)) == 1:
+            try:
+                return iter([send(students)])
+            except APIError as error:
+                if not _parts.is_too_large(error):
+                    raise
+
+        respondents = self._respondents(model, students, described, params.get("version"))
+        replies = []
+        for part in _parts.for_bodies(students, beside=[described, respondents]):
+            replies += _parts.halving(part, lambda some: send(some, respondents))
         if len({reply["version"] for reply in replies}) > 1:
             return self._score(route, model, students, described, **params | {"version": replies[-1]["version"]})
-        if len(replies) > 1 and "exercises" in described:
-            sentence = (
-                "the students went in several requests, so any exercise that is new to the model was judged in each "
-                "from that request's answers alone; to use them all, upload the data"
-            )
-            warn([sentence])
         return iter(replies)
+
+    def _respondents(
+        self, model: str, students: list[Document], described: Document, version: object
+    ) -> list[Document]:
+        """Return the students who have answered an exercise that is new to the model."""
+        answered = {response["exercise"] for student in students for response in student["responses"]}
+        candidates = [exercise["id"] for exercise in described.get("exercises", ()) if exercise["id"] in answered]
+        new = self._unknown_exercises(model, candidates, version)
+        respondents = [
+            {"id": student["id"], "responses": student["responses"]}
+            for student in students
+            if any(response["exercise"] in new for response in student["responses"])
+        ]
+        # They may take three quarters of a body, which leaves room for the students who are asked about.
+        if respondents and 4 * _parts.json_bytes([described, respondents]) > 3 * _parts.BODY_BYTES:
+            raise ValueError(
+                f"the {len(respondents)} students who answered exercises that are new to the model, such as "
+                f"{min(new)!r}, do not fit in one request; upload the responses, and diagnose the dataset"
+            )
+        return respondents
+
+    def _unknown_exercises(self, model: str, exercises: list[str], version: object) -> set[str]:
+        """Return the exercises that a model does not know. The server refuses any list that has one."""
+        if not exercises:
+            return set()
+        pairs = [{"student": "anyone", "exercise": exercise} for exercise in exercises]
+        body = {"students": [{"id": "anyone", "responses": []}], "pairs": pairs}
+        try:
+            self._call("POST /v1/models/{name}/predict", model, json=body, params={"version": version})
+        except APIError as error:
+            if error.code != "exercise_unknown_to_model":
+                raise
+        else:
+            return set()
+        if len(exercises) == 1:
+            return set(exercises)
+        half = len(exercises) // 2
+        first = self._unknown_exercises(model, exercises[:half], version)
+        return first | self._unknown_exercises(model, exercises[half:], version)

@@ -77,12 +77,17 @@ def _grouped(rows: Sequence[dict[str, Any]], field: str) -> list[list[dict[str, 
     return list(groups.values())
 
 
+def is_too_large(error: APIError) -> bool:
+    """Say whether the server would take the request in smaller parts."""
+    return error.code in _TOO_LARGE
+
+
 def halving(items: list[T], send: Callable[[list[T]], Reply]) -> Iterator[Reply]:
     """Send items, in halves if the server finds that the answer would be too large. Only it knows how large that is."""
     try:
         reply = send(items)
     except APIError as error:
-        if len(items) <= 1 or error.code not in _TOO_LARGE:
+        if len(items) <= 1 or not is_too_large(error):
             raise
     else:
         yield reply

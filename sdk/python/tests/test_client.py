@@ -182,6 +182,27 @@ def test_dates_trends_and_events(client, term):
     assert "term" in set(client.events().dataset)
 
 
+def test_parts_judge_a_new_exercise_from_all_its_answers(client, term, monkeypatch):
+    exercises = client.exercises("school")[["exercise", "concepts"]]
+    exercises = pd.concat([exercises, exercises.head(1).assign(exercise="new")])
+    students = term.student.unique()
+    answers = pd.DataFrame({"student": students, "exercise": "new", "score": 0})
+    responses = pd.concat([term[["student", "exercise", "score"]], answers[::15]])
+
+    def ask():
+        return [
+            client.diagnose_responses("school", responses, exercises=exercises),
+            client.predict_responses("school", responses, answers, exercises=exercises),
+        ]
+
+    whole = ask()
+    monkeypatch.setattr(_parts, "BODY_BYTES", 20_000)
+    for got, want in zip(ask(), whole, strict=True):
+        assert_frame_equal(got, want, atol=1e-5)
+    with pytest.raises(ValueError, match="such as 'new', do not fit in one request"):
+        client.diagnose_responses("school", pd.concat([responses, answers]), exercises=exercises)
+
+
 def test_parts_give_what_one_request_gives(client, school, term, monkeypatch):
     students, concepts = term.student.unique()[:40], client.concepts("term").concept
     pairs = term[["student", "exercise"]].sample(300, random_state=0)
