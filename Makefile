@@ -37,12 +37,10 @@ bench: build
 	python3 bench/commands/train.py $(DATA) $(if $(BASELINE),--baseline $(BASELINE))
 	COGDIAG_BENCH_DATA=$(abspath $(firstword $(DATA))) go test -run '^$$' -bench Diagnose -benchtime 3s ./host/internal/api
 
-# The sampler takes many minutes to train on the other shapes.
 timings: build
 	python3 bench/commands/shapes.py >bench/commands.md
-	go run ./bench/server routes --shape class,dense,sparse,long-histories,many-concepts,million \
-		--model simplecd,ncdm,kancd,mirt,sigam,dina,dino,factors >bench/routes.md
-	go run ./bench/server routes --shape class,dense,long-histories --model 'fuzzycdf-sigam sweeps=100' >bench/routes-sampler.md
+	go run ./bench/server routes \
+		--model 'simplecd,ncdm,kancd,mirt,sigam,fuzzycdf-sigam sweeps=100,dina,dino,factors' >bench/routes.md
 
 test: test-go test-python
 

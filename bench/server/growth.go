@@ -62,7 +62,11 @@ func growth() {
 }
 
 // startCapped returns a server that knows of the cap on its memory.
-func startCapped() *server { return start(fmt.Sprintf("GOMEMLIMIT=%dMiB", *memoryCap)) }
+func startCapped() *server {
+	capped := chosenSetup()
+	capped.env = []string{fmt.Sprintf("GOMEMLIMIT=%dMiB", *memoryCap)}
+	return start(capped)
+}
 
 // storeBase stores the small dataset, and trains on it.
 func (s *server) storeBase() {
@@ -126,7 +130,7 @@ func (t strain) try(n int) map[string]outcome {
 
 // questions lists every route that reads a dataset, by its operation id, and then some with long filters.
 func (s *server) questions(n int) func(yield func(step, path string) bool) {
-	routes := newStopwatch(s).routes
+	routes := s.routes()
 	fill := strings.NewReplacer("{dataset}", "bench", "{student}", "s0", "{exercise}", "e0", "{concept}", "c0")
 	return func(yield func(step, path string) bool) {
 		for _, operation := range slices.Sorted(maps.Keys(routes)) {

@@ -1,98 +1,21 @@
 package main
 
+// This file has the requests of a tour. A new route needs one here, or the tour panics.
+
 import (
 	"bytes"
 	"fmt"
-	"log"
 	"net/http"
-	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
 )
 
-const (
-	shapesFile = "bench/shapes.csv"
-	// yardstick is the quickest model. It is what the others are promoted over and compared with.
-	yardstick = "factors"
-)
-
-// routes times every route of /openapi.json, and prints Markdown.
-func routes() {
-	fmt.Print("# Routes\n\nMilliseconds over loopback, one request at a time. A request that changes nothing and is quick is made up to nine\n",
-		"times, for the median. `…` is `/v1/datasets/{dataset}`. A list gives its first page.\n")
-	common := newTable()
-	for _, shape := range *shapes {
-		timeShape(shape, common)
-	}
-	common.print("Whatever the model")
-}
-
-// tour is the requests that are made of one simulated school.
-type tour struct {
-	*stopwatch
-	folder string
-	// answers are those of one stored student.
-	answers []response
-	// parent is a concept that has others under it.
-	parent string
-}
-
-func timeShape(shape string, common *table) {
-	s := start()
-	defer s.remove()
-	t := &tour{stopwatch: newStopwatch(s), folder: filepath.Join(s.dir, shape)}
-	sizes := t.simulate(shape)
-	t.table, t.column = common, shape
-	t.timeDataset()
-	t.timeEdits()
-	first := t.timeJobs()
-	t.timeServer()
-
-	own, anyTrained := newTable(), false
-	for _, model := range *models {
-		t.table, t.column = own, model
-		t.call(http.MethodPost, "/v1/models/bench/versions", first, nil)
-		anyTrained = t.timeModel(model) || anyTrained
-		t.table, t.column = common, shape
-		t.erase("delete-model")
-	}
-	own.print(shape + ": " + sizes)
-
-	t.erase("delete-dataset")
-	if missed := t.missed(); len(missed) > 0 && anyTrained {
-		log.Panicf("these routes were not timed: %v", missed)
-	}
-}
-
-// simulate writes the school, picks what to ask about, and describes its size.
-func (t *tour) simulate(shape string) string {
-	rows := readCSV(shapesFile)
-	at := slices.IndexFunc(rows, func(row []string) bool { return row[0] == shape })
-	if at < 1 {
-		log.Panicf("%s has no shape %q", shapesFile, shape)
-	}
-	arguments, sizes := []string{"simulate", t.folder, "--school"}, []string{}
-	for i, name := range rows[0][1:] {
-		arguments, sizes = append(arguments, "--"+name, rows[at][i+1]), append(sizes, rows[at][i+1]+" "+name)
-	}
-	check(exec.Command(*program, arguments...).Run())
-	t.names["dataset"], t.names["name"], t.names["student"] = "bench", "bench", readCSV(filepath.Join(t.folder, "students.csv"))[1][0]
-	t.answers = readResponses(t.folder)[t.names["student"]]
-	for _, concept := range readCSV(filepath.Join(t.folder, "concepts.csv"))[1:] {
-		if t.parent == "" {
-			t.parent = concept[2]
-		}
-	}
-	return strings.Join(sizes, ", ") + " each"
-}
-
 func (t *tour) timeDataset() {
 	t.once(request{operation: "create-dataset"})
-	form, header := formOf(t.folder, "[cers]*.csv")
+	form, header := formOf(t.folder, schoolFiles)
 	t.once(request{operation: "upload-files", body: form, header: header})
 	t.once(request{operation: "upload-files", note: "the same again", body: form, header: header})
-	t.each("list-datasets", "get-dataset", "list-students", "get-student", "list-responses", "list-exercises", "list-concepts", "export-dataset")
+	t.each("list-datasets", "get-dataset", "list-students", "get-student", "list-responses")
+	t.each("list-exercises", "list-concepts", "export-dataset")
 	t.each("audit-questions", "export-findings")
 }
 
@@ -120,7 +43,8 @@ func (t *tour) timeEdits() {
 	var receipt struct {
 		FirstID int `json:"first_id"`
 	}
-	t.often(request{operation: "append-responses", note: fmt.Sprint(batchSize, " responses"), body: batchOf(batch), into: &receipt})
+	note := fmt.Sprint(batchSize, " responses")
+	t.often(request{operation: "append-responses", note: note, body: batchOf(batch), into: &receipt})
 	t.names["response"] = fmt.Sprint(receipt.FirstID)
 	t.once(request{operation: "correct-response", body: []byte(`{"score": 0}`)})
 	t.once(request{operation: "remove-response"})
@@ -128,19 +52,15 @@ func (t *tour) timeEdits() {
 	t.names["student"] = enrolled
 }
 
-// timeJobs returns the file of a model, and leaves none on the server.
-func (t *tour) timeJobs() []byte {
+// timeJobs leaves the yardstick in use.
+func (t *tour) timeJobs() {
 	comparison := object{"models": []object{{"model": yardstick}}, "scenarios": []string{"standard"}, "seeds": 1}
 	t.untilDone(request{operation: "evaluate", note: "one run of " + yardstick, body: comparison.encode()})
 	t.train(string(object{"model": yardstick}.encode()))
 	t.each("list-kinds", "list-jobs", "get-job", "cancel-job", "list-models", "list-versions", "back-up")
 	t.untilDone(request{operation: "compact"})
-	var file bytes.Buffer
-	t.get("/v1/models/bench/versions/1/file", &file)
-	t.untilDone(request{operation: "change-text-profile", note: "with " + yardstick, body: []byte(`{"profile": "builtin"}`)})
-	t.call(http.MethodDelete, "/v1/models/bench", nil, nil)
-	t.compact()
-	return file.Bytes()
+	profile := []byte(`{"profile": "builtin"}`)
+	t.untilDone(request{operation: "change-text-profile", note: "with " + yardstick, body: profile})
 }
 
 func (t *tour) timeServer() {
@@ -152,25 +72,30 @@ func (t *tour) timeServer() {
 	t.each("list-keys", "get-own-key", "list-events", "health", "ready", "metrics")
 }
 
-// timeModel trains version 2, and reports whether the model takes the shape.
-func (t *tour) timeModel(model string) bool {
+// timeTraining trains a model, which may have settings, and promotes it. It reports whether the model takes the shape.
+func (t *tour) timeTraining(model string) bool {
 	words, settings := strings.Fields(model), object{}
 	for _, setting := range words[1:] {
 		name, value, _ := strings.Cut(setting, "=")
 		settings[name] = value
 	}
-	// The seed keeps the yardstick's second version from being the same file as its first.
-	if !t.untilDone(request{operation: "train", body: object{"model": words[0], "settings": settings, "seed": 1}.encode()}) {
+	// The seed keeps a second version of the yardstick from being the same file as its first.
+	training := object{"model": words[0], "settings": settings, "seed": 1}
+	if !t.untilDone(request{operation: "train", body: training.encode()}) {
 		return false
 	}
-	t.names["version"] = "2"
+	var trained struct{ Result struct{ Version int } }
+	t.get("/v1/jobs/"+t.names["job"], &trained)
+	t.names["version"] = fmt.Sprint(trained.Result.Version)
 	t.once(request{operation: "promote-version"})
+	return true
+}
+
+// timeVersions ends with the yardstick in use again.
+func (t *tour) timeVersions() {
 	t.once(request{operation: "unpin-version"})
 	t.once(request{operation: "pin-version"})
 	t.each("get-model", "get-model-status", "list-readers")
-	t.timeStudent()
-	t.timeClass()
-	t.timeChanges()
 
 	var file bytes.Buffer
 	t.once(request{operation: "roll-back", note: "to " + yardstick})
@@ -178,7 +103,16 @@ func (t *tour) timeModel(model string) bool {
 	t.once(request{operation: "download-version", into: &file})
 	t.erase("delete-version")
 	t.once(request{operation: "upload-version", body: file.Bytes()})
-	return true
+}
+
+// timeFurtherModel makes the few requests that show how one model differs from another.
+func (t *tour) timeFurtherModel() {
+	t.names["exercise"] = t.answers[0].Exercise
+	t.each("diagnose-student", "get-portrait", "next-exercises")
+	t.often(request{operation: "explain-stored", query: "student=" + t.names["student"]})
+	t.once(request{operation: "get-summary", note: "the first"})
+	t.each("get-prevalence", "export-diagnoses")
+	t.timeRestart()
 }
 
 func (t *tour) timeStudent() {
@@ -193,42 +127,58 @@ func (t *tour) timeStudent() {
 	for _, answer := range t.answers {
 		answers = append(answers, object{"exercise": answer.Exercise, "score": answer.Score})
 	}
-	for _, answer := range t.answers[:10] {
+	for _, answer := range t.answers[:min(10, len(t.answers))] {
 		pairs = append(pairs, object{"student": student, "exercise": answer.Exercise})
 	}
 	described := []object{{"id": student, "responses": answers}}
+	prediction := object{"students": described, "pairs": pairs}
+	explanation := object{"students": described, "student": student, "exercise": exercise}
 	t.often(request{operation: "predict-stored", note: "10 pairs", body: object{"pairs": pairs}.encode()})
 	t.often(request{operation: "diagnose", note: "one student", body: object{"students": described}.encode()})
-	t.often(request{operation: "predict", note: "10 pairs", body: object{"students": described, "pairs": pairs}.encode()})
-	t.often(request{operation: "explain", body: object{"students": described, "student": student, "exercise": exercise}.encode()})
+	t.often(request{operation: "predict", note: "10 pairs", body: prediction.encode()})
+	t.often(request{operation: "explain", body: explanation.encode()})
 }
 
-func (t *tour) timeClass() {
-	t.each("list-diagnoses", "get-matrix", "get-summary", "get-plan")
-	t.often(request{operation: "get-summary", note: "one class", query: "group=Class+1"})
+// timeSchool asks about every student at once. The server keeps their results, so the first question costs most.
+func (t *tour) timeSchool() {
+	t.once(request{operation: "get-summary", note: "the first"})
+	t.each("get-summary", "get-plan", "list-diagnoses", "get-matrix")
+	t.store(batchOf(t.answers[:1]))
+	t.once(request{operation: "get-summary", note: "after one more answer"})
+	t.once(request{operation: "get-summary", note: "the first for some dates", query: "as_of=" + midterm})
+
 	var page struct{ Exercises []struct{ Concepts []string } }
 	t.get(dataset+"/exercises?exercise="+t.names["exercise"], &page)
 	t.names["concept"] = t.parent
 	t.often(request{operation: "who-needs", note: "a parent"})
 	t.names["concept"] = page.Exercises[0].Concepts[0]
-	t.each("who-needs", "list-difficulties", "analyse-exercise")
+	t.each("who-needs", "list-difficulties", "analyse-exercise", "get-prevalence", "export-diagnoses")
 	t.often(request{operation: "get-impact", note: "of " + yardstick, query: "version=1"})
-	t.each("export-diagnoses")
-	// These differ from the long table only in their writers, so they are not timed on the whole school.
-	for _, operation := range []string{"export-wide-diagnoses", "export-workbook", "export-class-workbook", "export-report"} {
+}
+
+// timeClass asks about thirty students. The exports differ from the whole school's long table only in their writers.
+func (t *tour) timeClass() {
+	operations := []string{
+		"get-summary", "export-wide-diagnoses", "export-wide-mastery", "export-workbook", "export-class-workbook",
+		"export-report",
+	}
+	for _, operation := range operations {
 		t.often(request{operation: operation, note: "one class", query: "group=Class+1"})
 	}
 }
 
-// timeChanges times what has to be made again after a restart or an edit.
-func (t *tour) timeChanges() {
+func (t *tour) timeRestart() {
 	t.stop()
 	restarted := request{operation: "diagnose-student", note: "from starting the server"}
 	t.record(restarted, 1, func() error {
 		t.launch()
 		return t.send(restarted)
 	})
+}
+
+// timeNewcomer times what has to be made again after an edit of the bank.
+func (t *tour) timeNewcomer() {
 	t.addNewcomer("an exercise that is new to the model", t.names["concept"])
-	t.once(request{operation: "diagnose-student", note: "the first after that"})
+	t.once(request{operation: "diagnose-student", note: "the first after a new exercise"})
 	t.call(http.MethodDelete, dataset+"/exercises/newcomer", nil, nil)
 }

@@ -21,68 +21,97 @@ type stopwatch struct {
 	untimed map[string]bool
 	// names fills in the parameters of paths.
 	names map[string]string
-	// Times go into this column of table.
-	table  *table
-	column string
+	// Times go into results, under conditions.
+	results    *results
+	conditions conditions
 }
 
 type route struct{ method, path string }
 
-func newStopwatch(s *server) *stopwatch {
-	w := &stopwatch{server: s, routes: map[string]route{}, untimed: map[string]bool{}, names: map[string]string{}}
+// routes returns the server's routes, by operation id.
+func (s *server) routes() map[string]route {
 	var spec struct {
 		Paths map[string]map[string]struct{ OperationID string }
 	}
 	s.get("/openapi.json", &spec)
+	routes := map[string]route{}
 	for path, methods := range spec.Paths {
 		for method, operation := range methods {
-			w.routes[operation.OperationID], w.untimed[operation.OperationID] = route{strings.ToUpper(method), path}, true
+			routes[operation.OperationID] = route{strings.ToUpper(method), path}
 		}
+	}
+	return routes
+}
+
+func newStopwatch(s *server, into *results, under conditions) *stopwatch {
+	w := &stopwatch{
+		server: s, routes: s.routes(), untimed: map[string]bool{}, names: map[string]string{},
+		results: into, conditions: under,
+	}
+	for operation := range w.routes {
+		w.untimed[operation] = true
 	}
 	return w
 }
 
-// request is a call of one operation. note tells it from the operation's other rows, and into is as for [server.try].
+// request is a call of one operation.
 type request struct {
-	operation, note, query string
-	body                   []byte
-	header                 []string
-	into                   any
+	operation string
+	// note tells it from the operation's other rows.
+	note   string
+	query  string
+	body   []byte
+	header []string
+	// into is as for [server.try].
+	into any
 }
 
 var pathParameter = regexp.MustCompile(`\{\w+\}`)
 
 func (w *stopwatch) send(r request) error {
 	to := w.routes[r.operation]
-	path := pathParameter.ReplaceAllStringFunc(to.path, func(name string) string { return url.PathEscape(w.names[strings.Trim(name, "{}")]) })
+	path := pathParameter.ReplaceAllStringFunc(to.path, func(name string) string {
+		return url.PathEscape(w.names[strings.Trim(name, "{}")])
+	})
 	return w.try(to.method, path+"?"+r.query, r.body, r.into, r.header...)
 }
 
-// record times do as the row of r, and reports whether the server did it. What is quick is done up to most times, for the median.
+// record times do as the row of r, and reports whether the server did it.
+// What is quick is done up to most times, for the median.
 func (w *stopwatch) record(r request, most int, do func() error) bool {
 	const enough = 100 * time.Millisecond
 	to, exists := w.routes[r.operation]
 	if !exists {
-		// The program that --cogdiag names may be another version.
-		return false
+		return false // The program may be another release.
 	}
-	row := strings.TrimSuffix(fmt.Sprintf("`%s %s`, %s", to.method, strings.Replace(to.path, "/v1/datasets/{dataset}/", "…/", 1), r.note), ", ")
 	delete(w.untimed, r.operation)
+	row := row{to, r.note}
 	var times []time.Duration
 	for first := time.Now(); len(times) < most && time.Since(first) < enough; {
-		began := time.Now()
-		if err := do(); errors.Is(err, errRefused) {
-			log.Printf("%s: %v", w.column, err)
-			w.table.set(row, w.column, "refused")
+		took, err := w.timeOf(do)
+		if errors.Is(err, errRefused) {
+			log.Printf("%v: %v", w.conditions, err)
+			w.results.set(row, w.conditions, refused)
 			return false
-		} else if err != nil {
-			panic(err)
 		}
-		times = append(times, time.Since(began))
+		check(err)
+		times = append(times, took)
 	}
 	slices.Sort(times)
-	w.table.set(row, w.column, milliseconds(times[(len(times)-1)/2]))
+	w.results.set(row, w.conditions, times[(len(times)-1)/2])
 	return true
+}
+
+// timeOf returns the time that passes during do or, with --processor, the processor time that the server takes.
+func (w *stopwatch) timeOf(do func() error) (time.Duration, error) {
+	if *byProcessor {
+		before := w.usage().processor
+		err := do()
+		return w.usage().processor - before, err
+	}
+	began := time.Now()
+	err := do()
+	return time.Since(began), err
 }
 
 // once times a request that changes something.
@@ -101,7 +130,8 @@ func (w *stopwatch) each(operations ...string) {
 // untilDone times a request together with the job that it queues.
 func (w *stopwatch) untilDone(r request) bool {
 	var queued job
-	r.into, r.note = &queued, strings.TrimPrefix(r.note+", until the job ends", ", ")
+	r.into = &queued
+	r.note = strings.TrimPrefix(r.note+", until the job ends", ", ")
 	return w.record(r, 1, func() error {
 		if err := w.send(r); err != nil {
 			return err
@@ -124,10 +154,3 @@ func (w *stopwatch) compact() {
 }
 
 func (w *stopwatch) missed() []string { return slices.Sorted(maps.Keys(w.untimed)) }
-
-func milliseconds(d time.Duration) string {
-	if d < 10*time.Millisecond {
-		return fmt.Sprintf("%.1f", d.Seconds()*1e3)
-	}
-	return fmt.Sprint(d.Milliseconds())
-}

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
-	"mime/multipart"
 	"strconv"
 	"strings"
 )
@@ -54,16 +52,6 @@ func baseFiles() map[string]string {
 // answers returns a file of n responses, each of which starts with a student and an exercise.
 func answers(n int, pair func(i int) string) string {
 	return fileOf("student,exercise,score", n, func(i int) string { return fmt.Sprint(pair(i), ",", mark(i)) })
-}
-
-func formOfFiles(files map[string]string) (body []byte, header []string) {
-	var content bytes.Buffer
-	form := multipart.NewWriter(&content)
-	for name, text := range files {
-		must(must(form.CreateFormFile("files", name)).Write([]byte(text)))
-	}
-	check(form.Close())
-	return content.Bytes(), []string{"Content-Type", form.FormDataContentType()}
 }
 
 // answering returns the students of a cohort: only s0, who has answered e0 and these exercises.

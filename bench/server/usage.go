@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/prometheus/procfs"
+	"golang.org/x/sys/unix"
 )
 
 // family lists a process and its descendants, on Linux.
@@ -42,12 +43,23 @@ func usageOf(pids []int) (total usage) {
 		if err != nil || stat.Flags&forkedOnly != 0 {
 			continue
 		}
-		total.processor += tick * time.Duration(int(stat.UTime+stat.STime)+stat.CUTime+stat.CSTime)
+		endedChildren := tick * time.Duration(stat.CUTime+stat.CSTime)
+		total.processor += processorTime(pid) + endedChildren
 		if pages, err := process.Statm(); err == nil {
 			total.mebibytes += int(pages.Resident-pages.Shared) * os.Getpagesize() >> 20
 		}
 	}
 	return total
+}
+
+// processorTime reads a process's own clock, which is far finer than the ticks of /proc. It is 0 for one that has gone.
+func processorTime(pid int) time.Duration {
+	// This is how clock_getcpuclockid(3) names the clock.
+	const schedulerClock = 2
+	clock := int32(^pid<<3 | schedulerClock)
+	var spent unix.Timespec
+	_ = unix.ClockGettime(clock, &spent)
+	return time.Duration(spent.Nano())
 }
 
 func (s *server) usage() usage { return usageOf(family(s.process.Process.Pid)) }
