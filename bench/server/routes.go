@@ -119,7 +119,7 @@ func (t *tour) timeStudent() {
 	student, exercise := t.names["student"], t.answers[0].Exercise
 	t.names["exercise"] = exercise
 	t.once(request{operation: "diagnose-student", note: "the first after a promotion"})
-	t.each("diagnose-student", "get-trend", "get-portrait", "export-sheet", "next-exercises")
+	t.each("diagnose-student", "get-trend", "get-portrait", "get-own-progress", "export-sheet", "next-exercises")
 	t.often(request{operation: "next-exercises", note: "for information", query: "goal=information"})
 	t.often(request{operation: "explain-stored", query: "student=" + student})
 

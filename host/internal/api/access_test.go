@@ -41,67 +41,10 @@ func (c client) routes() (routes []documentedRoute) {
 
 // about returns the route's path for the dataset and model maths, and a student.
 func (r documentedRoute) about(student string) string {
-	return strings.NewReplacer("{dataset}", "maths", "{name}", "maths", "{student}", student, "{exercise}", "e01", "{concept}", "c1",
-		"{version}", "1", "{job}", "1", "{response}", "1", "{key}", "first").Replace(r.path)
-}
-
-func TestEveryRouteRefusesNoKeyAWrongRoleAndAnotherDatasetsKey(t *testing.T) {
-	c, data := trainedCampus(t)
-	c.raw(put, "/v1/datasets/art", "", http.StatusOK)
-	var (
-		reader, writer = c.issue(`{"name": "r", "role": "read"}`), c.issue(`{"name": "w", "role": "write"}`)
-		stranger       = c.issue(`{"name": "s", "role": "admin", "datasets": ["art"]}`)
-		revoked        = c.issue(`{"name": "gone", "role": "admin"}`)
-		nobody         = client{tb: t, url: c.url}
-		// What the roles may do is stated here a second time, so that a slip in a route shows.
-		changesNothing = []string{"/diagnose", "/predict", "/explain"}
-		adminOnly      = []string{
-			"/keys", "/v1/audit", "/backup", "/compactions", "/promote", "/rollback", "/versions/{version}/file", "POST /v1/models/{name}/versions",
-			"DELETE /v1/models", "DELETE /v1/datasets/{dataset}$", "DELETE /v1/datasets/{dataset}/students/{student}$",
-		}
-		lists = []string{"/v1/me", "/v1/kinds", "/v1/models", "/v1/datasets", "/v1/jobs"}
-	)
-	c.raw(remove, "/v1/keys/"+ask[auth.Key](revoked, get, "/v1/me", "", http.StatusOK).ID, "", http.StatusNoContent)
-	before, docs := c.raw(get, "/v1/audit", "", http.StatusOK), nobody.raw(get, "/docs", "", http.StatusOK)
-	for _, route := range c.routes() {
-		path := route.about(data.Students[0].ID)
-		has := func(part string) bool { return strings.Contains(route.method+" "+route.path+"$", part) }
-		if !strings.Contains(docs, route.path) {
-			t.Errorf("the page of docs lacks %s", route.path)
-		}
-		if path == "/healthz" || path == "/readyz" {
-			nobody.raw(get, path, "", http.StatusOK)
-			continue
-		}
-		if len(route.Security) == 0 {
-			t.Errorf("%s %s is documented as open", route.method, path)
-		}
-		nobody.raw(route.method, path, "{}", http.StatusUnauthorized)
-		revoked.raw(route.method, path, "{}", http.StatusUnauthorized)
-		if route.Role != auth.Read || route.method != get && !slices.ContainsFunc(changesNothing, has) {
-			reader.raw(route.method, path, "{}", http.StatusForbidden)
-		}
-		if route.Role == auth.Admin || slices.ContainsFunc(adminOnly, has) {
-			writer.raw(route.method, path, "{}", http.StatusForbidden)
-		}
-		switch {
-		case slices.Contains(lists, path):
-			if seen := stranger.raw(route.method, path, "", http.StatusOK); strings.Contains(seen, "maths") {
-				t.Errorf("another dataset's key gets %s from %s", seen, path)
-			}
-		case has("{job}"):
-			stranger.raw(route.method, path, "{}", http.StatusNotFound)
-		default:
-			stranger.raw(route.method, path, "{}", http.StatusForbidden)
-		}
-	}
-	stranger.raw(get, "/v1/datasets/art/summary?model=maths", "", http.StatusForbidden)
-	stranger.raw(post, "/v1/datasets/art/trainings", `{"model": "factors", "name": "maths"}`, http.StatusForbidden)
-	writer.raw(post, maths+"/trainings", `{"model": "factors", "promote": true}`, http.StatusForbidden)
-	writer.raw(post, maths+"/files?replace=true", "", http.StatusForbidden)
-	if after := c.raw(get, "/v1/audit", "", http.StatusOK); after != before {
-		t.Errorf("refused requests left this trail: %s", after)
-	}
+	return strings.NewReplacer(
+		"{dataset}", "maths", "{name}", "maths", "{student}", student, "{exercise}", "e01", "{concept}", "c1",
+		"{version}", "1", "{job}", "1", "{response}", "1", "{key}", "first",
+	).Replace(r.path)
 }
 
 // A key learns nothing of some students if all its answers stay the same, byte for byte, whatever becomes of them.

@@ -52,7 +52,11 @@ func (s *server) addSignIn(router *echo.Echo, provider *openid.Provider) {
 				return session, err
 			}
 			s.logger.Info("signed in", keyField, who.ID)
-			session.Secret, session.Ends, err = s.sessions.Begin(ctx, who)
+			if who.IsUnlistedStudent() {
+				session.Secret, session.Ends, err = s.sessions.BeginAlone(ctx, who, "sign-in")
+			} else {
+				session.Secret, session.Ends, err = s.sessions.Begin(ctx, who)
+			}
 			return session, err
 		})
 }

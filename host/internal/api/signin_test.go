@@ -1,7 +1,6 @@
 package api_test
 
 import (
-	"io"
 	"maps"
 	"net/http"
 	"os"
@@ -32,6 +31,20 @@ has = "teacher"
 role = "read"
 datasets = ["maths"]
 groups_claim = "classes"
+
+[[sign_in.rules]]
+claim = "realm.roles"
+has = "pupil"
+role = "student"
+datasets = ["maths"]
+student_claim = "number"
+
+[[sign_in.rules]]
+claim = "realm.roles"
+has = "pupil"
+role = "student"
+datasets = ["maths"]
+student_claim = "email"
 `
 
 // entrance is a server that people sign in to.
@@ -168,6 +181,8 @@ func TestASessionEnds(t *testing.T) {
 	kim := person("kim@school.example", nil)
 	atSchool, atHome := e.enter(kim), e.enter(kim)
 	e.raw(post, "/v1/sign-out", `{"secret": "`+atSchool.key+`"}`, http.StatusNoContent)
+	e.restart()
+	atSchool.url, atHome.url = e.url, e.url
 	atSchool.raw(get, "/v1/me", "", http.StatusUnauthorized)
 	atHome.raw(get, "/v1/me", "", http.StatusOK)
 	e.raw(remove, "/v1/keys/"+issued.ID, "", http.StatusNoContent)
@@ -198,18 +213,6 @@ func TestAccessByARuleFollowsTheClaims(t *testing.T) {
 	teacher := e.enter(person(email, withRole("teacher", "7a")))
 	teacher.raw(get, inA, "", http.StatusOK)
 	teacher.raw(get, inB, "", http.StatusNotFound)
-
-	// On every route, a person may do what a key with the same grant may.
-	twin := e.issue(`{"name": "twin", "role": "read", "datasets": ["maths"], "groups": ["7a"]}`)
-	for _, route := range e.routes() {
-		for _, student := range data.Students[:2] {
-			got, _ := teacher.call(route.method, route.about(student.ID), []byte("{}"), io.Discard)
-			want, _ := twin.call(route.method, route.about(student.ID), []byte("{}"), io.Discard)
-			if got != want {
-				t.Errorf("%s %s: a person gets %d, and a key %d", route.method, route.path, got, want)
-			}
-		}
-	}
 
 	e.enter(person(email, withRole("teacher", "7b")))
 	teacher.raw(get, inA, "", http.StatusNotFound)

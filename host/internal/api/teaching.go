@@ -81,6 +81,8 @@ func (s *server) addTeaching() {
 		auth.Read, "GET "+stored+"/plan", "get-plan", "Say what to teach the students next", s.plan)
 	add(r, auth.Read, "GET "+student+"/portrait", "get-portrait",
 		"Get a student's answers, trends and practice together", s.portrait)
+	add(r.noting("A student's key gets only its own."), auth.Student, "GET "+student+"/progress", "get-own-progress",
+		"Get what a student is shown of themselves", s.ownProgress)
 	add(r.inBulk().noting("With a quiz or dates, it lists only the exercises that were answered in them."),
 		auth.Read, "GET "+stored+"/difficulties", "list-difficulties",
 		"List exercises with their difficulty and flags", s.listDifficulties)
@@ -110,6 +112,10 @@ func (s *server) portrait(ctx context.Context, in *portraitInput, _ *none) (*ana
 		return nil, err
 	}
 	return s.service.Portrait(ctx, identityOf(ctx), q, in.Practise)
+}
+
+func (s *server) ownProgress(ctx context.Context, in *StudentPath, _ *none) (*analysis.OwnProgress, error) {
+	return s.service.OwnProgress(ctx, identityOf(ctx), in.Dataset, in.Student)
 }
 
 func (s *server) listDifficulties(

@@ -26,6 +26,9 @@ func StudentIdentity(dataset, student string) Identity {
 	return Identity{ID: string(Student), Grant: grant}
 }
 
+// IsUnlistedStudent reports whether [StudentIdentity] made the identity, so that it is on no keyring.
+func (who Identity) IsUnlistedStudent() bool { return who.ID == string(Student) }
+
 // Authenticator is one way of proving who is asking.
 type Authenticator interface {
 	// Authenticate reports false if the request has no valid proof of this kind. It may say why with [ErrExpired].

@@ -14,20 +14,20 @@ type Person struct {
 
 // Account returns the grant that was made for a person's account.
 func (k *Keyring) Account(account string) (Key, bool) {
-	wanted := canonicalAccount(account)
+	wanted := CanonicalAccount(account)
 	k.mu.RLock()
 	defer k.mu.RUnlock()
 	for _, key := range k.keys {
-		if key.Account != "" && canonicalAccount(key.Account) == wanted {
+		if key.Account != "" && CanonicalAccount(key.Account) == wanted {
 			return key, true
 		}
 	}
 	return Key{}, false
 }
 
-// canonicalAccount ignores the case of an email address. Only ASCII is folded, or a look-alike such as the kelvin sign
+// CanonicalAccount ignores the case of an email address. Only ASCII is folded, or a look-alike such as the kelvin sign
 // would make one person another. Other ids are as the provider writes them.
-func canonicalAccount(account string) string {
+func CanonicalAccount(account string) string {
 	if !strings.Contains(account, "@") {
 		return account
 	}

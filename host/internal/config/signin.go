@@ -43,6 +43,8 @@ type Rule struct {
 	Groups   []string  `toml:"groups"`
 	// GroupsClaim names the claim that lists a teacher's groups.
 	GroupsClaim string `toml:"groups_claim"`
+	// StudentClaim names the claim that has a student's id or email address.
+	StudentClaim string `toml:"student_claim"`
 }
 
 // SessionLifetime is how long a session lasts. s may be nil, since a launch begins one too.
@@ -95,7 +97,11 @@ func (r Rule) check() error {
 	if r.GroupsClaim != "" && r.Groups != nil {
 		return message.Invalid("", "rule_two_groups", "groups and groups_claim both name groups; remove one of them")
 	}
-	example := auth.Grant{Name: r.Has, Role: r.Role, Datasets: r.Datasets, Groups: r.Groups}
+	if (r.Role == auth.Student) != (r.StudentClaim != "") || r.Role == auth.Student && len(r.Datasets) != 1 {
+		return message.Invalid("", "rule_for_students",
+			"a rule for students needs the role student, one dataset, and the student_claim that has their id or email")
+	}
+	example := auth.Grant{Name: r.Has, Role: r.Role, Datasets: r.Datasets, Groups: r.Groups, Student: r.StudentClaim}
 	if r.GroupsClaim != "" {
 		example.Groups = []string{r.GroupsClaim}
 	}

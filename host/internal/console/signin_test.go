@@ -40,6 +40,9 @@ func TestATeacherSignsInWithTheSchoolsAccount(t *testing.T) {
 
 	s.stop()
 	s.start()
+	b.reload()
+	b.see("How well each concept is measured")
+	s.call("POST", "sign-out", `{"secret": "`+b.text(`sessionStorage.getItem("cogdiag key /console/")`)+`"}`)
 	b.refusals++
 	b.text(`dispatchEvent(new Event("focus"))`)
 	b.check("You have been signed out")
@@ -53,4 +56,28 @@ func TestATeacherSignsInWithTheSchoolsAccount(t *testing.T) {
 	b.click(signIn)
 	b.see("How well each concept is measured")
 	b.expect(`location.origin + location.search`, s.url)
+}
+
+func TestAStudentSeesTheirOwnPageAndNoOther(t *testing.T) {
+	s, b := serveSchool(t), newBrowser(t)
+	b.signIn(s.url, key)
+	b.goTo("Settings", "Access")
+	b.click("Give access")
+	b.write("dialog [name=name]", "Ada")
+	b.click("A student")
+	b.write("dialog [name=student]", "s01")
+	b.click("Make the key")
+	b.see("The key for Ada")
+	secret := b.text(`document.querySelector(".secret").value`)
+	b.reload()
+	b.click("Sign out")
+
+	b.see("Sign in")
+	b.open(s.url + "/console/#student?id=s02")
+	b.write("[name=key]", secret)
+	b.clickOn(".signin button")
+	b.check("Your progress")
+	b.see("You have answered")
+	b.expect(`document.querySelectorAll("a").length`, "0")
+	b.expect(`document.body.innerText.includes("%")`, "false")
 }

@@ -2,6 +2,8 @@ package service
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/jobs"
@@ -17,9 +19,13 @@ type Erasure struct {
 
 // Erase removes a student at once, and queues the compaction that takes them out of the file.
 func (s *Service) Erase(ctx context.Context, who auth.Identity, name, id string) (Erasure, error) {
+	var ids []string
 	err := s.edit(ctx, who, store.Edit{Dataset: name, Action: "erase-student"}, func(e store.Editor) error {
 		students, err := findStudents(e, who, []string{id})
 		if err != nil {
+			return err
+		}
+		if ids, err = idsNowAndFormer(e, id); err != nil {
 			return err
 		}
 		if err := rememberErased(e, students[0]); err != nil {
@@ -33,6 +39,9 @@ func (s *Service) Erase(ctx context.Context, who auth.Identity, name, id string)
 	s.dropViews(name)
 	s.reads.forget(name, id)
 	s.interruptKeeper(name) // An automatic training starts again, without the student.
+	if err := s.endStudentsAccess(context.WithoutCancel(ctx), who, name, setOf(ids).has); err != nil {
+		return Erasure{}, err
+	}
 	return s.erasure(ctx, who, name)
 }
 
@@ -46,7 +55,14 @@ func (s *Service) DeleteDataset(ctx context.Context, who auth.Identity, name str
 	ctx = context.WithoutCancel(ctx)
 	s.abandon(name)
 	s.jobs.Cancel(who.ID, func(job jobs.Record) bool { return job.Dataset == name })
-	if err := s.endGrantsToDeletedDatasets(ctx, who); err != nil {
+	err := errors.Join(
+		s.endStudentsAccess(ctx, who, name, func(string) bool { return true }),
+		s.endGrantsToDeletedDatasets(ctx, who),
+		auth.EndSessionsWhose(ctx, s.store, func(grant auth.Grant) bool {
+			return slices.Contains(grant.Datasets, name)
+		}),
+	)
+	if err != nil {
 		return Erasure{}, err
 	}
 	return s.erasure(ctx, who, name)

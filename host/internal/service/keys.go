@@ -16,10 +16,11 @@ import (
 // KeyChange edits a key. A field that is left out keeps its value.
 type KeyChange struct {
 	Name     *string    `json:"name,omitempty" maxLength:"200"`
-	Role     *auth.Role `json:"role,omitempty" enum:"read,write,admin"`
+	Role     *auth.Role `json:"role,omitempty" enum:"student,read,write,admin"`
 	Datasets []string   `json:"datasets,omitzero" required:"false" doc:"All that it reaches. Unless models is given too, it then reaches the models of these names."`
 	Models   []string   `json:"models,omitzero" required:"false"`
 	Groups   []string   `json:"groups,omitzero" required:"false"`
+	Student  *string    `json:"student,omitempty" doc:"For the role student: their id."`
 	Expires  *string    `json:"expires,omitempty" doc:"An RFC 3339 time, or empty for never."`
 }
 
@@ -62,6 +63,10 @@ func (c KeyChange) appliedTo(grant auth.Grant) (_ auth.Grant, err error) {
 	grant.ByRule = false // An administrator's edit outlasts the next sign-in.
 	overwrite(&grant.Name, c.Name)
 	overwrite(&grant.Role, c.Role)
+	if grant.Role != auth.Student {
+		grant.Student = ""
+	}
+	overwrite(&grant.Student, c.Student)
 	if c.Datasets != nil {
 		grant.Datasets, grant.Models, grant.Deleted = c.Datasets, c.Datasets, nil
 	}
@@ -116,7 +121,7 @@ func (s *Service) checkGrant(ctx context.Context, grant, earlier auth.Grant) err
 		return message.Invalid("groups", "grant_of_no_group",
 			"no student of these datasets is in {group:q}; check the name, or add the group's students first", grant.Groups[i])
 	}
-	return nil
+	return s.checkStudentGrant(ctx, grant)
 }
 
 // RevokeKey ends a key at once, with the trainings and evaluations that it has queued.

@@ -12,9 +12,18 @@ import (
 const signInActor = "sign-in"
 
 // Admit returns what a person who has signed in may do. A grant that an administrator made for them comes first.
-// One that a rule gives is stored too, so that it is listed, and names them in the audit trail.
+// One that a rule gives is stored too, so that it is listed, and names them in the audit trail. A student's is
+// not: their identity has all that it needs, and is on no keyring.
 func (s *Service) Admit(ctx context.Context, person auth.Person) (auth.Identity, error) {
 	key, isStored := s.keys.Account(person.Account)
+	if (!isStored || key.ByRule) && person.Ruled != nil && person.Ruled.Role == auth.Student {
+		if isStored { // They were a teacher by an earlier rule.
+			if err := s.RevokeKey(ctx, auth.Identity{ID: signInActor}, key.ID); err != nil {
+				return auth.Identity{}, err
+			}
+		}
+		return s.admitStudent(ctx, person)
+	}
 	var err error
 	switch {
 	case isStored && !key.ByRule:

@@ -42,6 +42,7 @@ func (s nameSet) has(name string) bool   { return s[name] }
 func (s nameSet) lacks(name string) bool { return !s[name] }
 
 // findStudents returns students as who sees them: a teacher sees only their own groups, and nobody outside them.
+// A student sees only themselves.
 func findStudents(r store.Reader, who auth.Identity, ids []string) ([]dataset.Student, error) {
 	students, err := r.Students(ids)
 	if err != nil {
@@ -49,7 +50,7 @@ func findStudents(r store.Reader, who auth.Identity, ids []string) ([]dataset.St
 	}
 	taught := setOf(who.Groups)
 	for i, id := range ids {
-		if i == len(students) || students[i].ID != id {
+		if i == len(students) || students[i].ID != id || who.Role == auth.Student && id != who.Student {
 			return nil, notFound("student", id)
 		}
 		if !who.Teacher() {

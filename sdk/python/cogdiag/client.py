@@ -223,6 +223,10 @@ class Client(Datasets, Models):
         params = given(practise=_some(practise), **filters)
         return self._document("GET /v1/datasets/{dataset}/students/{student}/portrait", dataset, student, params=params)
 
+    def own_progress(self, dataset: str, student: str) -> Document:
+        """Return what a student is shown of themselves: their concepts by verdict, and what to look at again."""
+        return self._document("GET /v1/datasets/{dataset}/students/{student}/progress", dataset, student)
+
     def plan(
         self, dataset: str, *, groups: Ids | None = None, concepts: Ids | None = None, **filters: Unpack[Filters]
     ) -> Document:

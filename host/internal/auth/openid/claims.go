@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/coreos/go-oidc/v3/oidc"
@@ -44,7 +45,9 @@ func (c claims) values(name string) (texts []string) {
 		items = []any{c.find(name)}
 	}
 	for _, item := range items {
-		if item != nil && item != "" {
+		if number, isNumber := item.(float64); isNumber { // Sprint would write a long id as 2.0240001e+07.
+			texts = append(texts, strconv.FormatFloat(number, 'f', -1, 64))
+		} else if item != nil && item != "" {
 			texts = append(texts, fmt.Sprint(item))
 		}
 	}
@@ -55,7 +58,7 @@ func (c claims) values(name string) (texts []string) {
 func (p *Provider) missingClaims(said claims) []string {
 	wanted := []string{p.settings.AccountClaim}
 	for _, rule := range p.settings.Rules {
-		wanted = append(wanted, rule.Claim, cmp.Or(rule.GroupsClaim, rule.Claim))
+		wanted = append(wanted, rule.Claim, cmp.Or(rule.GroupsClaim, rule.StudentClaim, rule.Claim))
 	}
 	missing := slices.DeleteFunc(wanted, func(name string) bool { return said.find(name) != nil })
 	slices.Sort(missing)
@@ -107,12 +110,17 @@ func (p *Provider) personOf(said claims) (auth.Person, error) {
 		}
 		// A grant with no groups would show every student.
 		hasNoClass := rule.GroupsClaim != "" && len(groups) == 0
-		if hasNoClass || !slices.Contains(said.values(rule.Claim), rule.Has) {
+		var student string
+		if ids := said.values(rule.StudentClaim); rule.StudentClaim != "" && len(ids) == 1 {
+			student = ids[0]
+		}
+		isUnnamed := rule.StudentClaim != "" && student == ""
+		if hasNoClass || isUnnamed || !slices.Contains(said.values(rule.Claim), rule.Has) {
 			continue
 		}
 		person.Ruled = &auth.Grant{
 			Name: cmp.Or(said.text("name"), person.Account), Account: person.Account, ByRule: true,
-			Role: rule.Role, Datasets: rule.Datasets, Models: rule.Datasets, Groups: groups,
+			Role: rule.Role, Datasets: rule.Datasets, Models: rule.Datasets, Groups: groups, Student: student,
 		}
 		break
 	}

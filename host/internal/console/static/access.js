@@ -10,6 +10,7 @@ import { action, button, entry, field, heading, items, muted } from "./widgets.j
 import { byName } from "./words.js";
 
 const roles = {
+  student: ["A student", "Sees one page about their own progress, and nothing else."],
   read: ["Can look", "Sees the results, and changes nothing. You can limit this to some classes."],
   write: ["Can upload and correct", "Also uploads marks, tags exercises and mends mistakes, for every class."],
   admin: ["Administrator", "Also erases students and deletes datasets. With every dataset, also gives access."],
@@ -27,7 +28,7 @@ export async function accessPage(view) {
   const row = (key) =>
     entry([h("strong", null, key.name), key.id === view.key.id && " (you)"],
       [
-        key.account, key.by_rule && "by a rule", roles[key.role][0], reach(key), key.groups?.join(", "),
+        key.account, key.by_rule && "by a rule", roles[key.role][0], reach(key), key.groups?.join(", "), key.student,
         key.expires && `until ${moment(key.expires)}`,
       ].filter(Boolean).join(" · "),
       hasExpired(key) && h("span", { class: "badge badge-n" }, "Expired"),
@@ -89,6 +90,8 @@ function grantFields(view, draft, key) {
     choices: view.datasets.map(({ name, title }) => [name, title]), chosen: key.datasets,
   });
   const groupsPlace = h("div");
+  const student = draft.keep(h("input", { name: "student", value: key.student, autocomplete: "off" }));
+  const studentField = field("The student's id", student, "It is listed under Gradebook, Students.");
   let groups;
   function showGroups() {
     const reached = view.datasets.filter(({ name }) => datasets.ticked().includes(name));
@@ -98,7 +101,7 @@ function grantFields(view, draft, key) {
       name: "classes", legend: "Which classes?", all: "Every class", isAll: Boolean(key.id) && !key.groups,
       choices: [...names].map((id) => ({ id })).sort(byName).map(({ id }) => [id, id]), chosen: key.groups,
     });
-    fill(groupsPlace, groups.element);
+    fill(groupsPlace, role === "student" ? studentField : groups.element);
   }
   showGroups();
   return {
@@ -108,7 +111,12 @@ function grantFields(view, draft, key) {
         datasets.element),
       groupsPlace,
     ],
-    grant: () => ({ role, datasets: datasets.chosen(), groups: groups ? groups.chosen() : undefined }),
+    grant: () => ({
+      role,
+      datasets: datasets.chosen(),
+      groups: groups ? groups.chosen() : undefined,
+      student: role === "student" ? student.value.trim() : undefined,
+    }),
   };
 }
 
@@ -122,10 +130,10 @@ function editKey(view, key = { role: "read", datasets: view.dataset && [view.dat
   const until = draft.keep(h("input", { name: "until", type: "date", value: lastDay }));
   const fields = grantFields(view, draft, key);
   function save() {
-    const { role, datasets, groups } = fields.grant();
+    const { role, datasets, groups, student } = fields.grant();
     const expires = until.value === lastDay ? undefined : until.value && endOfDay(until.value);
     const holder = { name: name.value, account: account?.value };
-    if (!key.id) return call("POST", "keys", { body: { ...holder, role, datasets, groups, expires } });
+    if (!key.id) return call("POST", "keys", { body: { ...holder, role, datasets, groups, student, expires } });
     // The server would keep a limit that is left out.
     if ((isLimited(key) && !datasets) || (key.groups && !groups)) {
       throw new Error("a key for some classes or datasets cannot be opened to all; " +
@@ -133,7 +141,7 @@ function editKey(view, key = { role: "read", datasets: view.dataset && [view.dat
     }
     // Datasets that stay as they are keep the models that go with them.
     const isSameReach = String(datasets?.toSorted()) === String(key.datasets?.toSorted());
-    const body = { name: name.value, role, datasets: isSameReach ? undefined : datasets, groups, expires };
+    const body = { name: name.value, role, datasets: isSameReach ? undefined : datasets, groups, student, expires };
     return call("PATCH", path`keys/${key.id}`, { body });
   }
   openForm(view, {

@@ -19,15 +19,15 @@ export function showBar(view, pages) {
     view.key && h("div", { class: "end" },
       datasetChooser(view, current),
       view.dataset && modelChooser(view),
-      button("Sign out", () => endSession(view).finally(signOut), { title: `Signed in as ${view.key.name}` })));
+      button("Sign out", () => endSession().finally(signOut), { title: `Signed in as ${view.key.name}` })));
   const row = fill(document.getElementById("sections"), sections.map((page) => link(page, page.section)));
   row.hidden = sections.length < 2;
   markCurrent(current);
 }
 
 /** Tells the server, if it is a person who has signed in. A key stays valid. */
-async function endSession({ key }) {
-  if (!key.account) return;
+async function endSession() {
+  if (!storedKey().startsWith("cogdiag_session_")) return;
   const signal = AbortSignal.timeout(2000);
   // The browser forgets the session even if the server cannot be told.
   await call("POST", "sign-out", { body: { secret: storedKey() }, signal }).catch(() => {});

@@ -14,6 +14,7 @@ import { exercisePage } from "./exercise.js";
 import { exercisesPage } from "./exercises.js";
 import { conceptsPage, studentsPage } from "./lists.js";
 import { modelPage } from "./model.js";
+import { ownPage } from "./own.js";
 import { returnFromProvider } from "./provider.js";
 import { quizzesPage } from "./quizzes.js";
 import { route } from "./router.js";
@@ -59,7 +60,7 @@ const sitemap = {
 
 const pages = {
   ...Object.fromEntries(Object.entries(sitemap).map(([name, { show }]) => [name, show])),
-  signin: signInPage, preparing: preparingPage, nothing: nothingPage,
+  signin: signInPage, preparing: preparingPage, nothing: nothingPage, own: ownPage,
 };
 
 let shown;
@@ -68,12 +69,15 @@ let signInFault;
 
 /** Adds to a view who is signed in, and what they reach. */
 async function describeSession(view) {
-  const [key, { datasets }, { models }] =
-    await Promise.all(["me", "datasets", "models"].map((list) => call("GET", list, { signal: view.signal })));
+  const get = (route) => call("GET", route, { signal: view.signal });
+  const key = await get("me");
+  // A student may list nothing.
+  const [{ datasets }, { models }] =
+    key.role === "student" ? [{ datasets: [] }, { models: [] }] : await Promise.all([get("datasets"), get("models")]);
   const isAdmin = key.role === "admin";
   for (const dataset of datasets) dataset.title = dataset.settings.title || dataset.name;
-  Object.assign(view,
-    { key, datasets, models, isAdmin, canWrite: key.role !== "read", runsServer: isAdmin && !isLimited(key) });
+  const canWrite = isAdmin || key.role === "write";
+  Object.assign(view, { key, datasets, models, isAdmin, canWrite, runsServer: isAdmin && !isLimited(key) });
 }
 
 /** Adds to a view its dataset, and the model that it is seen through. */
@@ -110,6 +114,7 @@ async function prepare(view) {
   view.page = page?.name ?? view.page;
   showBar(view, allowed);
   showStatus(view);
+  if (view.key.role === "student") return "own";
   if (view.query.dataset && !view.dataset) {
     throw new Error("that dataset has been deleted, or your key does not reach it");
   }

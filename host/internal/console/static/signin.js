@@ -34,7 +34,7 @@ export async function signInPage(view) {
 
 const whyRefused = (provider) =>
   provider
-    ? ["You have been signed out: your time was up, the server restarted, or your access has ended",
+    ? ["You have been signed out: your time was up, or your access has ended",
       "Sign in again to carry on where you were"]
     : ["Your key no longer works: it has been revoked, or has expired",
       "Sign in with another to carry on where you were"];
