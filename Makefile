@@ -23,12 +23,13 @@ build:
 
 demo: build
 	rm -rf demo
-	bin/cogdiag simulate demo/school --school --concepts 12 --max-tags 1
+	bin/cogdiag simulate demo/school --quizzes 10 --students 90 --exercises 160 --concepts 8 --max-tags 1
 	bin/cogdiag train demo/school --out demo/school.model
-	bin/cogdiag diagnose demo/school.model demo/school/new --student s501
+	bin/cogdiag diagnose demo/school.model demo/school/new --student s91
 	bin/cogdiag report demo/school.model demo/school --group 'Class 1' --out demo/class.html
 	@echo
-	@echo 'demo/class.html is a report on one class: open it in a browser. For the console on the whole school, run'
+	@echo 'demo/class.html says what to teach one class next, after a term of ten quizzes: open it in a browser.'
+	@echo 'For the console on the whole school, run'
 	@echo '    bin/cogdiag serve --store demo/store --load school=demo/school.model --dataset school=demo/school'
 	@echo 'Then open http://127.0.0.1:8080 and sign in with the key that it shows.'
 

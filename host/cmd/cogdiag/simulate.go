@@ -19,9 +19,10 @@ func newSimulateCommand() *cobra.Command {
 		Short: "Make up a dataset whose true masteries are known",
 		Long: `Writes a dataset folder, with the true masteries in truth.csv.
 DIR/` + simulate.NewcomersFolder + ` is a second such folder, of students who are not in the first.
-With --learning, truth-by-week.csv has their masteries through the term.`,
+With --learning or --quizzes, truth-by-week.csv follows them through the term.`,
 		Example: `  cogdiag simulate school --school --concepts 12 --max-tags 1
-  cogdiag simulate term --school --learning --answers 200`,
+  cogdiag simulate term --school --learning --answers 200
+  cogdiag simulate term --quizzes 8 --students 90 --exercises 96 --concepts 8`,
 		Args: operands("DIR"),
 		RunE: func(command *cobra.Command, args []string) error {
 			if config.Measures != "" {
@@ -49,13 +50,18 @@ With --learning, truth-by-week.csv has their masteries through the term.`,
 	flags.IntVar(&config.Concepts, "concepts", simulate.Defaults.Concepts, "make `N` concepts")
 	flags.IntVar(&config.Answers, "answers", simulate.Defaults.Answers, "have each student give `N` answers")
 	flags.IntVar(&config.MaxTags, "max-tags", simulate.Defaults.MaxTags, "give an exercise at most `N` concepts")
-	flags.IntVar(&newStudents, "new-students", 3, "put `N` students in DIR/"+simulate.NewcomersFolder+"; 0 makes no such folder")
+	flags.IntVar(&newStudents, "new-students", 3,
+		"put `N` students in DIR/"+simulate.NewcomersFolder+"; 0 makes no such folder")
 	flags.BoolVar(&config.School, "school", false, "add classes of 30, a concept tree, and dates over one term")
 	flags.BoolVar(&config.Learning, "learning", false, "have students learn, forget and repeat over one term")
-	choiceFlag(command, &config.Measures, "measures", "draw from the SI-GAM paper's model, by default at its sizes, with concepts that combine by",
+	flags.IntVar(&config.Quizzes, "quizzes", 0, "have classes of named students sit `N` quizzes over one term, and learn")
+	choiceFlag(command, &config.Measures, "measures",
+		"draw from the SI-GAM paper's model, by default at its sizes, with concepts that combine by",
 		simulate.Interactions, simulate.Strategies, simulate.Mixed)
 	flags.Uint64Var(&config.Seed, "seed", 0, "the same `SEED` gives the same files")
 	command.MarkFlagsMutuallyExclusive("school", "measures")
 	command.MarkFlagsMutuallyExclusive("learning", "measures")
+	command.MarkFlagsMutuallyExclusive("quizzes", "measures")
+	command.MarkFlagsMutuallyExclusive("quizzes", "answers")
 	return command
 }

@@ -115,6 +115,9 @@ func (g *gains) logit(exercise int, now time.Time) float64 {
 // history draws a student's answers, earliest first. It gives the same whenever it is called.
 func (t *Truth) history(student int) []practice {
 	random := rand.New(rand.NewPCG(t.seed, hash.Pair(t.seed, int32(t.firstStudent+student), -1)))
+	if t.quizzes > 0 {
+		return t.quizHistory(random, student)
+	}
 	gains := t.newGains(student)
 	lastTried := map[int]time.Time{}
 	history := make([]practice, 0, t.practised)
@@ -213,6 +216,9 @@ func addStudentsWhoLearn(builder *dataset.Builder, config Config, truth *Truth) 
 		ref := addStudent(builder, config, student)
 		for _, answer := range truth.history(student) {
 			response := dataset.Response{Score: answer.score, Time: answer.time.UnixMilli()}
+			if config.Quizzes > 0 {
+				response.DateOnly, response.Sitting = true, quizID(truth.quizOf(answer.exercise), config.Quizzes)
+			}
 			must(builder.Add(ref, dataset.ExerciseRef(answer.exercise), &response))
 		}
 	}

@@ -86,3 +86,31 @@ func TestWriteLearning(t *testing.T) {
 		}
 	}
 }
+
+func TestATermOfQuizzesHasSittingsAndItsStudentsImprove(t *testing.T) {
+	dir := t.TempDir()
+	config := Config{Students: 60, Exercises: 50, Concepts: 4, Answers: 1, MaxTags: 1, Quizzes: 8}
+	if _, err := Write(dir, config, 0); err != nil {
+		t.Fatal(err)
+	}
+	data, truth := Generate(config)
+	questions := 0
+	for _, quiz := range data.Quizzes {
+		questions += len(quiz.Questions)
+	}
+	written, err := os.ReadFile(filepath.Join(dir, "sittings.csv"))
+	if err != nil || len(data.Quizzes) != 8 || questions != 50 || !strings.Contains(string(written), "2026-09-11") {
+		t.Errorf("%d quizzes ask %d questions, in these sittings: %s %v", len(data.Quizzes), questions, written, err)
+	}
+	improved := 0
+	for student := range data.Students {
+		_, before := truth.DiagnosisAt(student, termStart)
+		_, after := truth.Diagnosis(student)
+		if stat.Mean(after, nil) > stat.Mean(before, nil) {
+			improved++
+		}
+	}
+	if improved < 50 {
+		t.Errorf("only %d of 60 students improve", improved)
+	}
+}

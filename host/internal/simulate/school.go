@@ -20,13 +20,16 @@ const (
 
 var termStart = time.Date(2026, time.September, 7, 9, 0, 0, 0, time.UTC)
 
-// asSchool returns data with its students in classes, its concepts under strands, and each answer in a week of one term.
+// asSchool returns data with its students in classes, its concepts under strands, and each answer in a week of a term.
 // The dates change nobody's level. Students who learn keep the times that they have.
 func asSchool(data *dataset.Dataset, config Config) *dataset.Dataset {
 	school := *data
 	school.Students, school.Concepts = slices.Clone(data.Students), slices.Clone(data.Concepts)
 	for i := range school.Students {
 		school.Students[i].Groups = []string{fmt.Sprintf("Class %d", 1+(config.FirstStudent+i)/classSize)}
+		if config.Quizzes > 0 {
+			school.Students[i].Name = studentName(config.FirstStudent + i)
+		}
 	}
 	for i := range data.Concepts {
 		name := topics[i%len(topics)].strand

@@ -5,7 +5,7 @@
 //
 //	sigmoid(slope * mean level over its concepts + ease)
 //
-// With [Config.Learning] those levels are where students start: see learning.go.
+// With [Config.Learning] those levels are where students start: see learning.go and quizzes.go.
 // With [Config.Measures], [Write] draws from the SI-GAM paper's model instead.
 //
 // The bank depends only on the seed and on the numbers of exercises, concepts and tags. A student depends only
@@ -43,6 +43,9 @@ type Config struct {
 	School bool
 	// Learning has students practise through a term, in which they learn, forget and repeat exercises.
 	Learning bool
+	// Quizzes, if not 0, shares the exercises out among so many quizzes, which the students of a school sit through a
+	// term as they learn. It takes the place of Answers, School and Learning.
+	Quizzes int
 }
 
 // Defaults is the size of a school's year group.
@@ -71,6 +74,9 @@ func (c Config) withDefaults() Config {
 // clamped asks for no more answers and tags than there are exercises and concepts.
 func (c Config) clamped() Config {
 	c.MaxTags = min(c.MaxTags, c.Concepts)
+	if c.Quizzes != 0 {
+		c.Answers, c.School, c.Learning = c.Exercises, true, true
+	}
 	if !c.Learning {
 		c.Answers = min(c.Answers, c.Exercises)
 	}
@@ -95,6 +101,9 @@ func (c Config) Check() error {
 			return outOfRange(count.name, count.value, 1, count.limit)
 		}
 	}
+	if most := min(termWeeks, c.Exercises); c.Quizzes < 0 || c.Quizzes > most {
+		return outOfRange("quizzes", c.Quizzes, 0, most)
+	}
 	return c.checkMeasures()
 }
 
@@ -111,7 +120,10 @@ func Generate(config Config) (*dataset.Dataset, *Truth) {
 	var builder dataset.Builder
 	truth := addBank(&builder, config)
 	if config.Learning {
-		truth.practised = config.Answers
+		truth.practised, truth.quizzes = config.Answers, config.Quizzes
+		if config.Quizzes > 0 {
+			addQuizzes(&builder, truth)
+		}
 		addStudentsWhoLearn(&builder, config, truth)
 	} else {
 		addStudents(&builder, config, func(random *rand.Rand, student, exercise int) float32 {
@@ -169,7 +181,10 @@ func rightOrWrong(random *rand.Rand, probability float64) float32 {
 	return 0
 }
 
-func addStudents(builder *dataset.Builder, config Config, score func(random *rand.Rand, student, exercise int) float32) {
+// scorer draws what a student scores on an exercise.
+type scorer func(random *rand.Rand, student, exercise int) float32
+
+func addStudents(builder *dataset.Builder, config Config, score scorer) {
 	builder.Grow(config.Students * config.Answers)
 	// answeredBy holds, for each exercise, the last student who answered it, counting from 1.
 	answeredBy := make([]int, config.Exercises)
@@ -184,7 +199,8 @@ func addStudents(builder *dataset.Builder, config Config, score func(random *ran
 				exercise = last
 			}
 			answeredBy[exercise] = student + 1
-			must(builder.Add(ref, dataset.ExerciseRef(exercise), &dataset.Response{Score: score(random, student, exercise)}))
+			response := dataset.Response{Score: score(random, student, exercise)}
+			must(builder.Add(ref, dataset.ExerciseRef(exercise), &response))
 		}
 	}
 }

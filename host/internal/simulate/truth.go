@@ -20,6 +20,8 @@ type Truth struct {
 	exercisesOf []int
 	// practised is how many answers each student learns from. It is 0 if nobody learns.
 	practised int
+	// quizzes is how many quizzes they answer in, or 0 if they practise freely.
+	quizzes int
 }
 
 // Ability is a student's general ability before any learning, in logits.

@@ -45,3 +45,12 @@ func exerciseText(random *rand.Rand, tags []int, ease float64) string {
 	}
 	return strings.Join(questions, " ")
 }
+
+var firstNames = strings.Fields(`Ada Ben Chloe Dev Elif Femi Grace Hugo Isla Jonah Kira Leo Maya Noah Olive Priya Quinn
+	Rosa Sam Tariq Uma Victor Wren Ximena Yusuf Zoe Amir Bea Carlos Dina Emeka`)
+
+// studentName is a first name and an initial. No two in a class share the first.
+func studentName(student int) string {
+	const letters = 26
+	return fmt.Sprintf("%s %c.", firstNames[student%len(firstNames)], 'A'+student*7%letters)
+}

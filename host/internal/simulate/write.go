@@ -72,7 +72,8 @@ func writeFolder(dir string, config Config) (summary string, err error) {
 		}
 	}
 	var mastery, expected []float64
-	rows := studentRows(students, len(data.Concepts), []string{"concept", "mastery", "expected_score"}, func(s, c int) []string {
+	header := []string{"concept", "mastery", "expected_score"}
+	rows := studentRows(students, len(data.Concepts), header, func(s, c int) []string {
 		if c == 0 {
 			mastery, expected = truth.Diagnosis(s)
 		}
@@ -119,7 +120,9 @@ func summarise(dir string, config Config, data *dataset.Dataset, covered int) st
 
 // studentRows is a table with a row for each student and each of some items. Its first column is the student.
 // cells is called in the order of the rows.
-func studentRows(students []dataset.Student, items int, header []string, cells func(student, item int) []string) iter.Seq[[]string] {
+func studentRows(
+	students []dataset.Student, items int, header []string, cells func(student, item int) []string,
+) iter.Seq[[]string] {
 	return func(yield func([]string) bool) {
 		row := append([]string{"student"}, header...)
 		if !yield(row) {
