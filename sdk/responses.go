@@ -1,7 +1,6 @@
 package sdk
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 
@@ -95,10 +94,17 @@ func (r Responses) History(student int) []int32 {
 	for i := range positions {
 		positions[i] = int32(lo + i)
 	}
-	if r.Order != nil {
-		slices.SortFunc(positions, func(a, b int32) int {
-			return cmp.Or(cmp.Compare(r.Order[a], r.Order[b]), cmp.Compare(a, b))
-		})
+	if r.Order == nil {
+		return positions
+	}
+	// Whole numbers sort fastest, so a key is a step above a position.
+	keys := make([]int64, len(positions))
+	for i, position := range positions {
+		keys[i] = int64(r.Order[position])<<32 | int64(position)
+	}
+	slices.Sort(keys)
+	for i, key := range keys {
+		positions[i] = int32(key)
 	}
 	return positions
 }

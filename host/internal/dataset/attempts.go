@@ -72,7 +72,8 @@ func spaced(r Responses) Responses {
 	var waitingSince int64
 	return r.Where(func(i int) bool {
 		at := r.TimeOf(i)
-		counts := !IsRepeat(r, i) || waitingSince != 0 && at-waitingSince >= spacing
+		hasWaited := waitingSince != 0 && at-waitingSince >= spacing
+		counts := !IsRepeat(r, i) || hasWaited
 		if counts || waitingSince == 0 {
 			waitingSince = at
 		}
@@ -118,6 +119,7 @@ func retries(r Responses) []bool {
 	return marks
 }
 
+// numberStretches writes, at the position of each of a student's responses, the number of its stretch.
 func numberStretches(stretches []int32, r Responses, student int) {
 	const several = -1
 	var stretch int32

@@ -101,7 +101,8 @@ func sortedStrategies(exercise Exercise) ([]Strategy, error) {
 		switch {
 		case len(concepts) == 0:
 			return nil, message.Invalid("strategies", "empty_strategy",
-				"strategy {strategy:q} of exercise {exercise:q} has no concepts; give it some or leave it out", strategy.Name, exercise.ID)
+				"strategy {strategy:q} of exercise {exercise:q} has no concepts; give it some or leave it out",
+				strategy.Name, exercise.ID)
 		case last < 0 || strategies[last].Name != strategy.Name:
 			strategies = append(strategies, Strategy{Name: strategy.Name, Concepts: concepts})
 		case !slices.Equal(strategies[last].Concepts, concepts):
@@ -165,7 +166,9 @@ func (b *Builder) Exercise(id string) (ExerciseRef, error) {
 // Grow makes room for n more responses.
 func (b *Builder) Grow(n int) {
 	r := &b.responses
-	r.Student, r.Exercise, r.Score = slices.Grow(r.Student, n), slices.Grow(r.Exercise, n), slices.Grow(r.Score, n)
+	r.Student = slices.Grow(r.Student, n)
+	r.Exercise = slices.Grow(r.Exercise, n)
+	r.Score = slices.Grow(r.Score, n)
 	r.Time = growOptional(r.Time, n)
 	b.details.grow(n)
 }
@@ -179,7 +182,8 @@ func (b *Builder) Add(student StudentRef, exercise ExerciseRef, response *Respon
 		return err
 	}
 	if b.responses.Len() == MaxResponses {
-		return message.Invalid("responses", "too_many_responses", "more than {limit} responses; split the data", MaxResponses)
+		return message.Invalid("responses", "too_many_responses",
+			"more than {limit} responses; split the data", MaxResponses)
 	}
 	if response.Event != "" {
 		if err := b.noteEvent(response.Event, student, exercise); err != nil {
@@ -227,7 +231,8 @@ func (b *Builder) Build() (*Dataset, error) {
 	corrections := b.corrections
 	var students, exercises []int32
 	data.Students, students = b.students.sorted(func(id string) Student { return Student{ID: id} })
-	data.Exercises, exercises = b.exercises.sorted(func(id string) Exercise { return Exercise{ID: id, Undescribed: true} })
+	undescribed := func(id string) Exercise { return Exercise{ID: id, Undescribed: true} }
+	data.Exercises, exercises = b.exercises.sorted(undescribed)
 	data.Concepts, _ = b.concepts.sorted(func(id string) Concept { return Concept{ID: id} })
 	if len(b.quizzes.ids) > 0 {
 		data.Quizzes, _ = b.quizzes.sorted(func(id string) Quiz { return Quiz{ID: id} })
@@ -260,6 +265,13 @@ func (d *Dataset) corrected(corrections [][2]int32) *Dataset {
 
 // CheckParents refuses a concept that is its own ancestor, or that has too many.
 func (d *Dataset) CheckParents() error {
+	if err := d.checkCycles(); err != nil {
+		return err
+	}
+	return d.checkDepths()
+}
+
+func (d *Dataset) checkCycles() error {
 	// A walk towards the root stops at the first concept that any walk has passed. If it was this one, that is a cycle.
 	walkOf := make([]int, len(d.Concepts))
 	for start := range d.Concepts {
@@ -274,6 +286,11 @@ func (d *Dataset) CheckParents() error {
 				d.Concepts[at].ID, d.Concepts[at].Parent)
 		}
 	}
+	return nil
+}
+
+// checkDepths needs a tree with no cycle.
+func (d *Dataset) checkDepths() error {
 	for _, concept := range d.Concepts {
 		for depth, parent := 1, concept.Parent; parent != ""; depth++ {
 			if depth > MaxDepth {

@@ -7,8 +7,8 @@ import (
 	"cogdiag/host/internal/message"
 )
 
-// CorrectedBy returns the response as a later word on the same attempt leaves it. The later mark wins, up or down.
-// What the later word leaves out stays, and so does the attempt's place in the history.
+// CorrectedBy returns the response as a later version of the same attempt leaves it. The later mark wins, up or down.
+// What the later version leaves out stays, and so does the attempt's place in the history.
 func (r Response) CorrectedBy(later Response) Response {
 	r.Exercise, r.Score = later.Exercise, later.Score
 	r.MaxScore = cmp.Or(later.MaxScore, r.MaxScore)
@@ -22,7 +22,7 @@ func (r Response) CorrectedBy(later Response) Response {
 	return r
 }
 
-// MarkDiffers reports whether a later word on the same attempt gives it another mark, or another exercise.
+// MarkDiffers reports whether a later version of the same attempt gives it another mark, or another exercise.
 func (r Response) MarkDiffers(later Response) bool {
 	// A mark of 1 out of 3 may come again as 0.333333, as the API shows it.
 	const rounding = 1e-6

@@ -23,7 +23,8 @@ func build(tb testing.TB, answers []answer) *Dataset {
 	tb.Helper()
 	var builder Builder
 	for _, a := range answers {
-		if err := builder.AddResponse(Response{Student: a.student, Exercise: a.exercise, Score: a.score, Time: a.time}); err != nil {
+		response := Response{Student: a.student, Exercise: a.exercise, Score: a.score, Time: a.time}
+		if err := builder.AddResponse(response); err != nil {
 			tb.Fatal(err)
 		}
 	}
@@ -43,7 +44,10 @@ func TestBuildSortsByID(t *testing.T) {
 		builder.AddResponse(Response{Student: "007", Exercise: "a", Score: 0}),
 		builder.AddExercise(Exercise{ID: "b", Concepts: tags}),
 		builder.AddExercise(Exercise{ID: "b", Concepts: tags[:2]}),
-		builder.AddExercise(Exercise{ID: "c", Concepts: []string{"replaced"}, Strategies: []Strategy{{"B", []string{"y", "x"}}, {"A", []string{"x"}}}}),
+		builder.AddExercise(Exercise{
+			ID: "c", Concepts: []string{"replaced"},
+			Strategies: []Strategy{{"B", []string{"y", "x"}}, {"A", []string{"x"}}},
+		}),
 		builder.AddStudent(Student{ID: "1", Groups: []string{"b", "a"}}),
 		builder.AddConcept(Concept{ID: "x", Name: "X", Parent: "root"}),
 	} {
@@ -57,10 +61,16 @@ func TestBuildSortsByID(t *testing.T) {
 		Exercises: []Exercise{
 			{ID: "a", Undescribed: true},
 			{ID: "b", Concepts: []string{"1/2", "分数"}},
-			{ID: "c", Concepts: []string{"x", "y"}, Strategies: []Strategy{{"A", []string{"x"}}, {"B", []string{"x", "y"}}}},
+			{
+				ID: "c", Concepts: []string{"x", "y"},
+				Strategies: []Strategy{{"A", []string{"x"}}, {"B", []string{"x", "y"}}},
+			},
 		},
-		Concepts:  []Concept{{ID: "1/2"}, {ID: "root"}, {ID: "x", Name: "X", Parent: "root"}, {ID: "y"}, {ID: "分数"}},
-		Responses: Responses{Pairs: sdk.Pairs{Student: []int32{0, 0, 2}, Exercise: []int32{0, 1, 1}}, Score: []float32{0, 0.5, 1}},
+		Concepts: []Concept{{ID: "1/2"}, {ID: "root"}, {ID: "x", Name: "X", Parent: "root"}, {ID: "y"}, {ID: "分数"}},
+		Responses: Responses{
+			Pairs: sdk.Pairs{Student: []int32{0, 0, 2}, Exercise: []int32{0, 1, 1}},
+			Score: []float32{0, 0.5, 1},
+		},
 	}
 	if err != nil || !reflect.DeepEqual(data, want) {
 		t.Fatalf("got %+v, %v\nwant %+v", data, err, want)
@@ -82,7 +92,8 @@ func TestOrderOfRowsChangesNothingButTriesInOneSitting(t *testing.T) {
 		var answers []answer
 		for cell := range 30 * 20 * days {
 			student, exercise, day := cell%30, cell/30%20, cell/600
-			answers = append(answers, answer{fmt.Sprint(student), fmt.Sprint(exercise), float32(random.IntN(3)) / 2, day * 86_400_000})
+			score := float32(random.IntN(3)) / 2
+			answers = append(answers, answer{fmt.Sprint(student), fmt.Sprint(exercise), score, day * 86_400_000})
 		}
 		first := build(t, answers)
 		random.Shuffle(len(answers), func(i, j int) { answers[i], answers[j] = answers[j], answers[i] })
@@ -124,7 +135,9 @@ func TestAttempts(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for want, add := range map[string]func(*Builder) error{
-		"student: the id is blank": func(b *Builder) error { return b.AddResponse(Response{Student: "", Exercise: "e", Score: 1}) },
+		"student: the id is blank": func(b *Builder) error {
+			return b.AddResponse(Response{Student: "", Exercise: "e", Score: 1})
+		},
 		"longer than 512 bytes": func(b *Builder) error {
 			return b.AddResponse(Response{Student: "s", Exercise: strings.Repeat("x", 513), Score: 1})
 		},
@@ -136,7 +149,9 @@ func TestRefusals(t *testing.T) {
 		"before 1970": func(b *Builder) error {
 			return b.AddResponse(Response{Student: "s", Exercise: "e", Score: 1, Time: -1})
 		},
-		"has no concepts": func(b *Builder) error { return b.AddExercise(Exercise{ID: "e", Strategies: []Strategy{{Name: "A"}}}) },
+		"has no concepts": func(b *Builder) error {
+			return b.AddExercise(Exercise{ID: "e", Strategies: []Strategy{{Name: "A"}}})
+		},
 		"two strategies named": func(b *Builder) error {
 			return b.AddExercise(Exercise{ID: "e", Strategies: []Strategy{{"A", []string{"x"}}, {"A", []string{"y"}}}})
 		},

@@ -146,7 +146,8 @@ func (m *matcher) arriveFewer(keyOf func(*Response) (key, bool)) map[key]bool {
 }
 
 // pair gives each unpaired arriving response the first unpaired stored one with its key. The outcome is changed if
-// their marks differ. Equal labels have been paired before, so two that both have one of the distinct labels differ in it.
+// their marks differ. Equal labels have been paired before, so two responses that both have one of the distinct labels
+// differ in it, and are not paired.
 func (m *matcher) pair(changed Outcome, distinct labels, keyOf func(*Response) (key, bool)) {
 	type queue struct {
 		stored []int

@@ -41,7 +41,8 @@ func TestWhichResponsesAreTheSame(t *testing.T) {
 		for delivery, want := range map[Delivery]string{InBatch: c.inBatch, InFile: c.inFile} {
 			var got []string
 			for _, match := range MatchResponses(c.stored, c.arriving, delivery) {
-				word := [...]string{Attempt: "attempt", Repeat: "repeats", Correction: "corrects", Unclear: "unclear"}[match.Outcome]
+				words := [...]string{Attempt: "attempt", Repeat: "repeats", Correction: "corrects", Unclear: "unclear"}
+				word := words[match.Outcome]
 				if match.Stored != nil {
 					word += fmt.Sprint(match.Stored.ID)
 				}

@@ -165,26 +165,7 @@ func runs[T any](sorted []T, compare func(a, b T) int) func(yield func([]T) bool
 }
 
 // History returns the positions of a student's responses, earliest first. Within a sitting they go by exercise.
-func (d *Dataset) History(student int) []int32 {
-	lo, hi := d.Span(student)
-	positions := make([]int32, hi-lo)
-	for i := range positions {
-		positions[i] = int32(lo + i)
-	}
-	if d.Responses.Order == nil {
-		return positions
-	}
-	// Whole numbers sort fastest, so a key is a step above a position.
-	keys := make([]uint64, len(positions))
-	for i, position := range positions {
-		keys[i] = uint64(d.Responses.Order[position])<<32 | uint64(position)
-	}
-	slices.Sort(keys)
-	for i, key := range keys {
-		positions[i] = int32(uint32(key))
-	}
-	return positions
-}
+func (d *Dataset) History(student int) []int32 { return d.Responses.History(student) }
 
 // WithTimes returns the dataset with these times, one for each response, and the order that follows from them.
 func (d *Dataset) WithTimes(times []int64) *Dataset {

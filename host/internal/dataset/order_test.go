@@ -48,13 +48,21 @@ func TestTheOrderOfAHistory(t *testing.T) {
 			[]Response{{Exercise: "b", Score: 1}, {Exercise: "a"}, {Exercise: "b"}}, "a0b1b0",
 		},
 		"times decide, and an order breaks their ties": {
-			[]Response{{Exercise: "a", Time: 9, Order: 1}, {Exercise: "b", Time: 5, Order: 3}, {Exercise: "c", Time: 5, Order: 2}}, "c0 b0 a0",
+			[]Response{
+				{Exercise: "a", Time: 9, Order: 1},
+				{Exercise: "b", Time: 5, Order: 3},
+				{Exercise: "c", Time: 5, Order: 2},
+			}, "c0 b0 a0",
 		},
 		"in a file, an undated answer comes first": {
 			[]Response{{Exercise: "a", Time: 9}, {Exercise: "b", Time: 5}, {Exercise: "c"}}, "c0 b0 a0",
 		},
 		"an order places an undated answer among dated ones": {
-			[]Response{{Exercise: "a", Time: 9, Order: 3}, {Exercise: "b", Time: 5, Order: 1}, {Exercise: "c", Order: 2}}, "b0 c0 a0",
+			[]Response{
+				{Exercise: "a", Time: 9, Order: 3},
+				{Exercise: "b", Time: 5, Order: 1},
+				{Exercise: "c", Order: 2},
+			}, "b0 c0 a0",
 		},
 		"an undated answer follows what arrived before it": {
 			[]Response{
@@ -63,13 +71,25 @@ func TestTheOrderOfAHistory(t *testing.T) {
 			}, "d0 c0 a0b0 e0",
 		},
 		"answers that share a time are one sitting, whenever they arrive": {
-			[]Response{{Exercise: "b", Time: 5, Arrival: 1}, {Exercise: "a", Time: 5, Arrival: 2}, {Exercise: "c", Arrival: 3}}, "a0b0 c0",
+			[]Response{
+				{Exercise: "b", Time: 5, Arrival: 1},
+				{Exercise: "a", Time: 5, Arrival: 2},
+				{Exercise: "c", Arrival: 3},
+			}, "a0b0 c0",
 		},
 		"a stated order outranks arrival": {
-			[]Response{{Exercise: "a", Order: 7, Arrival: 1}, {Exercise: "b", Order: 5, Arrival: 2}, {Exercise: "c", Arrival: 3}}, "b0 a0 c0",
+			[]Response{
+				{Exercise: "a", Order: 7, Arrival: 1},
+				{Exercise: "b", Order: 5, Arrival: 2},
+				{Exercise: "c", Arrival: 3},
+			}, "b0 a0 c0",
 		},
 		"a second row with one event corrects the first, in its place": {
-			[]Response{{Exercise: "a", Event: "x", Time: 5}, {Exercise: "a", Time: 7}, {Exercise: "a", Event: "x", Score: 1}}, "a1 a0",
+			[]Response{
+				{Exercise: "a", Event: "x", Time: 5},
+				{Exercise: "a", Time: 7},
+				{Exercise: "a", Event: "x", Score: 1},
+			}, "a1 a0",
 		},
 	} {
 		if got := story(buildFrom(t, c.responses)); got != c.want {
@@ -83,7 +103,8 @@ func TestAnUndatedAnswerIsInThePeriodOfTheOneBeforeIt(t *testing.T) {
 		{Exercise: "a", Arrival: 1}, {Exercise: "b", Time: 1000, Arrival: 2},
 		{Exercise: "c", Time: 3000, Arrival: 3}, {Exercise: "d", Arrival: 4},
 	})
-	for want, period := range map[string]Period{"a0 b0": {AsOf: time.UnixMilli(2000)}, "c0 d0": {Since: time.UnixMilli(2000)}} {
+	between := time.UnixMilli(2000)
+	for want, period := range map[string]Period{"a0 b0": {AsOf: between}, "c0 d0": {Since: between}} {
 		if cut, err := data.During(period); err != nil || story(cut) != want {
 			t.Errorf("got %q, %v; want %q", story(cut), err, want)
 		}

@@ -36,14 +36,17 @@ func parseEnd(field, text string, zone *time.Location, ofDay func(time.Time) tim
 	}
 	end, err := time.Parse(time.RFC3339, text)
 	if err != nil {
-		return end, message.Invalid(field, "not_a_date", "{text:q} is not a date; write it as 2026-09-30 or 2026-09-30T14:00:00+02:00", text)
+		return end, message.Invalid(field, "not_a_date",
+			"{text:q} is not a date; write it as 2026-09-30 or 2026-09-30T14:00:00+02:00", text)
 	}
 	return end, nil
 }
 
 // Contains reports whether a time lies in the period. The time 0 counts as earlier than all others.
 func (p Period) Contains(milliseconds int64) bool {
-	return (p.Since.IsZero() || milliseconds >= p.Since.UnixMilli()) && (p.AsOf.IsZero() || milliseconds <= p.AsOf.UnixMilli())
+	hasBegun := p.Since.IsZero() || milliseconds >= p.Since.UnixMilli()
+	hasEnded := !p.AsOf.IsZero() && milliseconds > p.AsOf.UnixMilli()
+	return hasBegun && !hasEnded
 }
 
 // Until returns the period with another end, in milliseconds since 1970.

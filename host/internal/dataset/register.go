@@ -57,7 +57,8 @@ func (r *register[T]) number(of kind, id string) (int32, error) {
 		return 0, err
 	}
 	if len(r.ids) == of.limit {
-		return 0, message.Invalid(of.field, "too_many", "more than {limit} {things}; split the data", of.limit, of.field+"s")
+		return 0, message.Invalid(of.field, "too_many",
+			"more than {limit} {things}; split the data", of.limit, of.field+"s")
 	}
 	if r.numbers == nil {
 		r.numbers = map[string]int32{}
@@ -76,7 +77,8 @@ func (r *register[T]) describe(of kind, item T) error {
 		return err
 	}
 	if earlier, ok := r.described[number]; ok && !reflect.DeepEqual(earlier, item) {
-		return message.Invalid(of.field, "listed_twice", "{id:q} is listed twice with different details; list it once", item.id())
+		return message.Invalid(of.field, "listed_twice",
+			"{id:q} is listed twice with different details; list it once", item.id())
 	}
 	if r.described == nil {
 		r.described = map[int32]T{}

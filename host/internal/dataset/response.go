@@ -24,7 +24,7 @@ type Response struct {
 	DateOnly bool `json:"date_only,omitzero"`
 	// Order is the place that the sender gave it among the student's responses, or 0 for none.
 	Order int64 `json:"order,omitzero"`
-	// Arrival is given by a store. It is the same for responses that came together, and higher for those that came later.
+	// Arrival is given by a store. Responses that came together share it, and those that came later have a higher one.
 	Arrival int64 `json:"arrival,omitzero"`
 	// Choice is what the student chose or wrote.
 	Choice string `json:"choice,omitzero"`
@@ -55,7 +55,7 @@ func (r Response) Mark() float64 {
 	return exact
 }
 
-// Share returns a mark as a score. Full marks are rounded as a response holds them, so that an export reads back exactly.
+// Share returns a mark as a score. Full marks are rounded as a response holds them, so an export reads back exactly.
 func Share(mark, fullMarks float64) float32 {
 	if float32(mark) == float32(fullMarks) {
 		return 1
@@ -77,7 +77,8 @@ func (r Response) When() time.Time {
 // Faults returns everything that is wrong with a response.
 func (r Response) Faults() message.Faults {
 	var faults message.Faults
-	for _, err := range []error{CheckID("student", r.Student), CheckID("exercise", r.Exercise), r.checkScore(), r.checkRest()} {
+	checks := []error{CheckID("student", r.Student), CheckID("exercise", r.Exercise), r.checkScore(), r.checkRest()}
+	for _, err := range checks {
 		if err != nil {
 			faults = append(faults, err)
 		}
@@ -89,7 +90,8 @@ func (r *Response) checkScore() error {
 	if r.Score >= 0 && r.Score <= 1 {
 		return nil
 	}
-	return message.Invalid("score", "score_out_of_range", "{score} is not between 0 and 1; divide it by the exercise's maximum", r.Score)
+	return message.Invalid("score", "score_out_of_range",
+		"{score} is not between 0 and 1; divide it by the exercise's maximum", r.Score)
 }
 
 // MaxChoiceBytes bounds what a student chose or wrote.
@@ -101,16 +103,15 @@ func (r *Response) checkRest() error {
 		return err
 	}
 	if !(r.MaxScore >= 0 && r.MaxScore <= math.MaxFloat32) {
-		return message.Invalid("max_score", "max_score_out_of_range", "{max_score} cannot be the full marks; correct it", r.MaxScore)
+		return message.Invalid("max_score", "max_score_out_of_range",
+			"{max_score} cannot be the full marks; correct it", r.MaxScore)
 	}
 	if r.Order < 0 {
 		return message.Invalid("order", "order_below_zero", "{order} is below 0; count up from 1", r.Order)
 	}
 	if len(r.Choice) > MaxChoiceBytes {
-		return message.Invalid("choice", "choice_too_long", "it is longer than {limit} bytes; shorten it", MaxChoiceBytes)
-	}
-	if r.Event == "" && r.Sitting == "" {
-		return nil
+		return message.Invalid("choice", "choice_too_long",
+			"it is longer than {limit} bytes; shorten it", MaxChoiceBytes)
 	}
 	if r.Event != "" {
 		if err := CheckID("event", r.Event); err != nil {

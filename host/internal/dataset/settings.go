@@ -44,7 +44,8 @@ func (s Settings) Check() error { return s.WithDefaults().CheckGiven() }
 // CheckGiven is Check for settings whose every field a user has given, so that 0 is a mistake and not the default.
 func (s Settings) CheckGiven() error {
 	if utf8.RuneCountInString(s.Title) > longestTitle {
-		return message.Invalid("title", "title_too_long", "the name has over {limit} characters; shorten it", longestTitle)
+		return message.Invalid("title", "title_too_long",
+			"the name has over {limit} characters; shorten it", longestTitle)
 	}
 	if err := checkLine("needs_work_below", s.NeedsWorkBelow); err != nil {
 		return err

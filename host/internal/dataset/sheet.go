@@ -7,7 +7,7 @@ type Sheet struct {
 	Place string
 	// Name is what to call its quiz if that is new: the tab's name, or else the file's.
 	Name string
-	// Platform is the layout of the tool that exported it, such as "moodle". It is empty for a sheet that is kept by hand.
+	// Platform is the layout of the tool that exported it, such as "moodle", or empty for a sheet that is kept by hand.
 	Platform string
 	// Source tells one site of a platform from another, for a connection that knows which it is. Files leave it empty.
 	Source string

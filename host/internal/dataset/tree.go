@@ -12,8 +12,9 @@ func (d *Dataset) Covering(concepts ...string) func(tags []string) bool {
 	}
 	// A model's tree joined with a dataset's may have a cycle.
 	for open := slices.Clone(concepts); len(open) > 0; open = open[1:] {
-		if !covered[open[0]] {
-			covered[open[0]], open = true, append(open, children[open[0]]...)
+		if concept := open[0]; !covered[concept] {
+			covered[concept] = true
+			open = append(open, children[concept]...)
 		}
 	}
 	return func(tags []string) bool {

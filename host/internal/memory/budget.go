@@ -109,8 +109,8 @@ func Reserve(ctx context.Context, bytes int) error {
 	return accountOf(ctx).add(ctx, int64(bytes), false)
 }
 
-// Receive is [Reserve] for part of a body that is still arriving. Such parts may fill only a third of what accounts share, so that
-// clients who stall cannot shut out the others. The body counts as whole once a Reserve has been granted.
+// Receive is [Reserve] for part of a body that is still arriving. Such parts may fill only a third of what accounts
+// share, so that clients who stall cannot shut out the others. The body counts as whole once a Reserve is granted.
 func Receive(ctx context.Context, bytes int) error {
 	return accountOf(ctx).add(ctx, int64(bytes), true)
 }
@@ -197,7 +197,8 @@ func (a *Account) try(bytes int64, arriving bool) (freed <-chan struct{}, err er
 	if err := b.check(a.reserved + bytes); err != nil {
 		return nil, err
 	}
-	if a.waiting = !a.fits(bytes, arriving); !a.waiting {
+	a.waiting = !a.fits(bytes, arriving)
+	if !a.waiting {
 		a.reserved += bytes
 		b.reserved += bytes
 		if arriving {

@@ -16,7 +16,9 @@ import (
 // With this limit, large accounts share 448 MiB.
 const gibibyte = 1 << 30
 
-func holding(t *testing.T, b *Budget, reserve func(context.Context, int) error, mebibytes int) (context.Context, *Account) {
+func holding(
+	t *testing.T, b *Budget, reserve func(context.Context, int) error, mebibytes int,
+) (context.Context, *Account) {
 	t.Helper()
 	ctx, account := b.ForRequest(t.Context())
 	if err := reserve(ctx, mebibytes*mebibyte); err != nil {
@@ -106,7 +108,8 @@ func TestAccountsNeverHoldMoreThanTheCapacity(t *testing.T) {
 		}
 		clients.Wait()
 		if b.reserved != 0 || b.arriving != 0 || len(b.accounts) != 0 || served.Load() < 150 {
-			t.Errorf("%d were served, and %d bytes and %d accounts are left", served.Load(), b.reserved, len(b.accounts))
+			t.Errorf("%d were served, and %d bytes and %d accounts are left",
+				served.Load(), b.reserved, len(b.accounts))
 		}
 	})
 }

@@ -54,7 +54,8 @@ func (b *Budget) Guard(ctx context.Context, logger *slog.Logger) {
 		debug.SetMemoryLimit(soft)
 		// The collector heeds that limit only when this process allocates, and it may be a child that is growing.
 		// And what seems to be live may belong to work that has ended since the last collection.
-		if isStale := b.note(live, children); isStale || own > soft+b.limit/50 {
+		isStale := b.note(live, children)
+		if isStale || own > soft+b.limit/50 {
 			select {
 			case collect <- struct{}{}:
 			default:
@@ -65,8 +66,9 @@ func (b *Budget) Guard(ctx context.Context, logger *slog.Logger) {
 		}
 		left := cancelShare*float64(b.limit) - float64(used)
 		seconds := min(left/fastestBytesPerSecond, longestPause.Seconds())
+		pause := max(time.Duration(seconds*float64(time.Second)), shortestPause)
 		select {
-		case <-time.After(max(time.Duration(seconds*float64(time.Second)), shortestPause)):
+		case <-time.After(pause):
 		case <-ctx.Done():
 			return
 		}
@@ -108,7 +110,8 @@ func (b *Budget) note(live, children int64) bool {
 }
 
 var errRanOut = message.Busy("memory_ran_out",
-	"this was stopped because the server ran short of memory; try again later or in parts, or give the server more memory")
+	"this was stopped because the server ran short of memory; "+
+		"try again later or in parts, or give the server more memory")
 
 // react cancels some work if too much memory is in use, and returns how many accounts that was.
 func (b *Budget) react(used, live int64) (cancelled int) {
@@ -145,9 +148,9 @@ func isLargeRequest(a *Account) bool { return !a.isJob && a.started }
 // suspects returns tests for the work to cancel, in the order in which to try them. Nothing tells which goroutine has
 // the memory, but work that holds much is large or has run for a while.
 func (b *Budget) suspects() []func(*Account) bool {
-	const while = 500 * time.Millisecond
+	const longRunning = 500 * time.Millisecond
 	job := func(a *Account) bool { return a.isJob }
-	slow := func(a *Account) bool { return !a.isJob && time.Since(a.opened) > while }
+	slow := func(a *Account) bool { return !a.isJob && time.Since(a.opened) > longRunning }
 	if float64(b.children) > collectShare*float64(b.limit) {
 		return []func(*Account) bool{job, isLargeRequest, slow}
 	}

@@ -3,7 +3,8 @@
 // The code that finds a problem knows what is wrong, but not who is reading. So it gives a code, a sentence that is
 // true for every reader, and the values for the sentence's blanks, in their order:
 //
-//	message.Invalid("time", "day_order_unknown", "{date:q} could have the day or the month first; choose with {option}",
+//	message.Invalid("time", "day_order_unknown",
+//		"{date:q} could have the day or the month first; choose with {option}",
 //		cell, message.Option{Name: "dates", Value: "dmy"})
 //
 // A blank is {name}, or {name:q} for users' own text, which is then quoted and cut short. Its value is any that prints,

@@ -69,11 +69,11 @@ func Busy(code, text string, values ...any) error {
 	return &Error{Message: New(code, text, values...), kind: ErrBusy}
 }
 
-// WithCode makes an error again of the message and the code that one had, such as in another process.
+// WithCode rebuilds an error from its sdk code and its message, such as after they have come from another process.
 func WithCode(code sdk.Code, m Message) error { return &Error{Message: m, sdkCode: code} }
 
-// Rename returns an error like err whose field is rename of the one that it had. An error that is not a user's to
-// correct is returned as it is.
+// Rename returns an error like err, with its field passed through rename. An error that is not a user's to correct is
+// returned as it is.
 func Rename(err error, rename func(field string) string) error {
 	if faults, ok := errors.AsType[Faults](err); ok {
 		return faults.each(func(fault error) error { return Rename(fault, rename) })

@@ -10,7 +10,7 @@ import (
 
 // Coded is a message as a program gets it.
 type Coded struct {
-	Code      string            `json:"code" doc:"Says what kind of message this is, and stays when its sentence is reworded."`
+	Code      string            `json:"code" doc:"Says what kind of message this is. Rewording does not change it."`
 	Arguments map[string]string `json:"arguments,omitempty" doc:"The values that the sentence was made with, by name."`
 	Message   string            `json:"message" doc:"The sentence."`
 }

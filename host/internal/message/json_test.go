@@ -28,7 +28,9 @@ func TestMessagesInJSONAreWordedWhereverTheyAre(t *testing.T) {
 		`{"code":"day_order","arguments":{"option":"--dates dmy"},"message":"a.csv: choose with --dates dmy"}`: coded,
 	} {
 		got, err := json.Marshal(document, voice.JSONOptions())
-		whole := fmt.Sprintf(`{"error":%s,"result":{"other":{"code":"x","name":"not a message"},"version":1.5,"warnings":[%[1]s]}}`, want)
+		const shape = `{"error":%s,"result":{"other":{"code":"x","name":"not a message"},` +
+			`"version":1.5,"warnings":[%[1]s]}}`
+		whole := fmt.Sprintf(shape, want)
 		if err != nil || string(got) != whole {
 			t.Errorf("got %s, %v; want %s", got, err, whole)
 		}

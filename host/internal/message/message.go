@@ -11,7 +11,7 @@ import (
 // Message is one thing to tell a user. It is plain data, so it can be stored and worded later.
 type Message struct {
 	Code string `json:"code"`
-	// Field names the input that the message is about, if there is one: a setting, a part of a request, or a file's row.
+	// Field names the input that the message is about, if any: a setting, a part of a request, or a file's row.
 	Field string `json:"field,omitempty"`
 	// Text is a sentence with blanks, for any voice that has none of its own.
 	Text      string              `json:"text"`

@@ -22,7 +22,11 @@ func TestEachVoiceWordsAMessageItsOwnWay(t *testing.T) {
 		err             error
 		plain, asAFlags string
 	}{
-		{unclear, `time: "1/2" is unclear; choose with the option dates=dmy`, `time: "1/2" is unclear; choose with --dates dmy`},
+		{
+			unclear,
+			`time: "1/2" is unclear; choose with the option dates=dmy`,
+			`time: "1/2" is unclear; choose with --dates dmy`,
+		},
 		{
 			At("a.csv, row 2", fmt.Errorf("column B: %w, or remove it", unclear)),
 			`a.csv, row 2: column B: time: "1/2" is unclear; choose with the option dates=dmy, or remove it`,
@@ -41,13 +45,15 @@ func TestEachVoiceWordsAMessageItsOwnWay(t *testing.T) {
 			t.Fatal(err)
 		}
 		if c.err.Error() != c.plain || stored.String() != c.plain || flags.Say(stored) != c.asAFlags {
-			t.Errorf("got %q, stored as %q, and with flags %q; want %q and %q", c.err, stored, flags.Say(stored), c.plain, c.asAFlags)
+			t.Errorf("got %q, stored as %q, and with flags %q; want %q and %q",
+				c.err, stored, flags.Say(stored), c.plain, c.asAFlags)
 		}
 	}
 }
 
 func TestAnErrorKeepsItsKindAndCode(t *testing.T) {
-	renamed := Rename(Invalid("score", "too_high", "{score} is too high", 2), func(field string) string { return "rows[1]." + field })
+	inSecondRow := func(field string) string { return "rows[1]." + field }
+	renamed := Rename(Invalid("score", "too_high", "{score} is too high", 2), inSecondRow)
 	fromSDK, _ := errors.AsType[*sdk.Error](Faults{renamed, Conflict("taken", "it is taken")})
 	if want := (sdk.Error{Code: sdk.CodeInvalid, Field: "rows[1].score", Message: "2 is too high"}); *fromSDK != want {
 		t.Errorf("got %+v, want %+v", fromSDK, want)
@@ -55,7 +61,8 @@ func TestAnErrorKeepsItsKindAndCode(t *testing.T) {
 	if code := Of(At("a.csv", renamed)).Code; code != "too_high" {
 		t.Errorf("the code became %q", code)
 	}
-	if err := fmt.Errorf("storing: %w", Conflict("taken", "it is taken")); !errors.Is(err, ErrConflict) || errors.Is(err, ErrNotFound) {
+	err := fmt.Errorf("storing: %w", Conflict("taken", "it is taken"))
+	if !errors.Is(err, ErrConflict) || errors.Is(err, ErrNotFound) {
 		t.Errorf("%v is not just a conflict", err)
 	}
 }

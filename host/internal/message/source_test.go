@@ -76,7 +76,8 @@ func asMaker(function *ast.FuncDecl) (maker, bool) {
 		}
 	}
 	found := maker{code: max(slices.Index(names, "code"), slices.Index(names, "kind")), text: len(names) - 2}
-	return found, found.code >= 0 && found.code < found.text && names[found.text] == "text" && names[found.text+1] == "values"
+	hasCode := found.code >= 0 && found.code < found.text
+	return found, hasCode && names[found.text] == "text" && names[found.text+1] == "values"
 }
 
 func (s *source) noteConstants(pkg string, declaration *ast.GenDecl) {
@@ -148,7 +149,8 @@ func (s *source) uses(t *testing.T) (all []use) {
 		if !makes || len(call.Args) <= places.text {
 			return
 		}
-		if s.nameOf(pkg, call.Args[places.text]) == pkg+".text" || s.nameOf(pkg, call.Args[places.code]) == "message.code" {
+		text := s.nameOf(pkg, call.Args[places.text])
+		if text == pkg+".text" || s.nameOf(pkg, call.Args[places.code]) == "message.code" {
 			return // This function passes on what it was given.
 		}
 		code, codeIsConstant := s.stringOf(pkg, call.Args[places.code])
@@ -207,7 +209,8 @@ func blanksOf(text string) []string {
 var (
 	codePattern  = regexp.MustCompile(`^[a-z][a-z0-9]*(_[a-z0-9]+)*$`)
 	flagPattern  = regexp.MustCompile(`(^|\W)--[a-z]`)
-	routePattern = regexp.MustCompile(`(^|\s)/(v1|docs|openapi|readyz|healthz|metrics)\b|\b(GET|POST|PUT|PATCH|DELETE) `)
+	routePattern = regexp.MustCompile(`(^|\s)/(v1|docs|openapi|readyz|healthz|metrics)\b|` +
+		`\b(GET|POST|PUT|PATCH|DELETE) `)
 	// strayPattern matches what was meant to be filled in, once the blanks are gone.
 	strayPattern = regexp.MustCompile(`%[.\d]*[sdqvwgf]\b|\{[\w:.]+\}`)
 )

@@ -1,7 +1,7 @@
 // Package scaffold writes a new plugin's project.
 //
-// A project is the files in templates/LANGUAGE and templates/LANGUAGE/KIND, and a copy of the sdk. The templates' models
-// are real programs, compiled and linted with the rest, in which the word "yourmodel" stands for the name.
+// A project is the files in templates/LANGUAGE and templates/LANGUAGE/KIND, and a copy of the sdk. The templates'
+// models are real programs, compiled and linted with the rest, in which the word "yourmodel" stands for the name.
 package scaffold
 
 import (
@@ -35,30 +35,55 @@ type Project struct{ Name, Language, Kind string }
 
 // Write makes the folder dir, which must not exist, and fills it.
 func (p Project) Write(dir string) error {
-	addSDK, known := map[string]func(files) error{"go": p.addGo, "python": p.addPython}[p.Language]
-	switch {
-	case !validName.MatchString(p.Name):
-		return message.Invalid("", "plugin_name_invalid",
-			"the name {name:q} is not up to 40 lower-case letters, digits and inner hyphens, beginning with a letter", p.Name)
-	case !known:
-		return message.Invalid("", "plugin_language_unknown", "{option} must be go or python", message.Option{Name: "lang"})
-	case !slices.Contains(Kinds, p.Kind):
-		return message.Invalid("", "plugin_kind_unknown", "{option} {kind:q} is not one of: {kinds}",
-			message.Option{Name: "kind"}, p.Kind, strings.Join(Kinds, ", "))
-	}
-	project := files{}
-	if err := errors.Join(p.addTemplates(project, p.Language), p.addTemplates(project, p.Language+"/"+p.Kind), addSDK(project)); err != nil {
+	if err := p.check(); err != nil {
 		return err
 	}
-	if err := os.Mkdir(dir, 0o755); errors.Is(err, fs.ErrExist) {
-		return message.Conflict("plugin_folder_exists", "{folder} is there already; remove it, or choose another name", dir)
-	} else if err != nil {
+	project, err := p.files()
+	if err != nil {
+		return err
+	}
+	err = os.Mkdir(dir, 0o755)
+	if errors.Is(err, fs.ErrExist) {
+		return message.Conflict("plugin_folder_exists",
+			"{folder} is there already; remove it, or choose another name", dir)
+	}
+	if err != nil {
 		return err
 	}
 	if err := project.write(dir); err != nil {
 		return errors.Join(err, os.RemoveAll(dir))
 	}
 	return nil
+}
+
+func (p Project) check() error {
+	switch {
+	case !validName.MatchString(p.Name):
+		return message.Invalid("", "plugin_name_invalid",
+			"the name {name:q} is not up to 40 lower-case letters, digits and inner hyphens, beginning with a letter",
+			p.Name)
+	case p.Language != "go" && p.Language != "python":
+		return message.Invalid("", "plugin_language_unknown",
+			"{option} must be go or python", message.Option{Name: "lang"})
+	case !slices.Contains(Kinds, p.Kind):
+		return message.Invalid("", "plugin_kind_unknown", "{option} {kind:q} is not one of: {kinds}",
+			message.Option{Name: "kind"}, p.Kind, strings.Join(Kinds, ", "))
+	}
+	return nil
+}
+
+// files returns all that the project has: the language's templates, the kind's, and the sdk.
+func (p Project) files() (files, error) {
+	project := files{}
+	for _, folder := range []string{p.Language, path.Join(p.Language, p.Kind)} {
+		if err := p.addTemplates(project, folder); err != nil {
+			return nil, err
+		}
+	}
+	if p.Language == "go" {
+		return project, p.addGo(project)
+	}
+	return project, p.addPython(project)
 }
 
 // addTemplates adds the files of one folder, in place of any of the same name.

@@ -16,10 +16,10 @@ import (
 // resolve returns the one claim to a name.
 func (s *Supervisor) resolve(ctx context.Context, name string) (claim, error) {
 	begun := time.Now()
-	plugins, err := s.survey(ctx, name, time.Time{})
+	plugins, err := s.discover(ctx, name, time.Time{})
 	if err == nil && len(claimsTo(name, plugins)) == 0 {
 		// A plugin that failed earlier may be the one, and may since have been given what it lacked.
-		plugins, err = s.survey(ctx, name, begun)
+		plugins, err = s.discover(ctx, name, begun)
 	}
 	if err != nil {
 		return claim{}, err

@@ -46,8 +46,8 @@ func (e Executable) LatestStart() Start {
 	return Start{}
 }
 
-// complaint is a model's series of requests for a new process.
-type complaint struct{ first, last time.Time }
+// replacement is when a model first asked for a new process, and when it was last given one.
+type replacement struct{ first, last time.Time }
 
 // Replace ends the present process, which does not suit the model of that digest, in case the code on the disk does:
 // a script can change without its launcher. It reports whether it did so. The longer the model has gone on asking,
@@ -58,14 +58,14 @@ func (e Executable) Replace(digest string) bool {
 	current, _ := digestOf(p.path)
 
 	p.mu.Lock()
-	earlier, ok := p.complaints[digest]
+	earlier, ok := p.replacements[digest]
 	if !ok {
 		earlier.first = now
 	}
 	pause := min(max(earlier.last.Sub(earlier.first)/2, shortestPause), longestPause)
 	isDue := now.Sub(earlier.last) >= pause || current != e.LatestStart().SHA256
 	if isDue {
-		p.complaints[digest] = complaint{first: earlier.first, last: now}
+		p.replacements[digest] = replacement{first: earlier.first, last: now}
 	}
 	p.mu.Unlock()
 

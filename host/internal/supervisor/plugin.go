@@ -29,8 +29,8 @@ type plugin struct {
 
 	mu       sync.Mutex
 	starting *attempt
-	// complaints is by the digest of a model; see [Executable.Replace].
-	complaints map[string]complaint
+	// replacements is by the digest of a model; see [Executable.Replace].
+	replacements map[string]replacement
 }
 
 // attempt is one start, shared by all the calls that wait for it.
@@ -54,16 +54,18 @@ func (p *plugin) try(ctx context.Context, call client.Call) (lost bool, err erro
 	if err != nil {
 		return false, err
 	}
-	limit, bounded := p.supervisor.patience.call, ctx
+	limit, stuck := p.supervisor.timeouts.call, p.supervisor.timeouts.stuck
+	bounded := ctx
 	if !call.Unbounded {
 		var cancel context.CancelFunc
 		bounded, cancel = context.WithTimeout(ctx, limit)
 		defer cancel()
 	}
-	began, stuck := time.Now(), p.supervisor.patience.stuck
+	began := time.Now()
 	err = call.Do(bounded, process)
+	callerTimedOut := errors.Is(ctx.Err(), context.DeadlineExceeded)
 	switch {
-	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) && !call.Unbounded && time.Since(began) > stuck:
+	case err != nil && callerTimedOut && !call.Unbounded && time.Since(began) > stuck:
 		process.Kill(fmt.Sprintf("took more than %v over one call, and was killed", stuck))
 		return false, err
 	case err != nil && ctx.Err() != nil:
@@ -86,12 +88,12 @@ func (p *plugin) running(ctx context.Context) (*client.Process, error) {
 		return process, nil
 	}
 	if p.starting == nil {
-		p.starting = &attempt{done: make(chan struct{})}
-		if next := p.starting; !p.supervisor.launch(func() { p.restart(next) }) {
-			p.starting = nil
+		next := &attempt{done: make(chan struct{})}
+		if !p.supervisor.launch(func() { p.restart(next) }) {
 			p.mu.Unlock()
 			return nil, errClosed
 		}
+		p.starting = next
 	}
 	next := p.starting
 	p.mu.Unlock()
@@ -116,10 +118,12 @@ func (s *Supervisor) launch(task func()) bool {
 
 func (p *plugin) restart(next *attempt) {
 	s := p.supervisor
+	fruitless := int(p.starts.Add(1)) - 1
 	select {
-	case <-time.After(s.patience.pause(int(p.starts.Add(1)) - 1)):
+	case <-time.After(s.timeouts.pause(fruitless)):
 		var digest string
-		if next.process, digest, next.err = p.start(); next.err == nil {
+		next.process, digest, next.err = p.start()
+		if next.err == nil {
 			p.adopt(next.process, digest)
 		}
 	case <-s.lifetime.Done():
@@ -132,7 +136,7 @@ func (p *plugin) restart(next *attempt) {
 }
 
 // pause is the wait before a start that follows some fruitless ones.
-func (t patience) pause(fruitless int) time.Duration {
+func (t timeouts) pause(fruitless int) time.Duration {
 	if fruitless == 0 {
 		return 0
 	}
@@ -149,7 +153,7 @@ func (p *plugin) start() (process *client.Process, digest string, err error) {
 				"plugin {plugin} did not start: {cause}; install it again", name, err)
 		}
 	}
-	ctx, cancel := context.WithTimeout(s.lifetime, s.patience.start)
+	ctx, cancel := context.WithTimeout(s.lifetime, s.timeouts.start)
 	defer cancel()
 	process, err = client.Start(ctx, client.Command{
 		Path: p.path,
@@ -174,7 +178,7 @@ func (p *plugin) adopt(process *client.Process, digest string) {
 // watch stays with a process until it dies, freezes or is no longer wanted.
 func (s *Supervisor) watch(process *client.Process) {
 	defer process.Stop()
-	ticker := time.NewTicker(s.patience.ping / 4)
+	ticker := time.NewTicker(s.timeouts.ping / 4)
 	defer ticker.Stop()
 	for {
 		select {
@@ -184,9 +188,9 @@ func (s *Supervisor) watch(process *client.Process) {
 			s.logger.Warn("plugin ended", "error", process.Err())
 			return
 		case <-ticker.C:
-			ctx, cancel := context.WithTimeout(s.lifetime, s.patience.ping)
+			ctx, cancel := context.WithTimeout(s.lifetime, s.timeouts.ping)
 			if process.Ping(ctx) != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-				process.Kill(fmt.Sprintf("was frozen for %v, and was killed", s.patience.ping))
+				process.Kill(fmt.Sprintf("was frozen for %v, and was killed", s.timeouts.ping))
 			}
 			cancel()
 		}

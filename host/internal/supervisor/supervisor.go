@@ -39,14 +39,14 @@ type Model struct {
 	SHA256 string `json:"sha256"`
 }
 
-// patience holds every time limit.
-type patience struct {
-	start  time.Duration // From the start of a process until it has described its models.
-	rivals time.Duration // How long a model that is found waits for other plugins to claim its name.
-	retry  time.Duration // How long a list passes over a plugin that failed to start.
-	call   time.Duration // Any call but a fit.
-	stuck  time.Duration // A call that has taken this long when its caller's time is up has overrun too.
-	ping   time.Duration // A plugin that takes longer over a health check is frozen.
+// timeouts holds every time limit.
+type timeouts struct {
+	start       time.Duration // From the start of a process until it has described its models.
+	otherClaims time.Duration // How long a model that is found waits for other plugins to claim its name.
+	retry       time.Duration // How long a list passes over a plugin that failed to start.
+	call        time.Duration // Any call but a fit.
+	stuck       time.Duration // A call that has taken this long when its caller's time is up has overrun too.
+	ping        time.Duration // A plugin that takes longer over a health check is frozen.
 	// The pause before a restart doubles from minPause with each death in a row, after the first.
 	minPause, maxPause time.Duration
 }
@@ -55,7 +55,7 @@ type patience struct {
 type Supervisor struct {
 	dirs     []string
 	logger   *slog.Logger
-	patience patience
+	timeouts timeouts
 	cache    *cache
 
 	lifetime context.Context // Processes outlive the calls that start them.
@@ -73,8 +73,8 @@ func New(config Config) *Supervisor {
 	s := &Supervisor{
 		dirs:   slices.Clone(config.Dirs),
 		logger: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)),
-		patience: patience{
-			start: client.StartTimeout, rivals: 2 * time.Second, retry: time.Minute,
+		timeouts: timeouts{
+			start: client.StartTimeout, otherClaims: 2 * time.Second, retry: time.Minute,
 			call: 5 * time.Minute, stuck: 90 * time.Second, ping: 20 * time.Second,
 			minPause: 50 * time.Millisecond, maxPause: 5 * time.Second,
 		},
@@ -117,7 +117,7 @@ func (s *Supervisor) Lookup(ctx context.Context, name string) (Model, error) {
 
 // List returns the installed models in order of name. Plugins that cannot start are logged and left out.
 func (s *Supervisor) List(ctx context.Context) ([]Model, error) {
-	plugins, err := s.survey(ctx, "", time.Now().Add(-s.patience.retry))
+	plugins, err := s.discover(ctx, "", time.Now().Add(-s.timeouts.retry))
 	if err != nil {
 		return nil, err
 	}

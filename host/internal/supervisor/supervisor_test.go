@@ -98,7 +98,8 @@ func load(s *Supervisor, name string) sdk.Scorer {
 }
 
 func order(scorer sdk.Scorer, order string) (string, error) {
-	query := &sdk.Query{Cohort: sdk.Cohort{Students: 1, StudentKeys: []string{order}}, Added: sdk.Bank{Concepts: []string{"c"}}}
+	query := &sdk.Query{Cohort: sdk.Cohort{Students: 1, StudentKeys: []string{order}}}
+	query.Added.Concepts = []string{"c"}
 	query.Added.Tags.Append(0)
 	report, err := scorer.(sdk.Explainer).Explain(context.Background(), 0, query)
 	if err != nil {
@@ -144,7 +145,7 @@ func (f folder) wantStarts(name string, want int) {
 
 func (f folder) supervise(more ...string) *Supervisor {
 	s := New(Config{Dirs: append(more, f.dir)})
-	s.patience.minPause = time.Millisecond
+	s.timeouts.minPause = time.Millisecond
 	f.t.Cleanup(s.Close)
 	return s
 }
@@ -152,7 +153,8 @@ func (f folder) supervise(more ...string) *Supervisor {
 func wantError(t *testing.T, err error, code sdk.Code, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
-		if err == nil || sdk.CodeOf(err) != code || !strings.Contains(err.Error(), part) || strings.ContainsAny(err.Error(), "\n\x1b") {
+		isOneLine := err != nil && !strings.ContainsAny(err.Error(), "\n\x1b")
+		if !isOneLine || sdk.CodeOf(err) != code || !strings.Contains(err.Error(), part) {
 			t.Fatalf("got %q with code %d, want one line with %q and code %d", err, sdk.CodeOf(err), part, code)
 		}
 	}
@@ -162,7 +164,8 @@ func wantGone(t *testing.T, pids ...string) {
 	t.Helper()
 	for _, pid := range pids {
 		for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(5 * time.Millisecond) {
-			if stat, err := os.ReadFile("/proc/" + pid + "/stat"); err != nil || strings.Contains(string(stat), ") Z ") {
+			stat, err := os.ReadFile("/proc/" + pid + "/stat")
+			if err != nil || strings.Contains(string(stat), ") Z ") {
 				break
 			}
 			if time.Now().After(deadline) {
@@ -180,7 +183,7 @@ func TestOnlyNeededPluginsStartOnceDescribed(t *testing.T) {
 	path := f.serve("a", "alpha beta")
 	f.serve("g", "gamma")
 	first := f.supervise()
-	first.patience.rivals = time.Minute
+	first.timeouts.otherClaims = time.Minute
 	if must(order(load(first, "alpha"), "pid")) != must(order(load(first, "beta"), "pid")) {
 		t.Error("two models of one plugin have different processes")
 	}
@@ -190,8 +193,12 @@ func TestOnlyNeededPluginsStartOnceDescribed(t *testing.T) {
 	second := f.supervise()
 	models := must(second.List(t.Context()))
 	digest := fmt.Sprintf("%x", sha256.Sum256(must(os.ReadFile(path))))
-	if len(models) != 3 || models[1].Name != "beta" || models[1].Path != path || models[1].SHA256 != digest || models[1].Interface != client.Estimator {
-		t.Errorf("listed %+v", models)
+	if len(models) != 3 {
+		t.Fatalf("listed %+v", models)
+	}
+	beta := models[1]
+	if beta.Name != "beta" || beta.Path != path || beta.SHA256 != digest || beta.Interface != client.Estimator {
+		t.Errorf("listed %+v", beta)
 	}
 	load(second, "beta")
 	f.wantStarts("a", 2)
@@ -231,7 +238,7 @@ func TestTwoClaimsToANameAreAnError(t *testing.T) {
 	a, b := f.serve("a", "alpha beta"), f.serve("b", "beta")
 	must(0, os.Symlink(a, a+"-copy"))
 	s := f.supervise(f.dir)
-	s.patience.rivals = time.Minute
+	s.timeouts.otherClaims = time.Minute
 	_, err := s.Find(t.Context(), "beta")
 	wantError(t, err, sdk.CodeInvalid, a, b)
 	load(s, "alpha")
@@ -267,16 +274,16 @@ func TestAPluginThatHangsAtStartHoldsNobodyUp(t *testing.T) {
 	f.serve("a", "alpha")
 	f.script("mute", "sleep 600")
 	s := f.supervise()
-	s.patience.start, s.patience.rivals = time.Hour, 200*time.Millisecond
+	s.timeouts.start, s.timeouts.otherClaims = time.Hour, 200*time.Millisecond
 	load(s, "alpha")
 	s.Close()
 	wantGone(t, f.starts("mute")...)
 
 	s = f.supervise()
-	s.patience.rivals = time.Hour
+	s.timeouts.otherClaims = time.Hour
 	load(s, "alpha")
 	s = f.supervise()
-	s.patience.start = 100 * time.Millisecond
+	s.timeouts.start = 100 * time.Millisecond
 	_, err := s.Find(t.Context(), "other")
 	wantError(t, err, sdk.CodeInvalid, "mute did not start: it printed no handshake in time")
 }
@@ -318,8 +325,9 @@ func TestADyingPluginGivesItsLastWords(t *testing.T) {
 }
 
 func TestRestartsBackOff(t *testing.T) {
-	limits := patience{minPause: time.Second, maxPause: 5 * time.Second}
-	for fruitless, want := range map[int]time.Duration{0: 0, 1: time.Second, 3: 4 * time.Second, 1000: 5 * time.Second} {
+	limits := timeouts{minPause: time.Second, maxPause: 5 * time.Second}
+	pauses := map[int]time.Duration{0: 0, 1: time.Second, 3: 4 * time.Second, 1000: 5 * time.Second}
+	for fruitless, want := range pauses {
 		if got := limits.pause(fruitless); got != want {
 			t.Errorf("after %d fruitless starts the pause is %v, want %v", fruitless, got, want)
 		}
@@ -327,7 +335,7 @@ func TestRestartsBackOff(t *testing.T) {
 	f := newFolder(t)
 	f.serve("a", "alpha")
 	s := f.supervise()
-	s.patience.minPause, s.patience.maxPause = time.Hour, time.Hour
+	s.timeouts.minPause, s.timeouts.maxPause = time.Hour, time.Hour
 	scorer := load(s, "alpha")
 	_, err := order(scorer, "exit")
 	wantError(t, err, sdk.CodeUnavailable, "died")
@@ -342,7 +350,7 @@ func TestOnlyAFitMayOverrunTheDeadline(t *testing.T) {
 	f.serve("a", "alpha")
 	s := f.supervise()
 	scorer := load(s, "alpha")
-	s.patience.call = 100 * time.Millisecond
+	s.timeouts.call = 100 * time.Millisecond
 	estimator := must(s.Find(t.Context(), "alpha")).(sdk.Estimator)
 	must(estimator.Fit(t.Context(), &sdk.FitRequest{Options: sdk.Options{"order": "dawdle"}}))
 	_, err := order(scorer, "hang")
@@ -355,7 +363,7 @@ func TestAFrozenFitIsNoticed(t *testing.T) {
 	f := newFolder(t)
 	f.serve("a", "alpha")
 	s := f.supervise()
-	s.patience.ping = 200 * time.Millisecond
+	s.timeouts.ping = 200 * time.Millisecond
 	estimator := must(s.Find(t.Context(), "alpha")).(sdk.Estimator)
 	_, err := estimator.Fit(t.Context(), &sdk.FitRequest{Options: sdk.Options{"order": "freeze"}})
 	wantError(t, err, sdk.CodeUnavailable, "cogdiag-plugin-a was frozen")
@@ -374,7 +382,8 @@ func TestSecretsStayWithTheHost(t *testing.T) {
 	if strings.Contains(env, "hush-hush") {
 		t.Error("a secret reached the plugin")
 	}
-	for _, want := range []string{"PATH=", "VIRTUAL_ENV=/venv", "no_proxy=localhost", fmt.Sprint("GOMAXPROCS=", runtime.GOMAXPROCS(0))} {
+	cores := fmt.Sprint("GOMAXPROCS=", runtime.GOMAXPROCS(0))
+	for _, want := range []string{"PATH=", "VIRTUAL_ENV=/venv", "no_proxy=localhost", cores} {
 		if !strings.Contains(env, want) {
 			t.Errorf("the plugin lacks %s", want)
 		}

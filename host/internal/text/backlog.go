@@ -35,7 +35,7 @@ type backlog struct {
 	// failure is that of the last try, and lastHeard when the provider last answered or was first asked.
 	failure   error
 	lastHeard time.Time
-	// progressed is closed, and replaced, after each try and each settlement. settled is only after a settlement.
+	// progressed is closed, and replaced, after each try and whenever readings arrive. settled is only when they do.
 	progressed, settled chan struct{}
 }
 
@@ -114,7 +114,8 @@ func (b *backlog) add(items Items, keys []string, found []*reading) {
 	if added.len() == 0 {
 		return
 	}
-	b.queue, b.bytes = append(b.queue, added), b.bytes+added.bytes()
+	b.queue = append(b.queue, added)
+	b.bytes += added.bytes()
 	if len(b.queue) == 1 {
 		b.lastHeard, b.failure = time.Now(), nil
 		go b.work()
@@ -159,7 +160,8 @@ func (b *backlog) finishTry(err error, giveUp bool) bool {
 	keys := b.keysOf(tried)
 	left := tried.where(func(row int) bool { return err != nil && b.queued[keys[row]] })
 	b.failure, b.lastHeard = err, time.Now()
-	b.queue, b.bytes = slices.Delete(b.queue, 0, 1), b.bytes-tried.bytes()+left.bytes()
+	b.queue = slices.Delete(b.queue, 0, 1)
+	b.bytes += left.bytes() - tried.bytes()
 	if left.len() > 0 {
 		b.queue = append(b.queue, left)
 	}

@@ -133,7 +133,7 @@ func (b *Basis) fill(ctx context.Context, features tensor.Matrix, from origin, r
 	return nil
 }
 
-// featuresOf overwrites vectors.
+// featuresOf returns the features of a provider's vectors, which it overwrites.
 func (b *Basis) featuresOf(vectors tensor.Matrix) tensor.Matrix {
 	b.weigh(vectors)
 	b.centre(vectors)
@@ -166,7 +166,8 @@ type storedBasis struct {
 
 // State returns the basis for storing. It shares the basis's memory.
 func (b *Basis) State() sdk.State {
-	arrays := map[string]tensor.Matrix{"weights": b.weights, "mean": b.mean, "probe": tensor.Wrap(1, b.mean.Cols, b.source.Probe)}
+	probe := tensor.Wrap(1, b.mean.Cols, b.source.Probe)
+	arrays := map[string]tensor.Matrix{"weights": b.weights, "mean": b.mean, "probe": probe}
 	if !b.axes.Empty() {
 		arrays["axes"] = b.axes
 	}
@@ -183,11 +184,17 @@ func LoadBasis(state sdk.State) (*Basis, error) {
 		weights: state.Arrays["weights"], mean: state.Arrays["mean"], axes: state.Arrays["axes"],
 	}
 	b.source.Probe = state.Arrays["probe"].Data
-	width := b.mean.Cols
-	shaped := width > 0 && len(b.source.Probe) == width && b.mean.Rows == 1 && b.weights.Rows == 1 && b.weights.Cols == width && (b.axes.Empty() || b.axes.Rows == width)
-	if err != nil || !shaped || b.scale <= 0 || !finite(b.weights) || !finite(b.mean) || !finite(b.axes) {
+	if err != nil || !b.isSound() {
 		return nil, message.Invalid("", "text_basis_damaged",
 			"the model's text basis is damaged; copy the model again, or train it again")
 	}
 	return b, nil
+}
+
+// isSound reports whether the arrays agree on the width of a vector, and hold only finite numbers.
+func (b *Basis) isSound() bool {
+	width := len(b.source.Probe)
+	isVector := func(m tensor.Matrix) bool { return m.Rows == 1 && m.Cols == width && finite(m) }
+	axesFit := b.axes.Empty() || b.axes.Rows == width && finite(b.axes)
+	return width > 0 && b.scale > 0 && isVector(b.mean) && isVector(b.weights) && axesFit
 }

@@ -27,7 +27,8 @@ const (
 // embedder gets vectors from a provider, through the cache.
 type embedder struct {
 	*provider
-	print   fingerprint
+	// current is the fingerprint of the vectors as they are now.
+	current fingerprint
 	entries []Entry
 	cache   *cache.Cache
 	// bucket holds the cached vectors of the provider's model, whichever server or profile they came through.
@@ -42,17 +43,19 @@ type embedder struct {
 	sent atomic.Int64
 }
 
-func (s *Source) openEmbedder(ctx context.Context, profile *config.Profile, request Request, trained *fingerprint) (*embedder, error) {
+func (s *Source) openEmbedder(
+	ctx context.Context, profile *config.Profile, request Request, trained *fingerprint,
+) (*embedder, error) {
 	opened, err := s.openProvider(ctx, profile)
 	if err != nil {
 		return nil, err
 	}
 	e := &embedder{
 		provider: opened, cache: s.Cache, meter: newMeter("embedding", request.len(), request.Progress),
-		print: fingerprint{Profile: profile.Name, Identity: opened.Info().Identity, Wording: wordingOf(profile)},
+		current: fingerprint{Profile: profile.Name, Identity: opened.Info().Identity, Wording: wordingOf(profile)},
 	}
 	if err := e.identify(ctx, trained); err != nil {
-		return nil, under(profile, err)
+		return nil, inProfile(profile, err)
 	}
 	if e.entries, err = s.refine(ctx, profile, request); err != nil {
 		return nil, err
@@ -70,18 +73,19 @@ func (s *Source) openEmbedder(ctx context.Context, profile *config.Profile, requ
 // provider is left alone until the cache lacks a text.
 func (e *embedder) identify(ctx context.Context, trained *fingerprint) error {
 	if trained != nil && !e.Info().Cheap {
-		e.print.Probe, e.trained = trained.Probe, trained
+		e.current.Probe, e.trained = trained.Probe, trained
 	} else if err := e.askForProbe(ctx); err != nil {
 		return err
 	}
-	if err := e.print.check(trained, e.Info().Cheap); err != nil || e.Info().Cheap {
+	if err := e.current.check(trained, e.Info().Cheap); err != nil || e.Info().Cheap {
 		return err
 	}
 	// A probe's last digits vary from call to call. Keeping the first one seen makes training repeatable.
-	first, err := e.cache.Intern(probesBucket, encodeVector(e.print.Probe), func(earlier []byte) bool {
-		return sameDirection(e.print.Probe, decodeVector(nil, earlier))
+	first, err := e.cache.Intern(probesBucket, encodeVector(e.current.Probe), func(earlier []byte) bool {
+		return sameDirection(e.current.Probe, decodeVector(nil, earlier))
 	})
-	e.print.Probe, e.bucket = decodeVector(nil, first), "vectors/"+hex.EncodeToString(digest(hex.EncodeToString(first)))
+	e.current.Probe = decodeVector(nil, first)
+	e.bucket = "vectors/" + hex.EncodeToString(digest(hex.EncodeToString(first)))
 	if err != nil || trained != nil {
 		return err
 	}
@@ -92,14 +96,15 @@ func (e *embedder) identify(ctx context.Context, trained *fingerprint) error {
 func (e *embedder) askForProbe(ctx context.Context) error {
 	probe, err := e.call(ctx, []string{probeText})
 	if err == nil {
-		e.print.Probe = probe.Row(0)
+		e.current.Probe = probe.Row(0)
 		return nil
 	}
 	last, _ := e.cache.Get(lastProbesBucket, [][]byte{e.providerKey()})
 	if sdk.CodeOf(err) != sdk.CodeUnavailable || last[0] == nil {
 		return err
 	}
-	e.print.Probe, e.down = decodeVector(nil, last[0]), under(e.profile, err)
+	e.current.Probe = decodeVector(nil, last[0])
+	e.down = inProfile(e.profile, err)
 	return nil
 }
 
@@ -115,24 +120,24 @@ func (e *embedder) checkProvider(ctx context.Context) error {
 	}
 	probe, err := e.Embed(ctx, []string{probeText})
 	if err == nil {
-		now := e.print
+		now := e.current
 		now.Probe = probe.Data
 		err = now.check(e.trained, false)
 	}
 	e.trained = nil
-	return under(e.profile, err)
+	return inProfile(e.profile, err)
 }
 
 func (e *embedder) reasons() []Reason { return e.unread }
 
-func (e *embedder) fingerprint() fingerprint { return e.print }
+func (e *embedder) fingerprint() fingerprint { return e.current }
 
 func (e *embedder) vectors(ctx context.Context, rows []int32) (tensor.Matrix, error) {
 	texts := make([]string, len(rows))
 	for i, row := range rows {
 		texts[i] = e.entries[row].input(e.profile.Prefix, e.Info().MaxRunes)
 	}
-	all := tensor.New(len(rows), len(e.print.Probe))
+	all := tensor.New(len(rows), len(e.current.Probe))
 	if e.Info().Cheap {
 		e.down = e.each(ctx, len(texts), e.batchSize(), func(lo, hi int) error {
 			vectors, err := e.call(ctx, texts[lo:hi])
@@ -227,10 +232,10 @@ func (e *embedder) callProbed(ctx context.Context, texts []string) (tensor.Matri
 	if err != nil {
 		return tensor.Matrix{}, err
 	}
-	if !sameDirection(vectors.Row(0), e.print.Probe) {
+	if !sameDirection(vectors.Row(0), e.current.Probe) {
 		return tensor.Matrix{}, message.Unavailable("provider_inconsistent",
 			"{provider} gave another vector for a text that it had just embedded, "+
-				"so it reorders its replies or has changed its model; check the server", e.print.Identity)
+				"so it reorders its replies or has changed its model; check the server", e.current.Identity)
 	}
 	return vectors.RowRange(1, vectors.Rows), nil
 }
@@ -238,16 +243,17 @@ func (e *embedder) callProbed(ctx context.Context, texts []string) (tensor.Matri
 // call asks the provider once, and checks its answer.
 func (e *embedder) call(ctx context.Context, texts []string) (tensor.Matrix, error) {
 	vectors, err := e.Embed(ctx, texts)
-	switch width := cmp.Or(len(e.print.Probe), vectors.Cols); {
+	switch width := cmp.Or(len(e.current.Probe), vectors.Cols); {
 	case err != nil:
 		return tensor.Matrix{}, err
 	case vectors.Empty() || vectors.Rows != len(texts) || vectors.Cols != width:
 		return tensor.Matrix{}, message.Unavailable("provider_wrong_shape",
-			"{provider} gave {count} vectors of width {width} where {count_due} of width {width_due} were due; check the provider",
-			e.print.Identity, vectors.Rows, vectors.Cols, len(texts), width)
+			"{provider} gave {count} vectors of width {width} where {count_due} of width {width_due} were due; "+
+				"check the provider",
+			e.current.Identity, vectors.Rows, vectors.Cols, len(texts), width)
 	case !finite(vectors):
 		return tensor.Matrix{}, message.Unavailable("provider_not_finite",
-			"{provider} gave a vector that is not finite; check the provider", e.print.Identity)
+			"{provider} gave a vector that is not finite; check the provider", e.current.Identity)
 	}
 	return vectors, nil
 }
@@ -258,7 +264,8 @@ func lookUp(cache *cache.Cache, bucket string, texts []string) (found map[string
 	found = make(map[string][]byte, len(texts))
 	for i, text := range texts {
 		if _, seen := found[text]; !seen && text != "" {
-			if found[text] = values[i]; values[i] == nil {
+			found[text] = values[i]
+			if values[i] == nil {
 				missing = append(missing, text)
 			}
 		}

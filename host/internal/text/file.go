@@ -25,8 +25,9 @@ const (
 
 // vectorFile is the vectors of some items, from a table with the columns kind, id and vector.
 type vectorFile struct {
-	print fingerprint
-	all   tensor.Matrix
+	// current is the fingerprint of the vectors as they are now.
+	current fingerprint
+	all     tensor.Matrix
 	// unread is Pending for each exercise that has no row.
 	unread  []Reason
 	items   Items
@@ -40,44 +41,52 @@ type itemKey struct{ kind, id string }
 // openFile needs a vector for each exercise. A concept without one takes the mean of its exercises'.
 func openFile(profile *config.Profile, items Items, trained *fingerprint) (*vectorFile, error) {
 	f := &vectorFile{
-		print:  fingerprint{Profile: profile.Name, Identity: fileIdentity},
-		unread: make([]Reason, items.len()), items: items, profile: profile,
+		current: fingerprint{Profile: profile.Name, Identity: fileIdentity},
+		unread:  make([]Reason, items.len()), items: items, profile: profile,
 	}
 	if trained != nil {
-		f.print.ProbeOf = trained.ProbeOf
+		f.current.ProbeOf = trained.ProbeOf
 	} else if len(items.Exercises) > 0 {
-		f.print.ProbeOf = items.Exercises[0].ID
+		f.current.ProbeOf = items.Exercises[0].ID
 	}
-	wanted := map[itemKey]bool{{exerciseKind, f.print.ProbeOf}: true}
+	wanted := map[itemKey]bool{{exerciseKind, f.current.ProbeOf}: true}
 	for row := range items.len() {
 		kind, id := items.Key(row)
 		wanted[itemKey{kind, id}] = true
 	}
 	vectors, width, err := readVectors(profile.Vectors, wanted)
 	if err != nil {
-		return nil, under(profile, err)
+		return nil, inProfile(profile, err)
 	}
-	f.all, f.print.Probe = tensor.New(items.len(), width), vectors[itemKey{exerciseKind, f.print.ProbeOf}]
-	if trained != nil && f.print.Probe == nil && trained.ProbeOf != "" {
-		return nil, under(profile, message.Invalid(profile.Vectors, "vectors_lack_probe",
-			"no row for exercise {exercise:q}, which shows that the vectors are those of training; keep its row, or retrain",
-			trained.ProbeOf))
+	f.current.Probe = vectors[itemKey{exerciseKind, f.current.ProbeOf}]
+	if trained != nil && f.current.Probe == nil && trained.ProbeOf != "" {
+		return nil, inProfile(profile, message.Invalid(profile.Vectors, "vectors_lack_probe",
+			"no row for exercise {exercise:q}, which shows that the vectors are those of training; "+
+				"keep its row, or retrain", trained.ProbeOf))
 	}
-	if err := f.print.check(trained, true); err != nil {
-		return nil, under(profile, err)
+	if err := f.current.check(trained, true); err != nil {
+		return nil, inProfile(profile, err)
 	}
-	rows, sums := items.features(f.all, nil), map[string][]float32{}
-	for i, concept := range items.Concepts {
+	f.arrange(vectors, width)
+	if missing := slices.Index(f.unread, Pending); missing >= 0 && trained == nil {
+		return nil, f.noRow(items.Exercises[missing].ID)
+	}
+	return f, nil
+}
+
+// arrange puts the file's vectors in the order of the items, and marks the exercises that have none.
+func (f *vectorFile) arrange(vectors map[itemKey][]float32, width int) {
+	f.all = tensor.New(f.items.len(), width)
+	rows := f.items.features(f.all, nil)
+	sums := map[string][]float32{} // The rows of the concepts that the file lacks.
+	for i, concept := range f.items.Concepts {
 		if copy(rows.Concepts.Row(i), vectors[itemKey{conceptKind, concept.ID}]) == 0 {
 			sums[concept.ID] = rows.Concepts.Row(i)
 		}
 	}
-	for i, exercise := range items.Exercises {
+	for i, exercise := range f.items.Exercises {
 		if copy(rows.Exercises.Row(i), vectors[itemKey{exerciseKind, exercise.ID}]) == 0 {
 			f.unread[i] = Pending
-			if trained == nil {
-				return nil, f.noRow(exercise.ID)
-			}
 		}
 		for _, id := range exercise.Concepts {
 			if sum := sums[id]; sum != nil {
@@ -88,11 +97,10 @@ func openFile(profile *config.Profile, items Items, trained *fingerprint) (*vect
 	for _, sum := range sums {
 		normalise(sum)
 	}
-	return f, nil
 }
 
 func (f *vectorFile) noRow(exercise string) error {
-	return under(f.profile, message.Invalid(f.profile.Vectors, "vectors_lack_exercise",
+	return inProfile(f.profile, message.Invalid(f.profile.Vectors, "vectors_lack_exercise",
 		"no row for exercise {exercise:q}; add its vector", exercise))
 }
 
@@ -109,7 +117,8 @@ func readVectors(path string, wanted map[itemKey]bool) (vectors map[itemKey][]fl
 			return nil
 		}
 		vector, err := parseVector(cells[2])
-		switch width = cmp.Or(width, len(vector)); {
+		width = cmp.Or(width, len(vector))
+		switch {
 		case err != nil:
 			return err
 		case len(vector) != width:
@@ -132,7 +141,8 @@ func parseVector(cell string) ([]float32, error) {
 			"its numbers seem to have decimal commas; write them with points")
 	}
 	var vector []float32
-	for field := range strings.FieldsFuncSeq(cell, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",[]", r) }) {
+	isSeparator := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",[]", r) }
+	for field := range strings.FieldsFuncSeq(cell, isSeparator) {
 		value, err := strconv.ParseFloat(field, 32)
 		if err != nil {
 			return nil, message.Invalid("vector", "vector_not_numbers",
@@ -150,7 +160,7 @@ func parseVector(cell string) ([]float32, error) {
 // decimalComma finds a comma inside a number that a space ends.
 var decimalComma = regexp.MustCompile(`^[^.]*\d,\d+\s+-?\d`)
 
-func (f *vectorFile) fingerprint() fingerprint { return f.print }
+func (f *vectorFile) fingerprint() fingerprint { return f.current }
 
 func (f *vectorFile) reasons() []Reason { return f.unread }
 

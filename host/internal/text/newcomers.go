@@ -15,7 +15,7 @@ type Patience struct {
 }
 
 var (
-	// CommandPatience outlasts a slow provider for as long as it keeps answering, since a command has no later.
+	// CommandPatience waits for a slow provider as long as it keeps answering, since a command gets no second chance.
 	CommandPatience = Patience{Silence: 10 * time.Second}
 	// ServerPatience is short, since a server's next answer can have the text.
 	ServerPatience = Patience{Silence: 2 * time.Second, Total: 2 * time.Second}

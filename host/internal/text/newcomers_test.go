@@ -137,7 +137,8 @@ func TestOneRefusedTextDoesNotStopTheRest(t *testing.T) {
 	basis, features := fit(t, source, items, 8)
 	wantGaps(t, features.Gaps, Refused, "7")
 	for j, got := range features.Exercises.Row(7) {
-		if mean := (features.Exercises.At(5, j) + features.Exercises.At(6, j)) / 2; !near([]float32{got}, []float32{mean}) {
+		mean := (features.Exercises.At(5, j) + features.Exercises.At(6, j)) / 2
+		if !near([]float32{got}, []float32{mean}) {
 			t.Errorf("feature %d is %v, and the mean of its concept %v", j, got, mean)
 		}
 	}
@@ -162,7 +163,8 @@ func TestOneRefusedTextDoesNotStopTheRest(t *testing.T) {
 func TestOneFilteredRefinementDoesNotStopTheRest(t *testing.T) {
 	source, server := newSource(t), providertest.Start(t, quirks{Filtered: "poison"})
 	configure(t, source, "refiner = 'chat'\n[profiles.chat]\n"+served, server.URL)
-	request := Request{Items: Items{Exercises: []dataset.Exercise{{ID: "a", Text: "A poison"}, {ID: "b", Text: "A cure"}}}}
+	exercises := []dataset.Exercise{{ID: "a", Text: "A poison"}, {ID: "b", Text: "A cure"}}
+	request := Request{Items: Items{Exercises: exercises}}
 	prepared, err := source.Prepare(t.Context(), request)
 	if err != nil || prepared.Entries[0].Refined != "" || prepared.Entries[1].Refined == "" {
 		t.Fatalf("got %+v, %v", prepared, err)

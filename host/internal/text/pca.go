@@ -48,7 +48,8 @@ func principalAxes(x tensor.Matrix, count int) (tensor.Matrix, error) {
 
 // orthonormalise runs modified Gram-Schmidt over the rows. One that depends on those before it becomes zero.
 func orthonormalise(m tensor.Matrix) {
-	// What is left of a row is rounding error below the first share of its length, and has lost its right angles below the second.
+	// Both are shares of a row's length. What is left of the row is mere rounding error below the first. Below the
+	// second it is no longer quite at right angles to the others, and needs another pass.
 	const dependent, inexact = 1e-5, 1e-2
 	for i := range m.Rows {
 		row := m.Row(i)

@@ -67,8 +67,10 @@ func measure(texts []string) Volume {
 	for _, text := range slices.Compact(texts) {
 		quarters := 0
 		for _, r := range text {
-			if quarters++; r >= utf8.RuneSelf {
-				quarters += asciiPerToken - 1
+			if r < utf8.RuneSelf {
+				quarters++
+			} else {
+				quarters += asciiPerToken
 			}
 		}
 		volume.Texts += min(quarters, 1)

@@ -20,23 +20,23 @@ type provider struct {
 func (s *Source) openProvider(ctx context.Context, profile *config.Profile) (*provider, error) {
 	found, err := s.plugins.Find(ctx, profile.Plugin)
 	if err != nil {
-		return nil, under(profile, err)
+		return nil, inProfile(profile, err)
 	}
 	plugin, ok := found.(sdk.Text)
 	if !ok {
-		return nil, under(profile, message.Invalid("plugin", "plugin_embeds_no_text",
+		return nil, inProfile(profile, message.Invalid("plugin", "plugin_embeds_no_text",
 			"{plugin} does not embed text; name one that does", profile.Plugin))
 	}
 	var opening sdk.Profile
 	if opening.Settings, err = sdk.ResolveOptions(plugin.Describe().Options, profile.Settings); err != nil {
-		return nil, under(profile, err)
+		return nil, inProfile(profile, err)
 	}
 	if opening.Key, err = profile.Key(); err != nil {
-		return nil, under(profile, err)
+		return nil, inProfile(profile, err)
 	}
 	opened, err := plugin.Open(ctx, &opening)
 	if err != nil {
-		return nil, under(profile, err)
+		return nil, inProfile(profile, err)
 	}
 	// The concurrency is in the key, since the profile may be edited.
 	turns, _ := s.turns.LoadOrStore([2]any{profile.Name, profile.Concurrency}, make(chan struct{}, profile.Concurrency))
@@ -58,7 +58,7 @@ func (p *provider) each(ctx context.Context, n, size int, run func(lo, hi int) e
 					return
 				}
 				if err := run(lo, min(lo+size, n)); err != nil {
-					fail(under(p.profile, err))
+					fail(inProfile(p.profile, err))
 				}
 			})
 		case <-healthy.Done():
@@ -83,7 +83,8 @@ func newMeter(stage string, total int, report func(sdk.Progress)) *meter {
 func (m *meter) add(count int, called bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.progress.Done += count; called && m.report != nil {
+	m.progress.Done += count
+	if called && m.report != nil {
 		m.report(m.progress)
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"cogdiag/host/internal/store/cache"
 )
 
-// reading is the last word on one text under one basis. It never changes.
+// reading is the outcome of reading one text under one basis. It never changes.
 type reading struct {
 	// features is nil if the text was refused.
 	features []float32
@@ -28,7 +28,8 @@ type readings struct {
 // find returns the reading of each key, or nil. A cache that cannot be read has none.
 func (r *readings) find(file *cache.Cache, bucket string, keys []string) []*reading {
 	found := make([]*reading, len(keys))
-	if r.fill(found, keys); !slices.Contains(found, nil) {
+	r.fill(found, keys)
+	if !slices.Contains(found, nil) {
 		return found
 	}
 	values, _ := file.Get(bucket, keysOf(keys))
@@ -59,7 +60,8 @@ func (r *readings) keep(file *cache.Cache, bucket string, byKey map[string]*read
 	for key, read := range byKey {
 		r.remember(key, read)
 		if read.reason == "" {
-			keys, values = append(keys, key), append(values, encodeVector(read.features))
+			keys = append(keys, key)
+			values = append(values, encodeVector(read.features))
 		}
 	}
 	if len(keys) == 0 {

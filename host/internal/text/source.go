@@ -115,7 +115,7 @@ func (s *Source) Fit(ctx context.Context, request Request, components int) (*Bas
 	}
 	sample, vectors = withoutRefused(sample, vectors, from.reasons())
 	if 2*len(sample) < min(request.len(), maxSample) {
-		return nil, Features{}, under(profile, message.Invalid("", "provider_refuses_most",
+		return nil, Features{}, inProfile(profile, message.Invalid("", "provider_refuses_most",
 			"its provider refuses most of the texts; check its filter, or use another profile"))
 	}
 	basis, sampled, err := fitBasis(from.fingerprint(), vectors, components)
@@ -222,8 +222,8 @@ func (s *Source) profile(name string) (*config.Profile, error) {
 	return &profile, nil
 }
 
-// under names the profile in an error, unless there is none.
-func under(profile *config.Profile, err error) error {
+// inProfile names the profile in an error, unless there is none.
+func inProfile(profile *config.Profile, err error) error {
 	if err == nil {
 		return nil
 	}

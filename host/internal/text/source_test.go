@@ -42,11 +42,16 @@ func fit(tb testing.TB, source *Source, items Items, components int) (*Basis, Fe
 
 func TestStoredBasisGivesTheTrainingFeatures(t *testing.T) {
 	source := newSource(t)
-	for _, test := range []struct{ exercises, components, width int }{{200, 64, 64}, {maxSample + 500, 8, 8}, {10, 4096, 2048}} {
+	for _, test := range []struct{ exercises, components, width int }{
+		{200, 64, 64},
+		{maxSample + 500, 8, 8},
+		{10, 4096, 2048},
+	} {
 		items := bank(test.exercises)
 		basis, features := fit(t, source, items, test.components)
 		all := tensor.Stack(features.Exercises, features.Concepts)
-		if deviation := math.Sqrt(sumOfSquares(all) / float64(len(all.Data))); all.Rows != test.exercises+16 || all.Cols != test.width || math.Abs(deviation-0.5) > 0.01 {
+		deviation := math.Sqrt(sumOfSquares(all) / float64(len(all.Data)))
+		if all.Rows != test.exercises+16 || all.Cols != test.width || math.Abs(deviation-0.5) > 0.01 {
 			t.Fatalf("%+v: %d x %d with deviation %v", test, all.Rows, all.Cols, deviation)
 		}
 		loaded, err := LoadBasis(basis.State())
@@ -58,13 +63,15 @@ func TestStoredBasisGivesTheTrainingFeatures(t *testing.T) {
 			names[concept.ID] = concept.Name
 		}
 		for exercise := range 10 {
-			alone, err := source.Features(t.Context(), loaded, Items{Exercises: items.Exercises[exercise : exercise+1], Names: names})
+			one := Items{Exercises: items.Exercises[exercise : exercise+1], Names: names}
+			alone, err := source.Features(t.Context(), loaded, one)
 			if err != nil {
 				t.Fatal(err)
 			}
 			for j, value := range alone.Exercises.Row(0) {
 				if math.Abs(float64(value-all.At(exercise, j))) > 1e-5 {
-					t.Fatalf("%+v: feature %d of exercise %d is %v alone and %v in training", test, j, exercise, value, all.At(exercise, j))
+					t.Fatalf("%+v: feature %d of exercise %d is %v alone and %v in training",
+						test, j, exercise, value, all.At(exercise, j))
 				}
 			}
 		}
@@ -76,7 +83,8 @@ func TestThreadsChangeNothing(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	firstBasis, first := fit(t, source, items, 64)
 	runtime.GOMAXPROCS(4)
-	if basis, features := fit(t, source, items, 64); !reflect.DeepEqual(basis, firstBasis) || !reflect.DeepEqual(features, first) {
+	basis, features := fit(t, source, items, 64)
+	if !reflect.DeepEqual(basis, firstBasis) || !reflect.DeepEqual(features, first) {
 		t.Error("1 and 4 threads differ")
 	}
 }
@@ -98,7 +106,8 @@ func TestTooLittleText(t *testing.T) {
 		"63 exercises, many asked": {source, bank(63), 100},
 		"all alike":                {source, alike, 64},
 	} {
-		if basis, features := fit(t, test.source, test.items, test.components); basis != nil || !features.Exercises.Empty() {
+		basis, features := fit(t, test.source, test.items, test.components)
+		if basis != nil || !features.Exercises.Empty() {
 			t.Errorf("%s gave features", name)
 		}
 	}
@@ -113,7 +122,8 @@ func TestAnotherEmbedderOrADamagedBasisIsRefused(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := source.Features(t.Context(), other, items); sdk.CodeOf(err) != sdk.CodeUnsupported || !strings.Contains(err.Error(), "other/") {
+	_, err = source.Features(t.Context(), other, items)
+	if sdk.CodeOf(err) != sdk.CodeUnsupported || !strings.Contains(err.Error(), "other/") {
 		t.Errorf("another embedder gave %v", err)
 	}
 	state.Arrays["axes"] = tensor.New(3, 4)

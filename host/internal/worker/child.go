@@ -65,7 +65,9 @@ func (c Child) run(ctx context.Context, t task, data *dataset.Dataset, progress 
 	return result, err
 }
 
-func (c Child) attempt(ctx context.Context, t task, data *dataset.Dataset, progress func(sdk.Progress)) (_ []byte, err error) {
+func (c Child) attempt(
+	ctx context.Context, t task, data *dataset.Dataset, progress func(sdk.Progress),
+) (result []byte, err error) {
 	// A child that is killed cannot remove its plugins' sockets.
 	if t.TempDir, err = os.MkdirTemp("", "cogdiag-job"); err != nil {
 		return nil, err
@@ -92,15 +94,16 @@ func (c Child) attempt(ctx context.Context, t task, data *dataset.Dataset, progr
 	case lost == nil:
 		return nil, message.WithCode(last.Failure.Code, last.Failure.Message)
 	case wasKilled(child.ProcessState):
-		return nil, message.Unsupported("job_killed", "the job was killed, which the system does when memory runs out; "+
-			"give the server more memory, or use a smaller model")
+		return nil, message.Unsupported("job_killed",
+			"the job was killed, which the system does when memory runs out; "+
+				"give the server more memory, or use a smaller model")
 	default:
 		return nil, fmt.Errorf("the worker ended early: %w", errors.Join(lost, exit))
 	}
 }
 
-func (c Child) start(ctx context.Context, tempDir string) (child *exec.Cmd, in io.WriteCloser, out io.Reader, err error) {
-	child = exec.CommandContext(ctx, processes.Executable(), c.Args...)
+func (c Child) start(ctx context.Context, tempDir string) (_ *exec.Cmd, in io.WriteCloser, out io.Reader, err error) {
+	child := exec.CommandContext(ctx, processes.Executable(), c.Args...)
 	child.Args[0] = os.Args[0]
 	child.Env = append([]string{}, c.Env...)
 	child.Env = append(child.Env, "TMPDIR="+tempDir)
@@ -119,7 +122,9 @@ func (c Child) start(ctx context.Context, tempDir string) (child *exec.Cmd, in i
 }
 
 // exchange sends a task, and returns the report of its end.
-func exchange(t task, data *dataset.Dataset, to *gob.Encoder, from *gob.Decoder, progress func(sdk.Progress)) (report, error) {
+func exchange(
+	t task, data *dataset.Dataset, to *gob.Encoder, from *gob.Decoder, progress func(sdk.Progress),
+) (report, error) {
 	encoded, err := json.Marshal(t)
 	if err != nil {
 		return report{}, err

@@ -62,7 +62,9 @@ func (t task) do(ctx context.Context, runner Runner, data *dataset.Dataset, repo
 	reports.send(last)
 }
 
-func (t task) result(ctx context.Context, runner Runner, data *dataset.Dataset, progress func(sdk.Progress)) ([]byte, error) {
+func (t task) result(
+	ctx context.Context, runner Runner, data *dataset.Dataset, progress func(sdk.Progress),
+) ([]byte, error) {
 	if t.Training != nil {
 		t.Training.Progress = progress
 		trained, err := runner.Train(ctx, data, *t.Training)

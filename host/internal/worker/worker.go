@@ -1,8 +1,8 @@
 // Package worker does a server's trainings and evaluations in a child process.
 //
-// A training in the server's own process would keep every core busy, and requests would wait for Go's scheduler, for the
-// collector, and for a plugin that serves both. A child has its own of all three, and runs only while a core is idle.
-// If it takes too much memory, it can be killed alone.
+// A training in the server's own process would keep every core busy, and requests would wait for Go's scheduler, for
+// the collector, and for a plugin that serves both. A child has its own of all three, and runs only while a core is
+// idle. If it takes too much memory, it can be killed alone.
 //
 // [Child] starts one process for each task, and sends the task and the dataset to its standard input. [Serve] is the
 // other end: it writes reports of progress to its standard output, and then the result. It stops when its input closes,

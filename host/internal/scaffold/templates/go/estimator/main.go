@@ -18,7 +18,10 @@ func (model) Describe() sdk.Description {
 		Name:    "yourmodel",
 		Summary: "An exercise's mean score, moved by how the student has done on its concepts.",
 		Options: []sdk.Option{
-			{Name: "caution", Kind: sdk.KindFloat, Default: "5", Min: 0.01, Max: 1000, Help: "how many answers it takes to count for half"},
+			{
+				Name: "caution", Kind: sdk.KindFloat, Default: "5", Min: 0.01, Max: 1000,
+				Help: "how many answers it takes to count for half",
+			},
 		},
 		Capabilities: sdk.Capabilities{PartialCredit: true, NewStudents: true},
 		StateVersion: 1, // Raise it when the state changes.
@@ -27,7 +30,8 @@ func (model) Describe() sdk.Description {
 
 // Fit returns all that scoring needs. The host stores it, and nothing else is kept.
 func (model) Fit(_ context.Context, request *sdk.FitRequest) (*sdk.Fit, error) {
-	ease, tries := tensor.New(request.Bank.Tags.Len(), 1), make([]float32, request.Bank.Tags.Len())
+	ease := tensor.New(request.Bank.Tags.Len(), 1)
+	tries := make([]float32, ease.Rows)
 	for i, exercise := range request.Responses.Exercise {
 		ease.Data[exercise] += request.Responses.Score[i]
 		tries[exercise]++
@@ -39,7 +43,9 @@ func (model) Fit(_ context.Context, request *sdk.FitRequest) (*sdk.Fit, error) {
 }
 
 func (model) Load(_ context.Context, stored *sdk.EstimatorModel) (sdk.Scorer, error) {
-	return &fitted{bank: stored.Bank, ease: stored.State.Arrays["ease"].Data, caution: float32(stored.Options.Float("caution"))}, nil
+	ease := stored.State.Arrays["ease"].Data
+	caution := float32(stored.Options.Float("caution"))
+	return &fitted{bank: stored.Bank, ease: ease, caution: caution}, nil
 }
 
 type fitted struct {
@@ -51,7 +57,10 @@ type fitted struct {
 // Score computes each student from their answers, so that new students need no new fit. It is called concurrently.
 func (f *fitted) Score(_ context.Context, query *sdk.Query) (*sdk.Scores, error) {
 	lead := f.leads(&query.Cohort)
-	scores := &sdk.Scores{Grid: tensor.New(query.Students, len(query.Grid)), Mastery: tensor.New(query.Students, len(query.Concepts))}
+	scores := &sdk.Scores{
+		Grid:    tensor.New(query.Students, len(query.Grid)),
+		Mastery: tensor.New(query.Students, len(query.Concepts)),
+	}
 	for i, exercise := range query.Pairs.Exercise {
 		scores.Pairs = append(scores.Pairs, f.predict(lead.Row(int(query.Pairs.Student[i])), exercise))
 	}
@@ -68,7 +77,8 @@ func (f *fitted) Score(_ context.Context, query *sdk.Query) (*sdk.Scores, error)
 
 // leads is students x concepts: how far each has scored above the exercises' means.
 func (f *fitted) leads(cohort *sdk.Cohort) tensor.Matrix {
-	lead, tries := tensor.New(cohort.Students, len(f.bank.Concepts)), tensor.New(cohort.Students, len(f.bank.Concepts))
+	lead := tensor.New(cohort.Students, len(f.bank.Concepts))
+	tries := tensor.New(cohort.Students, len(f.bank.Concepts))
 	for i, exercise := range cohort.Responses.Exercise {
 		student := int(cohort.Responses.Student[i])
 		for _, concept := range f.bank.Tags.Row(int(exercise)) {
@@ -83,7 +93,8 @@ func (f *fitted) leads(cohort *sdk.Cohort) tensor.Matrix {
 }
 
 func (f *fitted) predict(lead []float32, exercise int32) float32 {
-	probability, tags := f.ease[exercise], f.bank.Tags.Row(int(exercise))
+	probability := f.ease[exercise]
+	tags := f.bank.Tags.Row(int(exercise))
 	for _, concept := range tags {
 		probability += lead[concept] / float32(len(tags))
 	}

@@ -1,4 +1,5 @@
-// The yourmodel plugin is an interaction function: it predicts an answer from the vectors that cogdiag's fusion core learns.
+// The yourmodel plugin is an interaction function: it predicts an answer from the vectors that cogdiag learns for
+// students, exercises and concepts.
 package main
 
 import (
@@ -30,15 +31,20 @@ func (model) Init(request *sdk.InitRequest) ([]sdk.Param, error) {
 
 // Bind is the forward pass. The tape works out the gradients.
 func (model) Bind(t *nn.Tape, m *interaction.Model) interaction.Head {
-	concepts, eases := t.Scale(m.Concepts, m.DotScale()), ease.Apply(t, m, m.Exercises)
+	concepts := t.Scale(m.Concepts, m.DotScale())
+	eases := ease.Apply(t, m, m.Exercises)
 	abilities := func(t *nn.Tape, students *nn.Var, student, concept []int32) *nn.Var {
 		return t.PairDots(students, student, concepts, concept)
 	}
 	return interaction.Head{
 		Abilities: abilities, // Diagnoses report them as mastery.
 		Logits: func(t *nn.Tape, b *interaction.Batch) (pairs, tags *nn.Var) {
-			tags = t.Add(abilities(t, b.Students, b.TagStudent, b.Tags.Index), t.Gather(t.Gather(eases, b.Exercise), b.TagPair))
-			return t.EdgeTotals(t.Mul(tags, nn.Column(b.TagShare)), b.Tags), tags
+			// Each tag of a pair has a logit of its own, and the pair's logit is their mean.
+			tagAbilities := abilities(t, b.Students, b.TagStudent, b.Tags.Index)
+			tagEases := t.Gather(t.Gather(eases, b.Exercise), b.TagPair)
+			tags = t.Add(tagAbilities, tagEases)
+			pairs = t.EdgeTotals(t.Mul(tags, nn.Column(b.TagShare)), b.Tags)
+			return pairs, tags
 		},
 	}
 }

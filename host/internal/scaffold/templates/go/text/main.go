@@ -18,9 +18,11 @@ type source struct{}
 
 func (source) Describe() sdk.Description {
 	return sdk.Description{
-		Name:         "yourmodel",
-		Summary:      "Counts a text's words in hashed buckets.",
-		Options:      []sdk.Option{{Name: "width", Kind: sdk.KindInt, Default: "256", Min: 8, Max: 8192, Help: "length of a vector"}},
+		Name:    "yourmodel",
+		Summary: "Counts a text's words in hashed buckets.",
+		Options: []sdk.Option{
+			{Name: "width", Kind: sdk.KindInt, Default: "256", Min: 8, Max: 8192, Help: "length of a vector"},
+		},
 		StateVersion: 1,
 	}
 }

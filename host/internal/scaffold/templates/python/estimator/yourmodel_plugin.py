@@ -55,7 +55,8 @@ class Fitted(Scorer):
         np.add.at(tries, cells, 1)
         lead = surplus / (tries + self.caution)
 
-        grid = self.predict(lead, Pairs.of_grid(answers.students, query.grid)).reshape(answers.students, len(query.grid))
+        cells_of_grid = Pairs.of_grid(answers.students, query.grid)
+        grid = self.predict(lead, cells_of_grid).reshape(answers.students, len(query.grid))
         return Scores(self.predict(lead, query.pairs), grid, mastery=(1 + lead[:, query.concepts]) / 2)
 
     def predict(self, lead: Floats, pairs: Pairs) -> Floats:

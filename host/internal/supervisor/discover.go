@@ -14,21 +14,21 @@ import (
 
 const prefix = "cogdiag-plugin-"
 
-// survey returns the plugins in the folders once all are described, or once one serves wanted and the rest have had
+// discover returns the plugins in the folders once all are described, or once one serves wanted and the rest have had
 // their time to claim it too. Those that failed before retryBefore get another try.
-func (s *Supervisor) survey(ctx context.Context, wanted string, retryBefore time.Time) ([]*plugin, error) {
+func (s *Supervisor) discover(ctx context.Context, wanted string, retryBefore time.Time) ([]*plugin, error) {
 	plugins, err := s.scan(wanted, retryBefore)
 	if err != nil {
 		return nil, err
 	}
 	for _, p := range plugins {
 		for !p.isDescribed() {
-			if time.Since(p.found) >= s.patience.rivals && len(claimsTo(wanted, plugins)) > 0 {
+			if time.Since(p.found) >= s.timeouts.otherClaims && len(claimsTo(wanted, plugins)) > 0 {
 				break
 			}
 			select {
 			case <-p.described:
-			case <-time.After(s.patience.rivals / 10):
+			case <-time.After(s.timeouts.otherClaims / 10):
 			case <-ctx.Done():
 				return nil, ctx.Err()
 			}
@@ -56,7 +56,7 @@ func (s *Supervisor) scan(wanted string, retryBefore time.Time) ([]*plugin, erro
 		if p == nil || p.stamp != stamp || p.isDescribed() && p.record.failedBefore(retryBefore) {
 			p = &plugin{
 				supervisor: s, path: path, stamp: stamp, found: time.Now(),
-				described: make(chan struct{}), complaints: map[string]complaint{},
+				described: make(chan struct{}), replacements: map[string]replacement{},
 			}
 			if cached, ok := records()[path]; ok && cached.Stamp == stamp && !cached.failedBefore(retryBefore) {
 				p.record = cached
@@ -65,7 +65,8 @@ func (s *Supervisor) scan(wanted string, retryBefore time.Time) ([]*plugin, erro
 				s.tasks.Go(func() { p.describe(wanted) })
 			}
 		}
-		plugins, current[path] = append(plugins, p), p
+		plugins = append(plugins, p)
+		current[path] = p
 	}
 	s.plugins = current
 	return plugins, nil

@@ -8,7 +8,8 @@ func (d *Dataset) parts(described *Dataset) []any {
 	return []any{
 		described,
 		&r.Student, &r.Exercise, &r.Score, &r.Time, &r.Order,
-		&more.maxScore, &more.dateOnly, &more.order, &more.arrival, &more.choice, &more.event, &more.sitting, &more.sittings,
+		&more.maxScore, &more.dateOnly, &more.order, &more.arrival,
+		&more.choice, &more.event, &more.sitting, &more.sittings,
 	}
 }
 
