@@ -2,14 +2,12 @@ package api
 
 import (
 	"context"
-	"io"
 	"net/http"
 	"slices"
 
 	"cogdiag/host/internal/analysis"
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/dataset"
-	"cogdiag/host/internal/ingest"
 	"cogdiag/host/internal/service"
 )
 
@@ -90,11 +88,8 @@ func (s *server) addDatasets() {
 	add(r.inBulk().taking(uploadBodies()).noting("Makes the dataset if there is none. The files are read as a folder is, and merged in whole or not at all. "+
 		"A response that the dataset already has is not added again. The files themselves are not kept."),
 		auth.Write, "POST /v1/datasets/{dataset}/files", "upload-files", "Upload files", s.uploadFiles)
-	add(r.inBulk().giving(zipType), auth.Read, "GET /v1/datasets/{dataset}/files", "export-dataset", "Export a dataset as a zip of the standard folder",
-		func(ctx context.Context, path *DatasetPath, _ *none) (file, error) {
-			data, err := s.service.Export(ctx, identityOf(ctx), path.Dataset)
-			return file{name: path.Dataset + ".zip", write: func(out io.Writer) error { return ingest.WriteZip(out, data) }}, err
-		})
+	add(r.inBulk().giving(zipType), auth.Read, "GET /v1/datasets/{dataset}/files", "export-dataset",
+		"Export a dataset as a zip of the standard folder", s.exportDataset)
 	add(r.answering(http.StatusAccepted), auth.Admin, "DELETE /v1/datasets/{dataset}", "delete-dataset", "Erase a dataset",
 		func(ctx context.Context, path *DatasetPath, _ *none) (service.Erasure, error) {
 			return s.service.DeleteDataset(ctx, identityOf(ctx), path.Dataset)

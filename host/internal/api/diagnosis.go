@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"strings"
 
 	"cogdiag/host/internal/analysis"
 	"cogdiag/host/internal/auth"
@@ -131,7 +130,7 @@ func (s *server) addDiagnosis() {
 	add(r.noting(short), auth.Read, "GET "+stored+"/diagnoses", "list-diagnoses",
 		"Diagnose a page of students", s.listDiagnoses)
 	for _, table := range diagnosisTables {
-		add(r.inBulk().giving(table.contentType), auth.Read, "GET "+stored+"/"+table.name, table.id,
+		add(r.inBulk().giving(table.contentType).noting(exportNote), auth.Read, "GET "+stored+"/"+table.name, table.id,
 			table.summary, s.exporter(table))
 	}
 	add(r.noting(short), auth.Read, "GET "+stored+"/matrix", "get-matrix",
@@ -169,41 +168,6 @@ func (s *server) listDiagnoses(ctx context.Context, in *diagnosesInput, _ *none)
 	}
 	answer, err := s.service.Diagnose(ctx, identityOf(ctx), q)
 	return diagnosisPage(ctx, answer), err
-}
-
-// diagnosisTable is a form in which all the diagnoses can be downloaded.
-type diagnosisTable struct {
-	name, id, summary, contentType string
-	newWriter                      func(io.Writer) report.Writer
-}
-
-var diagnosisTables = []diagnosisTable{
-	{"diagnoses.csv", "export-diagnoses",
-		"Download the diagnoses, a row for each student and concept", csvType, report.NewCSV},
-	{"diagnoses-wide.csv", "export-wide-diagnoses",
-		"Download the expected scores, a row for each student", csvType, report.NewWideCSV},
-	{"mastery-wide.csv", "export-wide-mastery",
-		"Download the masteries, a row for each student", csvType, report.NewWideMasteryCSV},
-	{"diagnoses.xlsx", "export-workbook",
-		"Download the diagnoses as a workbook", xlsxType, report.NewXLSX},
-	{"class.xlsx", "export-class-workbook",
-		"Download a workbook of verdicts, with the students' names and classes", xlsxType, report.NewClassXLSX},
-}
-
-func (s *server) exporter(table diagnosisTable) func(context.Context, *summaryInput, *none) (file, error) {
-	return func(ctx context.Context, in *summaryInput, _ *none) (file, error) {
-		q, err := in.question(in.DatasetPath, in.Concepts...)
-		if err != nil {
-			return file{}, err
-		}
-		batches, err := s.service.ExportDiagnoses(ctx, identityOf(ctx), q)
-		write := func(out io.Writer) error { return report.WriteAll(table.newWriter(out), batches) }
-		subject := in.Dataset
-		if len(in.Groups) > 0 { // A teacher of two classes has to tell their files apart.
-			subject += "-" + safeFileName(strings.Join(in.Groups, " "))
-		}
-		return file{subject + "-" + table.name, write}, err
-	}
 }
 
 func (s *server) trend(ctx context.Context, in *studentInput, _ *none) (written[report.TrendDocument], error) {

@@ -39,6 +39,8 @@ type (
 	file struct {
 		name  string
 		write func(io.Writer) error
+		// header has any further headers.
+		header http.Header
 	}
 )
 

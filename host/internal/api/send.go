@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"maps"
 	"mime"
 	"net/http"
 	"strconv"
@@ -33,6 +34,7 @@ func (r route) write(ctx context.Context, c echo.Context, out any, document *buf
 
 func (r route) sendFile(ctx context.Context, c echo.Context, f file) error {
 	response := c.Response()
+	maps.Copy(response.Header(), f.header)
 	response.Header().Set(echo.HeaderContentType, r.fileType)
 	if f.name != "" {
 		disposition := mime.FormatMediaType("attachment", map[string]string{"filename": f.name})

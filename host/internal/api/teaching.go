@@ -170,7 +170,7 @@ func (s *server) parentsSheet(ctx context.Context, in *studentInput, _ *none) (f
 }
 
 func reportFile(name string, made *analysis.ClassReport) file {
-	return file{safeFileName(name) + ".html", func(out io.Writer) error { return console.WriteReport(out, made) }}
+	return file{name: safeFileName(name) + ".html", write: func(out io.Writer) error { return console.WriteReport(out, made) }}
 }
 
 // safeFileName leaves out of a name whatever a file system might refuse, or take for a folder.

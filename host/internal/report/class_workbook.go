@@ -28,6 +28,7 @@ var (
 )
 
 type classWorkbook struct {
+	workbookStamp
 	out      io.Writer
 	concepts []dataset.Concept
 	rows     []classRow
@@ -70,6 +71,9 @@ func (w *classWorkbook) Close() error {
 	})
 	book := excelize.NewFile()
 	defer book.Close()
+	if err := w.describe(book); err != nil {
+		return err
+	}
 	styles, err := newStyles(book)
 	if err != nil {
 		return err

@@ -15,12 +15,12 @@ func NewCSV(out io.Writer) Writer { return &writer{out: out, format: &csvFormat{
 type csvFormat struct {
 	// concepts holds each concept's cell.
 	concepts [][]byte
-	// prefix starts each row.
-	prefix string
+	// prefix starts each row. suffix ends it, with the cells of moreColumns.
+	prefix, suffix, moreColumns string
 }
 
-func (*csvFormat) appendStart(dst []byte) []byte {
-	return append(dst, "student,concept,"+strings.Join(figureNames[:], ",")+",standing,verdict\n"...)
+func (f *csvFormat) appendStart(dst []byte) []byte {
+	return append(dst, "student,concept,"+strings.Join(figureNames[:], ",")+",standing,verdict"+f.moreColumns+"\n"...)
 }
 
 func (f *csvFormat) appendStudent(dst []byte, d *analysis.Diagnoses, student int) []byte {
@@ -36,7 +36,7 @@ func (f *csvFormat) appendStudent(dst []byte, d *analysis.Diagnoses, student int
 		}
 		dst = append(append(dst, ','), standings[concept].String()...)
 		dst = append(append(dst, ','), verdicts[concept].String()...)
-		dst = append(dst, '\n')
+		dst = append(append(dst, f.suffix...), '\n')
 	}
 	return dst
 }

@@ -24,6 +24,7 @@ const (
 func NewXLSX(out io.Writer) Writer { return &workbook{out: out} }
 
 type workbook struct {
+	workbookStamp
 	out     io.Writer
 	batches []*analysis.Diagnoses
 	// students and rows count those of the two sheets.
@@ -59,6 +60,9 @@ func (w *workbook) Close() error {
 	}
 	book := excelize.NewFile()
 	defer book.Close()
+	if err := w.describe(book); err != nil {
+		return err
+	}
 	styles, err := newStyles(book)
 	if err != nil {
 		return err

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"cogdiag/host/internal/auth"
-	"cogdiag/host/internal/change"
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/store"
@@ -120,23 +119,6 @@ func (s *Service) Students(ctx context.Context, who auth.Identity, selection Sel
 		s.reads.note(who, selection.Dataset, idsOf(students)...)
 	}
 	return students, page, err
-}
-
-// Export returns all that who sees of a dataset, and records that it has left the server.
-func (s *Service) Export(ctx context.Context, who auth.Identity, name string) (*dataset.Dataset, error) {
-	data, err := s.whole(ctx, who, name)
-	if err != nil {
-		return nil, err
-	}
-	if who.Teacher() {
-		var used change.Usage
-		for i := range data.Responses.Len() {
-			used.Add(new(data.Response(i)))
-		}
-		data.Quizzes = seenQuizzes(data.Quizzes, who, func(sitting string) bool { return used.Sittings[sitting] })
-	}
-	s.reads.note(who, name, idsOf(data.Students)...)
-	return data, s.store.AddEvent(ctx, store.Event{Key: who.ID, Action: "export-dataset", Dataset: name})
 }
 
 // CreateDataset makes an empty dataset, unless there is one of that name.

@@ -9,7 +9,6 @@ import (
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/model"
-	"cogdiag/host/internal/store"
 )
 
 // Diagnose judges the selected students, from all that they have answered until now.
@@ -17,16 +16,6 @@ func (s *Service) Diagnose(ctx context.Context, who auth.Identity, q Question) (
 	return ask(ctx, s, who, q, func(class analysis.Class) (analysis.Batches, error) {
 		return analysis.Diagnose(ctx, class), nil
 	})
-}
-
-// ExportDiagnoses is Diagnose for a download, which the audit trail records.
-func (s *Service) ExportDiagnoses(ctx context.Context, who auth.Identity, q Question) (analysis.Batches, error) {
-	answer, err := s.Diagnose(ctx, who, q)
-	if err != nil {
-		return nil, err
-	}
-	event := store.Event{Key: who.ID, Action: "export-diagnoses", Dataset: q.Dataset, Model: answer.Model}
-	return answer.Value, s.store.AddEvent(ctx, event)
 }
 
 // Matrix diagnoses a page of students, compactly.

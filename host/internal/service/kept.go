@@ -2,11 +2,12 @@ package service
 
 import (
 	"context"
-	"hash/maphash"
+	"encoding/binary"
 	"maps"
 	"math"
 	"sync"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"cogdiag/host/internal/analysis"
@@ -101,35 +102,34 @@ func (e keptEntry) has(need depth) bool {
 	return e.results != nil && (need == firstAttempts || e.results.IsDiagnosed())
 }
 
-var fingerprintSeed = maphash.MakeSeed()
-
-// fingerprintOf hashes all that results depend on in a history.
+// fingerprintOf hashes all that results depend on in a history. Every process gets the same, so it may be stored.
 func fingerprintOf(history []dataset.Response) uint64 {
-	type numbers struct {
-		before, exercise, choice, sitting uint64
-		time, order, arrival              int64
-		score, dateOnly                   uint32
-	}
 	var fingerprint uint64
 	for i := range history {
 		r := &history[i]
-		next := numbers{
-			before: fingerprint, exercise: hashOf(r.Exercise), choice: hashOf(r.Choice), sitting: hashOf(r.Sitting),
-			time: r.Time, order: r.Order, arrival: r.Arrival, score: math.Float32bits(r.Score),
-		}
+		mark := uint64(math.Float32bits(r.Score))
 		if r.DateOnly {
-			next.dateOnly = 1
+			mark |= 1 << 32
 		}
-		fingerprint = maphash.Comparable(fingerprintSeed, next)
+		fingerprint = hashOfNumbers(fingerprint, hashOf(r.Exercise), hashOf(r.Choice), hashOf(r.Sitting),
+			uint64(r.Time), uint64(r.Order), uint64(r.Arrival), mark)
 	}
 	return fingerprint
+}
+
+func hashOfNumbers(numbers ...uint64) uint64 {
+	encoded := make([]byte, 0, 64)
+	for _, number := range numbers {
+		encoded = binary.LittleEndian.AppendUint64(encoded, number)
+	}
+	return xxhash.Sum64(encoded)
 }
 
 func hashOf(text string) uint64 {
 	if text == "" {
 		return 0
 	}
-	return maphash.String(fingerprintSeed, text)
+	return xxhash.Sum64String(text)
 }
 
 // viewBasis is what a view's figures follow from, so that a view which is made again from the same can keep the
@@ -148,7 +148,7 @@ func basisOf(trained *model.Snapshot, bank, respondents *dataset.Dataset) viewBa
 		for lo, hi := respondents.Span(student); lo < hi; lo++ {
 			history = append(history, respondents.Response(lo))
 		}
-		basis.respondents = maphash.Comparable(fingerprintSeed, [2]uint64{basis.respondents, fingerprintOf(history)})
+		basis.respondents = hashOfNumbers(basis.respondents, fingerprintOf(history))
 	}
 	return basis
 }

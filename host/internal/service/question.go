@@ -77,6 +77,12 @@ func (s *Service) loadClass(ctx context.Context, who auth.Identity, q Question) 
 	if err != nil {
 		return loaded, err
 	}
+	if q.changes != nil { // A cursor stands for the figures of one view, which should be the latest.
+		if view, err = live.refresh(ctx); err != nil {
+			return loaded, err
+		}
+		q.changes.noteFigures(q, live.served, view)
+	}
 	selection, err := q.boundedSelection(view.Snapshot)
 	if err != nil {
 		return loaded, err

@@ -19,6 +19,9 @@ type Selection struct {
 	// After and Limit cut a page out of the students, unless those are listed. A Limit of 0 takes all.
 	After string
 	Limit int
+
+	// changes is for an export, which has no pages. If it is nil, every student is kept.
+	changes *changeFilter
 }
 
 // Page places some items in a longer list.
@@ -101,6 +104,9 @@ func (sel Selection) students(r store.Reader, who auth.Identity) ([]dataset.Stud
 		return students, Page{Total: len(students)}, err
 	}
 	ids, page, err := sel.page(r, who)
+	if err == nil && sel.changes != nil {
+		ids, err = sel.changes.keep(r, ids, len(sel.Groups) > 0)
+	}
 	if err != nil {
 		return nil, page, err
 	}

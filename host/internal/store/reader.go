@@ -33,6 +33,8 @@ type Reader interface {
 
 	// Record returns the value under a key, or nil if there is none.
 	Record(kind, key string) ([]byte, error)
+	// RecordValues is [Reader.Record] for many keys. The values are in the order of the keys.
+	RecordValues(kind string, keys []string) ([][]byte, error)
 	// Records returns the records of one kind that lie in a span of keys.
 	Records(kind string, span Span) ([]Record, error)
 	// RecordsOf returns all the records that belong to a student, in order of kind and key.

@@ -109,6 +109,10 @@ class Connection:
         return [row for page in self._pages(route, *ids, **params) for row in page[field] or ()]
 
     def _download(self, to: FilePath, route: str, *ids: object, **params: object) -> Path:
+        self._save(to, route, *ids, **params)
+        return Path(to)
+
+    def _save(self, to: FilePath, route: str, *ids: object, **params: object) -> httpx.Headers:
         """Save a file that only its owner can read. One that does not arrive whole replaces nothing."""
         path = Path(to)
         draft = path.with_name(path.name + ".part")
@@ -117,7 +121,8 @@ class Connection:
                 _check(response)
                 with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                     file.writelines(response.iter_bytes())
-            return draft.replace(path)
+            draft.replace(path)
+            return response.headers
         finally:
             draft.unlink(missing_ok=True)
 

@@ -19,8 +19,9 @@ from ._connection import APIError, Document, FilePath, JobError, given
 from ._datasets import Datasets
 from ._frames import Ids, Time
 from ._models import Models
+from ._records import Export, Records
 
-__all__ = ["APIError", "Client", "Filters", "JobError"]
+__all__ = ["APIError", "Client", "Export", "Filters", "JobError"]
 
 _PAGE = 10_000
 _TRIES_FOR_ONE_VERSION = 3
@@ -41,7 +42,7 @@ class Filters(TypedDict, total=False):
     time_zone: str | None
 
 
-class Client(Datasets, Models):
+class Client(Records, Datasets, Models):
     """A connection to one server. The key defaults to COGDIAG_API_KEY. The server's warnings become Python's.
 
     Questions about stored students take Filters. An empty list of ids never means everyone.

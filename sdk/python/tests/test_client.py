@@ -164,6 +164,16 @@ def term(client, school, responses):
     return dated
 
 
+def test_a_warehouse_gets_the_students_who_have_changed(client, term, tmp_path):
+    first = client.export_changes("term", tmp_path / "first.csv", model="school")
+    assert (first.complete, first.model) == (True, "school")
+    client.edit("term", students=pd.DataFrame({"student": ["s002"], "name": ["Ben"]}))
+    later = client.export_changes("term", tmp_path / "later.csv", first.cursor, model="school")
+    rows = pd.read_csv(later.path)
+    assert (later.complete, set(rows.student), set(rows.model_version)) == (False, {"s002"}, {first.version})
+    assert client.export_changes("term", tmp_path / "answers.zip").version is None
+
+
 def test_dates_trends_and_events(client, term):
     early = client.diagnose("term", model="school", version=1, as_of=pd.Timestamp("2026-09-02"))
     assert_frame_equal(early, client.diagnose_responses("school", term, as_of="2026-09-02"), atol=1e-5)

@@ -29,6 +29,19 @@ func (r *reader) Record(kind, key string) ([]byte, error) {
 	return unpackRecord(nil, stored).Value, nil
 }
 
+func (r *reader) RecordValues(kind string, keys []string) ([][]byte, error) {
+	values := make([][]byte, len(keys))
+	cursor, wanted := r.bucket.Bucket(recordsBucket).Cursor(), prefixOf(kind)
+	prefixLength := len(wanted)
+	for i, key := range keys {
+		wanted = append(wanted[:prefixLength], key...)
+		if found, stored := cursor.Seek(wanted); bytes.Equal(found, wanted) {
+			values[i] = unpackRecord(nil, stored).Value
+		}
+	}
+	return values, r.ctx.Err()
+}
+
 func (r *reader) Records(kind string, span store.Span) ([]store.Record, error) {
 	prefix := recordKey(kind, span.Prefix)
 	cursor := r.bucket.Bucket(recordsBucket).Cursor()

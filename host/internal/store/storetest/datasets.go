@@ -110,6 +110,8 @@ func testRecords(s *subject) {
 			s.want(want, keysOf(r.Records("k", span)))
 		}
 		s.want("[b3=5] [b1=1 b3=5]", keysOf(r.Records("ka", store.Span{Backward: true})), keysOf(r.RecordsOf("1")))
+		values := must(r.RecordValues("k", []string{"c", "b", "a", "c", "z"}))
+		s.want(`["3" "" "2" "3" ""] true`, fmt.Sprintf("%q", values), values[1] == nil)
 		s.want("2 true", string(must(r.Record("k", "a"))), must(r.Record("k", "d")) == nil)
 	})
 	s.edit(func(e store.Editor) { check(e.Erase("1")) })
