@@ -21,6 +21,7 @@ import (
 	"cogdiag/host/internal/auth/openid"
 	"cogdiag/host/internal/memory"
 	"cogdiag/host/internal/model"
+	"cogdiag/host/internal/peers"
 	"cogdiag/host/internal/service"
 	"cogdiag/host/internal/store"
 	"cogdiag/host/internal/store/bolt"
@@ -35,6 +36,7 @@ type serveCommand struct {
 	rate      int
 	mebibytes uint
 
+	runsJobs  bool
 	autoTrain bool
 	keepDays  uint
 
@@ -64,6 +66,8 @@ start makes a key and shows it once.`,
 	flags.StringArrayVar(&c.datasets, "dataset", nil, "store a dataset folder under a name, as `NAME=DIR`, unless the store has had that name (repeatable)")
 	flags.IntVar(&c.rate, "rate", 5000, "let one key make `N` requests a second, or any number if 0")
 	flags.UintVar(&c.mebibytes, "memory", 0, "use at most `N` MiB, plugins and jobs included (default all of the machine or container)")
+	flags.BoolVar(&c.runsJobs, "jobs", true,
+		"run jobs, automatic trainings and syncs; with =false, leave them to the other servers of the database")
 	flags.BoolVar(&c.autoTrain, "auto-train", true, "keep each dataset's model current; with =false, train only when asked")
 	flags.UintVar(&c.keepDays, "keep-versions", 120, "keep an automatic version for `N` days after its last use")
 	flags.StringVar(&c.certificate, "tls-cert", "", "speak HTTPS, with the certificate chain in this PEM `FILE`")
@@ -113,23 +117,28 @@ func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
 			return err
 		}
 		defer func() { err = errors.Join(err, kept.Close()) }()
+		if !c.runsJobs && !peers.Of(kept).IsShared() {
+			return errors.New("--jobs=false leaves jobs to other servers, and a folder has none; use a PostgreSQL store")
+		}
 		if keys, err = auth.Open(ctx, kept, key); err != nil {
 			return err
 		}
 	}
-	models, err := service.New(app.runtime(), kept, keys, app.logger)
+	models, err := service.New(app.runtime(), kept, keys, app.logger,
+		service.WithWorker(c.worker(app, budget), budget), service.RunningJobs(c.runsJobs))
 	if err != nil {
 		return err
 	}
 	defer models.Close()
-	models.RunJobsWith(c.worker(app, budget), budget)
 	for _, load := range loads {
 		if err := models.Load(ctx, load.name, load.model); err != nil {
 			return err
 		}
 	}
 	for _, flag := range c.datasets {
-		if err := storeDataset(ctx, models, flag); err != nil {
+		// Of servers that start together, one stores it and the others find it there.
+		storeOnce := func(ctx context.Context) error { return storeDataset(ctx, models, flag) }
+		if err := models.Exclusively(ctx, "start", storeOnce); err != nil {
 			return fmt.Errorf("--dataset %s: %w", flag, err)
 		}
 	}

@@ -45,9 +45,11 @@ type auditInput struct {
 
 func (s *server) addAdministration() {
 	r := s.section("Administration").unlimited()
-	add(r, auth.Admin, "GET /v1/keys", "list-keys", "List the keys", func(context.Context, *none, *none) (KeyList, error) {
-		return KeyList{s.service.Keys()}, nil
-	})
+	add(r, auth.Admin, "GET /v1/keys", "list-keys", "List the keys",
+		func(ctx context.Context, _, _ *none) (list KeyList, err error) {
+			list.Keys, err = s.service.Keys(ctx)
+			return list, err
+		})
 	add(r.answering(http.StatusCreated), auth.Admin, "POST /v1/keys", "issue-key", "Issue a key",
 		func(ctx context.Context, _ *none, grant *auth.Grant) (issued IssuedKey, err error) {
 			issued.Key, issued.Secret, err = s.service.IssueKey(ctx, identityOf(ctx), *grant)

@@ -129,7 +129,7 @@ func (s *server) addServer() {
 	add(r, open, "GET /healthz", "health", "Say that the server is running", func(context.Context, *none, *none) (Health, error) {
 		return Health{"ok"}, nil
 	})
-	add(r, open, "GET /readyz", "ready", "Say that the store can be read and every model opens", func(ctx context.Context, _, _ *none) (Health, error) {
+	add(r, open, "GET /readyz", "ready", "Say that the server can read its store", func(ctx context.Context, _, _ *none) (Health, error) {
 		if err := s.service.Ready(ctx); err != nil {
 			s.logger.Error("the server is not ready", "error", err)
 			return Health{}, refuse(http.StatusServiceUnavailable, "",

@@ -85,7 +85,11 @@ func (s *server) addJobs() {
 	add(r.answering(http.StatusAccepted).noting("The job's result is a Comparison."),
 		auth.Write, "POST /v1/datasets/{dataset}/evaluations", "evaluate", "Queue a comparison of models and baselines", s.evaluate)
 	add(r, auth.Write, "GET /v1/jobs", "list-jobs", "List the last 1,000 jobs", func(ctx context.Context, in *PageQuery, _ *none) (page JobPage, err error) {
-		page.Jobs, page.Page, err = pageByPlace(s.service.Jobs(ctx, identityOf(ctx)), *in)
+		list, err := s.service.Jobs(ctx, identityOf(ctx))
+		if err != nil {
+			return page, err
+		}
+		page.Jobs, page.Page, err = pageByPlace(list, *in)
 		return page, err
 	})
 	add(r, auth.Write, "GET /v1/jobs/{job}", "get-job", "Get a job's progress or result", func(ctx context.Context, path *jobPath, _ *none) (jobs.Job, error) {

@@ -169,6 +169,5 @@ func (s *Sessions) Authenticate(request *http.Request) (Identity, bool, error) {
 	if found.Grant != nil {
 		return Identity{ID: found.Holder, Grant: *found.Grant}, true, nil
 	}
-	who, ok := s.keys.Identify(found.Holder)
-	return who, ok, nil
+	return s.keys.IdentifyNow(request.Context(), found.Holder)
 }

@@ -1,8 +1,11 @@
 // Package jobs runs long work in the background, in order of arrival.
 //
 // A job is data: a kind, and a request that the [Runner] of that kind understands. It is queued, then running, and ends
-// as succeeded, failed or cancelled. It is stored when it is queued and when it ends, and one that a restart
-// interrupts is marked failed.
+// as succeeded, failed or cancelled. Each of those steps is stored, so any server can list a job or cancel it.
+//
+// The [Queue] has the rules, and a [Dispatcher] only brings each job to one worker. Where servers share a store, a job
+// whose server stops is run again from its start by another, so a runner must be safe to repeat. On a store that one
+// process owns, a job that a restart interrupts is marked failed.
 package jobs
 
 import (
@@ -43,7 +46,8 @@ type Job struct {
 	Ended   time.Time        `json:"ended,omitzero" required:"false"`
 }
 
-func (j *Job) waiting() bool { return j.State == Queued || j.State == Running }
+// IsWaiting reports whether the job has yet to end.
+func (j *Job) IsWaiting() bool { return j.State == Queued || j.State == Running }
 
 // Record is a job with all that it takes to run it.
 type Record struct {
@@ -52,20 +56,43 @@ type Record struct {
 	By string `json:"by,omitempty"`
 	// Request is dropped when the job ends.
 	Request json.RawMessage `json:"request,omitempty"`
+	// Starts counts the times that a server has begun it, and HandOvers those that ended because the server was stopped.
+	Starts    int `json:"starts,omitzero"`
+	HandOvers int `json:"hand_overs,omitzero"`
+	// CancelledBy is whoever has asked for it to stop while it was running.
+	CancelledBy string `json:"cancelled_by,omitempty"`
+}
+
+func (r Record) isLike(other Record) bool {
+	return r.Kind == other.Kind && r.Dataset == other.Dataset && r.Model == other.Model
+}
+
+func (r Record) sharesSubjectWith(other Record) bool {
+	return r.Dataset == other.Dataset || r.Model != "" && r.Model == other.Model
+}
+
+// ended returns the job in a final state. cause may be nil.
+func (r Record) ended(state State, cause error) Record {
+	r.State, r.Ended, r.Request = state, time.Now().UTC(), nil
+	if cause != nil {
+		r.Error = new(message.Of(cause))
+	}
+	return r
+}
+
+func (r Record) queuedAgain(isHandOver bool) Record {
+	r.State, r.Done, r.Total = Queued, 0, 0
+	if isHandOver {
+		r.HandOvers++
+	}
+	return r
 }
 
 // Runner does the jobs of one kind.
 type Runner struct {
-	// Lane names the worker. A lane runs one job at a time, and waits for no other lane.
+	// Lane names the worker. On each server a lane runs one job at a time, and waits for no other lane.
+	// Those of its jobs that have a dataset or a model in common run one after another, on whichever server.
 	Lane string
 	// Run returns soon after ctx ends. Its result is kept as JSON.
 	Run func(ctx context.Context, job Record, progress func(sdk.Progress)) (result any, err error)
-}
-
-// Store keeps the records of jobs.
-type Store interface {
-	// PutJob stores a job and forgets the one whose id is forget. by is who made the change, if anyone did.
-	PutJob(ctx context.Context, by string, job Record, forget int) error
-	// Jobs returns the records in order of id.
-	Jobs(ctx context.Context) ([]Record, error)
 }

@@ -1,32 +1,30 @@
-package jobs
+package jobs_test
 
 import (
 	"context"
 	"errors"
 	"log/slog"
 	"testing"
+	"time"
 
+	"cogdiag/host/internal/jobs"
 	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/store/bolt"
 	"cogdiag/sdk"
 )
 
-// onPut is an empty store that calls itself at each write.
-type onPut func(Record)
-
-func (f onPut) PutJob(_ context.Context, _ string, job Record, _ int) error { f(job); return nil }
-func (onPut) Jobs(context.Context) ([]Record, error)                        { return nil, nil }
-
-var runners = map[string]Runner{
-	"endless": {Lane: "slow", Run: func(ctx context.Context, _ Record, _ func(sdk.Progress)) (any, error) {
+var runners = map[string]jobs.Runner{
+	"endless": {Lane: "slow", Run: func(ctx context.Context, _ jobs.Record, progress func(sdk.Progress)) (any, error) {
+		progress(sdk.Progress{Stage: "waiting"})
 		<-ctx.Done()
 		return nil, ctx.Err()
 	}},
-	"echo": {Lane: "quick", Run: func(_ context.Context, job Record, _ func(sdk.Progress)) (any, error) {
+	"echo": {Lane: "quick", Run: func(_ context.Context, job jobs.Record, _ func(sdk.Progress)) (any, error) {
 		return job.Request, nil
 	}},
 }
 
-var endless = Record{Job: Job{Kind: "endless"}}
+var endless = jobs.Record{Job: jobs.Job{Kind: "endless"}}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -35,54 +33,74 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func open(t *testing.T, store onPut) *Queue {
-	q := must(Open(t.Context(), store, runners, slog.New(slog.DiscardHandler)))
+func open(t *testing.T, kept jobs.Store) *jobs.Queue {
+	q := must(jobs.Open(t.Context(), kept, runners, slog.New(slog.DiscardHandler)))
 	t.Cleanup(q.Close)
 	return q
 }
 
-func TestJobsCanBeReadWhileOneWaitsForTheStore(t *testing.T) {
-	var q *Queue
-	listed := -1
-	q = open(t, func(job Record) {
-		if job.State == Queued {
-			listed = len(q.List())
+func openAlone(t *testing.T) *jobs.Queue {
+	kept := must(bolt.Open(t.TempDir()))
+	t.Cleanup(func() { _ = kept.Close() })
+	q := open(t, kept)
+	q.Work()
+	return q
+}
+
+// await returns a job once it is as wanted.
+func await(t *testing.T, q *jobs.Queue, id int, isWanted func(jobs.Job) bool) jobs.Job {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
+		job := must(q.Get(t.Context(), id))
+		if isWanted(job) {
+			return job
 		}
-	})
-	must(q.Add(t.Context(), endless))
-	if listed != 0 {
-		t.Errorf("%d jobs were listed before any was stored", listed)
+		if time.Now().After(deadline) {
+			t.Fatalf("the job stays as %+v", job)
+		}
 	}
 }
 
+func hasEnded(job jobs.Job) bool    { return !job.IsWaiting() }
+func hasProgress(job jobs.Job) bool { return job.Stage == "waiting" }
+
+func withID(id int) func(jobs.Record) bool {
+	return func(job jobs.Record) bool { return job.ID == id }
+}
+
 func TestAJobGetsItsRequestAndWaitsForNoOtherLane(t *testing.T) {
-	succeeded := make(chan Record, 1)
-	q := open(t, func(job Record) {
-		if job.State == Succeeded {
-			succeeded <- job
-		}
-	})
+	q := openAlone(t)
 	must(q.Add(t.Context(), endless))
-	must(q.Add(t.Context(), Record{Job: Job{Kind: "echo"}, Request: []byte(`"hello"`)}))
-	if job := <-succeeded; string(job.Result) != `"hello"` || job.Request != nil {
+	added := must(q.Add(t.Context(), jobs.Record{Job: jobs.Job{Kind: "echo"}, Request: []byte(`"hello"`)}))
+	if job := await(t, q, added.ID, hasEnded); string(job.Result) != `"hello"` {
 		t.Errorf("the job ended as %+v", job)
 	}
 }
 
-func TestJobsThatHaveEndedNeitherFillTheQueueNorPushOutOneThatWaits(t *testing.T) {
-	q := open(t, func(Record) {})
-	first := must(q.Add(t.Context(), endless))
-	for range remembered {
-		added := must(q.Add(t.Context(), endless))
-		q.Cancel("key", func(job Record) bool { return job.ID == added.ID })
+func TestOnlyJobsThatWaitFillTheQueue(t *testing.T) {
+	const limit = 100
+	q, ctx := openAlone(t), t.Context()
+	for range limit {
+		must(q.Add(ctx, endless))
 	}
-	for range maxWaiting - 1 {
-		must(q.Add(t.Context(), endless))
-	}
-	if _, err := q.Add(t.Context(), endless); !errors.Is(err, message.ErrBusy) {
+	if _, err := q.Add(ctx, endless); !errors.Is(err, message.ErrBusy) {
 		t.Errorf("a job past the limit got %v", err)
 	}
-	if job := must(q.Get(first.ID)); !job.waiting() || len(q.List()) != remembered {
-		t.Errorf("%d jobs are remembered, and the first is %+v", len(q.List()), job)
+	must(0, q.Cancel(ctx, "key", withID(limit)))
+	if added := must(q.Add(ctx, endless)); added.ID != limit+1 {
+		t.Errorf("the next job got the id %d", added.ID)
+	}
+}
+
+func TestAJobIsNotAddedTwice(t *testing.T) {
+	q, ctx := openAlone(t), t.Context()
+	running := must(q.Add(ctx, endless))
+	await(t, q, running.ID, hasProgress)
+	if same := must(q.AddUnlessWaiting(ctx, endless)); same.ID != running.ID {
+		t.Errorf("job %d was added beside one that runs", same.ID)
+	}
+	next, again := must(q.AddOnce(ctx, endless)), must(q.AddOnce(ctx, endless))
+	if next.ID == running.ID || again.ID != next.ID {
+		t.Errorf("beside job %d came %d and %d", running.ID, next.ID, again.ID)
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/peers"
+	"cogdiag/sdk"
 )
 
 const (
@@ -21,55 +23,49 @@ const (
 // ErrNoJob is the error for an id that no job has.
 var ErrNoJob = message.NotFound("no_job", "there is no such job")
 
-type entry struct {
-	Record
-	// cancel stops the job once it is running, and cancelledBy is who called it.
-	cancel      context.CancelFunc
-	cancelledBy string
-}
-
-// Queue is safe for concurrent use.
+// Queue is the jobs of a store. It is safe for concurrent use, also by several servers.
 type Queue struct {
-	store   Store
-	logger  *slog.Logger
-	runners map[string]Runner
-	// wake has a channel for each lane.
-	wake    map[string]chan struct{}
-	stop    context.CancelFunc
-	workers sync.WaitGroup
+	store      Store
+	peers      *peers.Group
+	dispatcher Dispatcher
+	runners    map[string]Runner
+	logger     *slog.Logger
 
-	// changing is held while a job is added or changes its state, which can wait for a whole compaction.
-	// mu is never held that long, so jobs can be read meanwhile. A change to entries or to a state takes both.
-	changing sync.Mutex
-	mu       sync.Mutex
-	entries  []*entry // In order of id.
+	lifetime context.Context
+	stop     context.CancelFunc
+	workers  sync.WaitGroup
+	// running maps the id of each job that this server is running to its *attempt.
+	running sync.Map
 }
 
-// Open returns a running queue with the store's records. runners goes by kind. The caller must Close the queue.
+// Open returns a store's queue, which runs nothing on this server until [Queue.Work]. runners goes by kind.
+// The caller must Close the queue.
 func Open(ctx context.Context, store Store, runners map[string]Runner, logger *slog.Logger) (*Queue, error) {
-	stored, err := store.Jobs(ctx)
+	q := &Queue{store: store, peers: peers.Of(store), dispatcher: dispatcherOf(store), runners: runners, logger: logger}
+	q.lifetime, q.stop = context.WithCancel(context.WithoutCancel(ctx))
+	if q.peers.IsShared() {
+		return q, nil
+	}
+	left, err := store.WaitingJobs(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("reading the jobs: %w", err)
 	}
-	q := &Queue{store: store, logger: logger, runners: runners, wake: map[string]chan struct{}{}}
-	for _, record := range stored {
-		e := &entry{Record: record}
-		q.entries = append(q.entries, e)
-		if e.waiting() {
-			q.end(e, Failed, nil, errInterrupted)
+	if len(left) == 0 {
+		return q, nil
+	}
+	err = store.EditJobs(ctx, remembered, func(e *Edit) error {
+		for _, job := range e.Waiting {
+			e.Put("", job.ended(Failed, errInterrupted))
 		}
-	}
-	for _, runner := range runners {
-		q.wake[runner.Lane] = make(chan struct{}, 1)
-	}
-	ctx, q.stop = context.WithCancel(context.WithoutCancel(ctx))
-	for lane := range q.wake {
-		q.workers.Go(func() { q.work(ctx, lane) })
+		return nil
+	})
+	if err != nil { // A server on a full disk must still start. The jobs are then run when there is room.
+		logger.Error("the jobs that a stop interrupted could not be ended", "error", err)
 	}
 	return q, nil
 }
 
-// Close interrupts the running jobs, and waits for them.
+// Close interrupts the jobs that this server is running, and waits for them.
 func (q *Queue) Close() {
 	q.stop()
 	q.workers.Wait()
@@ -77,95 +73,137 @@ func (q *Queue) Close() {
 
 // Add queues a job. The record gives its kind, dataset and model, who asks for it, and its request.
 func (q *Queue) Add(ctx context.Context, job Record) (Job, error) {
-	q.changing.Lock()
-	defer q.changing.Unlock()
-	var waiting int
-	for _, e := range q.entries {
-		if e.waiting() {
-			waiting++
+	return q.add(ctx, job, func(waiting []Record) (*Record, error) {
+		if len(waiting) >= maxWaiting {
+			return nil, message.Busy("too_many_jobs",
+				"{limit} jobs are waiting; try again when some have ended", maxWaiting)
 		}
-	}
-	if waiting >= maxWaiting {
-		return Job{}, message.Busy("too_many_jobs", "{limit} jobs are waiting; try again when some have ended", maxWaiting)
-	}
-	return q.push(ctx, job)
+		return nil, nil
+	})
 }
 
 // AddOnce is [Queue.Add], unless a job of that kind, dataset and model has yet to start, which is then returned.
 func (q *Queue) AddOnce(ctx context.Context, job Record) (Job, error) {
-	q.changing.Lock()
-	defer q.changing.Unlock()
-	for _, e := range q.entries {
-		if e.State == Queued && e.Kind == job.Kind && e.Dataset == job.Dataset && e.Model == job.Model {
-			return e.Job, nil
-		}
-	}
-	return q.push(ctx, job)
+	return q.add(ctx, job, func(waiting []Record) (*Record, error) {
+		return first(waiting, func(other Record) bool { return other.State == Queued && other.isLike(job) }), nil
+	})
 }
 
-func (q *Queue) push(ctx context.Context, job Record) (Job, error) {
-	job.ID, job.State, job.Created = 1, Queued, time.Now().UTC()
-	if len(q.entries) > 0 {
-		job.ID = q.entries[len(q.entries)-1].ID + 1
+// AddUnlessWaiting is [Queue.AddOnce], but also makes do with such a job that is running.
+func (q *Queue) AddUnlessWaiting(ctx context.Context, job Record) (Job, error) {
+	return q.add(ctx, job, func(waiting []Record) (*Record, error) { return first(waiting, job.isLike), nil })
+}
+
+func first(records []Record, picks func(Record) bool) *Record {
+	if i := slices.IndexFunc(records, picks); i >= 0 {
+		return &records[i]
 	}
-	var forget int
-	oldest := slices.IndexFunc(q.entries, func(e *entry) bool { return !e.waiting() })
-	if len(q.entries) >= remembered && oldest >= 0 {
-		forget = q.entries[oldest].ID
+	return nil
+}
+
+// add stores a job, unless instead refuses it or finds a waiting one that will do in its place.
+func (q *Queue) add(ctx context.Context, job Record, instead func(waiting []Record) (*Record, error)) (Job, error) {
+	var added Job
+	err := q.store.EditJobs(ctx, remembered, func(e *Edit) error {
+		other, err := instead(e.Waiting)
+		if err != nil {
+			return err
+		}
+		if other != nil {
+			added = other.Job
+			return nil
+		}
+		job.ID, job.State, job.Created = e.LastID+1, Queued, time.Now().UTC()
+		e.Put(job.By, job)
+		added = job.Job
+		return nil
+	})
+	if err != nil {
+		return Job{}, err
 	}
-	if err := q.store.PutJob(ctx, job.By, job, forget); err != nil {
-		return Job{}, fmt.Errorf("storing a job: %w", err)
+	q.offerReady(context.WithoutCancel(ctx))
+	return added, nil
+}
+
+// offerReady offers each job that waits for no earlier one. If that fails, the workers' next round of offers mends it.
+func (q *Queue) offerReady(ctx context.Context) {
+	waiting, err := q.store.WaitingJobs(ctx)
+	for i := 0; i < len(waiting) && err == nil; i++ {
+		job := waiting[i]
+		runner, isKnown := q.runners[job.Kind] // A newer server may have queued it.
+		goesFirst := func(earlier Record) bool {
+			return q.runners[earlier.Kind].Lane == runner.Lane && earlier.sharesSubjectWith(job)
+		}
+		if isKnown && !slices.ContainsFunc(waiting[:i], goesFirst) {
+			err = q.dispatcher.Offer(ctx, runner.Lane, job.ID)
+		}
 	}
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.entries = slices.DeleteFunc(q.entries, func(e *entry) bool { return e.ID == forget })
-	q.entries = append(q.entries, &entry{Record: job})
-	select {
-	case q.wake[q.runners[job.Kind].Lane] <- struct{}{}:
-	default: // The worker has been woken already.
+	if err != nil && ctx.Err() == nil {
+		q.logger.Warn("the waiting jobs could not be given out", "error", err)
 	}
-	return job.Job, nil
 }
 
 // List returns the jobs, newest first.
-func (q *Queue) List() []Job {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	list := make([]Job, 0, len(q.entries))
-	for _, e := range slices.Backward(q.entries) {
-		list = append(list, e.Job)
+func (q *Queue) List(ctx context.Context) ([]Job, error) {
+	records, err := q.store.Jobs(ctx)
+	list := make([]Job, 0, len(records))
+	for _, record := range slices.Backward(records) {
+		list = append(list, q.withProgress(ctx, record.Job))
 	}
-	return list
+	return list, err
 }
+
+// Waiting returns the jobs that have not ended, oldest first and without their progress.
+func (q *Queue) Waiting(ctx context.Context) ([]Record, error) { return q.store.WaitingJobs(ctx) }
 
 // Get returns a job as it is now.
-func (q *Queue) Get(id int) (Job, error) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	for _, e := range q.entries {
-		if e.ID == id {
-			return e.Job, nil
-		}
-	}
-	return Job{}, ErrNoJob
+func (q *Queue) Get(ctx context.Context, id int) (Job, error) {
+	record, err := q.store.Job(ctx, id)
+	return q.withProgress(ctx, record.Job), err
 }
 
-// Cancel ends each queued job that is picked, and tells each running one to stop. Those that have ended stay as they are.
-func (q *Queue) Cancel(by string, picks func(Record) bool) {
-	q.changing.Lock()
-	defer q.changing.Unlock()
-	for _, e := range q.entries {
-		q.mu.Lock()
-		record := e.Record
-		q.mu.Unlock()
-		if !record.waiting() || !picks(record) {
-			continue
+func (q *Queue) withProgress(ctx context.Context, job Job) Job {
+	if job.State != Running {
+		return job
+	}
+	var progress sdk.Progress
+	if own, isOwn := q.running.Load(job.ID); isOwn {
+		progress = own.(*attempt).lastProgress()
+	} else {
+		_ = q.peers.Read(ctx, progressNote(job.ID), &progress) // The job is worth showing without it.
+	}
+	job.Stage, job.Done, job.Total = progress.Stage, progress.Done, progress.Total
+	return job
+}
+
+// Cancel ends each queued job that is picked, and tells each running one to stop, on whichever server that is.
+// Those that have ended stay as they are.
+func (q *Queue) Cancel(ctx context.Context, by string, picks func(Record) bool) error {
+	var picked []int
+	err := q.store.EditJobs(ctx, remembered, func(e *Edit) error {
+		picked = nil
+		for _, job := range e.Waiting {
+			if !picks(job) {
+				continue
+			}
+			picked = append(picked, job.ID)
+			if job.State == Running {
+				job.CancelledBy = by
+				e.Put("", job)
+			} else {
+				e.Put(by, job.ended(Cancelled, nil))
+			}
 		}
-		e.cancelledBy = by
-		if e.State == Running {
-			e.cancel()
-		} else {
-			q.end(e, Cancelled, nil, nil)
+		return nil
+	})
+	if err != nil || len(picked) == 0 {
+		return err
+	}
+	for _, id := range picked {
+		if own, isOwn := q.running.Load(id); isOwn {
+			own.(*attempt).cancel()
 		}
 	}
+	q.offerReady(context.WithoutCancel(ctx))
+	return nil
 }

@@ -30,6 +30,16 @@ func (m *Mutex) LockWithin(ctx context.Context) error {
 	}
 }
 
+// TryLock takes the mutex if it is free, and reports whether it was.
+func (m *Mutex) TryLock() bool {
+	select {
+	case m.place() <- struct{}{}:
+		return true
+	default:
+		return false
+	}
+}
+
 // Unlock lets the next waiter in.
 func (m *Mutex) Unlock() { <-m.place() }
 

@@ -119,6 +119,9 @@ func (r retraining) add(ctx context.Context, version store.Version, trained *mod
 		if m.Current() != r.base.Number || m.Pinned() {
 			return keepOnly, errOvertaken
 		}
+		if base := m.Find(r.base.Number); base != nil && !base.Considered.Time.Equal(r.base.Considered.Time) {
+			return keepOnly, errOvertaken // A server that took this one for dead has done the training.
+		}
 		if isWorse {
 			m.Find(r.base.Number).Considered = version.Considered
 			return keepOnly, nil
@@ -153,7 +156,7 @@ func (s *Service) pauseTraining(ctx context.Context, who auth.Identity, name str
 	if errors.Is(err, message.ErrNotFound) {
 		return nil
 	}
-	s.interruptKeeper(name)
+	s.interruptKeeper(ctx, name)
 	return err
 }
 

@@ -37,7 +37,7 @@ func (s *Service) edit(ctx context.Context, who auth.Identity, edit store.Edit, 
 		return checkSize(after, e.Bank())
 	})
 	if err == nil {
-		s.changed(ctx, edit.Dataset, after.BankRevision == after.Revision)
+		s.changed(ctx, edit.Dataset, after)
 	}
 	return err
 }

@@ -38,7 +38,8 @@ func (s *Service) Erase(ctx context.Context, who auth.Identity, name, id string)
 	}
 	s.dropViews(name)
 	s.reads.forget(name, id)
-	s.interruptKeeper(name) // An automatic training starts again, without the student.
+	s.tellPeers(ctx, erasures, name)
+	s.interruptKeeper(ctx, name) // An automatic training starts again, without the student.
 	if err := s.endStudentsAccess(context.WithoutCancel(ctx), who, name, setOf(ids).has); err != nil {
 		return Erasure{}, err
 	}
@@ -48,24 +49,36 @@ func (s *Service) Erase(ctx context.Context, who auth.Identity, name, id string)
 // DeleteDataset removes a dataset with its jobs and its place in any key, and queues the compaction that takes it out
 // of the file.
 func (s *Service) DeleteDataset(ctx context.Context, who auth.Identity, name string) (Erasure, error) {
-	if err := s.store.DeleteDataset(ctx, who.ID, name); err != nil {
+	isDeleted := false
+	err := s.peers.Exclusively(ctx, namesLock, func(ctx context.Context) error {
+		if err := s.store.DeleteDataset(ctx, who.ID, name); err != nil {
+			return err
+		}
+		isDeleted = true
+		ctx = context.WithoutCancel(ctx) // The rest follows even if the client has left.
+		s.cancelJobs(ctx, who, func(job jobs.Record) bool { return job.Dataset == name })
+		return s.endAccessToDataset(ctx, who, name)
+	})
+	ctx = context.WithoutCancel(ctx)
+	if isDeleted {
+		s.abandon(name)
+		_ = s.peers.Post(ctx, upkeepNoteName(name), nil) // It holds nothing that must not outlast the dataset.
+	}
+	if err != nil {
 		return Erasure{}, err
 	}
-	// The rest follows even if the client has left.
-	ctx = context.WithoutCancel(ctx)
-	s.abandon(name)
-	s.jobs.Cancel(who.ID, func(job jobs.Record) bool { return job.Dataset == name })
-	err := errors.Join(
+	return s.erasure(ctx, who, name)
+}
+
+// endAccessToDataset follows a deletion, so that no key or session reaches a later dataset of the same name.
+func (s *Service) endAccessToDataset(ctx context.Context, who auth.Identity, name string) error {
+	return errors.Join(
 		s.endStudentsAccess(ctx, who, name, func(string) bool { return true }),
 		s.endGrantsToDeletedDatasets(ctx, who),
 		auth.EndSessionsWhose(ctx, s.store, func(grant auth.Grant) bool {
 			return slices.Contains(grant.Datasets, name)
 		}),
 	)
-	if err != nil {
-		return Erasure{}, err
-	}
-	return s.erasure(ctx, who, name)
 }
 
 func (s *Service) erasure(ctx context.Context, who auth.Identity, name string) (Erasure, error) {
@@ -75,8 +88,12 @@ func (s *Service) erasure(ctx context.Context, who auth.Identity, name string) (
 			"no compaction could be queued, so the data is still in the store's file; see the server's log, and ask for one"))
 	}
 	// Jobs come before versions, so that a training which ends in between is not missed by both.
-	for _, job := range s.Jobs(ctx, who) {
-		if job.Kind == training && job.State == jobs.Running && job.Dataset == name {
+	waiting, err := s.jobs.Waiting(ctx)
+	if err != nil {
+		return erasure, err
+	}
+	for _, job := range waiting {
+		if job.Kind == training && job.State == jobs.Running && job.Dataset == name && reaches(who, job.Job) {
 			erasure.Warnings = append(erasure.Warnings, message.New("training_has_erased_data",
 				"job {job} is training model {model} on the data as it was; if its version holds students, train again, and delete it",
 				job.ID, job.Model))

@@ -74,7 +74,8 @@ type selectedStudents struct {
 	ids  []string
 	page Page
 	// bank has the dataset's exercises and concepts. data has the students and their responses, and only names exercises.
-	bank, data *dataset.Dataset
+	bank, data   *dataset.Dataset
+	bankRevision uint64
 }
 
 // enoughAnswers leaves out the students who have under count answers to the exercises that matter.
@@ -106,7 +107,7 @@ func (s *Service) readSelected(
 		if err != nil {
 			return err
 		}
-		selected = selectedStudents{ids: idsOf(students), page: page, bank: r.Bank()}
+		selected = selectedStudents{ids: idsOf(students), page: page, bank: r.Bank(), bankRevision: r.Info().BankRevision}
 		selected.data, err = gather(r, students, nil)
 		return err
 	})

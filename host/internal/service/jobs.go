@@ -56,11 +56,14 @@ func (s *Service) queue(ctx context.Context, who auth.Identity, job jobs.Job, re
 }
 
 // requester returns whoever queued a job, if they may still do what it does.
-func (s *Service) requester(job jobs.Record, role auth.Role) (auth.Identity, error) {
+func (s *Service) requester(ctx context.Context, job jobs.Record, role auth.Role) (auth.Identity, error) {
 	if job.By == auth.Operator.ID {
 		return auth.Operator, nil
 	}
-	who, valid := s.keys.Identify(job.By)
+	who, valid, err := s.keys.IdentifyNow(ctx, job.By)
+	if err != nil {
+		return who, err
+	}
 	if !valid || who.CheckRole(role) != nil || !reaches(who, job.Job) {
 		return who, message.Forbidden("requester_gone", "whoever queued the job may no longer do this; queue it again")
 	}
@@ -76,17 +79,25 @@ func reaches(who auth.Identity, job jobs.Job) bool {
 }
 
 // Jobs returns the jobs that who reaches, newest first.
-func (s *Service) Jobs(_ context.Context, who auth.Identity) []jobs.Job {
-	return slices.DeleteFunc(s.jobs.List(), func(job jobs.Job) bool { return !reaches(who, job) })
+func (s *Service) Jobs(ctx context.Context, who auth.Identity) ([]jobs.Job, error) {
+	list, err := s.jobs.List(ctx)
+	return slices.DeleteFunc(list, func(job jobs.Job) bool { return !reaches(who, job) }), err
 }
 
 // Job returns a job as it is now.
-func (s *Service) Job(_ context.Context, who auth.Identity, id int) (jobs.Job, error) {
-	job, err := s.jobs.Get(id)
-	if err != nil || !reaches(who, job) {
+func (s *Service) Job(ctx context.Context, who auth.Identity, id int) (jobs.Job, error) {
+	job, err := s.jobs.Get(ctx, id)
+	if err == nil && !reaches(who, job) {
 		return jobs.Job{}, jobs.ErrNoJob
 	}
-	return job, nil
+	return job, err
+}
+
+// cancelJobs follows a revocation or a deletion, which stands even if this fails: the jobs then fail by themselves.
+func (s *Service) cancelJobs(ctx context.Context, who auth.Identity, picks func(jobs.Record) bool) {
+	if err := s.jobs.Cancel(context.WithoutCancel(ctx), who.ID, picks); err != nil {
+		s.logger.Error("jobs could not be cancelled", "error", err)
+	}
 }
 
 // Cancel stops a job. A compaction cannot be stopped, since an erasure may wait on it.
@@ -99,6 +110,8 @@ func (s *Service) Cancel(ctx context.Context, who auth.Identity, id int) (jobs.J
 		return job, message.Invalid("job", "compaction_not_cancelled",
 			"a compaction cannot be cancelled, since an erasure may depend on it")
 	}
-	s.jobs.Cancel(who.ID, func(job jobs.Record) bool { return job.ID == id })
-	return s.jobs.Get(id)
+	if err := s.jobs.Cancel(ctx, who.ID, func(job jobs.Record) bool { return job.ID == id }); err != nil {
+		return job, err
+	}
+	return s.jobs.Get(ctx, id)
 }

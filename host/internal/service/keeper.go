@@ -9,10 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"cogdiag/host/internal/jobs"
 	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/peers"
 	"cogdiag/host/internal/store"
-	"cogdiag/sdk"
 )
 
 const (
@@ -26,6 +25,9 @@ const (
 
 // keeper looks after the model that is named like one dataset. It keeps nothing that a restart would miss: what is due
 // follows from the dataset and from what is noted on the version in use.
+//
+// Every server has a keeper for each dataset. They take a lock for each piece of work, so whichever comes first does it,
+// and another finds it still due if that server dies.
 type keeper struct {
 	*Service
 	name string
@@ -33,24 +35,16 @@ type keeper struct {
 	// wake asks for a round soon, and hurry for one at once.
 	wake, hurry chan struct{}
 
-	// These belong to the keeper's own goroutine.
-	trainAfter, tallyAfter time.Time
-	lastTook               time.Duration
-	failures               int
-	failedOn               store.Checkpoint
+	// tallyAfter belongs to the keeper's own goroutine.
+	tallyAfter time.Time
 
 	// reporting guards what other goroutines see.
 	reporting sync.Mutex
 	// nextRound is closed when a round that has yet to start has ended.
 	nextRound chan struct{}
-	// cancel stops the training under way, and is nil if there is none.
-	cancel   context.CancelFunc
-	progress sdk.Progress
-	failure  error
-	last     *Trained
-	// awaitsStudents means that the answers up to awaitedOn were of too few students to train on.
-	awaitsStudents bool
-	awaitedOn      int64
+	// cancel stops the training under way on this server, and is nil if there is none.
+	cancel    context.CancelFunc
+	isFailing bool
 }
 
 func signal(to chan struct{}) {
@@ -68,7 +62,10 @@ func (k *keeper) run(ctx context.Context) {
 		k.reporting.Unlock()
 
 		var err error
-		if pause, err = k.round(ctx); err != nil && ctx.Err() == nil && !errors.Is(err, message.ErrNotFound) {
+		switch pause, err = k.round(ctx); {
+		case errors.Is(err, peers.ErrHeld), peers.IsAway(err):
+			pause = time.Second
+		case err != nil && ctx.Err() == nil && !errors.Is(err, message.ErrNotFound):
 			k.logger.Error("a model could not be kept current", "dataset", k.name, "error", err)
 		}
 		close(round)
@@ -103,6 +100,14 @@ func (k *keeper) round(ctx context.Context) (pause time.Duration, err error) {
 		}
 	}()
 	k.closeIdleViews(k.name)
+	note, err := k.upkeepNoteOf(ctx, k.name)
+	if err != nil {
+		return pause, err
+	}
+	k.report(func() { k.isFailing = note.Failure != nil })
+	if !k.runsJobs {
+		return pause, nil
+	}
 	plan, err := k.planFor(ctx, k.name)
 	if err != nil {
 		return pause, err
@@ -113,7 +118,7 @@ func (k *keeper) round(ctx context.Context) (pause time.Duration, err error) {
 	if plan.needsTallyStart() {
 		return 0, k.startTally(ctx, plan.current, plan.mark)
 	}
-	untilTraining := k.untilTraining(plan)
+	untilTraining := k.untilTraining(ctx, plan, note)
 	if plan.hasUntalliedAnswers() {
 		// A version's last answers are counted before another takes its place.
 		if wait := time.Until(k.tallyAfter); wait > 0 && untilTraining > 0 {
@@ -122,119 +127,36 @@ func (k *keeper) round(ctx context.Context) (pause time.Duration, err error) {
 			k.tallyNow(ctx, plan.current)
 		}
 	}
-	if untilTraining > 0 {
+	isCured := plan.reason == "" && note.Failures > 0
+	if untilTraining > 0 && !isCured {
 		return min(pause, untilTraining), nil
 	}
-	k.trainNow(ctx, plan)
+	if err := k.trainInTurn(ctx, plan); err != nil {
+		return pause, err
+	}
 	return 0, nil
 }
 
 func (k *keeper) tallyNow(ctx context.Context, version store.Version) {
+	if k.tallyTurn.LockWithin(ctx) != nil {
+		return
+	}
+	defer k.tallyTurn.Unlock()
 	began := time.Now()
-	err := k.inBackground(ctx, func(ctx context.Context) error { return k.tally(ctx, version) })
+	err := k.peers.UnlessHeld(ctx, "tally/"+k.name, func(ctx context.Context) error {
+		return k.inBackground(ctx, func(ctx context.Context) error { return k.tally(ctx, version) })
+	})
 	k.tallyAfter = time.Now().Add(tallyRest * time.Since(began))
-	if err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, peers.ErrHeld) {
 		k.logger.Warn("live accuracy waits", "model", k.name, "error", err)
 		k.tallyAfter = k.tallyAfter.Add(idlePause)
 	}
-}
-
-// untilTraining returns how long the plan's training has to wait, which is a long time if there is none.
-func (k *keeper) untilTraining(plan upkeepPlan) time.Duration {
-	isFirst := plan.current.Number == 0
-	switch {
-	case plan.reason == "":
-		k.failures = 0
-		k.report(func() { k.failure = nil })
-		return idlePause
-	case k.lacksStudentsFor(plan):
-		return idlePause
-	case k.hasRequestedTraining(k.name):
-		return time.Second
-	case k.failures == 0 && (isFirst || plan.reason != store.Answers && plan.reason != store.Exercises):
-		return time.Until(k.trainAfter.Add(-trainingRest * k.lastTook))
-	case k.failures > 0 && plan.mark.BankRevision != k.failedOn.BankRevision:
-		return 0
-	case k.failures > 0 && isFirst && plan.mark.LastResponse != k.failedOn.LastResponse:
-		return 0
-	default:
-		return time.Until(k.trainAfter)
-	}
-}
-
-func (k *keeper) lacksStudentsFor(plan upkeepPlan) bool {
-	return k.awaitsStudents && plan.reason == store.Answers && plan.mark.LastResponse == k.awaitedOn
-}
-
-// hasRequestedTraining reports whether a training that somebody asked for has yet to end. That one goes first.
-func (s *Service) hasRequestedTraining(name string) bool {
-	return slices.ContainsFunc(s.jobs.List(), func(job jobs.Job) bool {
-		return job.Kind == training && job.Model == name && job.Ended.IsZero()
-	})
 }
 
 func (k *keeper) report(change func()) {
 	k.reporting.Lock()
 	defer k.reporting.Unlock()
 	change()
-}
-
-func (k *keeper) trainNow(ctx context.Context, plan upkeepPlan) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	k.report(func() { k.cancel, k.progress = cancel, sdk.Progress{} })
-	defer k.report(func() { k.cancel = nil })
-	if k.hasRequestedTraining(k.name) { // It came before there was anything to cancel.
-		return
-	}
-	// Somebody may be waiting for a first model, so those do not queue behind retrainings.
-	turn := &k.retrainingTurn
-	if plan.current.Number == 0 {
-		turn = &k.firstTrainingTurn
-	}
-	if turn.LockWithin(ctx) != nil {
-		return
-	}
-	defer turn.Unlock()
-
-	progress := func(progress sdk.Progress) { k.report(func() { k.progress = progress }) }
-	work := retraining{Service: k.Service, name: k.name, reason: plan.reason, base: plan.current, progress: progress}
-	began := time.Now()
-	var result *Trained
-	err := k.inBackground(ctx, func(ctx context.Context) (err error) {
-		result, err = work.run(ctx)
-		return err
-	})
-	if ctx.Err() == nil && !errors.Is(err, errOvertaken) {
-		k.noteTraining(plan, result, err, time.Since(began))
-	}
-}
-
-func (k *keeper) noteTraining(plan upkeepPlan, result *Trained, err error, took time.Duration) {
-	if plan.mark.Responses < largeDataset {
-		took = 0 // A small dataset takes long only by waiting, for a core or a provider.
-	}
-	rest, awaitsStudents := trainingRest*took, errors.Is(err, errTooFewStudents)
-	switch {
-	case awaitsStudents:
-		rest, err = max(rest, firstRetry), nil
-	case err != nil:
-		const mostDoublings = 10
-		rest = max(rest, min(firstRetry<<min(k.failures, mostDoublings), slowestRetry))
-		k.failures, k.failedOn = k.failures+1, plan.mark
-		k.logger.Warn("an automatic training failed", "dataset", k.name, "error", err, "retry", rest)
-	default:
-		k.failures = 0
-		k.logger.Info("trained", "model", k.name,
-			"version", result.Version, "reason", plan.reason, "outcome", result.Outcome)
-	}
-	k.trainAfter, k.lastTook = time.Now().Add(rest), took
-	k.report(func() {
-		k.failure, k.awaitsStudents, k.awaitedOn = err, awaitsStudents, plan.mark.LastResponse
-		if result != nil {
-			k.last = result
-		}
-	})
 }
 
 // prune removes the automatic versions that have been out of use for longer than they are kept.

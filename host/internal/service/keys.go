@@ -25,7 +25,10 @@ type KeyChange struct {
 }
 
 // Keys returns every key, oldest first.
-func (s *Service) Keys() []auth.Key { return s.keys.List() }
+func (s *Service) Keys(ctx context.Context) ([]auth.Key, error) {
+	err := s.keys.CatchUp(ctx)
+	return s.keys.List(), err
+}
 
 // Describe returns an identity as a key is listed.
 func (s *Service) Describe(who auth.Identity) auth.Key {
@@ -129,31 +132,45 @@ func (s *Service) RevokeKey(ctx context.Context, who auth.Identity, id string) e
 	if err := s.keys.Revoke(ctx, who.ID, id); err != nil {
 		return err
 	}
-	s.jobs.Cancel(who.ID, func(job jobs.Record) bool { return job.By == id && job.Kind != compaction })
+	s.cancelJobs(ctx, who, func(job jobs.Record) bool { return job.By == id && job.Kind != compaction })
 	return nil
 }
 
 // endGrantsToDeletedDatasets takes each deleted dataset out of the keys that had it, so that they do not reach a new
 // one of the same name. A start does it too, in case the server stopped just after a deletion.
 func (s *Service) endGrantsToDeletedDatasets(ctx context.Context, who auth.Identity) error {
+	// Keys come before datasets, so that one which has been given a new dataset of the name finds that there.
+	keys, err := s.Keys(ctx)
+	if err != nil {
+		return err
+	}
 	names, err := s.store.DatasetNames(ctx)
 	if err != nil {
 		return err
 	}
 	stored := setOf(names)
-	for _, key := range s.keys.List() {
+	for _, key := range keys {
 		for _, name := range key.Datasets {
 			if stored.has(name) {
 				continue
 			}
 			deleted, err := s.store.DeletedAt(ctx, name)
 			if err == nil && deleted.After(key.Created) {
-				_, err = s.keys.Edit(ctx, who.ID, key.ID, func(grant auth.Grant) (auth.Grant, error) { return grant.Without(name), nil })
+				err = s.takeOutOfKey(ctx, who, key.ID, name)
 			}
 			if err != nil {
 				return err
 			}
 		}
+	}
+	return nil
+}
+
+// takeOutOfKey leaves a key without the dataset and the model of a name, unless the key has been revoked meanwhile.
+func (s *Service) takeOutOfKey(ctx context.Context, who auth.Identity, id, name string) error {
+	without := func(grant auth.Grant) (auth.Grant, error) { return grant.Without(name), nil }
+	if _, err := s.keys.Edit(ctx, who.ID, id, without); !errors.Is(err, message.ErrNotFound) {
+		return err
 	}
 	return nil
 }

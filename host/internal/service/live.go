@@ -14,6 +14,7 @@ import (
 	"cogdiag/host/internal/lock"
 	"cogdiag/host/internal/memory"
 	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/store"
 )
 
 // The pause before a refresh is twice what the last one took, within these bounds.
@@ -44,6 +45,9 @@ type live struct {
 
 func (s *Service) liveOf(ctx context.Context, who auth.Identity, q Question) (*live, error) {
 	if err := cmp.Or(who.CheckDataset(q.Dataset), ctx.Err()); err != nil {
+		return nil, err
+	}
+	if err := s.peers.Fresh(ctx); err != nil {
 		return nil, err
 	}
 	if err := s.adopt(ctx, q.Dataset); err != nil {
@@ -92,23 +96,20 @@ func (s *Service) closeIdleViews(name string) {
 
 // changed brings the views of a dataset up to date. Whoever changes the bank waits for that, as long as their request
 // can, so that their next question has the change. Answers to newcomers are taken in after a pause.
-func (s *Service) changed(ctx context.Context, name string, bankChanged bool) {
+func (s *Service) changed(ctx context.Context, name string, after store.Info) {
+	if known := s.adoptionOf(name); known != nil && !known.created.Equal(after.Created) {
+		s.doubtAdoption(name)
+	}
 	if err := s.adopt(context.WithoutCancel(ctx), name); err != nil { // The next question tries again.
 		s.logger.Error("a dataset is not looked after", "dataset", name, "error", err)
 	}
-	s.wakeKeeper(name)
-	if bankChanged {
-		s.prepareResults(name)
+	if after.BankRevision != after.Revision {
+		s.answersChanged(name)
+		return
 	}
-	for _, l := range s.livesOf(name, func(l *live) bool { return l.onDemand && bankChanged }) {
-		if l.onDemand {
-			l.stale.Store(true)
-			continue
-		}
-		if !bankChanged {
-			l.schedule(func() { s.renewInBackground(l) })
-			continue
-		}
+	s.wakeKeeper(name)
+	s.prepareResults(name)
+	for _, l := range s.livesOf(name, func(l *live) bool { return l.onDemand }) {
 		memory.KeepOnly(ctx, 0) // The change is stored, and the refresh may need its room.
 		done := make(chan struct{})
 		go func() {
@@ -122,6 +123,35 @@ func (s *Service) changed(ctx context.Context, name string, bankChanged bool) {
 		case <-ctx.Done():
 		}
 	}
+}
+
+func (s *Service) answersChanged(name string) {
+	s.wakeKeeper(name)
+	for _, l := range s.livesOf(name, closesNone) {
+		if l.onDemand {
+			l.stale.Store(true)
+		} else {
+			l.schedule(func() { s.renewInBackground(l) })
+		}
+	}
+}
+
+func closesNone(*live) bool { return false }
+
+// bankChangedElsewhere only saves the next question some time, since that finds out by [Service.isBehind].
+func (s *Service) bankChangedElsewhere(name string) {
+	s.prepareResults(name)
+	for _, l := range s.livesOf(name, closesNone) {
+		if !l.onDemand && l.scheduled.CompareAndSwap(false, true) {
+			go l.runScheduled(func() { s.renewInBackground(l) })
+		}
+	}
+}
+
+// isBehind reports whether a question must wait for a view of the bank that it has just read. Whoever changed the bank
+// has waited only for the views of their own server, and may be asking another now.
+func (s *Service) isBehind(v *view, bankRevision uint64) bool {
+	return s.peers.IsShared() && v.bankRevision < bankRevision
 }
 
 // renewInBackground leaves a failure to be met by whoever asks next. The caller holds the view's lock.

@@ -8,14 +8,7 @@ import (
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/memory"
 	"cogdiag/host/internal/store"
-	"cogdiag/host/internal/worker"
 )
-
-// RunJobsWith sets what trains and evaluates, and the budget that work in the background shares with requests. It must
-// come before the first question or job. Without it, jobs run in this process.
-func (s *Service) RunJobsWith(runner worker.Runner, budget *memory.Budget) {
-	s.worker, s.budget = runner, budget
-}
 
 // inBackground does work that no request waits for, with an account of its own for its memory.
 func (s *Service) inBackground(ctx context.Context, work func(context.Context) error) error {

@@ -35,7 +35,7 @@ type ModelStatus struct {
 	Done         int              `json:"done" doc:"How much of the stage is done, out of total."`
 	Total        int              `json:"total"`
 	NewAnswers   int              `json:"new_answers,omitzero" required:"false" doc:"How many answers the version was not trained on. A teacher's key does not get it."`
-	Last         *Trained         `json:"last_training,omitempty" doc:"The last automatic training since the server started. A teacher's key does not get it."`
+	Last         *Trained         `json:"last_training,omitempty" doc:"The last automatic training. A restart may forget it. A teacher's key does not get it."`
 }
 
 // ModelStatus describes the upkeep of a dataset's own model.
@@ -60,9 +60,11 @@ func (s *Service) ModelStatus(ctx context.Context, who auth.Identity, name strin
 	if plan.reason != "" {
 		status.State = StateTraining
 	}
-	if k := s.keeperOf(name); k != nil {
-		k.report(func() { k.describe(&status, plan) })
+	note, err := s.upkeepNoteOf(ctx, name)
+	if err != nil {
+		return ModelStatus{}, err
 	}
+	note.describe(&status, plan)
 	if status.State != StateTraining && status.State != StateFailing && s.unusableVersion(ctx, name) != 0 {
 		status.State = StateFailing
 		status.Message = new(message.New("version_unusable", "version {version} cannot answer, since its plugin has "+
@@ -76,19 +78,19 @@ func (s *Service) ModelStatus(ctx context.Context, who auth.Identity, name strin
 	return status, nil
 }
 
-// describe adds what only the keeper knows. The caller holds reporting.
-func (k *keeper) describe(status *ModelStatus, plan upkeepPlan) {
-	status.Last = lastTrainingNow(k.last, plan.current.Number)
+// describe adds what came of the automatic trainings.
+func (n upkeepNote) describe(status *ModelStatus, plan upkeepPlan) {
+	status.Last = lastTrainingNow(n.Last, plan.current.Number)
 	switch {
 	case status.State != StateTraining:
-	case k.failure != nil:
+	case n.Failure != nil:
 		status.State = StateFailing
 		status.Message = new(message.New("automatic_training_failed",
-			"the last training failed, and will be tried again: {cause}", k.failure))
-	case k.cancel != nil:
-		status.Stage, status.Done, status.Total = k.progress.Stage, k.progress.Done, k.progress.Total
-	case k.lacksStudentsFor(plan):
+			"the last training failed, and will be tried again: {cause}", *n.Failure))
+	case n.lacksStudentsFor(plan):
 		status.State, status.Reason = StateCurrent, ""
+	default:
+		status.Stage, status.Done, status.Total = n.Progress.Stage, n.Progress.Done, n.Progress.Total
 	}
 }
 
@@ -113,7 +115,7 @@ func (s *Service) FailingDatasets() map[string]bool {
 	defer s.mu.RUnlock()
 	failing := map[string]bool{}
 	for name, k := range s.keepers {
-		k.report(func() { failing[name] = k.failure != nil })
+		k.report(func() { failing[name] = k.isFailing })
 	}
 	return failing
 }

@@ -15,6 +15,7 @@ import (
 	"cogdiag/host/internal/lock"
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/model"
+	"cogdiag/host/internal/peers"
 	"cogdiag/host/internal/store"
 	"cogdiag/sdk"
 )
@@ -28,6 +29,8 @@ type Served struct {
 	Version int
 	Model   *model.Model
 
+	// checksum is that of its file. A number may be used again after its model has been deleted.
+	checksum string
 	// dataset is what this server trained it on, if anything, and seen is how far that had come.
 	dataset string
 	seen    store.Checkpoint
@@ -39,6 +42,8 @@ type Served struct {
 	store    store.Store
 	opening  sync.Mutex
 	snapshot atomic.Pointer[model.Snapshot]
+	// isTried is set once [Service.openNewModels] has taken it up.
+	isTried atomic.Bool
 	// lives maps a viewKey to its *live, and forTeachers maps a groupsKey to its teachersSnapshot.
 	lives, forTeachers sync.Map
 	// counting guards respondents, which says how many students each exercise was fitted to.
@@ -49,8 +54,15 @@ type Served struct {
 func (s *Service) newServed(version store.Version, m *model.Model) *Served {
 	return &Served{
 		Name: version.Name, Version: version.Number, Model: m, rt: s.rt, store: s.store,
-		dataset: version.Dataset, seen: version.Seen, since: version.ServedSince, isStandIn: version.Reason == store.StandIn,
+		checksum: version.Blob, dataset: version.Dataset, seen: version.Seen,
+		since: version.ServedSince, isStandIn: version.Reason == store.StandIn,
 	}
+}
+
+// isSameAs reports whether two open versions would give the same answers.
+func (m *Served) isSameAs(other *Served) bool {
+	return m.Version == other.Version && m.checksum == other.checksum && m.since.Equal(other.since) &&
+		m.isStandIn == other.isStandIn && m.seen.LastResponse == other.seen.LastResponse
 }
 
 // isFor reports whether the version was trained on a dataset or, if it came from elsewhere, is named like it.
@@ -99,25 +111,95 @@ func (s *Service) unusableVersion(ctx context.Context, name string) int {
 	return served.Version
 }
 
-// restore serves the current versions of some models. Each opens at its first use, so that a missing plugin fails only
-// the requests that need it. A damaged one is left out, so that the server can start and be given another.
-func (s *Service) restore(ctx context.Context, names ...string) error {
+// openNewModels opens, in the background, the served versions that it has not tried before.
+func (s *Service) openNewModels() {
+	untried := slices.DeleteFunc(s.served(), func(m *Served) bool { return m.isTried.Swap(true) })
+	if len(untried) == 0 {
+		return
+	}
+	s.inGoroutine(func() {
+		for _, served := range untried {
+			if _, err := served.open(s.lifetime); err != nil && s.lifetime.Err() == nil {
+				s.logger.Error("a served model cannot answer", "model", served.Name, "error", err)
+			}
+		}
+	})
+}
+
+// outdatedMark stands for one change to a model. It has a size so that each has an address of its own.
+type outdatedMark struct{ _ byte }
+
+// followModel reads a model again if another server may have changed it.
+func (s *Service) followModel(ctx context.Context, name string) error {
+	if _, isOutdated := s.outdated.Load(name); !isOutdated {
+		return nil
+	}
+	if err := s.promoting.LockWithin(ctx); err != nil {
+		return err
+	}
+	defer s.promoting.Unlock()
+	mark, isOutdated := s.outdated.Load(name)
+	if !isOutdated {
+		return nil
+	}
+	if err := s.reloadModel(ctx, name); err != nil {
+		return err
+	}
+	s.outdated.CompareAndDelete(name, mark)
+	return nil
+}
+
+func (s *Service) reloadModels(ctx context.Context, names ...string) error {
+	s.promoting.Lock()
+	defer s.promoting.Unlock()
 	for _, name := range names {
-		m, err := s.store.Model(ctx, name)
-		if err != nil {
+		if err := s.reloadModel(ctx, name); err != nil {
 			return err
 		}
-		if m.Current() == 0 {
-			continue
-		}
-		served, err := s.stored(ctx, name, m.Current())
-		if err != nil {
-			s.logger.Error("a stored model is not served", "model", name, "error", err)
-			continue
-		}
-		s.serve(served)
 	}
 	return nil
+}
+
+// reloadModel serves a model's current version, and closes those that it no longer has. The caller holds promoting.
+//
+// The version opens at its first use, so that a missing plugin fails only the requests that need it. A damaged one is
+// left out, so that the server can start and be given another.
+func (s *Service) reloadModel(ctx context.Context, name string) error {
+	m, err := s.store.Model(ctx, name)
+	if err != nil {
+		return err
+	}
+	defer s.closeRemoved(&m)
+	version := m.Find(m.Current())
+	if version == nil {
+		return nil
+	}
+	if current := s.current(name); current != nil && current.checksum == version.Blob {
+		same := s.newServed(*version, current.Model)
+		same.snapshot.Store(current.snapshot.Load())
+		s.serve(same)
+		return nil
+	}
+	served, err := s.decode(ctx, *version)
+	switch {
+	case err == nil:
+		s.serve(served)
+	case peers.IsAway(err) || ctx.Err() != nil:
+		return err
+	default:
+		s.logger.Error("a stored model is not served", "model", name, "error", err)
+		s.mu.Lock()
+		delete(s.models, name)
+		s.mu.Unlock()
+	}
+	return nil
+}
+
+// current returns the version that is served under a name, or nil.
+func (s *Service) current(name string) *Served {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.models[name]
 }
 
 func (s *Service) stored(ctx context.Context, name string, number int) (*Served, error) {
@@ -125,6 +207,10 @@ func (s *Service) stored(ctx context.Context, name string, number int) (*Served,
 	if err != nil {
 		return nil, err
 	}
+	return s.decode(ctx, version)
+}
+
+func (s *Service) decode(ctx context.Context, version store.Version) (*Served, error) {
 	file, err := s.modelFile(ctx, version)
 	if err != nil {
 		return nil, err
@@ -137,9 +223,7 @@ func (s *Service) stored(ctx context.Context, name string, number int) (*Served,
 func (s *Service) serve(served *Served) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	current := s.models[served.Name]
-	isSame := current != nil && current.Version == served.Version && current.Model.Digest() == served.Model.Digest()
-	if isSame && current.isStandIn == served.isStandIn && current.seen.LastResponse == served.seen.LastResponse {
+	if current := s.models[served.Name]; current != nil && current.isSameAs(served) {
 		return
 	}
 	s.models[served.Name] = served
@@ -153,7 +237,10 @@ func (s *Service) serve(served *Served) {
 func (s *Service) closeRemoved(m *store.Model) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	isRemoved := func(served *Served) bool { return served.Name == m.Name && m.Find(served.Version) == nil }
+	isRemoved := func(served *Served) bool {
+		stored := m.Find(served.Version)
+		return served.Name == m.Name && (stored == nil || stored.Blob != served.checksum)
+	}
 	s.earlier = slices.DeleteFunc(s.earlier, isRemoved)
 	if current := s.models[m.Name]; current != nil && isRemoved(current) {
 		delete(s.models, m.Name)
@@ -183,17 +270,31 @@ func (s *Service) Model(ctx context.Context, who auth.Identity, name string, ver
 	if err := who.CheckModel(name); err != nil {
 		return nil, err
 	}
-	s.mu.RLock()
-	served, ok := s.models[name]
-	s.mu.RUnlock()
+	served, err := s.freshCurrent(ctx, name)
 	switch {
-	case ok && (version == 0 || version == served.Version):
+	case err != nil:
+		return nil, err
+	case served != nil && (version == 0 || version == served.Version):
 		return served, nil
 	case version == 0 || s.store == nil:
 		return nil, store.NoModel(name)
 	default:
 		return s.earlierVersion(ctx, name, version)
 	}
+}
+
+// freshCurrent is [Service.current], after what other servers did up to a second ago. Before it says that there is no
+// such model it looks again, since one of them may have stored it this moment.
+func (s *Service) freshCurrent(ctx context.Context, name string) (*Served, error) {
+	refresh := s.peers.Fresh
+	if s.current(name) == nil {
+		refresh = s.peers.CatchUp
+	}
+	if err := refresh(ctx); err != nil {
+		return nil, err
+	}
+	err := s.followModel(ctx, name)
+	return s.current(name), err
 }
 
 // earlierVersion finds a version that is not the current one, and keeps it open.

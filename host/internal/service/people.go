@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 	"reflect"
 
 	"cogdiag/host/internal/auth"
@@ -15,6 +16,17 @@ const signInActor = "sign-in"
 // One that a rule gives is stored too, so that it is listed, and names them in the audit trail. A student's is
 // not: their identity has all that it needs, and is on no keyring.
 func (s *Service) Admit(ctx context.Context, person auth.Person) (auth.Identity, error) {
+	who, err := s.admit(ctx, person)
+	if errors.Is(err, message.ErrConflict) { // They are signing in twice at once, and the other has stored their grant.
+		return s.admit(ctx, person)
+	}
+	return who, err
+}
+
+func (s *Service) admit(ctx context.Context, person auth.Person) (auth.Identity, error) {
+	if err := s.keys.CatchUp(ctx); err != nil {
+		return auth.Identity{}, err
+	}
 	key, isStored := s.keys.Account(person.Account)
 	if (!isStored || key.ByRule) && person.Ruled != nil && person.Ruled.Role == auth.Student {
 		if isStored { // They were a teacher by an earlier rule.

@@ -57,10 +57,10 @@ func (i *interests) dequeue(name string) {
 
 // prepareResults follows a change of a dataset's bank, or of the model of its name.
 func (s *Service) prepareResults(name string) {
-	if s.lifetime.Err() != nil || !s.interests.queue(name) {
+	if !s.interests.queue(name) {
 		return
 	}
-	s.background.Go(func() {
+	s.inGoroutine(func() {
 		select {
 		case <-time.After(preparingPause):
 		case <-s.lifetime.Done():

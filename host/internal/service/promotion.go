@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"cogdiag/host/internal/auth"
@@ -13,7 +14,10 @@ import (
 func (s *Service) Promote(ctx context.Context, who auth.Identity, name string, number int) (*Served, error) {
 	s.promoting.Lock()
 	defer s.promoting.Unlock()
-	return s.switchTo(ctx, name, number, func(e *store.ModelEdit) { promote(e, who, number, true) })
+	return s.switchTo(ctx, name, number, func(e *store.ModelEdit) error {
+		promote(e, who, number, true)
+		return nil
+	})
 }
 
 func promote(e *store.ModelEdit, who auth.Identity, number int, pin bool) {
@@ -59,17 +63,24 @@ func (s *Service) RollBack(ctx context.Context, who auth.Identity, name string) 
 	}
 	earlier := m.Served[:len(m.Served)-1]
 	number := earlier[len(earlier)-1]
-	return s.switchTo(ctx, name, number, func(e *store.ModelEdit) {
+	return s.switchTo(ctx, name, number, func(e *store.ModelEdit) error {
+		if !slices.Equal(e.Served, m.Served) {
+			return errModelChanged
+		}
 		handOver(&e.Model, number)
 		e.Served = earlier
 		auditVersion(e, who, "roll-back", number)
 		setPin(e, who, true)
+		return nil
 	})
 }
 
+var errModelChanged = message.Conflict("model_changed_meanwhile",
+	"somebody else changed the model at the same moment; look at its versions, and try again")
+
 // switchTo serves a version, once it has opened and the change has been stored. The caller holds promoting.
 func (s *Service) switchTo(
-	ctx context.Context, name string, number int, change func(*store.ModelEdit),
+	ctx context.Context, name string, number int, change func(*store.ModelEdit) error,
 ) (*Served, error) {
 	served, err := s.stored(ctx, name, number)
 	if err != nil {
@@ -79,10 +90,16 @@ func (s *Service) switchTo(
 		return nil, message.Conflict("version_not_served", "the version cannot be served: {cause}", err)
 	}
 	err = s.store.EditModel(ctx, name, func(e *store.ModelEdit) error {
-		if _, err := e.Version(number); err != nil {
+		version, err := e.Version(number)
+		if err != nil {
 			return err
 		}
-		change(e)
+		if version.Blob != served.checksum {
+			return errModelChanged
+		}
+		if err := change(e); err != nil {
+			return err
+		}
 		served.since = e.Find(number).ServedSince
 		return nil
 	})

@@ -94,7 +94,8 @@ func (s *Service) loadClass(ctx context.Context, who auth.Identity, q Question) 
 	if selected.data, err = s.readyForPeriod(ctx, who, q, selected.data); err != nil {
 		return loaded, err
 	}
-	if !view.IsReadyFor(selected.data) { // An answer to a new exercise has come sooner than the next refresh.
+	// An answer to a new exercise may have come sooner than the next refresh.
+	if !view.IsReadyFor(selected.data) || s.isBehind(view, selected.bankRevision) {
 		if view, err = live.refresh(ctx); err != nil {
 			return loaded, err
 		}

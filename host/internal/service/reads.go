@@ -47,7 +47,14 @@ func (r *StudentReader) add(later StudentReader) {
 		*r = later
 		return
 	}
-	r.Name, r.Reads, r.Last = later.Name, r.Reads+later.Reads, later.Last
+	r.Reads += later.Reads
+	// Servers store their reads in no set order.
+	if later.First.Before(r.First) {
+		r.First = later.First
+	}
+	if !later.Last.Before(r.Last) {
+		r.Name, r.Last = later.Name, later.Last
+	}
 }
 
 // readLog is the reads that have yet to be stored. Its zero value is ready to use.
@@ -56,6 +63,8 @@ type readLog struct {
 	storing sync.Mutex
 	mu      sync.Mutex
 	pending map[readerOf]map[string]StudentReader // By student.
+	// wanted has them stored before the pause is over.
+	wanted chan struct{}
 }
 
 type readerOf struct{ dataset, key string }
@@ -121,6 +130,7 @@ func (s *Service) keepStoringReads() {
 	for s.lifetime.Err() == nil {
 		select {
 		case <-time.After(readsPause):
+		case <-s.reads.wanted:
 		case <-s.lifetime.Done():
 		}
 		if err := s.storeReads(context.WithoutCancel(s.lifetime)); err != nil {
@@ -191,6 +201,10 @@ func readsPrefix(student string) string { return fmt.Sprintf("%d/%s/", len(stude
 
 // Readers returns who has been shown a student, the latest first.
 func (s *Service) Readers(ctx context.Context, who auth.Identity, name, student string) ([]StudentReader, error) {
+	if s.peers.IsShared() { // The other servers are asked for theirs, and get a moment to store them.
+		s.tellPeers(ctx, readsWanted, "")
+		sleep(ctx, time.Second)
+	}
 	if err := s.storeReads(context.WithoutCancel(ctx)); err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ type depth bool
 
 const firstAttempts, diagnosed depth = false, true
 
-// errViewBehind means that an answer to a new exercise has come sooner than the view's next refresh.
+// errViewBehind means that a change of the bank, or an answer to a new exercise, has come sooner than the view's next refresh.
 var errViewBehind = errors.New("the view has not met an exercise")
 
 // loadResults returns the results of all the selected students. It works out only those that the view has not kept.
@@ -77,7 +77,7 @@ func (u *resultsUpdate) run(ctx context.Context, s *Service, who auth.Identity) 
 	if err := s.read(ctx, who, u.q.Dataset, func(r store.Reader) error { return u.read(r, who) }); err != nil {
 		return err
 	}
-	if u.mayBeBehind && !u.view.IsReadyFor(u.changed) {
+	if u.mayBeBehind && (!u.view.IsReadyFor(u.changed) || s.isBehind(u.view, u.kept.bankRevision)) {
 		return errViewBehind
 	}
 	class, err := u.changedClass()

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -14,6 +15,7 @@ import (
 	"cogdiag/host/internal/memory"
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/model"
+	"cogdiag/host/internal/peers"
 	"cogdiag/host/internal/store"
 	"cogdiag/host/internal/worker"
 )
@@ -25,55 +27,92 @@ type Service struct {
 	keys   *auth.Keyring
 	jobs   *jobs.Queue
 	logger *slog.Logger
+	// peers is the servers that share the store, and unfollow ends each subscription to their changes.
+	peers    *peers.Group
+	unfollow []func()
 	// worker trains and evaluates, and budget has the memory for work in the background.
-	worker worker.Runner
-	budget *memory.Budget
-	// lifetime is for the work that outlives a request.
+	worker   worker.Runner
+	budget   *memory.Budget
+	runsJobs bool
+	// lifetime is for the work that outlives a request. starting is held while such work starts, or lifetime ends.
 	lifetime   context.Context
 	end        context.CancelFunc
+	starting   sync.Mutex
 	background sync.WaitGroup
 
 	// promoting keeps models in step with the store.
-	promoting sync.Mutex
+	promoting lock.Mutex
 	mu        sync.RWMutex
 	// models has each name's current version, and earlier has the other open ones, the longest unused first.
 	models  map[string]*Served
 	earlier []*Served
 	keepers map[string]*keeper
+	// outdated maps the name of each model that must be read again to an *outdatedMark.
+	outdated sync.Map
 
-	// upkeep is nil until [Service.KeepCurrent]. Automatic trainings take turns.
-	upkeep                            *Upkeep
-	firstTrainingTurn, retrainingTurn lock.Mutex
-	// adopted has the names of the datasets that [Service.adopt] has seen to.
-	adopting sync.Mutex
+	// upkeep is nil until [Service.KeepCurrent]. Automatic trainings take turns, and so do tallies.
+	upkeep                                       *Upkeep
+	firstTrainingTurn, retrainingTurn, tallyTurn lock.Mutex
+	// adopted maps the name of each dataset that [Service.adopt] has seen to its *adoption.
+	adopting lock.Mutex
 	adopted  sync.Map
 
 	reads     readLog
 	interests interests
 }
 
+// Option changes how a service does its work in the background.
+type Option func(*Service)
+
+// WithWorker sets what trains and evaluates, and the budget that work in the background shares with requests.
+// Without it, jobs run in this process.
+func WithWorker(runner worker.Runner, budget *memory.Budget) Option {
+	return func(s *Service) { s.worker, s.budget = runner, budget }
+}
+
+// RunningJobs says whether this server takes its share of the jobs and automatic trainings, as it does by default.
+func RunningJobs(runs bool) Option { return func(s *Service) { s.runsJobs = runs } }
+
 // New returns a service with the store's models and jobs. kept may be nil. The caller must Close the service.
-func New(rt model.Runtime, kept store.Store, keys *auth.Keyring, logger *slog.Logger) (*Service, error) {
-	s := &Service{rt: rt, store: kept, keys: keys, logger: logger}
+func New(
+	rt model.Runtime, kept store.Store, keys *auth.Keyring, logger *slog.Logger, options ...Option,
+) (*Service, error) {
+	s := &Service{rt: rt, store: kept, keys: keys, logger: logger, peers: peers.Of(kept), runsJobs: true}
 	s.models, s.keepers = map[string]*Served{}, map[string]*keeper{}
-	s.RunJobsWith(worker.Here{Runtime: rt}, memory.New(memory.Available()))
+	s.worker, s.budget = worker.Here{Runtime: rt}, memory.New(memory.Available())
+	s.reads.wanted = make(chan struct{}, 1)
+	for _, option := range options {
+		option(s)
+	}
 	s.lifetime, s.end = context.WithCancel(context.Background())
 	if kept == nil {
 		return s, nil
 	}
-	ctx := s.lifetime
-	err := s.resume(ctx)
-	if err != nil {
+	if err := s.start(s.lifetime); err != nil {
+		s.Close()
 		return nil, err
 	}
-	if s.jobs, err = jobs.Open(ctx, kept, s.runners(), logger); err != nil {
-		return nil, err
+	return s, nil
+}
+
+func (s *Service) start(ctx context.Context) (err error) {
+	if s.jobs, err = jobs.Open(ctx, s.store, s.runners(), s.logger); err != nil {
+		return err
 	}
-	if residue, _ := kept.HasResidue(ctx); residue {
+	if err := s.followPeers(ctx); err != nil {
+		return err
+	}
+	if err := s.resume(ctx); err != nil {
+		return err
+	}
+	if s.runsJobs {
+		s.jobs.Work()
+	}
+	if residue, _ := s.store.HasResidue(ctx); residue {
 		s.compactLater(ctx, auth.Operator)
 	}
 	s.background.Go(s.keepStoringReads)
-	return s, nil
+	return nil
 }
 
 // resume serves the store's models, and finishes what a stop may have left half done.
@@ -86,7 +125,7 @@ func (s *Service) resume(ctx context.Context) error {
 		if err := s.describeOldVersions(ctx, m); err != nil {
 			s.logger.Warn("older versions are listed without their settings", "model", m.Name, "error", err)
 		}
-		if err := s.restore(ctx, m.Name); err != nil {
+		if err := s.reloadModels(ctx, m.Name); err != nil {
 			return err
 		}
 	}
@@ -95,7 +134,8 @@ func (s *Service) resume(ctx context.Context) error {
 	}
 	names, err := s.store.DatasetNames(ctx)
 	for _, name := range names {
-		if err := s.adopt(ctx, name); err != nil {
+		// Another server may have deleted it meanwhile.
+		if err := s.adopt(ctx, name); err != nil && !errors.Is(err, message.ErrNotFound) {
 			return err
 		}
 	}
@@ -104,31 +144,39 @@ func (s *Service) resume(ctx context.Context) error {
 
 // Close ends the work in the background. It does not close the store.
 func (s *Service) Close() {
-	s.mu.Lock() // So that no keeper starts from here on.
+	for _, cancel := range s.unfollow {
+		cancel()
+	}
+	s.starting.Lock()
 	s.end()
-	s.mu.Unlock()
-	s.background.Wait()
+	s.starting.Unlock()
 	if s.jobs != nil {
 		s.jobs.Close()
 	}
+	s.background.Wait()
 }
 
 // Stateless reports whether there is no store, and so no datasets, versions or jobs.
 func (s *Service) Stateless() bool { return s.store == nil }
 
-// Ready reports whether the store can be read and every model can be opened.
+// Ready reports whether the store can be read, and this server knows what the others have changed.
+//
+// A model that cannot be opened does not count. Every server has the same models, so one such model would take them all
+// out of service. It is named in the log, and fails the requests that need it.
 func (s *Service) Ready(ctx context.Context) error {
-	if s.store != nil {
-		if err := s.store.Check(ctx); err != nil {
-			return err
-		}
+	if s.store == nil {
+		return nil
 	}
-	for _, served := range s.served() {
-		if _, err := served.open(ctx); err != nil {
-			return err
-		}
+	if err := s.store.Check(ctx); err != nil {
+		return err
 	}
-	return nil
+	s.openNewModels()
+	return s.peers.Fresh(ctx)
+}
+
+// Exclusively calls do while nobody else, on any server, is doing the work of that name.
+func (s *Service) Exclusively(ctx context.Context, work string, do func(context.Context) error) error {
+	return s.peers.Exclusively(ctx, work, do)
 }
 
 // Backup writes a copy of the store.

@@ -2,40 +2,83 @@ package service
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
 
-	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/store"
 )
+
+// adoption is what a server knew of a dataset when it took it up.
+type adoption struct {
+	// deleted is when a dataset of that name had last been deleted.
+	created, deleted time.Time
+	// isDoubted means that the name may since have gone to another dataset.
+	isDoubted atomic.Bool
+}
+
+func (s *Service) adoptionOf(name string) *adoption {
+	found, _ := s.adopted.Load(name)
+	known, _ := found.(*adoption)
+	return known
+}
+
+func (s *Service) doubtAdoption(name string) {
+	if known := s.adoptionOf(name); known != nil {
+		known.isDoubted.Store(true)
+	}
+}
+
+func (s *Service) isAdopted(name string) bool {
+	known := s.adoptionOf(name)
+	return known != nil && !known.isDoubted.Load()
+}
+
+// namesLock is held while a name passes from one dataset to none, or from none to the next.
+const namesLock = "dataset-names"
 
 // adopt follows the first sight of a dataset: it makes sure that nothing of a deleted one of that name reaches it, and
 // starts its upkeep.
 func (s *Service) adopt(ctx context.Context, name string) error {
-	if _, done := s.adopted.Load(name); done {
+	if s.isAdopted(name) {
 		return nil
 	}
-	s.adopting.Lock()
+	return s.readopt(ctx, name)
+}
+
+// readopt is [Service.adopt], whatever is known of the dataset already.
+func (s *Service) readopt(ctx context.Context, name string) error {
+	if err := s.adopting.LockWithin(ctx); err != nil {
+		return err
+	}
 	defer s.adopting.Unlock()
-	var created time.Time
+	now := &adoption{}
 	err := s.store.Read(ctx, name, func(r store.Reader) error {
-		created = r.Info().Created
+		now.created = r.Info().Created
 		return nil
 	})
+	if errors.Is(err, message.ErrNotFound) && s.adoptionOf(name) != nil {
+		s.forgetDataset(name)
+	}
 	if err != nil {
 		return err
 	}
-	deleted, err := s.store.DeletedAt(ctx, name)
-	if err != nil {
+	if now.deleted, err = s.store.DeletedAt(ctx, name); err != nil {
 		return err
 	}
-	if !deleted.IsZero() && !created.Before(deleted) {
-		if err := s.setAside(ctx, name, deleted); err != nil {
+	if known := s.adoptionOf(name); known != nil && !known.deleted.Equal(now.deleted) {
+		s.forgetDataset(name)
+	}
+	if !now.deleted.IsZero() && !now.created.Before(now.deleted) {
+		setAside := func(ctx context.Context) error { return s.setAside(ctx, name, now.deleted) }
+		if err := s.peers.Exclusively(ctx, namesLock, setAside); err != nil {
 			return err
 		}
 	}
 	s.startKeeper(name)
-	s.adopted.Store(name, true)
+	s.adopted.Store(name, now)
 	return nil
 }
 
@@ -43,6 +86,11 @@ func (s *Service) adopt(ctx context.Context, name string) error {
 func (s *Service) abandon(name string) {
 	s.adopting.Lock()
 	defer s.adopting.Unlock()
+	s.forgetDataset(name)
+}
+
+// forgetDataset drops what this server has in memory of a dataset. The caller holds adopting.
+func (s *Service) forgetDataset(name string) {
 	s.adopted.Delete(name)
 	s.stopKeeper(name)
 	s.reads.forget(name, everyone)
@@ -71,7 +119,7 @@ func (s *Service) setAside(ctx context.Context, name string, deleted time.Time) 
 		}
 	}
 	if len(aside.Versions) == 0 {
-		return nil
+		return s.peers.CatchUp(ctx) // Another server may just have moved them.
 	}
 	aside.Served = slices.DeleteFunc(slices.Clone(m.Served), func(number int) bool { return aside.Find(number) == nil })
 	serveLastIfNone(&aside)
@@ -98,9 +146,7 @@ func (s *Service) setAside(ctx context.Context, name string, deleted time.Time) 
 		return err
 	}
 	s.logger.Info("the model of a deleted dataset has a new name", "model", name, "name", aside.Name)
-	s.promoting.Lock()
-	defer s.promoting.Unlock()
-	return s.restore(ctx, name, aside.Name)
+	return s.reloadModels(ctx, name, aside.Name)
 }
 
 func serveLastIfNone(m *store.Model) {
@@ -111,13 +157,15 @@ func serveLastIfNone(m *store.Model) {
 
 // endGrantsToModel takes a model's name out of the keys that had it before its dataset was deleted.
 func (s *Service) endGrantsToModel(ctx context.Context, name string, deleted time.Time) error {
+	if err := s.keys.CatchUp(ctx); err != nil {
+		return err
+	}
 	for _, key := range s.keys.List() {
 		// A key that names the dataset has been given the new one, since the deletion took the old one out.
 		if key.Created.After(deleted) || !slices.Contains(key.Models, name) || slices.Contains(key.Datasets, name) {
 			continue
 		}
-		without := func(grant auth.Grant) (auth.Grant, error) { return grant.Without(name), nil }
-		if _, err := s.keys.Edit(ctx, server.ID, key.ID, without); err != nil {
+		if err := s.takeOutOfKey(ctx, server, key.ID, name); err != nil {
 			return err
 		}
 	}

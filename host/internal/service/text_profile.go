@@ -126,7 +126,7 @@ func (s *Service) addWithNewText(
 	if err != nil {
 		return nil, err
 	}
-	who, err := s.requester(job, t.role())
+	who, err := s.requester(ctx, job, t.role())
 	if err != nil {
 		return nil, err
 	}

@@ -123,7 +123,7 @@ func (s *Service) Train(ctx context.Context, who auth.Identity, name string, t T
 	}
 	job, err := s.queue(ctx, who, jobs.Job{Kind: training, Dataset: name, Model: t.Name}, t)
 	if err == nil {
-		s.interruptKeeper(t.Name)
+		s.interruptKeeper(ctx, t.Name)
 	}
 	return job, err
 }
@@ -143,7 +143,7 @@ func (s *Service) checkSettings(ctx context.Context, prefix, kind string, settin
 }
 
 func (s *Service) train(ctx context.Context, job jobs.Record, t Training, progress func(sdk.Progress)) (any, error) {
-	who, err := s.requester(job, t.role())
+	who, err := s.requester(ctx, job, t.role())
 	if err != nil {
 		return nil, err
 	}
@@ -169,11 +169,12 @@ func (s *Service) train(ctx context.Context, job jobs.Record, t Training, progre
 	unusable := s.unusableVersion(ctx, t.Name)
 	decide := func(m *store.Model) (serving, error) { return t.decide(m, unusable), nil }
 	version := newVersion{trainedVersion(t.Name, job.Dataset, seen), trained, decide}
+	version.Job = job.ID
 	if t.TextChange != nil {
 		return s.addWithNewText(ctx, job, t, data, spec, version)
 	}
 	// A key may have expired, or been edited, while the model was trained.
-	if who, err = s.requester(job, t.role()); err != nil {
+	if who, err = s.requester(ctx, job, t.role()); err != nil {
 		return nil, err
 	}
 	added, err := s.addVersion(ctx, who, version)
@@ -210,7 +211,7 @@ func (s *Service) Evaluate(ctx context.Context, who auth.Identity, name string, 
 }
 
 func (s *Service) evaluate(ctx context.Context, job jobs.Record, spec evaluate.Spec, progress func(sdk.Progress)) (any, error) {
-	who, err := s.requester(job, auth.Write)
+	who, err := s.requester(ctx, job, auth.Write)
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,9 @@ func (s *Service) KeepCurrent(upkeep Upkeep) error {
 		return nil
 	}
 	names, err := s.store.DatasetNames(s.lifetime)
+	s.mu.Lock()
 	s.upkeep = &upkeep
+	s.mu.Unlock()
 	for _, name := range names {
 		s.startKeeper(name)
 	}
@@ -54,7 +56,7 @@ func (s *Service) startKeeper(name string) {
 		wake: make(chan struct{}, 1), hurry: make(chan struct{}, 1), nextRound: make(chan struct{}),
 	}
 	s.keepers[name] = k
-	s.background.Go(func() { k.run(ctx) })
+	s.inGoroutine(func() { k.run(ctx) })
 }
 
 func (s *Service) stopKeeper(name string) {
@@ -72,8 +74,13 @@ func (s *Service) wakeKeeper(name string) {
 	}
 }
 
-// interruptKeeper stops an automatic training. It starts again later if it is still due.
-func (s *Service) interruptKeeper(name string) {
+// interruptKeeper stops an automatic training, on whichever server. It starts again later if it is still due.
+func (s *Service) interruptKeeper(ctx context.Context, name string) {
+	s.interruptOwnKeeper(name)
+	s.tellPeers(ctx, interruptions, name)
+}
+
+func (s *Service) interruptOwnKeeper(name string) {
 	if k := s.keeperOf(name); k != nil {
 		k.report(func() {
 			if k.cancel != nil {
@@ -159,7 +166,10 @@ func (s *Service) planFor(ctx context.Context, name string) (plan upkeepPlan, er
 
 // awaitFirstModel returns a dataset's own model, once its first training has ended.
 func (s *Service) awaitFirstModel(ctx context.Context, who auth.Identity, name string) (*Served, error) {
-	const look = 20 * time.Millisecond
+	look := 20 * time.Millisecond
+	if s.peers.IsShared() {
+		look = 200 * time.Millisecond // Each look is several queries.
+	}
 	k := s.keeperOf(name)
 	if k == nil || !s.upkeep.Train {
 		return nil, store.NoModel(name)
@@ -171,7 +181,7 @@ func (s *Service) awaitFirstModel(ctx context.Context, who auth.Identity, name s
 		case <-roundEnded:
 			roundEnded = nil
 		case <-time.After(look):
-			isOver = roundEnded == nil && !s.hasRequestedTraining(name)
+			isOver = roundEnded == nil && !s.hasRequestedTraining(ctx, name)
 		case <-timeout:
 			return nil, message.Busy("model_in_training",
 				"the first model of {dataset:q} is still being trained; ask again shortly", name)

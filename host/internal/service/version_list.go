@@ -6,6 +6,7 @@ import (
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/metrics"
+	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/store"
 )
 
@@ -57,14 +58,19 @@ func (s *Service) describeOldVersions(ctx context.Context, m store.Model) error 
 	if !slices.ContainsFunc(m.Versions, isBare) {
 		return nil
 	}
-	for i, version := range m.Versions {
+	cards := map[string]*model.Card{} // By the file's checksum.
+	for _, version := range m.Versions {
 		// A damaged file is reported to whoever asks for that version.
-		if served, err := s.stored(ctx, m.Name, version.Number); err == nil {
-			copyFromCard(&m.Versions[i], &served.Model.Card)
+		if served, err := s.decode(ctx, version); err == nil {
+			cards[version.Blob] = new(served.Model.Card)
 		}
 	}
 	return s.store.EditModel(ctx, m.Name, func(e *store.ModelEdit) error {
-		e.Versions = m.Versions
+		for i, version := range e.Versions {
+			if card := cards[version.Blob]; card != nil {
+				copyFromCard(&e.Versions[i], card)
+			}
+		}
 		return nil
 	})
 }

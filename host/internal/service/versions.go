@@ -102,7 +102,7 @@ func (s *Service) addVersion(ctx context.Context, who auth.Identity, v newVersio
 	} else if added, err = s.storeVersion(ctx, who, v); err != nil {
 		return added, fmt.Errorf("storing model %s: %w", v.Name, err)
 	}
-	if added.Current {
+	if added.Current && added.Blob == v.Blob {
 		served := s.newServed(added.Version, v.model)
 		served.snapshot.Store(snapshot)
 		s.serve(served)
@@ -120,6 +120,12 @@ func copyFromCard(version *store.Version, card *model.Card) {
 
 func (s *Service) storeVersion(ctx context.Context, who auth.Identity, v newVersion) (added addedVersion, err error) {
 	err = s.store.EditModel(ctx, v.Name, func(e *store.ModelEdit) error {
+		isOfSameJob := func(earlier store.Version) bool { return v.Job != 0 && earlier.Job == v.Job }
+		if i := slices.IndexFunc(e.Versions, isOfSameJob); i >= 0 { // Its server died just after storing it.
+			added.isNew = true
+			added.Version, err = e.Version(e.Versions[i].Number)
+			return err
+		}
 		decision, err := v.decide(&e.Model)
 		if err != nil {
 			return err

@@ -15,8 +15,8 @@ import (
 // view is a model with the newcomers of a dataset taken in, as they were at one revision.
 type view struct {
 	*model.Snapshot
-	revision uint64
-	warnings []message.Message
+	revision, bankRevision uint64
+	warnings               []message.Message
 	// followsAnswers means that the dataset has exercises which were not fitted, so that answers can change the view.
 	followsAnswers bool
 	made           time.Time
@@ -44,8 +44,8 @@ type viewData struct {
 	// retagged lists the exercises that are taken as newcomers, because their tags have changed since training.
 	retagged []string
 	// isOwn means that the version was made for this dataset.
-	isOwn    bool
-	revision uint64
+	isOwn                  bool
+	revision, bankRevision uint64
 }
 
 // readViewData returns only the revision if that is still since.
@@ -55,6 +55,7 @@ func (l *live) readViewData(ctx context.Context, trained *model.Snapshot, since 
 		if data.revision = r.Info().Revision; data.revision == since {
 			return nil
 		}
+		data.bankRevision = r.Info().BankRevision
 		data.bank, data.isOwn = r.Bank(), l.served.isFor(l.dataset)
 		if data.isOwn && !l.asTrained && trained.TakesExercises() {
 			data.retagged = l.served.Model.EditsIn(data.bank).Retagged
@@ -69,7 +70,7 @@ func (l *live) readViewData(ctx context.Context, trained *model.Snapshot, since 
 
 // newView takes in the newcomers of a dataset.
 func newView(ctx context.Context, trained *model.Snapshot, data viewData) (_ *view, err error) {
-	v := &view{revision: data.revision}
+	v := &view{revision: data.revision, bankRevision: data.bankRevision}
 	if len(data.retagged) > 0 {
 		if trained, err = trained.Forget(ctx, data.retagged); err != nil {
 			return nil, err

@@ -97,6 +97,8 @@ type Version struct {
 
 // Upkeep is what the server notes of a version in order to look after it. Clients do not see it.
 type Upkeep struct {
+	// Job is the training that stored it, if one did. A job that is run again stores no second version.
+	Job int `json:"job,omitzero" hidden:"true"`
 	// Unpinned lets an automatic version take its place. It is this way round so that a version of format 1 is pinned.
 	Unpinned bool `json:"unpinned,omitzero" hidden:"true"`
 	// Seen is how far the dataset had come when the version was trained, or first met it.

@@ -2,6 +2,7 @@ package storetest
 
 import (
 	"bytes"
+	"errors"
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/jobs"
@@ -50,11 +51,28 @@ func testKeysAndJobs(s *subject) {
 	check(s.store.PutKey(ctx, "admin", auth.Hash{2}, auth.Key{ID: "kept"}))
 	check(s.store.PutKey(ctx, "admin", auth.Hash{2}, auth.Key{ID: "kept", Grant: auth.Grant{Name: "edited"}}))
 	check(s.store.RemoveKey(ctx, "admin", auth.Hash{1}))
-	check(s.store.PutJob(ctx, "admin", jobs.Record{Job: jobs.Job{ID: 1}}, 0))
-	check(s.store.PutJob(ctx, "", jobs.Record{Job: jobs.Job{ID: 2}, Request: []byte(`"request"`)}, 1))
+	putJob := func(by string, id int, state jobs.State) (before jobs.Edit) {
+		const keep = 2
+		check(s.store.EditJobs(ctx, keep, func(e *jobs.Edit) error {
+			before = *e
+			e.Put(by, jobs.Record{Job: jobs.Job{ID: id, State: state}, Request: []byte(`"request"`)})
+			return nil
+		}))
+		return before
+	}
+	s.want("0", putJob("admin", 1, jobs.Queued).LastID)
+	putJob("", 2, jobs.Queued)
+	putJob("", 2, jobs.Failed)
+	before := putJob("", 3, jobs.Running)
+	s.want("2 1", before.LastID, len(before.Waiting))
 	s.restart()
 	keys, records := must(s.store.Keys(ctx)), must(s.store.Jobs(ctx))
-	s.want(`1 edited 1 "request"`, len(keys), keys[auth.Hash{2}].Name, len(records), string(records[0].Request))
+	s.want(`1 edited 2 "request"`, len(keys), keys[auth.Hash{2}].Name, len(records), string(records[0].Request))
+	_, forgotten := s.store.Job(ctx, 2)
+	s.want("true running", errors.Is(forgotten, jobs.ErrNoJob), must(s.store.Job(ctx, 3)).State)
+	putJob("", 1, jobs.Succeeded)
+	waiting := must(s.store.WaitingJobs(ctx))
+	s.want("1 3", len(waiting), waiting[0].ID)
 	var actions []string
 	for _, event := range must(s.store.Events(ctx, 0, 10)) {
 		actions = append(actions, event.Action)
