@@ -128,7 +128,11 @@ func (s *Service) endStudentsAccess(
 	isPicked := func(grant auth.Grant) bool {
 		return grant.Role == auth.Student && slices.Contains(grant.Datasets, name) && picks(grant.Student)
 	}
-	for _, key := range s.keys.List() {
+	keys, err := s.Keys(ctx)
+	if err != nil {
+		return err
+	}
+	for _, key := range keys {
 		if !isPicked(key.Grant) {
 			continue
 		}
