@@ -20,7 +20,8 @@ func (r *reader) readAnswers() error {
 	for _, s := range r.withRole(answersRole) {
 		name, err := r.layoutOf(s)
 		if other, ok := errors.AsType[notAnswers](err); ok {
-			if err = other.error; !s.needed {
+			err = other.error
+			if !s.needed {
 				r.skip(err)
 				continue
 			}
@@ -30,11 +31,12 @@ func (r *reader) readAnswers() error {
 		}
 		switch {
 		case errors.Is(err, errNoMarks):
-			unmarked = append(unmarked, atRow(s.path, 0, err))
+			err = atRow(s.path, 0, err)
 			if s.needed {
-				return atRow(s.path, 0, err)
+				return err
 			}
-			r.skip(atRow(s.path, 0, err))
+			unmarked = append(unmarked, err)
+			r.skip(err)
 		case err != nil:
 			return err
 		default:

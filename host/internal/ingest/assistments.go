@@ -43,12 +43,11 @@ func (r *reader) readAssistments(s *sheet) error {
 	}
 	// The names are decoded here, as ASSISTments does not write UTF-8. Every other cell that is read is a number.
 	namesAt := h.positions[logSkillNames]
-	h.positions[logSkillNames], h.claimed = -1, []int{namesAt}
-	var (
-		answers        []loggedAnswer
-		times          = r.newTimeParser(s, &h, logTime)
-		blank, noSkill int
-	)
+	h.positions[logSkillNames] = -1
+	h.claimed = []int{namesAt}
+	times := r.newTimeParser(s, &h, logTime)
+	var answers []loggedAnswer
+	var blank, noSkill int
 	err = r.readRows(s, h, func(row *table) (err error) {
 		if isSummaryOfLog(row) {
 			blank++
@@ -84,18 +83,7 @@ func (r *reader) readAssistments(s *sheet) error {
 	if err != nil {
 		return err
 	}
-	slices.SortFunc(answers, func(a, b loggedAnswer) int {
-		if a.order != b.order {
-			return cmp.Compare(a.order, b.order)
-		}
-		return cmp.Or(cmp.Compare(a.student, b.student), cmp.Compare(a.exercise, b.exercise),
-			cmp.Compare(a.score.share, b.score.share))
-	})
-	distinct := slices.Compact(answers)
-	if repeats := len(answers) - len(distinct); repeats > 0 {
-		r.note(s.path, "order_id_repeated", "rows that repeat an order_id, counted as the same answer: {count}",
-			repeats)
-	}
+	distinct := r.inOrderOnce(s, answers)
 	if noSkill > 0 {
 		r.note(s.path, "rows_without_skill", "rows with no skill, kept as answers that tag nothing: {count}", noSkill)
 	}
@@ -108,6 +96,23 @@ func (r *reader) readAssistments(s *sheet) error {
 		}
 	}
 	return nil
+}
+
+// inOrderOnce sorts a log's answers, and keeps one of the rows that an answer with several skills has.
+func (r *reader) inOrderOnce(s *sheet, answers []loggedAnswer) []loggedAnswer {
+	slices.SortFunc(answers, func(a, b loggedAnswer) int {
+		if a.order != b.order {
+			return cmp.Compare(a.order, b.order)
+		}
+		return cmp.Or(cmp.Compare(a.student, b.student), cmp.Compare(a.exercise, b.exercise),
+			cmp.Compare(a.score.share, b.score.share))
+	})
+	distinct := slices.Compact(answers)
+	if repeats := len(answers) - len(distinct); repeats > 0 {
+		r.note(s.path, "order_id_repeated", "rows that repeat an order_id, counted as the same answer: {count}",
+			repeats)
+	}
+	return distinct
 }
 
 // skillsOf returns a row's skills, and keeps the first name of each where it is plain which is whose.

@@ -104,7 +104,8 @@ func (r *reader) readBlackboard(s *sheet) error {
 // widen gives a row a blank for each column that it lacks.
 func widen(row *dataset.Row, width int) {
 	for len(row.Scores) < width {
-		row.Scores, row.Choices = append(row.Scores, dataset.Blank), append(row.Choices, "")
+		row.Scores = append(row.Scores, dataset.Blank)
+		row.Choices = append(row.Choices, "")
 	}
 }
 
@@ -116,13 +117,16 @@ func (b *blackboardReader) readRow(row *table) error {
 	if err != nil {
 		return err
 	}
-	who, number := [3]string{person.ID, person.Email, person.Name}, row.at(b.answers[0].number)
+	who := [3]string{person.ID, person.Email, person.Name}
+	number := cmp.Or(row.at(b.answers[0].number), row.at(b.answers[0].question))
+	isWholeAttempt := len(b.answers) > 1
 	attempt := b.latest[who]
-	if attempt == nil || len(b.answers) > 1 || attempt.numbers[cmp.Or(number, row.at(b.answers[0].question))] {
+	if attempt == nil || isWholeAttempt || attempt.numbers[number] {
 		attempt = &blackboardAttempt{row: len(b.result.Rows), numbers: map[string]bool{}, headings: wordedHeadings{}}
-		b.latest[who], b.result.Rows = attempt, append(b.result.Rows, person)
+		b.latest[who] = attempt
+		b.result.Rows = append(b.result.Rows, person)
 	}
-	attempt.numbers[b.shared(cmp.Or(number, row.at(b.answers[0].question)))] = true
+	attempt.numbers[b.shared(number)] = true
 	for _, places := range b.answers {
 		if err := b.readAnswer(row, places, attempt); err != nil {
 			return err
@@ -161,7 +165,8 @@ func (b *blackboardReader) readAnswer(row *table, places answerPlaces, attempt *
 		index = len(b.result.Columns)
 		question.Heading, question.Text = strings.Clone(question.Heading), strings.Clone(wording)
 		question.MaxScore = float32(outOf)
-		b.columnOf[question.Heading], b.result.Columns = index, append(b.result.Columns, question.Column)
+		b.columnOf[question.Heading] = index
+		b.result.Columns = append(b.result.Columns, question.Column)
 	}
 	manual, status := row.at(places.manual), row.at(places.status)
 	cell := cmp.Or(manual, row.at(places.auto))
@@ -179,7 +184,8 @@ func (b *blackboardReader) readAnswer(row *table, places answerPlaces, attempt *
 		b.capped++
 	}
 	kept := &b.result.Rows[attempt.row]
-	if b.room -= max(0, index+1-len(kept.Scores)); b.room < 0 {
+	b.room -= max(0, index+1-len(kept.Scores))
+	if b.room < 0 {
 		return errTooSparse
 	}
 	widen(kept, index+1)

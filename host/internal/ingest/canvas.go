@@ -51,7 +51,9 @@ func (r *reader) canvasGrid(s *sheet) (*grid, error) {
 		// A block of text, or a question that is worth nothing, has no marks.
 		if isFullMarks(outOf) {
 			column := newColumn(parts[1], position+1)
-			column.IsID, column.Spellings, column.Text = true, []string{name}, parts[2]
+			column.IsID = true
+			column.Spellings = []string{name}
+			column.Text = parts[2]
 			column.outOf, column.choiceAt = outOf, position
 			r.addColumn(g, column)
 		}
@@ -89,7 +91,7 @@ func (r *reader) findUnmarkedEssays(s *sheet, g *grid, questions []int) error {
 	}
 	all := make([]zeros, len(g.columns))
 	surplus := map[int]int{}
-	g.survey(s, func(row *table) {
+	g.visitStudents(s, func(row *table) {
 		correct, _ := asNumber(row.at(correctAt))
 		for _, position := range questions {
 			points, _ := asNumber(row.at(position + 1))

@@ -21,7 +21,8 @@ func (r *reader) newQuizzesGrid(s *sheet) (*grid, error) {
 		return nil, atRow(s.path, 0, errNotLayout("ItemID, ItemType and EarnedPoints"))
 	}
 	g := r.platformGrid(row.upTo(indexOf(row.cells, "itemid")), gridSchema)
-	g.header.topRow, g.header.width, g.groupSeparator = row, len(row.cells), ","
+	g.header.topRow, g.header.width = row, len(row.cells)
+	g.groupSeparator = ","
 	if !g.namesStudents() {
 		return nil, atRow(s.path, row.line, errNoStudentColumn(row.cells))
 	}
@@ -36,8 +37,9 @@ func (r *reader) newQuizzesGrid(s *sheet) (*grid, error) {
 	}
 	var possible float64
 	var mixed error
-	possibleAt, isDrawn := indexOf(row.cells, "pointspossible"), false
-	g.survey(s, func(row *table) {
+	var isDrawn bool
+	possibleAt := indexOf(row.cells, "pointspossible")
+	g.visitStudents(s, func(row *table) {
 		possible, _ = asNumber(row.at(possibleAt))
 		for _, position := range items {
 			switch id := row.at(position); {
@@ -63,7 +65,9 @@ func (r *reader) newQuizzesGrid(s *sheet) (*grid, error) {
 			continue
 		}
 		column := newColumn(ids[position], position+pointsAfterID)
-		column.IsID, column.Text, column.choiceAt = true, row.cells[position+wordingAfterID], position+wordingAfterID
+		column.IsID = true
+		column.choiceAt = position + wordingAfterID
+		column.Text = row.cells[column.choiceAt]
 		column.Spellings = []string{column.Text}
 		r.addColumn(g, column)
 	}

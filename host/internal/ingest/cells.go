@@ -104,7 +104,8 @@ func asDecimal(cell string) (float64, bool) {
 	}
 	part, places := leadingDigits(cell[length+1:])
 	scale := math.Pow10(places)
-	return (float64(whole)*scale + float64(part)) / scale, cell[length] == '.' && length+1+places == len(cell)
+	isAllRead := cell[length] == '.' && length+1+places == len(cell)
+	return (float64(whole)*scale + float64(part)) / scale, isAllRead
 }
 
 // leadingDigits returns the number that text starts with, and its length.
@@ -115,7 +116,7 @@ func leadingDigits(text string) (number int64, length int) {
 	return number, length
 }
 
-func isDigit(char byte) bool { return char-'0' <= 9 }
+func isDigit(char byte) bool { return '0' <= char && char <= '9' }
 
 // parseSerial reads an id in a layout that numbers them, in any notation: 35, 35.0 or 3.5e+01.
 func parseSerial(column, cell string, delimiter rune) (string, error) {

@@ -62,16 +62,22 @@ func (p *timeParser) parseClock(clock string) (hourStart, error) {
 // cutMinutes reads :MM, :MM:SS or :MM:SS.fraction as milliseconds, and returns what follows.
 func cutMinutes(text string) (milliseconds int64, suffix string, ok bool) {
 	minutes, length := leadingDigits(text[1:])
-	if suffix = text[1+length:]; length != 2 || minutes > 59 || !strings.HasPrefix(suffix, ":") {
-		return minutes * 60e3, suffix, length == 2 && minutes <= 59
+	suffix = text[1+length:]
+	ok = length == 2 && minutes <= 59
+	if !ok || !strings.HasPrefix(suffix, ":") {
+		return minutes * 60e3, suffix, ok
 	}
 	seconds, length := leadingDigits(suffix[1:])
-	milliseconds, suffix, ok = (minutes*60+seconds)*1e3, suffix[1+length:], length == 2 && seconds <= 60
+	suffix = suffix[1+length:]
+	ok = length == 2 && seconds <= 60
+	milliseconds = (minutes*60 + seconds) * 1e3
 	if len(suffix) > 1 && (suffix[0] == '.' || suffix[0] == ',') {
 		_, length = leadingDigits(suffix[1:])
 		// The fourth place is enough to round by.
 		fraction, places := leadingDigits(suffix[1 : 1+min(length, 4)])
-		milliseconds, suffix = milliseconds+(fraction*int64(math.Pow10(4-places))+5)/10, suffix[1+length:]
+		tenThousandths := fraction * int64(math.Pow10(4-places))
+		milliseconds += (tenThousandths + 5) / 10
+		suffix = suffix[1+length:]
 	}
 	return milliseconds, suffix, ok
 }
@@ -85,16 +91,20 @@ func placeHour(hour int, suffix string) (hourStart, error) {
 	if parts == nil {
 		return hourStart{}, errTimeForm
 	}
-	half, sign := parts[1], parts[3]
-	zone, isKnown := zoneHours[parts[2]]
+	half, name, sign := parts[1], parts[2], parts[3]
+	zone, isKnown := zoneHours[name]
 	hoursAhead, _ := strconv.Atoi(parts[4])
 	minutesAhead, _ := strconv.Atoi(parts[5])
-	isVague := !isKnown && sign == "" && len(parts[2]) >= 3 && len(parts[2]) <= 4 && strings.HasSuffix(parts[2], "T")
+	looksLikeZone := len(name) >= 3 && len(name) <= 4 && strings.HasSuffix(name, "T")
+	isVague := !isKnown && sign == "" && looksLikeZone
 	if !isKnown && !isVague || half != "" && hour > 12 || hoursAhead > 23 {
 		return hourStart{}, errTimeForm
 	}
-	if half != "" {
-		hour = hour%12 + 12*strings.Count(half, "P")
+	switch half {
+	case "A":
+		hour %= 12
+	case "P":
+		hour = hour%12 + 12
 	}
 	ahead := hoursAhead*60 + minutesAhead
 	if sign == "-" {
@@ -102,7 +112,7 @@ func placeHour(hour int, suffix string) (hourStart, error) {
 	}
 	return hourStart{
 		milliseconds: int64((hour-zone)*60-ahead) * 60e3,
-		isLocal:      isVague || parts[2]+sign == "",
+		isLocal:      isVague || name+sign == "",
 		isVague:      isVague,
 	}, nil
 }

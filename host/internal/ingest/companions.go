@@ -13,7 +13,8 @@ var (
 	marksCompanion     = named("score", "points mark marks correct earned")
 	fullMarksCompanion = named("max", "maxscore maxpoints maxmarks maximum outof possible pointspossible")
 	answerCompanion    = named("answer", "response choice")
-	otherCompanion     = named("time", "submissiontime seconds duration rt feedback comment comments notes key confidence")
+	otherCompanion     = named("time",
+		"submissiontime seconds duration rt feedback comment comments notes key confidence")
 )
 
 // companions holds the places of one question's columns, or -1.
@@ -32,14 +33,15 @@ func (b *gradebook) findCompanions() map[int]*companions {
 		if parts := companionHeading.FindStringSubmatch(heading); parts != nil {
 			label, kind = parts[1], parts[2]
 		}
-		if !questionLabel.MatchString(label) || b.isTaken(position) ||
-			kind != "" && !marksCompanion.goesBy(kind) && b.isDescribed(heading) {
+		isOwnExercise := kind != "" && !marksCompanion.goesBy(kind) && b.isDescribed(heading)
+		if !questionLabel.MatchString(label) || b.isTaken(position) || isOwnExercise {
 			continue
 		}
 		question := byLabel[bare(label)]
 		if question == nil {
 			question = &companions{bare: -1, marks: -1, fullMarks: -1, answer: -1}
-			byLabel[bare(label)], questions = question, append(questions, question)
+			byLabel[bare(label)] = question
+			questions = append(questions, question)
 		}
 		question.add(position, kind)
 	}
@@ -51,11 +53,11 @@ func (b *gradebook) findCompanions() map[int]*companions {
 		} else if question.answer < 0 {
 			question.answer = question.bare
 		}
-		places := slices.DeleteFunc(append(question.others, question.fullMarks, question.answer), func(place int) bool {
-			return place < 0
-		})
+		places := slices.Concat(question.others, []int{question.fullMarks, question.answer})
+		places = slices.DeleteFunc(places, func(place int) bool { return place < 0 })
 		if question.marks >= 0 && len(places) > 0 {
-			byMarks[question.marks], b.header.claimed = question, append(b.header.claimed, places...)
+			byMarks[question.marks] = question
+			b.header.claimed = append(b.header.claimed, places...)
 		}
 	}
 	return byMarks

@@ -105,10 +105,9 @@ func (c *conceptLists) unnamed() []string {
 
 func (c *conceptLists) check(path string) error {
 	if c.flagsLine > 0 && len(c.firstLine) <= 2 {
-		return atRow(path, c.flagsLine,
-			message.Invalid("concepts", "tags_are_flags", "this is a row of a 0/1 Q-matrix; "+
-				"give each exercise one row, with a concepts cell that names its concepts joined by |, as in "+
-				"fractions|ratio"))
+		return atRow(path, c.flagsLine, message.Invalid("concepts", "tags_are_flags",
+			"this is a row of a 0/1 Q-matrix; give each exercise one row, "+
+				"with a concepts cell that names its concepts joined by |, as in fractions|ratio"))
 	}
 	// The user has said what joins them.
 	if c.separator != "" {
@@ -125,9 +124,8 @@ func (c *conceptLists) check(path string) error {
 	for _, concept := range unnamed {
 		if isBracketed(concept) || areFlags(strings.Fields(concept)) {
 			return atRow(path, c.firstLine[concept], message.Invalid("concepts", "tags_in_brackets",
-				"{concept:q} looks like a list; join the ids with | and nothing else, or name it in {file} if it is "+
-					"one concept",
-				concept, conceptsFile))
+				"{concept:q} looks like a list; join the ids with | and nothing else, "+
+					"or name it in {file} if it is one concept", concept, conceptsFile))
 		}
 		if separator := c.separatorIn(concept, lists); separator != "" {
 			return atRow(path, c.firstLine[concept], errListOfTags(concept, separator))
@@ -169,7 +167,8 @@ func (c *conceptLists) separatorIn(id string, lists map[string]int) string {
 		return len(pieces) > 1 && !slices.ContainsFunc(pieces, func(piece string) bool { return !isWhole(piece) })
 	}
 	isElsewhere := func(piece string) bool { return standsAlone(piece) || lists[piece] > 1 }
-	if pieces := piecesOf(id, ",;"); areNumbers(pieces) || len(pieces) > 1 && slices.ContainsFunc(pieces, isElsewhere) {
+	pieces := piecesOf(id, ",;")
+	if areNumbers(pieces) || len(pieces) > 1 && slices.ContainsFunc(pieces, isElsewhere) {
 		first := strings.IndexAny(id, ",;")
 		return id[first : first+1]
 	}

@@ -45,14 +45,16 @@ func (r *reader) readDataShop(s *sheet) error {
 	}
 	// DataShop does not escape the quotes in what students type.
 	h.hasLooseQuotes = true
-	tags, levels := r.dataShopModel(s, h.cells), []int{h.positions[shopHierarchy]}
+	tags := r.dataShopModel(s, h.cells)
+	levels := []int{h.positions[shopHierarchy]}
 	for position, name := range h.cells {
 		if levelColumn.MatchString(bare(name)) {
 			levels = append(levels, position)
 		}
 	}
 	h.claimed = slices.Concat(tags, levels)
-	times, unscored := r.newTimeParser(s, &h, shopTime), 0
+	times := r.newTimeParser(s, &h, shopTime)
+	unscored := 0
 	zones := map[string]*time.Location{}
 	err = r.readRows(s, h, func(row *table) error {
 		earned, isAttempt := dataShopScore(row)
@@ -129,7 +131,8 @@ func (r *reader) dataShopExercise(row *table, levels, tags []int) (dataset.Exerc
 			parts = append(parts, level)
 		}
 	}
-	id := shortened(strings.Join(append(parts, row.cells[1], row.cells[shopStep]), ":"), dataset.MaxIDBytes/2)
+	parts = append(parts, row.cells[1], row.cells[shopStep])
+	id := shortened(strings.Join(parts, ":"), dataset.MaxIDBytes/2)
 	if tags == nil {
 		return r.answered(id)
 	}

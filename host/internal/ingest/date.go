@@ -37,7 +37,8 @@ func readDate(text string) (d date, ok bool) {
 			if len(d.numbers) == 0 && len(word) == 4 {
 				d.order = yearFirst
 			}
-			d.numbers, d.hasCentury = append(d.numbers, number), d.hasCentury || len(word) == 4
+			d.numbers = append(d.numbers, number)
+			d.hasCentury = d.hasCentury || len(word) == 4
 		case month != 0 && d.month == 0:
 			d.month = month
 		case !isFiller(word):
@@ -94,9 +95,11 @@ func (p *timeParser) parseDay(text string) (int64, error) {
 		n = []int{n[0], int(d.month), n[1]}
 	} else if order != yearFirst {
 		if p.order == "" && p.sheet != nil && !p.searched {
-			p.order, p.searched = p.findOrder(), true
+			p.order = p.findOrder()
+			p.searched = true
 		}
-		switch order = cmp.Or(p.order, d.order); {
+		order = cmp.Or(p.order, d.order)
+		switch {
 		case order == "" && n[0] != n[1]:
 			return 0, errDayOrder
 		case d.order != "" && d.order != order && order != yearFirst:
@@ -122,7 +125,8 @@ func (p *timeParser) parseDay(text string) (int64, error) {
 
 // findOrder looks through the sheet for a date that shows whether days or months come first.
 func (p *timeParser) findOrder() (order string) {
-	errFound, seen := errors.New("found"), map[string]int64{}
+	errFound := errors.New("found")
+	seen := map[string]int64{}
 	_ = p.sheet.scan(*p.header, func(row *table) error {
 		text, _ := splitTime(p.cell(row))
 		_, err := remembered(seen, text, func(text string) (int64, error) {

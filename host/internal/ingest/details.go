@@ -65,8 +65,9 @@ func (r *reader) giveUp(column string, reason error) error {
 }
 
 // add keeps a response with the details in its row.
-func (d *detailReader) add(row *table, student dataset.StudentRef, exercise dataset.ExerciseRef,
-	response *dataset.Response) error {
+func (d *detailReader) add(
+	row *table, student dataset.StudentRef, exercise dataset.ExerciseRef, response *dataset.Response,
+) error {
 	if cell := row.at(d.order); !isMissing(cell) {
 		order, err := parseOrder(cell)
 		if err != nil {
@@ -84,11 +85,13 @@ func (d *detailReader) add(row *table, student dataset.StudentRef, exercise data
 		if err := dataset.CheckID("sitting", cell); err != nil {
 			return d.giveUp("sitting", err)
 		}
-		response.Sitting, d.hasSittings = d.shared(cell), true
+		response.Sitting = d.shared(cell)
+		d.hasSittings = true
 	}
 	if cell := row.at(d.event); cell != "" {
 		isKind := !d.hasIDs && slices.Contains(kindsOfEvent, bare(cell))
-		d.hasKinds, d.hasIDs = d.hasKinds || isKind, !isKind
+		d.hasKinds = d.hasKinds || isKind
+		d.hasIDs = !isKind
 		response.Event = strings.Clone(cell)
 	}
 	err := d.reader.add(student, exercise, response)
@@ -145,8 +148,8 @@ func (r *reader) checkSittings(data *dataset.Dataset) error {
 		response := data.Response(i)
 		if response.Sitting != "" && seen[response.Sitting] {
 			return r.giveUp("sitting", message.Invalid(r.place, "twice_in_sitting",
-				"{student:q} has two answers to {exercise:q} in the sitting {sitting:q}; give a retake a sitting of "+
-					"its own",
+				"{student:q} has two answers to {exercise:q} in the sitting {sitting:q}; "+
+					"give a retake a sitting of its own",
 				response.Student, response.Exercise, response.Sitting))
 		}
 		seen[response.Sitting] = true

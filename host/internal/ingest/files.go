@@ -55,21 +55,12 @@ func (r *reader) addFolder(files fs.FS, dir string) error {
 	if err != nil {
 		return unreadable(filepath.Join(dir, "."), err)
 	}
-	var found []file
-	var pictures []file
+	found, pictures := sortFiles(files, dir, entries)
+	// named says, for each bare name, whether a file of a kind that can be read has it.
 	named := map[string]bool{}
-	for _, entry := range entries {
-		f := file{files, entry.Name(), filepath.Join(dir, entry.Name())}
-		// Systems and spreadsheets leave hidden files and lock files about.
-		isLitter := strings.HasPrefix(f.name, ".") || strings.HasPrefix(f.name, "~$")
-		if !entry.IsDir() && !isLitter && f.hasExtension(pictureExtensions...) {
-			pictures = append(pictures, f)
-		}
-		if !entry.IsDir() && !isLitter &&
-			f.hasExtension(slices.Concat(textExtensions, workbookExtensions, foreignExtensions)...) {
-			found = append(found, f)
-			named[bare(f.stem())] = named[bare(f.stem())] || !f.hasExtension(foreignExtensions...)
-		}
+	for _, f := range found {
+		name := bare(f.stem())
+		named[name] = named[name] || !f.hasExtension(foreignExtensions...)
 	}
 	whole := wholeAnswers(named)
 	if len(pictures) > 0 && whole == "" {
@@ -106,6 +97,24 @@ func (r *reader) addFolder(files fs.FS, dir string) error {
 		}
 	}
 	return nil
+}
+
+// sortFiles picks, from a folder's entries, the files that may hold tables and those that are pictures.
+func sortFiles(files fs.FS, dir string, entries []fs.DirEntry) (tables, pictures []file) {
+	tableExtensions := slices.Concat(textExtensions, workbookExtensions, foreignExtensions)
+	for _, entry := range entries {
+		f := file{files, entry.Name(), filepath.Join(dir, entry.Name())}
+		// Systems and spreadsheets leave hidden files and lock files about.
+		isLitter := strings.HasPrefix(f.name, ".") || strings.HasPrefix(f.name, "~$")
+		switch {
+		case entry.IsDir() || isLitter:
+		case f.hasExtension(pictureExtensions...):
+			pictures = append(pictures, f)
+		case f.hasExtension(tableExtensions...):
+			tables = append(tables, f)
+		}
+	}
+	return tables, pictures
 }
 
 // wholeAnswers returns the name, if a folder has it, under which a layout keeps all of its answers.
@@ -146,7 +155,9 @@ func (r *reader) addFile(f file, needed bool) error {
 			r.note(f.path, "hidden_sheets", "hidden sheets are not read: {names}", listing.Quoted(s.hiddenSheets))
 		}
 		s.needed = needed && len(sheets) == 1
-		if s.role = r.roleOfSheet(s); (s.role != tagsRole || r.QMatrix == "") && (s.role != keyRole || r.Key == "") {
+		s.role = r.roleOfSheet(s)
+		isOverridden := s.role == tagsRole && r.QMatrix != "" || s.role == keyRole && r.Key != ""
+		if !isOverridden {
 			r.sheets = append(r.sheets, s)
 		}
 	}
@@ -200,16 +211,16 @@ func (r *reader) sheetsOf(f file) ([]*sheet, error) {
 	if err != nil {
 		return nil, unreadable(f.path, err)
 	}
-	size, reopen := info.Size(), func() (io.ReadCloser, error) { return f.files.Open(f.name) }
+	size := info.Size()
+	reopen := func() (io.ReadCloser, error) { return f.files.Open(f.name) }
 	if !info.Mode().IsRegular() {
 		// A pipe can be read only once.
 		content, err := io.ReadAll(io.LimitReader(opened, MaxFileBytes+1))
 		if err != nil {
 			return nil, unreadable(f.path, err)
 		}
-		size, reopen = int64(len(content)), func() (io.ReadCloser, error) {
-			return io.NopCloser(bytes.NewReader(content)), nil
-		}
+		size = int64(len(content))
+		reopen = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil }
 	}
 	if size > MaxFileBytes {
 		return nil, message.Invalid(f.path, "file_too_large", "the file is larger than {limit} GiB; split the data",
@@ -219,8 +230,8 @@ func (r *reader) sheetsOf(f file) ([]*sheet, error) {
 	if err != nil {
 		return nil, unreadable(f.path, err)
 	}
-	if kind := http.DetectContentType(start); kind == "application/pdf" || isPicture(kind, start) ||
-		f.hasExtension(pictureExtensions...) {
+	kind := http.DetectContentType(start)
+	if kind == "application/pdf" || isPicture(kind, start) || f.hasExtension(pictureExtensions...) {
 		return nil, atRow(f.path, 0, errPicture)
 	}
 	if bytes.HasPrefix(start, []byte(zipSignature)) {

@@ -137,8 +137,8 @@ func (r *reader) newTotalFinder(g *grid, rows []topRow) *totalFinder {
 		}
 		for i, row := range rows {
 			f.marks[i][c.position] = math.NaN()
-			if read, err := r.readCell(g, &table{header: g.header, record: row.cells}, &column); err == nil &&
-				read.outOf > 0 {
+			read, err := r.readCell(g, &table{header: g.header, record: row.cells}, &column)
+			if err == nil && read.outOf > 0 {
 				f.marks[i][c.position] = read.marks
 				c.highest = max(c.highest, read.marks)
 				c.hasPart = c.hasPart || read.marks != math.Trunc(read.marks)
@@ -193,21 +193,31 @@ const longestPart, widestSearch = 40, 500
 // mostSearched keeps a sheet with thousands of totals from taking time by the square of its width.
 const mostSearched = 4 * widestSearch * widestSearch
 
-func (f *totalFinder) search(index int) (total, bool) {
+// couldBeTotal rules out, before any adding up, a column that only its numbers could show to be a total.
+func (f *totalFinder) couldBeTotal(index int) bool {
 	c, last := f.columns[index], len(f.columns)-1
-	if c.hint == noHint || !c.isTotal {
-		isLikeNeighbour := c.pattern != "" &&
-			(index > 0 && f.columns[index-1].pattern == c.pattern ||
-				index < last && f.columns[index+1].pattern == c.pattern)
-		isRightOrWrong := c.highest <= 1 && c.outOf <= 1 && !c.hasPart
-		if isLikeNeighbour || isRightOrWrong || last > widestSearch && index != 0 && index != last {
-			return total{}, false
-		}
+	if c.hint != noHint && c.isTotal {
+		return true
 	}
-	if f.searched += len(f.columns); f.searched > mostSearched {
+	isLikePrevious := index > 0 && f.columns[index-1].pattern == c.pattern
+	isLikeNext := index < last && f.columns[index+1].pattern == c.pattern
+	isLikeNeighbour := c.pattern != "" && (isLikePrevious || isLikeNext)
+	isRightOrWrong := c.highest <= 1 && c.outOf <= 1 && !c.hasPart
+	isInsideWideSheet := last > widestSearch && index != 0 && index != last
+	return !isLikeNeighbour && !isRightOrWrong && !isInsideWideSheet
+}
+
+// search tries a column as the total of all the questions, at several scales, and then of those next to it.
+func (f *totalFinder) search(index int) (total, bool) {
+	if !f.couldBeTotal(index) {
 		return total{}, false
 	}
-	before, after := f.questions(0, index), f.questions(index+1, last+1)
+	f.searched += len(f.columns)
+	if f.searched > mostSearched {
+		return total{}, false
+	}
+	c := f.columns[index]
+	before, after := f.questions(0, index), f.questions(index+1, len(f.columns))
 	all := slices.Concat(before, after)
 	possible := fullMarksOf(all)
 	scales := []float64{1, c.outOf / possible, 100 / possible, 1 / possible, 1 / float64(len(all))}
@@ -254,6 +264,9 @@ func (f *totalFinder) agreement(t total) (agreeing, rows int) {
 	return agreeing, rows
 }
 
+// mostAgree reports whether four rows in five add up. The rest may be slips.
+func mostAgree(agreeing, rows int) bool { return 5*agreeing >= 4*rows }
+
 // isConvincing reports whether so many rows add up to a column that it cannot be chance.
 func (f *totalFinder) isConvincing(t total, c *candidate, addends []*candidate) bool {
 	possible := t.scale * fullMarksOf(addends)
@@ -262,7 +275,8 @@ func (f *totalFinder) isConvincing(t total, c *candidate, addends []*candidate) 
 	}
 	if c.hint == isTotal || c.hint == isResult {
 		agreeing, rows := f.agreement(t)
-		return rows > 0 && (agreeing == rows || t.scale == 1 && c.hint == isTotal && 5*agreeing >= 4*rows)
+		isPlainSum := t.scale == 1 && c.hint == isTotal
+		return rows > 0 && (agreeing == rows || isPlainSum && mostAgree(agreeing, rows))
 	}
 	if len(addends) < 2 {
 		return false
@@ -276,12 +290,12 @@ func (f *totalFinder) isConvincing(t total, c *candidate, addends []*candidate) 
 			continue
 		}
 		rows++
-		if agrees && (possible >= 10 || roundingOf(at(row.cells, t.position)) < 0.5 ||
-			math.Abs(expected-f.marks[i][t.position]) < tiny) {
+		isExact := math.Abs(expected-f.marks[i][t.position]) < tiny
+		if agrees && (isExact || possible >= 10 || roundingOf(at(row.cells, t.position)) < 0.5) {
 			agreeing++
 		}
 	}
-	return agreeing >= fewestRows(c, addends, t.scale) && 5*agreeing >= 4*rows
+	return agreeing >= fewestRows(c, addends, t.scale) && mostAgree(agreeing, rows)
 }
 
 // fewestRows returns how many rows must add up. It is fewer if the column stands out from the questions in other ways.
@@ -289,11 +303,12 @@ func fewestRows(c *candidate, addends []*candidate, scale float64) int {
 	areNumbered := !slices.ContainsFunc(addends, func(a *candidate) bool {
 		return a.pattern == "" || a.pattern == c.pattern
 	})
+	cannotBeQuestion := c.outOf == 0 && c.highest > 1
+	dwarfsQuestions := c.fullMarks() >= 10 && c.fullMarks() > 2*fullMarksOf(addends)/float64(len(addends))
 	switch {
-	case c.hint != noHint && (c.isTotal || c.hasPart) || c.outOf == 0 && c.highest > 1 && scale == 1:
+	case c.hint != noHint && (c.isTotal || c.hasPart) || cannotBeQuestion && scale == 1:
 		return 1
-	case c.outOf == 0 && c.highest > 1 ||
-		c.fullMarks() >= 10 && c.fullMarks() > 2*fullMarksOf(addends)/float64(len(addends)):
+	case cannotBeQuestion || dwarfsQuestions:
 		return 2
 	case areNumbered && len(addends) > 2:
 		return 2
@@ -343,29 +358,37 @@ func (f *totalFinder) fitLoosely(c *candidate) {
 	if c.outOf > 0 && c.outOf < fullMarksOf(all) && len(f.grid.header.leftOut) == 0 {
 		best.scale = c.outOf / fullMarksOf(all)
 	}
-	withLeftOut, withSlack := newTotal(c, all, 1), newTotal(c, all, 1)
-	withLeftOut.extras = f.grid.header.leftOut
-	withSlack.slack = max(0, c.outOf-fullMarksOf(all))
-	numbered := slices.DeleteFunc(slices.Clone(all), func(c *candidate) bool { return c.pattern == "" })
-	others := []total{withLeftOut, newTotal(c, numbered, 1), newTotal(c, all, 100/fullMarksOf(all)), f.scaled(c, all)}
-	for _, outOf := range roundTotals {
-		others = append(others, newTotal(c, all, outOf/fullMarksOf(all)))
-	}
-	for _, position := range f.grid.header.leftOut {
-		withLeftOut.extras = []int{position}
-		others = append(others, withLeftOut)
-	}
-	for i := range min(len(all), mostSearched/len(all)) {
-		others = append(others, newTotal(c, slices.Delete(slices.Clone(all), i, i+1), 1))
-	}
 	most, _ := f.agreement(best)
-	for _, other := range append(others, withSlack) {
-		if agreeing, rows := f.agreement(other); len(other.addends) > 0 && agreeing > most && 5*agreeing >= 4*rows &&
-			(other.scale == 1 || rows >= 3 || other.scale == 100/fullMarksOf(all)) {
+	for _, other := range f.looseTotals(c, all) {
+		agreeing, rows := f.agreement(other)
+		isScalePlausible := other.scale == 1 || rows >= 3 || other.scale == 100/fullMarksOf(all)
+		if len(other.addends) > 0 && agreeing > most && mostAgree(agreeing, rows) && isScalePlausible {
 			best, most = other, agreeing
 		}
 	}
 	f.grid.totals = append(f.grid.totals, best)
+}
+
+// looseTotals lists the ways in which a column could be the total of some questions, other than as their sum.
+func (f *totalFinder) looseTotals(c *candidate, all []*candidate) []total {
+	withLeftOut := newTotal(c, all, 1)
+	withLeftOut.extras = f.grid.header.leftOut
+	numbered := slices.DeleteFunc(slices.Clone(all), func(c *candidate) bool { return c.pattern == "" })
+	totals := []total{withLeftOut, newTotal(c, numbered, 1), newTotal(c, all, 100/fullMarksOf(all)), f.scaled(c, all)}
+	for _, outOf := range roundTotals {
+		totals = append(totals, newTotal(c, all, outOf/fullMarksOf(all)))
+	}
+	for _, position := range f.grid.header.leftOut {
+		withLeftOut.extras = []int{position}
+		totals = append(totals, withLeftOut)
+	}
+	for i := range min(len(all), mostSearched/len(all)) {
+		allButOne := slices.Delete(slices.Clone(all), i, i+1)
+		totals = append(totals, newTotal(c, allButOne, 1))
+	}
+	withSlack := newTotal(c, all, 1)
+	withSlack.slack = max(0, c.outOf-fullMarksOf(all))
+	return append(totals, withSlack)
 }
 
 // scaled returns the total at the scale that its first rows suggest. It takes three rows to tell a scale from a slip.
@@ -377,7 +400,9 @@ func (f *totalFinder) scaled(c *candidate, addends []*candidate) total {
 		cell := at(row.cells, c.position)
 		number, isStated := numberIn(cell)
 		if sum, _ := made.compare(f.grid, row.cells, f.marks[i]); isStated && sum > 0 {
-			sums, stated, rounding = sums+sum, stated+number, rounding+roundingOf(cell)
+			sums += sum
+			stated += number
+			rounding += roundingOf(cell)
 			rows++
 		}
 	}

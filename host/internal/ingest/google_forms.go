@@ -16,10 +16,8 @@ var googleScore = regexp.MustCompile(`^(--|-?[\d.,]+) / ([\d.,]+)$`)
 // isScoredAt reports whether a question's three columns start at a position. Their suffixes are in the form's language.
 func isScoredAt(cells []string, position int) bool {
 	follows := func(offset int) bool {
-		cell := at(cells, position+offset)
-		return strings.HasSuffix(cell, "]") &&
-			strings.HasPrefix(strings.TrimSpace(strings.TrimPrefix(cell, cells[position])), "[") &&
-			strings.HasPrefix(cell, cells[position])
+		suffix, hasQuestion := strings.CutPrefix(at(cells, position+offset), cells[position])
+		return hasQuestion && strings.HasPrefix(strings.TrimSpace(suffix), "[") && strings.HasSuffix(suffix, "]")
 	}
 	return follows(1) && (follows(2) || strings.HasSuffix(strings.ToLower(cells[position+1]), "[score]"))
 }
@@ -98,13 +96,15 @@ func (r *reader) googleFormsGrid(s *sheet) (*grid, error) {
 		parts := googleScore.FindStringSubmatch(s.firstBelow(row, position+1))
 		if outOf, _ := asNumber(at(parts, 2)); isFullMarks(outOf) {
 			column := headings.column(row.cells[position], position+1)
-			column.choiceAt, column.outOf, unscored.cells[position] = position, outOf, ""
+			column.choiceAt, column.outOf = position, outOf
+			unscored.cells[position] = ""
 			columns = append(columns, column)
 		}
 		position++
 	}
 	g := r.platformGrid(unscored, gridSchema)
-	g.header.topRow, g.header.width, g.header.claimed = row, len(row.cells), companions
+	g.header.topRow, g.header.width = row, len(row.cells)
+	g.header.claimed = companions
 	if err := r.findFormStudents(s, g); err != nil {
 		return nil, err
 	}
@@ -174,8 +174,10 @@ func (r *reader) responseSheetGrid(s *sheet) (*grid, error) {
 		if name == "" || position == totalAt || b.isTaken(position) {
 			continue
 		}
-		column, key := headings.column(name, position), b.keyFor(position, name)
-		column.choiceAt, column.key, column.outOf = position, key.answers, key.outOf
+		key := b.keyFor(position, name)
+		column := headings.column(name, position)
+		column.choiceAt = position
+		column.key, column.outOf = key.answers, key.outOf
 		if outOf, _ := asNumber(at(b.maxima.cells, position)); isFullMarks(outOf) {
 			column.outOf = outOf
 		}
@@ -185,9 +187,9 @@ func (r *reader) responseSheetGrid(s *sheet) (*grid, error) {
 	if !hasKey && len(b.columns) > 0 {
 		if !r.inferKey(s, b.grid, totalAt) {
 			return nil, atRow(s.path, b.header.line, invalid("response_sheet_needs_key",
-				"this sheet has the answers that were chosen, and no mark for each; download the responses as CSV "+
-					"from the form "+
-					"itself, or add a row labelled KEY with the right answers under the header"))
+				"this sheet has the answers that were chosen, and no mark for each; "+
+					"download the responses as CSV from the form itself, "+
+					"or add a row labelled KEY with the right answers under the header"))
 		}
 		r.note(s.path, "key_inferred", "the answers of the students with full marks were taken as the key")
 	}
@@ -204,7 +206,7 @@ func (r *reader) responseSheetGrid(s *sheet) (*grid, error) {
 // inferKey reports whether the answers of those with full marks, at equal weights, give every student their total.
 func (r *reader) inferKey(s *sheet, g *grid, totalAt int) bool {
 	var possible float64
-	g.survey(s, func(row *table) {
+	g.visitStudents(s, func(row *table) {
 		points, outOf, err := parsePoints(row.at(totalAt), 0, ';')
 		if err != nil || points != outOf || outOf == 0 {
 			return
@@ -213,8 +215,8 @@ func (r *reader) inferKey(s *sheet, g *grid, totalAt int) bool {
 		for i := range g.columns {
 			const mostKept = 20
 			column := &g.columns[i]
-			if answer := asAnswer(row.at(column.position)); !slices.Contains(column.key, answer) &&
-				len(column.key) < mostKept {
+			answer := asAnswer(row.at(column.position))
+			if !slices.Contains(column.key, answer) && len(column.key) < mostKept {
 				column.key = append(column.key, answer)
 			}
 		}
@@ -230,7 +232,7 @@ func (r *reader) inferKey(s *sheet, g *grid, totalAt int) bool {
 	}
 	weight := possible / float64(len(g.columns))
 	fits, below := weight == math.Trunc(weight), 0
-	g.survey(s, func(row *table) {
+	g.visitStudents(s, func(row *table) {
 		points, _ := numberIn(row.at(totalAt))
 		if points < possible {
 			below++

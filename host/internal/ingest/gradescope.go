@@ -60,7 +60,8 @@ func (r *reader) gradescopeGrid(s *sheet) (*grid, error) {
 		if parts := gradescopeQuestion.FindStringSubmatch(name); parts != nil {
 			column := newColumn("Q"+parts[1], position)
 			column.Spellings, column.Text = []string{name, parts[1], parts[2]}, parts[2]
-			if column.outOf, _ = asNumber(parts[3]); isFullMarks(column.outOf) {
+			column.outOf, _ = asNumber(parts[3])
+			if isFullMarks(column.outOf) {
 				r.addColumn(g, column)
 			} else {
 				g.header.leftOut = append(g.header.leftOut, position) // extra credit

@@ -99,8 +99,11 @@ type gridReader struct {
 	// lastOther is the line of the last row that was no student's.
 	lastOther int
 	// room is how many more scores may be kept, as a short row takes as much memory as a full one.
-	room                                                        int
-	marked, absent, blank, capped, others, unfinished, nameless int
+	room int
+	// These count cells,
+	marked, absent, blank, capped int
+	// and these count rows that are left out.
+	others, unfinished, nameless int
 }
 
 // readGrid reads a sheet in a layout with a row for each student.
@@ -186,7 +189,7 @@ func (g *grid) isOther(row *table) (bool, error) {
 func (g *gridReader) readRow(row *table) error {
 	if isOther, err := g.isOther(row); isOther || err != nil {
 		if !slices.Contains(g.described, row.line) {
-			g.others, g.lastOther = g.others+1, row.line
+			g.skipOther(row)
 		}
 		return err
 	}
@@ -199,7 +202,7 @@ func (g *gridReader) readRow(row *table) error {
 	}
 	badMark := g.readMarks(row)
 	if g.isSummaryByMarks(row, badMark) {
-		g.others, g.lastOther = g.others+1, row.line
+		g.skipOther(row)
 		return nil
 	}
 	// Spare rows have a number or a formula, and nothing else. A platform has papers that no one put a name to.
@@ -222,6 +225,12 @@ func (g *gridReader) readRow(row *table) error {
 	}
 	g.above.add(g.columns, g.marks)
 	return g.keepRow(row, g.keepScores())
+}
+
+// skipOther counts a row that is no student's.
+func (g *gridReader) skipOther(row *table) {
+	g.others++
+	g.lastOther = row.line
 }
 
 // readMarks sets marks and scores from a row. If a cell is not a possible mark, it returns a function that says why.
@@ -286,7 +295,9 @@ func (g *gridReader) keepScores() []float32 {
 		}
 	}
 	width := len(g.scores)
-	g.blank, g.absent, g.marked = g.blank+blank, g.absent+absent, g.marked+width-blank-absent
+	g.blank += blank
+	g.absent += absent
+	g.marked += width - blank - absent
 	if len(g.chunk) < width {
 		const mostRows = 1024
 		g.chunk = make([]float32, width*min(1+len(g.result.Rows), mostRows))
@@ -298,7 +309,8 @@ func (g *gridReader) keepScores() []float32 {
 }
 
 func (g *gridReader) keepRow(row *table, scores []float32) error {
-	if g.room -= len(scores); g.room < 0 {
+	g.room -= len(scores)
+	if g.room < 0 {
 		return errTooSparse
 	}
 	kept, err := g.people.row(row)
@@ -353,8 +365,8 @@ func (g *gridReader) finish() error {
 	return g.keepGradebook(g.result)
 }
 
-// survey calls visit at each student's row, before the grid is read. Reading reports any error.
-func (g *grid) survey(s *sheet, visit func(row *table)) {
+// visitStudents calls visit at each student's row, before the grid is read. Reading reports any error.
+func (g *grid) visitStudents(s *sheet, visit func(row *table)) {
 	_ = s.scan(g.header, func(row *table) error {
 		isOther, err := g.isOther(row)
 		if !isOther && err == nil && (g.isUnfinished == nil || !g.isUnfinished(row)) {

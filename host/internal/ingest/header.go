@@ -107,8 +107,9 @@ func (r *reader) findHeader(s *sheet, want schema) (header, error) {
 }
 
 func (h header) betterThan(other header) bool {
-	return cmp.Or(h.matches-other.matches, len(h.cells)-len(other.cells), h.width-other.width) > 0 ||
-		h.matches == other.matches && len(h.cells) == len(other.cells) && h.delimiter == ','
+	isFuller := cmp.Or(h.matches-other.matches, len(h.cells)-len(other.cells), h.width-other.width) > 0
+	isAsFull := h.matches == other.matches && len(h.cells) == len(other.cells)
+	return isFuller || isAsFull && h.delimiter == ','
 }
 
 // match finds a schema's columns in a row: by the user's name for each, by its own, or by an alias.
@@ -131,8 +132,10 @@ func (r *reader) match(row topRow, want schema) header {
 				h.ambiguity = errEitherColumn(name, row.cells[first], row.cells[position])
 				return
 			}
-			h.positions[column], names[position] = position, ""
-			if h.matches++; slices.Contains(names, candidate) {
+			h.positions[column] = position
+			names[position] = ""
+			h.matches++
+			if slices.Contains(names, candidate) {
 				h.ambiguity = errTwoColumns(candidate)
 			}
 			if want.ranked {
@@ -144,10 +147,14 @@ func (r *reader) match(row topRow, want schema) header {
 		take(i, bare(r.Columns[column.name]))
 	}
 	for i, column := range want.columns {
-		if theirs, mapped := r.Columns[column.name]; h.positions[i] < 0 && (!mapped || theirs != "") {
-			if take(i, bare(column.name)); h.positions[i] < 0 {
-				take(i, column.aliases...)
-			}
+		theirs, isMapped := r.Columns[column.name]
+		isUnwanted := isMapped && theirs == ""
+		if h.positions[i] >= 0 || isUnwanted {
+			continue
+		}
+		take(i, bare(column.name))
+		if h.positions[i] < 0 {
+			take(i, column.aliases...)
 		}
 	}
 	return h

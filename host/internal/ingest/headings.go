@@ -26,9 +26,11 @@ var (
 func splitHeading(heading string) (name string, outOf float64, isPlain bool) {
 	var number string
 	if parts := inBrackets.FindStringSubmatch(heading); parts != nil {
-		name, number, isPlain = parts[1], parts[4], parts[3]+parts[5] != ""
-		if !isPlain && (parts[2] == "" && !questionLabel.MatchString(name) ||
-			!startsWithLetter(name) && !partLabel.MatchString(name)) {
+		name, number = parts[1], parts[4]
+		isPlain = parts[3]+parts[5] != ""
+		isRunTogether := parts[2] == "" && !questionLabel.MatchString(name)
+		isName := startsWithLetter(name) || partLabel.MatchString(name)
+		if !isPlain && (isRunTogether || !isName) {
 			return heading, 0, false
 		}
 	} else if parts := afterSlash.FindStringSubmatch(heading); parts != nil {
@@ -64,7 +66,9 @@ func takeMaximaFromHeadings(g *grid, students shape) (split []string) {
 		isUnlikely := !isPlain && outOf >= 5 && rightOrWrong >= 3 && others == 0
 		if outOf > 0 && !isUnlikely {
 			split = append(split, column.Heading)
-			columns[i].Heading, columns[i].Spellings, columns[i].outOf = name, []string{column.Heading}, outOf
+			columns[i].Heading = name
+			columns[i].Spellings = []string{column.Heading}
+			columns[i].outOf = outOf
 		}
 		if names[columns[i].Heading] && hintOf(columns[i].Heading) == noHint {
 			return nil
@@ -91,7 +95,8 @@ type wordedHeadings map[string]int
 func (w wordedHeadings) column(wording string, position int) gridColumn {
 	const longest = 120
 	heading := shortened(cmp.Or(strings.Join(strings.Fields(wording), " "), "Untitled"), longest)
-	if w[heading]++; w[heading] > 1 {
+	w[heading]++
+	if w[heading] > 1 {
 		heading = fmt.Sprintf("%s #%d", heading, w[heading])
 	}
 	column := newColumn(heading, position)

@@ -84,11 +84,12 @@ func OpenPaths(paths []string, options Options) (*Reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	reading.inOrder = !slices.ContainsFunc(paths, func(path string) bool {
-		return slices.ContainsFunc(reading.Sheets, func(s dataset.Sheet) bool {
-			return filepath.Dir(s.Place) == filepath.Clean(path)
-		})
-	})
+	// A path that is a sheet's folder gives its files no order.
+	hasSheets := func(path string) bool {
+		isInside := func(s dataset.Sheet) bool { return filepath.Dir(s.Place) == filepath.Clean(path) }
+		return slices.ContainsFunc(reading.Sheets, isInside)
+	}
+	reading.inOrder = !slices.ContainsFunc(paths, hasSheets)
 	return reading, nil
 }
 

@@ -48,13 +48,17 @@ func (f folder) read(options ingest.Options) (*dataset.Dataset, []string, error)
 
 // forModels returns a dataset without the details of its responses that no model reads.
 func forModels(data *dataset.Dataset) *dataset.Dataset {
-	return &dataset.Dataset{Students: data.Students, Exercises: data.Exercises, Concepts: data.Concepts, Responses: data.Responses}
+	return &dataset.Dataset{
+		Students: data.Students, Exercises: data.Exercises, Concepts: data.Concepts, Responses: data.Responses,
+	}
 }
 
 func TestEveryColumnAndTheWayBack(t *testing.T) {
 	data, notes, err := read(folder{
-		"responses.csv":  "time,student,exercise,score,max_score\n2026-09-14,=s,q2,2.5,4\n,=s,q1,1,\n,t,q1,NA,\n",
-		"exercises.csv":  "exercise,concepts,text,kind,author\nq1,b | a,\"-3 + \"\"x\"\",\nplease\",Objective,x\nq2,a,,subjective,\nq3,,,,\n",
+		"responses.csv": "time,student,exercise,score,max_score\n2026-09-14,=s,q2,2.5,4\n,=s,q1,1,\n,t,q1,NA,\n",
+		"exercises.csv": "exercise,concepts,text,kind,author\n" +
+			"q1,b | a,\"-3 + \"\"x\"\",\nplease\",Objective,x\n" +
+			"q2,a,,subjective,\nq3,,,,\n",
 		"concepts.csv":   "concept,name,parent\na,\"A, mostly\",top\n",
 		"students.csv":   "student,name,groups\nu,'Ula,7B|7A\n",
 		"strategies.csv": "exercise,strategy,concepts\nq2,B,c\nq2,A,a|b\nq1,A,\n",
@@ -70,12 +74,17 @@ func TestEveryColumnAndTheWayBack(t *testing.T) {
 		},
 		Concepts: []dataset.Concept{{ID: "a", Name: "A, mostly", Parent: "top"}, {ID: "b"}, {ID: "c"}, {ID: "top"}},
 		Responses: dataset.Responses{
-			Pairs: sdk.Pairs{Student: []int32{0, 0}, Exercise: []int32{0, 1}}, Score: []float32{1, 0.625}, Time: []int64{0, 1789344000000},
+			Pairs: sdk.Pairs{Student: []int32{0, 0}, Exercise: []int32{0, 1}},
+			Score: []float32{1, 0.625},
+			Time:  []int64{0, 1789344000000},
 			Order: []int32{0, 1},
 		},
 	}
-	if err != nil || !reflect.DeepEqual(forModels(data), want) || data.Response(1).Mark() != 2.5 || !data.Response(1).DateOnly {
+	if err != nil || !reflect.DeepEqual(forModels(data), want) {
 		t.Fatalf("got %+v, %v\nwant %+v", data, err, want)
+	}
+	if dated := data.Response(1); dated.Mark() != 2.5 || !dated.DateOnly {
+		t.Errorf("got %+v, want 2.5 marks on a bare date", dated)
 	}
 	wantNotes := []string{
 		`concepts.csv: parents with no row of their own, taken as further concepts: "top"`,
@@ -110,7 +119,8 @@ func TestWaysOfSavingChangeNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	replace := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(cleanResponses) }
-	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(replace(",", "\t", "\n", "\r\n"))
+	encoder := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
+	utf16, _ := encoder.String(replace(",", "\t", "\n", "\r\n"))
 	for name, text := range map[string]string{
 		"byte-order mark":      "\ufeff" + cleanResponses,
 		"UTF-16 with tabs":     utf16,
@@ -135,7 +145,8 @@ func TestWaysOfSavingChangeNothing(t *testing.T) {
 		"CR after a quoted LF": "\"Autumn\nquiz\"\r" + replace("\n", "\r"),
 		"index column":         ",Max Score,score,exercise,student\n0,2,1,q2,007\n1,1,0,q1,Zoë\n2,3,3,q1,007\n",
 	} {
-		if got, _, err := read(folder{"responses.csv": "absent", "Responses.CSV": text}, ingest.Options{}); err != nil || !reflect.DeepEqual(forModels(got), want) {
+		got, _, err := read(folder{"responses.csv": "absent", "Responses.CSV": text}, ingest.Options{})
+		if err != nil || !reflect.DeepEqual(forModels(got), want) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
 	}
@@ -144,12 +155,15 @@ func TestWaysOfSavingChangeNothing(t *testing.T) {
 func TestTimes(t *testing.T) {
 	text := "student,exercise,score,time\n"
 	forms := []string{
-		"2026-09-14T08:30:00Z", "2026-09-14T10:30:00+02:00", "2026-09-14 08:30", "2026-09-14 03:30:00.000-05", "2026-09-14 08:30:00 UTC",
-		"20260914T083000Z", "1789374600", "1789374600.0", "1789374600000", "1789374600000000000",
-		"46279.3541666667", "14/09/2026 08:30", "14.9.26 8:30:00", "14 September 2026  8:30 AM", `"Monday, September 14th, 2026 at 8:30 a.m."`,
-		"14-Sep-26 08:30", "2026/09/14 2:00:00 PM GMT+5:30", "2026年9月14日 8:30", "Mon Sep 14 08:30:00 UTC 2026", "2026-09-13 22:30 -1000",
+		"2026-09-14T08:30:00Z", "2026-09-14T10:30:00+02:00", "2026-09-14 08:30", "2026-09-14 03:30:00.000-05",
+		"2026-09-14 08:30:00 UTC", "20260914T083000Z",
+		"1789374600", "1789374600.0", "1789374600000", "1789374600000000000", "46279.3541666667",
+		"14/09/2026 08:30", "14.9.26 8:30:00", "14 September 2026  8:30 AM", "14-Sep-26 08:30",
+		`"Monday, September 14th, 2026 at 8:30 a.m."`, "2026年9月14日 8:30",
+		"2026/09/14 2:00:00 PM GMT+5:30", "Mon Sep 14 08:30:00 UTC 2026", "2026-09-13 22:30 -1000",
 		"Mon Sep 14 2026 10:30:00 GMT+0200 (Central European Summer Time)", "2026-09-14 4:30\u202fAM EDT",
-		"2026-09-14 08:29:59.9996", "2026-09-14T08:29:60Z", "2026-09-13 8:30:00 PM -12", "2026-09-14 12:30:00 AM -8", "2026-09-14 12:30 PM +4",
+		"2026-09-14 08:29:59.9996", "2026-09-14T08:29:60Z",
+		"2026-09-13 8:30:00 PM -12", "2026-09-14 12:30:00 AM -8", "2026-09-14 12:30 PM +4",
 	}
 	for i, form := range forms {
 		text += fmt.Sprintf("s%d,q1,1,%s\n", i, form)
@@ -170,7 +184,10 @@ func TestBadInputNamesPlaceAndCause(t *testing.T) {
 		{responses, scores + "s,q1,\n", ": no row has a score"},
 		{responses, "PK\x03\x04\x00", ": this is not an xlsx workbook"},
 		{responses, "\xd0\xcf\x11\xe0\x00", ": this is not a text file"},
-		{responses, "student;exercise;answer\ns;q1;1\n", `, row 1: no column "score" among "student", "exercise", "answer"`},
+		{
+			responses, "student;exercise;answer\ns;q1;1\n",
+			`, row 1: no column "score" among "student", "exercise", "answer"`,
+		},
 		{responses, "s,q1,1\n", `, row 1: no column "student"`},
 		{responses, "student,exercise,score,Score\n", `, row 1: two columns are named "score"`},
 		{responses, "title\n" + scores + "\ns,q1,4\n", ", row 4: score: 4 is not between 0 and 1"},
@@ -178,14 +195,20 @@ func TestBadInputNamesPlaceAndCause(t *testing.T) {
 		{responses, scores + "s,q1,inf\n", `, row 2: score: "inf" is not a number`},
 		{responses, scores + "s,q1,0,5\n", ", row 2: 4 cells under a header of 3"},
 		{responses, scores + "s,q1,1\ns,\"q\x1b\n9\",1\n", `, row 3: unknown exercise "q\x1b\n9"`},
-		{responses, scores + strings.Repeat("s,q1,1\n\n\"a\nb\",q1,\"1\n\"\ns,q1,0\r\n", 9000) + "s,q1,2\n", ", row 54002: score: 2"},
+		{
+			responses, scores + strings.Repeat("s,q1,1\n\n\"a\nb\",q1,\"1\n\"\ns,q1,0\r\n", 9000) + "s,q1,2\n",
+			", row 54002: score: 2",
+		},
 		{responses, scores + ",q1,1\n", ", row 2: student: the id is blank"},
 		{responses, scores + "Zo\xeb,q1,1\n", ", row 2: the text is not UTF-8"},
 		{responses, scores + "\"s,q1,1\nt,q1,1\n", ", row 2: a double quote is stray"},
 		{responses, scores + strings.Repeat("x", 2*ingest.MaxRowBytes), ", row 2: the row is longer than 1 MiB"},
 		{responses, "student,exercise,score,max_score\ns,q1,0,0\n", ", row 2: max_score: 0 is not above 0"},
 		{responses, "student,exercise,score,max_score\ns,q1,1,\"1,000\"\n", ", row 2: max_score: the comma"},
-		{responses, "student,exercise,score,max_score\ns,q1,3,4\nt,q1,1,\n", `, row 3: max_score: exercise "q1" has one in some rows`},
+		{
+			responses, "student,exercise,score,max_score\ns,q1,3,4\nt,q1,1,\n",
+			`, row 3: max_score: exercise "q1" has one in some rows`,
+		},
 		{responses, "student,exercise,score,time\ns,q1,1,01/02/2026\n", `, row 2: time: "01/02/2026"`},
 		{responses, "student,exercise,score,time\ns,q1,1,2026\n", `, row 2: time: "2026"`},
 		{responses, "student,exercise,score,time\ns,q1,1,0001-01-01\n", ", row 2: time: it is before 1970"},
@@ -199,7 +222,9 @@ func TestBadInputNamesPlaceAndCause(t *testing.T) {
 		{"strategies.csv", "exercise,strategy,concepts\nq1,A,x\nq9,A,x\n", `, row 3: unknown exercise "q9"`},
 	} {
 		_, _, err := read(folder{test.file: test.text}, ingest.Options{})
-		if sdk.CodeOf(err) != sdk.CodeInvalid || !strings.HasPrefix(err.Error(), test.file+test.want) || !strings.Contains(err.Error(), "; ") {
+		said := fmt.Sprint(err)
+		hasRemedy := strings.Contains(said, "; ")
+		if sdk.CodeOf(err) != sdk.CodeInvalid || !strings.HasPrefix(said, test.file+test.want) || !hasRemedy {
 			t.Errorf("got %v\nwant %s%s", err, test.file, test.want)
 		}
 	}
@@ -222,16 +247,19 @@ func TestPairsAndTheFileLimit(t *testing.T) {
 	if _, err := ingest.ReadPairs(path, ingest.Format{}); sdk.CodeOf(err) != sdk.CodeInvalid {
 		t.Errorf("a missing file gave %v", err)
 	}
-	if err := os.WriteFile(path, []byte("Exercise;Student;Time\r\nq2;b;\r\n\r\nq1;007;14.09.2026 08:30\r\n"), 0o600); err != nil {
+	const text = "Exercise;Student;Time\r\nq2;b;\r\n\r\nq1;007;14.09.2026 08:30\r\n"
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if pairs, err := ingest.ReadPairs(path, ingest.Format{}); err != nil || !slices.Equal(pairs, []ingest.Pair{{"b", "q2", 0, 2}, {"007", "q1", 1789374600000, 4}}) {
+	pairs, err := ingest.ReadPairs(path, ingest.Format{})
+	if err != nil || !slices.Equal(pairs, []ingest.Pair{{"b", "q2", 0, 2}, {"007", "q1", 1789374600000, 4}}) {
 		t.Errorf("got %v, %v", pairs, err)
 	}
 	if err := os.Truncate(path, ingest.MaxFileBytes+1); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := ingest.ReadPairs(path, ingest.Format{}); err == nil || !strings.Contains(err.Error(), "larger than 4 GiB") {
+	_, err = ingest.ReadPairs(path, ingest.Format{})
+	if err == nil || !strings.Contains(err.Error(), "larger than 4 GiB") {
 		t.Errorf("a huge file gave %v", err)
 	}
 }
@@ -244,7 +272,8 @@ func BenchmarkRead(b *testing.B) {
 	}{{200_000, false}, {10_000_000, false}, {10_000_000, true}} {
 		b.Run(fmt.Sprintf("rows=%d/timed=%t", test.rows, test.timed), func(b *testing.B) {
 			rows := test.rows
-			data, _ := simulate.Generate(simulate.Config{Students: rows / 100, Exercises: 1000, Concepts: 50, Answers: 100})
+			school := simulate.Config{Students: rows / 100, Exercises: 1000, Concepts: 50, Answers: 100}
+			data, _ := simulate.Generate(school)
 			dir := b.TempDir()
 			if err := ingest.WriteFolder(dir, data); err != nil {
 				b.Fatal(err)
@@ -257,7 +286,8 @@ func BenchmarkRead(b *testing.B) {
 				response := data.Response(position)
 				text = fmt.Appendf(text, "\n%s,%s,%g", response.Student, response.Exercise, response.Score)
 				if test.timed {
-					text = time.UnixMilli(1789374600000+3000*int64(position)).UTC().AppendFormat(append(text, ','), time.RFC3339)
+					when := time.UnixMilli(1789374600000 + 3000*int64(position)).UTC()
+					text = when.AppendFormat(append(text, ','), time.RFC3339)
 				}
 			}
 			if err := os.WriteFile(filepath.Join(dir, "responses.csv"), text, 0o600); err != nil {

@@ -49,8 +49,8 @@ func asAnswer(cell string) string {
 		return strconv.FormatFloat(number, 'g', -1, 64)
 	}
 	letters := strings.FieldsFunc(cell, func(r rune) bool { return r == ',' || r == ';' || r == ' ' })
-	if slices.ContainsFunc(letters,
-		func(letter string) bool { return len(letter) > 1 || letter < "a" || letter > "z" }) {
+	isNoLetter := func(letter string) bool { return len(letter) > 1 || letter < "a" || letter > "z" }
+	if slices.ContainsFunc(letters, isNoLetter) {
 		return cell
 	}
 	slices.Sort(letters)
@@ -127,8 +127,8 @@ func asQuestion(heading string) string { return looseID(narrow(heading)) }
 // keyOf returns what a file of right answers has for a question in a sheet. A bare number stands for Q and that number.
 func (r *reader) keyOf(s *sheet, heading string) answerKey {
 	heading = asQuestion(heading)
-	for _, name := range []string{strings.ToLower(s.label) + ":" + heading, heading, strings.TrimPrefix(heading, "q"),
-		"q" + heading} {
+	inThisSheet := strings.ToLower(s.label) + ":" + heading
+	for _, name := range []string{inThisSheet, heading, strings.TrimPrefix(heading, "q"), "q" + heading} {
 		if key, ok := r.keys[name]; ok {
 			return key
 		}

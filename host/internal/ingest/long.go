@@ -71,8 +71,10 @@ func (r *reader) readResponses(s *sheet) error {
 	if err = cmp.Or(r.checkMatrixHasIDs(s), err); err != nil {
 		return err
 	}
-	l.times, l.details = r.newTimeParser(s, &h, longDate, longTime), r.newDetailReader(s, &h)
-	if l.hasTags = r.qMatrix == nil && h.positions[longConcepts] >= 0; l.hasTags {
+	l.times = r.newTimeParser(s, &h, longDate, longTime)
+	l.details = r.newDetailReader(s, &h)
+	l.hasTags = r.qMatrix == nil && h.positions[longConcepts] >= 0
+	if l.hasTags {
 		l.lists = r.newConceptLists(h.nameOf(longConcepts))
 		l.lists.inBrackets = true
 	}
@@ -123,7 +125,8 @@ func (l *longReader) readRow(row *table) error {
 	if err != nil {
 		return err
 	}
-	if l.scored++; l.scored == sureRows {
+	l.scored++
+	if l.scored == sureRows {
 		l.builder.Grow(min(l.sheet.rowsAbout(), dataset.MaxResponses))
 	}
 	response := earned.response(when)
@@ -148,8 +151,8 @@ func (l *longReader) scoreOf(row *table, exercise dataset.ExerciseRef) (earned s
 		return score{share: float32(read.points), outOf: float32(key.outOf)}, read.outOf > 0, err
 	}
 	// Nearly every row of a large log is like this.
-	if isBit := cell == "0" ||
-		cell == "1"; isBit && maximum == "" && len(l.Missing) == 0 && l.maxima.agree(exercise, false) {
+	isBit := cell == "0" || cell == "1"
+	if isBit && maximum == "" && len(l.Missing) == 0 && l.maxima.agree(exercise, false) {
 		return score{share: float32(cell[0] - '0')}, true, nil
 	}
 	if l.isUnanswered(cell, maximum) {

@@ -108,7 +108,7 @@ func (s *spread) add(mark float64) {
 // spreads looks through a sheet at the marks in each column.
 func (r *reader) spreads(s *sheet, g *grid) []spread {
 	spreads := make([]spread, len(g.columns))
-	g.survey(s, func(row *table) {
+	g.visitStudents(s, func(row *table) {
 		for i := range g.columns {
 			if read, err := r.readCell(g, row, &g.columns[i]); err == nil && read.outOf > 0 {
 				spreads[i].add(read.marks)
@@ -141,14 +141,16 @@ func (r *reader) applyFullMarks(s *sheet, g *grid) {
 	}
 }
 
-// inferFullMarks is for an export that does not say what each question is worth. possible is the quiz's full marks, or
-// 0.
+// inferFullMarks is for an export that does not say what each question is worth. possible is the quiz's full marks,
+// or 0 if the export does not say that either.
 //
 // The highest mark is the full marks if the highest marks add up to the quiz's, or if the question is all or nothing.
 // With partial credit it takes two students who reached it, unless no other question could have the rest of the quiz's.
 func (r *reader) inferFullMarks(s *sheet, g *grid, possible float64) error {
 	spreads := r.spreads(s, g)
 	rest := possible
+	// open holds the questions with partial credit, whose highest mark may fall short of full marks, and unearned
+	// those on which nobody scored.
 	var open, unearned []int
 	for i, seen := range spreads {
 		column := &g.columns[i]
@@ -164,9 +166,8 @@ func (r *reader) inferFullMarks(s *sheet, g *grid, possible float64) error {
 		}
 		rest -= column.outOf
 	}
-	isKnown := possible > 0 && len(g.header.leftOut) == 0 && !slices.ContainsFunc(spreads, func(s spread) bool {
-		return s.marks == 0
-	})
+	hasNoMarks := func(seen spread) bool { return seen.marks == 0 }
+	isKnown := possible > 0 && len(g.header.leftOut) == 0 && !slices.ContainsFunc(spreads, hasNoMarks)
 	const nothing = 1e-6
 	switch {
 	case isKnown && rest < nothing:
@@ -181,8 +182,8 @@ func (r *reader) inferFullMarks(s *sheet, g *grid, possible float64) error {
 		}
 	}
 	r.note(s.path, "full_marks_inferred",
-		"the file does not say what each question is worth, so its highest mark was taken as full marks; {option} "+
-			"says otherwise",
+		"the file does not say what each question is worth, so its highest mark was taken as full marks; "+
+			"{option} says otherwise",
 		option("full_marks", "QUESTION=MARKS"))
 	return nil
 }
@@ -247,8 +248,8 @@ func errOutOfRange(points, outOf float64) error {
 	switch {
 	case isLikelyCode(points) && (points != 9 || outOf == 1):
 		return doubt(message.Invalid("score", "mark_may_be_code",
-			"{mark} is not between 0 and {max_score}; if it stands for no answer say so with {option}, and otherwise "+
-				"correct it",
+			"{mark} is not between 0 and {max_score}; "+
+				"if it stands for no answer say so with {option}, and otherwise correct it",
 			code, outOf, option("missing", code)), chooseMissing(code))
 	case points < 0:
 		return message.Invalid("score", "mark_below_zero",

@@ -8,8 +8,10 @@ import (
 
 // The math2015 layout is a grid and a Q-matrix with no headers, and these two sheets, which count from 1.
 var (
-	conceptNamesSchema = schema{columns: []column{named("concept", "no"), named("name", "skillnames skillname")},
-		required: 2}
+	conceptNamesSchema = schema{
+		columns:  []column{named("concept", "no"), named("name", "skillnames skillname")},
+		required: 2,
+	}
 	kindsSchema = schema{columns: []column{named("exercise", "no"), named("kind", "type")}, required: 2}
 )
 

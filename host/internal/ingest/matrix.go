@@ -36,63 +36,19 @@ var matrixSchema = schema{columns: slices.Delete(slices.Clone(exercisesSchema.co
 func (r *reader) readMatrix(s *sheet, shape shape) error {
 	h := r.match(shape.topRow, matrixSchema)
 	h.width = shape.width
-	if flags, others := shape.count(0, isFlag); h.positions[0] < 0 &&
-		(others >= max(1, flags) || shape.hasHeader && isUnnamed(h.cells[0])) {
+	if h.positions[0] < 0 && startsWithIDs(shape, h) {
 		h.positions[0] = 0
 	}
 	m := &matrix{}
-	for position := range h.width {
-		name := at(h.cells, position)
-		if slices.Contains(h.positions, position) ||
-			shape.hasHeader && (name == "" || position == 0 && isUnnamed(name)) {
-			continue
-		}
-		if passed, failed := shape.count(position, isNumber); passed == 0 && failed > 0 {
-			if flags, _ := shape.count(position, isFlag); flags == 0 {
-				continue // a column of remarks
-			}
-		}
-		if !utf8.ValidString(name) {
-			return atRow(s.path, h.line, errNotUTF8)
-		}
-		if h.claimed = append(h.claimed, position); shape.hasHeader {
-			m.concepts = append(m.concepts, name)
-		}
-		m.width++
+	if err := m.claimConceptColumns(&h, shape); err != nil {
+		return atRow(s.path, h.line, err)
 	}
-	if len(sortedSet(m.concepts)) < len(m.concepts) {
-		return atRow(s.path, h.line, invalid("concept_column_twice",
-			"two concepts among {names} have one name; remove or rename one", listing.Quoted(m.concepts)))
-	}
-	err := r.readRows(s, h, func(row *table) (err error) {
+	err := r.readRows(s, h, func(row *table) error {
 		if strings.EqualFold(row.cells[0], "total") {
 			r.note(s.path, "total_row_dropped", "row {row} was dropped as a total", row.line)
 			return nil
 		}
-		read := matrixRow{Exercise: dataset.Exercise{ID: row.cells[0], Text: row.cells[1]}, line: row.line}
-		if read.Subjective, err = isSubjective(row.cells[2]); err != nil {
-			return err
-		}
-		for column, position := range h.claimed {
-			if position >= len(row.record) {
-				break
-			} else if row.record[position] == "0" {
-				continue
-			}
-			cell := strings.TrimSpace(row.record[position])
-			switch set, ok := parseFlag(cell); {
-			case !ok:
-				return invalid("not_a_flag",
-					"{cell:q} is not 0 or 1; write 1 where the exercise tests the concept, or use the columns "+
-						"exercise,concepts", cell)
-			case set:
-				read.ones = append(read.ones, column)
-			}
-		}
-		if m.rows = append(m.rows, read); len(m.rows) > dataset.MaxExercises {
-			return invalid("matrix_too_long", "more than {limit} exercises; split the data", dataset.MaxExercises)
-		}
-		return nil
+		return m.addRow(row)
 	})
 	if err != nil {
 		return err
@@ -102,12 +58,80 @@ func (r *reader) readMatrix(s *sheet, shape shape) error {
 		ids[i] = row.ID
 	}
 	// R and pandas number the rows that have no names.
-	if h.positions[0] < 0 || isUnnamed(h.nameOf(0)) &&
-		(slices.Equal(ids, numbered(len(ids), 1)) || slices.Equal(ids, numbered(len(ids), 0))) {
+	areRowNumbers := slices.Equal(ids, numbered(len(ids), 1)) || slices.Equal(ids, numbered(len(ids), 0))
+	if h.positions[0] < 0 || isUnnamed(h.nameOf(0)) && areRowNumbers {
 		r.unplaced = m
 		return nil
 	}
 	return r.describeMatrix(m, ids, 1)
+}
+
+// startsWithIDs reports whether the first column of a Q-matrix names the exercises, though its heading does not say so.
+func startsWithIDs(shape shape, h header) bool {
+	flags, others := shape.count(0, isFlag)
+	return others >= max(1, flags) || shape.hasHeader && isUnnamed(h.cells[0])
+}
+
+// claimConceptColumns finds the columns that stand for concepts, and adds them to those that the header claims.
+func (m *matrix) claimConceptColumns(h *header, shape shape) error {
+	for position := range h.width {
+		name := at(h.cells, position)
+		lacksName := shape.hasHeader && (name == "" || position == 0 && isUnnamed(name))
+		if slices.Contains(h.positions, position) || lacksName || holdsRemarks(shape, position) {
+			continue
+		}
+		if !utf8.ValidString(name) {
+			return errNotUTF8
+		}
+		h.claimed = append(h.claimed, position)
+		if shape.hasHeader {
+			m.concepts = append(m.concepts, name)
+		}
+		m.width++
+	}
+	if len(sortedSet(m.concepts)) < len(m.concepts) {
+		return invalid("concept_column_twice",
+			"two concepts among {names} have one name; remove or rename one", listing.Quoted(m.concepts))
+	}
+	return nil
+}
+
+// holdsRemarks reports whether a column has text, and nothing that could be a 0 or a 1.
+func holdsRemarks(shape shape, position int) bool {
+	numbers, others := shape.count(position, isNumber)
+	flags, _ := shape.count(position, isFlag)
+	return numbers == 0 && flags == 0 && others > 0
+}
+
+// addRow reads one exercise's row.
+func (m *matrix) addRow(row *table) (err error) {
+	read := matrixRow{Exercise: dataset.Exercise{ID: row.cells[0], Text: row.cells[1]}, line: row.line}
+	if read.Subjective, err = isSubjective(row.cells[2]); err != nil {
+		return err
+	}
+	for column, position := range row.header.claimed {
+		if position >= len(row.record) {
+			break
+		}
+		if row.record[position] == "0" { // nearly every cell
+			continue
+		}
+		cell := strings.TrimSpace(row.record[position])
+		set, ok := parseFlag(cell)
+		if !ok {
+			return invalid("not_a_flag",
+				"{cell:q} is not 0 or 1; "+
+					"write 1 where the exercise tests the concept, or use the columns exercise,concepts", cell)
+		}
+		if set {
+			read.ones = append(read.ones, column)
+		}
+	}
+	m.rows = append(m.rows, read)
+	if len(m.rows) > dataset.MaxExercises {
+		return invalid("matrix_too_long", "more than {limit} exercises; split the data", dataset.MaxExercises)
+	}
+	return nil
 }
 
 // parseFlag reads a cell of a Q-matrix, in which a blank is 0.
@@ -139,10 +163,8 @@ func (r *reader) placeMatrix(exercises []string, first int) error {
 			"it has a column for each of the {count} exercises; {remedy}", len(exercises), transposedRemedy)
 	case len(m.rows) != len(exercises):
 		return message.Invalid(r.qMatrix.path, "matrix_rows_differ",
-			"it has {rows} rows with no ids under the header {header}, for the "+
-				"{count} exercises {exercises}; give it a first column, exercise, or leave out a column of the "+
-				"answers "+
-				"with {option}",
+			"it has {rows} rows with no ids under the header {header}, for the {count} exercises {exercises}; "+
+				"give it a first column, exercise, or leave out a column of the answers with {option}",
 			len(m.rows), listing.Quoted(m.concepts), len(exercises), listing.Quoted(exercises),
 			option("ignore_column", ""))
 	}

@@ -73,7 +73,8 @@ func (r *Reading) decide() (*change.Change, Notes, error) {
 	for _, sheet := range decided.Sheets {
 		notes = append(notes, message.New(
 			"sheet_taken",
-			"{decision}; students: {matched} known, {new} new; marks: {added} added, {changed} changed, {removed} removed",
+			"{decision}; students: {matched} known, {new} new; "+
+				"marks: {added} added, {changed} changed, {removed} removed",
 			sheet.Text,
 			sheet.MatchedStudents,
 			sheet.NewStudents,

@@ -75,7 +75,9 @@ func (r *reader) microsoftFormsGrid(s *sheet) (*grid, error) {
 		restoreChosen(unscored.cells, row.cells, r.Columns)
 	}
 	g := r.platformGrid(unscored, gridSchema.withAliases(gridTime, "completiontime"))
-	g.header.topRow, g.header.width, g.header.claimed, g.noStudent = row, len(row.cells), companions, "anonymous"
+	g.header.topRow, g.header.width = row, len(row.cells)
+	g.header.claimed = companions
+	g.noStudent = "anonymous"
 	if err := r.findFormStudents(s, g); err != nil {
 		return nil, err
 	}
@@ -90,9 +92,10 @@ func (r *reader) microsoftFormsGrid(s *sheet) (*grid, error) {
 			marked = append(marked, column)
 		}
 	}
-	if g.columns = marked; len(marked) == 0 {
+	if len(marked) == 0 {
 		return nil, errNoMarks
 	}
+	g.columns = marked
 	g.addTotal(totalAt, 0)
 	return g, r.inferFullMarks(s, g, 0)
 }

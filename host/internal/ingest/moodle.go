@@ -17,11 +17,11 @@ var (
 	// moodleTotal matches "Grade/10.00". The grades of the quiz's parts are headed in the same way, after it.
 	moodleTotal = regexp.MustCompile(`^[\pL\pM ]*[\pL\pM]/(\d+([.,]\d+)?)$`)
 
-	moodleSchema = gridSchema.
-			withAliases(gridStudent,
-			"emailaddress email emailadresse adressedecourriel direccióndecorreo username idnumber").
-		withAliases(gridTime, "completed startedon started")
+	moodleSchema = gridSchema.withAliases(gridStudent, moodleIDs).withAliases(gridTime, "completed startedon started")
 )
+
+// moodleIDs holds the bare headings of the columns that identify a student, the best first.
+const moodleIDs = "emailaddress email emailadresse adressedecourriel direccióndecorreo username idnumber"
 
 // moodleParts returns the parts of a question's heading. The space before the slash tells it from a part's grade.
 func moodleParts(heading string) []string {
@@ -39,8 +39,11 @@ func isMoodleHeader(cells []string) bool {
 	})
 	return slices.ContainsFunc(cells, func(cell string) bool {
 		parts := moodleParts(cell)
-		if parts == nil || hasTotal || !strings.HasPrefix(cell, "Q. ") {
-			return parts != nil && hasTotal
+		if parts == nil {
+			return false
+		}
+		if hasTotal || !strings.HasPrefix(cell, "Q. ") {
+			return hasTotal
 		}
 		// A quiz can be set to show no decimals, but a teacher might write "Q. 1 /2" too.
 		return strings.ContainsAny(parts[5], ".,") || indexOf(cells, "started", "startedon") >= 0
@@ -79,7 +82,8 @@ func (r *reader) moodleGrid(s *sheet) (*grid, error) {
 		// A question that is worth nothing has no marks.
 		if outOf, err := parseMaximum(parts[5], ';'); err == nil {
 			column := newColumn("Q"+parts[3], position)
-			column.Spellings, column.outOf = []string{parts[1], name, parts[3]}, outOf
+			column.Spellings = []string{parts[1], name, parts[3]}
+			column.outOf = outOf
 			g.rounding = max(g.rounding, roundingOf(parts[5]))
 			r.addColumn(g, column)
 		}

@@ -26,12 +26,15 @@ func TestMoodlesReportsAgreeWithItsDatabase(t *testing.T) {
 		email, attemptState, finished, number, state, fraction := row[0], row[5], row[6], row[8], row[14], row[15]
 		if attemptState == "finished" && state != "needsgrading" {
 			when, _ := time.Parse(time.RFC3339, finished)
-			score, _ := strconv.ParseFloat(fraction, 32) // It is blank for a question that was left out, which counts 0.
+			score, _ := strconv.ParseFloat(fraction, 32) // It is blank for a question left out, which counts 0.
 			want[answer{email, "Q" + number, when.Unix() / 60}] = float32(score)
 		}
 	}
 	for name, zone := range map[string]string{
-		"grades.csv": "", "grades.xlsx": "", "grades-libreoffice.xlsx": "Europe/London", "grades-new-york.csv": "America/New_York",
+		"grades.csv":              "",
+		"grades.xlsx":             "",
+		"grades-libreoffice.xlsx": "Europe/London",
+		"grades-new-york.csv":     "America/New_York",
 	} {
 		reading, err := ingest.OpenPaths([]string{dir + name}, ingest.Options{Format: ingest.Format{TimeZone: zone}})
 		if err != nil {

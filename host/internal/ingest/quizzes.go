@@ -71,7 +71,8 @@ func (r *reader) readQuizzes(data *dataset.Dataset) error {
 		}
 	}
 	if r.strayAliases > 0 {
-		r.note(aliasesFile, "aliases_unused", "rows skipped for naming no student of the other files: {count}", r.strayAliases)
+		r.note(aliasesFile, "aliases_unused",
+			"rows skipped for naming no student of the other files: {count}", r.strayAliases)
 	}
 	return nil
 }
@@ -113,13 +114,8 @@ func (r *reader) readSitting(row *table, quizzes map[string]*dataset.Quiz, seen 
 	case err != nil:
 		return err
 	case quiz == nil:
-		return message.Invalid(
-			"quiz",
-			"quiz_not_listed",
-			"unknown quiz {quiz:q}; add its questions to {file}, or correct the id",
-			row.cells[1],
-			quizzesFile,
-		)
+		return message.Invalid("quiz", "quiz_not_listed",
+			"unknown quiz {quiz:q}; add its questions to {file}, or correct the id", row.cells[1], quizzesFile)
 	case seen[sitting.ID]:
 		return listedTwice("sitting", sitting.ID)
 	}
@@ -149,12 +145,8 @@ func (r *reader) readAlias(row *table, data *dataset.Dataset) error {
 		r.strayAliases++
 	case slices.Contains(data.Students[i].Aliases, alias):
 	case len(data.Students[i].Aliases) == maxAliases:
-		return invalid(
-			"too_many_aliases",
-			"{student:q} has more than {limit} aliases; remove some",
-			row.cells[0],
-			maxAliases,
-		)
+		return invalid("too_many_aliases",
+			"{student:q} has more than {limit} aliases; remove some", row.cells[0], maxAliases)
 	default:
 		data.Students[i].Aliases = append(data.Students[i].Aliases, alias)
 	}

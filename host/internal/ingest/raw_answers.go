@@ -58,7 +58,8 @@ func (b *gradebook) areAnswers(columns []gridColumn) bool {
 		for _, row := range b.shape.body {
 			cell := at(row.cells, column.position)
 			if _, denominator, isFraction := strings.Cut(cell, "/"); isFraction && hasDigit(cell) {
-				denominators[strings.TrimSpace(denominator)], hasFractions = true, true
+				denominators[strings.TrimSpace(denominator)] = true
+				hasFractions = true
 			} else if isPoints(cell) && !hasDigit(cell) {
 				hasWords = true
 			}
@@ -77,9 +78,9 @@ func errAnswersOrMarks(heading string) error {
 	give, wide := option("key", "FILE"), option("layout", wideLayout)
 	return doubt(
 		invalid("answers_or_marks",
-			"{heading:q} seems to hold the answers that were chosen; add a row labelled KEY with the right "+
-				"answers under the header or give them with {key}, or if the cells say who was right, read them with "+
-				"{layout}",
+			"{heading:q} seems to hold the answers that were chosen; "+
+				"add a row labelled KEY with the right answers under the header or give them with {key}, "+
+				"or if the cells say who was right, read them with {layout}",
 			heading, give, wide),
 		chooseKey(), choose(wide, "choice_cells_are_marks", "The cells say who was right"))
 }

@@ -191,7 +191,8 @@ func (r *reader) list(id string) (exercise *dataset.Exercise, again bool, err er
 		return nil, false, err
 	}
 	exercise = &r.exercises[ref]
-	exercise.Undescribed, r.listed[exercise.ID] = false, ref
+	exercise.Undescribed = false
+	r.listed[exercise.ID] = ref
 	r.listedAs[looseID(id)] = exercise.ID
 	return exercise, !isNew, nil
 }

@@ -53,20 +53,20 @@ func (r *reader) roleOfSheet(s *sheet) role {
 	if hasStudentsAcross(s) {
 		return answersRole
 	}
-	h, err := r.findHeader(s,
-		schema{columns: []column{exerciseColumn, studentColumn, scoreColumn, conceptsColumn}, required: 1})
+	want := schema{columns: []column{exerciseColumn, studentColumn, scoreColumn, conceptsColumn}, required: 1}
+	h, err := r.findHeader(s, want)
 	if err != nil {
 		return answersRole
 	}
-	hasStudents := h.positions[1] >= 0 || slices.ContainsFunc(h.cells, func(name string) bool {
-		return bare(name) == "username"
-	})
-	switch hasTags := h.positions[3] >= 0; {
-	case hasStudents:
+	exerciseAt, studentAt, scoreAt, conceptsAt := h.positions[0], h.positions[1], h.positions[2], h.positions[3]
+	isUsername := func(name string) bool { return bare(name) == "username" }
+	hasTags := conceptsAt >= 0
+	switch {
+	case studentAt >= 0 || slices.ContainsFunc(h.cells, isUsername):
 		return answersRole
 	case !hasTags && slices.ContainsFunc(h.cells, keyColumn.goesBy):
 		return keyRole
-	case h.positions[2] < 0 && (hasTags || h.positions[0] == 0 && !s.needed):
+	case scoreAt < 0 && (hasTags || exerciseAt == 0 && !s.needed):
 		return tagsRole
 	default:
 		return answersRole
@@ -103,14 +103,16 @@ type notAnswers struct{ error }
 
 func (r *reader) layoutOf(s *sheet) (string, error) {
 	layout, err := r.recognise(s)
+	_, isOther := errors.AsType[notAnswers](err)
+	mayHaveAnswers := !isOther || s.needed || len(r.withRole(answersRole)) == 1
 	// The user's word holds for every sheet that may have answers.
-	if _, isOther := errors.AsType[notAnswers](err); r.Layout != "" &&
-		(!isOther || s.needed || len(r.withRole(answersRole)) == 1) {
+	if r.Layout != "" && mayHaveAnswers {
 		return r.Layout, nil
 	}
 	return layout, err
 }
 
+// recognise returns the name of a sheet's layout. The error is [notAnswers] if the sheet holds something else.
 func (r *reader) recognise(s *sheet) (string, error) {
 	for _, layout := range layouts() {
 		if layout.matches != nil && layout.matches(r, s) {
@@ -124,30 +126,9 @@ func (r *reader) recognise(s *sheet) (string, error) {
 	shape, isTable := s.shape(r.wideKey())
 	switch {
 	case !isTable:
+		return "", notAnswers{whyNotLong}
 	case shape.hasHeader:
-		// A column of exercises or concepts belongs to a file with a row for each answer, or to results.
-		if long.positions[1] >= 0 || long.positions[longConcepts] >= 0 {
-			break
-		}
-		if !shape.hasScores() && slices.ContainsFunc(shape.cells, r.wideKey().goesBy) && r.hasQuestions(shape) {
-			return wideLayout, nil
-		}
-		if !shape.hasScores() && len(shape.body) > 0 && slices.ContainsFunc(shape.cells, r.wideKey().goesBy) {
-			return "", notAnswers{atRow(s.path, shape.line, errNoScores)}
-		}
-		if !shape.hasScores() && long.positions[0] < 0 {
-			break
-		}
-		// In a gradebook, a column named score is the total.
-		if long.positions[2] < 0 ||
-			shape.width > tripleWidth && (r.hasQuestions(shape) || !shape.repeats(max(0, long.positions[0]))) {
-			return wideLayout, nil
-		}
-		return "", atRow(s.path, long.line, doubt(
-			invalid("long_or_wide", "each row could be one answer, or a student's scores on the exercises {headings}; "+
-				"choose with {column} or {layout}", listing.Quoted(long.unused()), option("column", "exercise=NAME"),
-				option("layout", wideLayout)),
-			chooseColumn("exercise", "NAME"), chooseLayout(wideLayout)))
+		return r.recogniseByHeader(s, shape, long, whyNotLong)
 	case s.name == "totaldata":
 		return dfcdLayout, nil
 	case s.name == "response" && shape.width == tripleWidth:
@@ -164,7 +145,39 @@ func (r *reader) recognise(s *sheet) (string, error) {
 				option("layout", dfcdLayout), option("layout", wideLayout)),
 			chooseLayout(dfcdLayout), chooseLayout(wideLayout))
 	}
-	return "", notAnswers{whyNotLong}
+}
+
+// recogniseByHeader tells whether a table with a header is a gradebook. long is as much as the header has of the
+// columns of a file with a row for each answer, and whyNotLong says what it lacks.
+func (r *reader) recogniseByHeader(s *sheet, shape shape, long header, whyNotLong error) (string, error) {
+	studentAt, exerciseAt, scoreAt := long.positions[0], long.positions[1], long.positions[2]
+	// A column of exercises or concepts belongs to a file with a row for each answer, or to results.
+	if exerciseAt >= 0 || long.positions[longConcepts] >= 0 {
+		return "", notAnswers{whyNotLong}
+	}
+	if !shape.hasScores() {
+		namesStudents := slices.ContainsFunc(shape.cells, r.wideKey().goesBy)
+		switch {
+		case namesStudents && r.hasQuestions(shape):
+			return wideLayout, nil
+		case namesStudents && len(shape.body) > 0:
+			return "", notAnswers{atRow(s.path, shape.line, errNoScores)}
+		case studentAt < 0:
+			return "", notAnswers{whyNotLong}
+		}
+	}
+	if scoreAt < 0 {
+		return wideLayout, nil
+	}
+	// In a gradebook, a column named score is the total.
+	if shape.width > tripleWidth && (r.hasQuestions(shape) || !shape.repeats(max(0, studentAt))) {
+		return wideLayout, nil
+	}
+	unclear := invalid("long_or_wide",
+		"each row could be one answer, or a student's scores on the exercises {headings}; "+
+			"choose with {column} or {layout}",
+		listing.Quoted(long.unused()), option("column", "exercise=NAME"), option("layout", wideLayout))
+	return "", atRow(s.path, long.line, doubt(unclear, chooseColumn("exercise", "NAME"), chooseLayout(wideLayout)))
 }
 
 // hasQuestions reports whether a sheet's columns are plainly questions, whatever their cells hold.

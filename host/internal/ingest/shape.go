@@ -18,7 +18,8 @@ func (s *sheet) shape(key column) (shape, bool) {
 	rows := s.evenTop()
 	fullest, widest := 0, 0
 	for _, row := range rows {
-		fullest, widest = max(fullest, countFilled(row.cells)), max(widest, len(row.cells))
+		fullest = max(fullest, countFilled(row.cells))
+		widest = max(widest, len(row.cells))
 	}
 	candidates := rows[:min(len(rows), maxTitleRows+1)]
 	// Titles fill fewer cells than a header, which may lack the name of its first column.
@@ -39,9 +40,9 @@ func (s *sheet) shape(key column) (shape, bool) {
 	}
 	top, body := rows[first], rows[first+1:]
 	// R leaves out the header's cell above the names of the rows.
-	if len(body) > 0 && !slices.ContainsFunc(top.cells, key.goesBy) &&
-		!slices.ContainsFunc(body, func(row topRow) bool { return row.width != top.width+1 }) &&
-		widest > len(top.cells) {
+	isOtherWidth := func(row topRow) bool { return row.width != top.width+1 }
+	isOneShort := len(body) > 0 && !slices.ContainsFunc(body, isOtherWidth) && widest > len(top.cells)
+	if isOneShort && !slices.ContainsFunc(top.cells, key.goesBy) {
 		top.cells = slices.Concat([]string{""}, top.cells)
 	}
 	top.width = len(top.cells)
@@ -69,8 +70,8 @@ func isData(row topRow) bool {
 	return !slices.ContainsFunc(cells, func(cell string) bool { return !isMissing(cell) && !isShare(cell) })
 }
 
-// count returns how many of a column's cells in the first rows pass a test, and how many do not. Missing ones are
-// neither.
+// count returns how many of a column's cells in the first rows pass a test, and how many do not.
+// Missing ones are neither.
 func (s shape) count(position int, passes func(cell string) bool) (passed, failed int) {
 	for _, row := range s.body {
 		switch cell := at(row.cells, position); {

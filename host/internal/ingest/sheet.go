@@ -50,7 +50,8 @@ type topRow struct {
 
 func appendTop(rows []topRow, row topRow) []topRow {
 	row.width = len(row.cells)
-	if row.cells = slices.Clone(withoutTrailingBlanks(row.cells)); holdsNothing(row.cells) {
+	row.cells = slices.Clone(withoutTrailingBlanks(row.cells))
+	if holdsNothing(row.cells) {
 		return rows
 	}
 	for i, cell := range row.cells {
@@ -107,7 +108,8 @@ func (row topRow) upTo(end int) topRow {
 func (s *sheet) firstRow(passes func(cells []string) bool) (first topRow, found bool) {
 	for _, rows := range s.top {
 		for _, row := range rows[:min(len(rows), maxTitleRows+1)] {
-			if row = row.withPlainSpaces(); !passes(row.cells) {
+			row = row.withPlainSpaces()
+			if !passes(row.cells) {
 				continue
 			}
 			if len(row.cells) > len(first.cells) {
@@ -140,8 +142,8 @@ func (s *sheet) hasRow(passes func(cells []string) bool) bool {
 // below returns the first rows under a header.
 func (s *sheet) below(header topRow) []topRow {
 	for _, rows := range s.top {
-		if i := slices.IndexFunc(rows, func(row topRow) bool { return row.line == header.line }); i >= 0 &&
-			rows[i].delimiter == header.delimiter {
+		i := slices.IndexFunc(rows, func(row topRow) bool { return row.line == header.line })
+		if i >= 0 && rows[i].delimiter == header.delimiter {
 			return rows[i+1:]
 		}
 	}

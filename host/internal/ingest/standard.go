@@ -21,14 +21,19 @@ const (
 )
 
 var (
+	exerciseIDColumn = named("exercise", strings.Join(exerciseColumn.aliases, " ")+" id")
+
 	exercisesSchema = schema{
-		columns: []column{named("exercise", strings.Join(exerciseColumn.aliases, " ")+" id"), conceptsColumn,
-			{name: "text"}, {name: "kind"}},
-		required: 2, ranked: true,
+		columns:  []column{exerciseIDColumn, conceptsColumn, {name: "text"}, {name: "kind"}},
+		required: 2,
+		ranked:   true,
 	}
-	conceptsSchema = schema{columns: plain("concept", "name", "parent"), required: 2}
-	studentsSchema = schema{columns: []column{studentColumn, nameColumn, named("groups", "group class")},
-		required: 1, ranked: true}
+	studentsSchema = schema{
+		columns:  []column{studentColumn, nameColumn, named("groups", "group class")},
+		required: 1,
+		ranked:   true,
+	}
+	conceptsSchema   = schema{columns: plain("concept", "name", "parent"), required: 2}
 	strategiesSchema = schema{columns: plain("exercise", "strategy", "concepts"), required: 3}
 )
 
@@ -58,9 +63,8 @@ func sortedSet(ids []string) []string { return slices.Compact(slices.Sorted(slic
 
 func (r *reader) readConcepts(s *sheet) error {
 	err := r.readTable(s, conceptsSchema, func(row *table) error {
-		concept := dataset.Concept{ID: r.accents.of(row.cells[0]), Name: row.cells[1],
-			Parent: r.accents.of(row.cells[2])}
-		return keep(r.concepts, "concept", concept.ID, concept)
+		id, parent := r.accents.of(row.cells[0]), r.accents.of(row.cells[2])
+		return keep(r.concepts, "concept", id, dataset.Concept{ID: id, Name: row.cells[1], Parent: parent})
 	})
 	// A mistyped parent would otherwise split a branch unseen.
 	var unlisted []string
@@ -78,9 +82,8 @@ func (r *reader) readConcepts(s *sheet) error {
 
 func (r *reader) readStudents(s *sheet) error {
 	return r.readTable(s, studentsSchema, func(row *table) error {
-		student := dataset.Student{ID: r.accents.of(row.cells[0]), Name: row.cells[1],
-			Groups: sortedSet(splitList(row.cells[2]))}
-		return keep(r.students, "student", student.ID, student)
+		id, groups := r.accents.of(row.cells[0]), sortedSet(splitList(row.cells[2]))
+		return keep(r.students, "student", id, dataset.Student{ID: id, Name: row.cells[1], Groups: groups})
 	})
 }
 
@@ -112,8 +115,9 @@ func (r *reader) readStrategies(s *sheet) error {
 func (r *reader) readTags(s *sheet) error {
 	earlier := r.qMatrix
 	r.qMatrix = s
+	shape, isTable := s.shape(exerciseIDColumn)
 	h, err := r.findHeader(s, exercisesSchema)
-	if shape, isTable := s.shape(exercisesSchema.columns[0]); err == nil {
+	if err == nil {
 		err = r.readExercises(s, h)
 	} else if isTable && shape.hasFlags() {
 		err = r.readMatrix(s, shape)
@@ -139,8 +143,8 @@ func (r *reader) readExercises(s *sheet, h header) error {
 	h.claimed = []int{slices.IndexFunc(h.cells, keyColumn.goesBy)}
 	repeats := 0
 	err := r.readRows(s, h, func(row *table) (err error) {
-		given := dataset.Exercise{ID: row.cells[0], Concepts: sortedSet(lists.split(row.cells[1], row.line)),
-			Text: row.cells[2]}
+		concepts := sortedSet(lists.split(row.cells[1], row.line))
+		given := dataset.Exercise{ID: row.cells[0], Concepts: concepts, Text: row.cells[2]}
 		if given.Subjective, err = isSubjective(row.cells[3]); err != nil {
 			return err
 		}

@@ -57,9 +57,9 @@ func (g *grid) namesStudents() bool { return g.has(gridStudent, gridEmail) || g.
 // namesNoOne reports whether a row lacks the student that its sheet has a place for.
 func (g *grid) namesNoOne(row *table) bool {
 	id := row.cells[gridStudent]
-	return (id == "" || id == "-" || id == g.noStudent) && countFilled(row.cells[gridName:gridGroups]) == 0 &&
-		!isEmail(row.cells[gridEmail]) &&
-		g.namesStudents()
+	hasID := id != "" && id != "-" && id != g.noStudent
+	hasName := countFilled(row.cells[gridName:gridGroups]) > 0
+	return !hasID && !hasName && !isEmail(row.cells[gridEmail]) && g.namesStudents()
 }
 
 // looksLikeName tells a person's name from an id, which has a digit or an @, or is one word in lower case.

@@ -22,9 +22,9 @@ var (
 // labels returns what stands in place of the student's name, and the row's first cell that is not blank.
 func (h header) labels(cells []string) [4]string {
 	first := slices.IndexFunc(cells, func(cell string) bool { return isBare(cell) || strings.TrimSpace(cell) != "" })
+	positions := [4]int{first, h.positions[gridStudent], h.positions[gridName], h.positions[gridLastName]}
 	var labels [4]string
-	for i, position := range [...]int{first, h.positions[gridStudent], h.positions[gridName],
-		h.positions[gridLastName]} {
+	for i, position := range positions {
 		if cell := strings.TrimSpace(at(cells, position)); i == 0 || position != first {
 			labels[i] = strings.TrimSuffix(cell, ":")
 		}

@@ -50,10 +50,9 @@ func (r *reader) readRows(s *sheet, h header, visit func(row *table) error) erro
 	r.noteHiddenRows(s)
 	// Every table has its ids first.
 	if len(h.positions) > 0 && s.rounded[h.positions[0]] {
-		return atRow(s.path, h.line,
-			invalid("ids_rounded", "a spreadsheet keeps 15 digits of a number, and has rounded the ids under "+
-				"{heading:q}; format the column as text and enter them again, or use the file as it was exported",
-				h.nameOf(0)))
+		return atRow(s.path, h.line, invalid("ids_rounded",
+			"a spreadsheet keeps 15 digits of a number, and has rounded the ids under {heading:q}; "+
+				"format the column as text and enter them again, or use the file as it was exported", h.nameOf(0)))
 	}
 	return s.scan(h, visit)
 }
@@ -62,15 +61,25 @@ func (r *reader) readRows(s *sheet, h header, visit func(row *table) error) erro
 func (s *sheet) scan(h header, visit func(row *table) error) error {
 	t := &table{header: h, cells: make([]string, len(h.positions))}
 	if s.text == nil {
-		var record []string
-		for _, row := range s.rows[h.end:] {
-			record, t.line = row.Expand(record), row.Number
-			if err := t.visit(record, visit); err != nil {
-				return atRow(s.path, t.line, err)
-			}
-		}
-		return nil
+		return s.scanWorksheet(t, visit)
 	}
+	return s.scanText(t, visit)
+}
+
+func (s *sheet) scanWorksheet(t *table, visit func(row *table) error) error {
+	var record []string
+	for _, row := range s.rows[t.header.end:] {
+		record = row.Expand(record)
+		t.line = row.Number
+		if err := t.visit(record, visit); err != nil {
+			return atRow(s.path, t.line, err)
+		}
+	}
+	return nil
+}
+
+func (s *sheet) scanText(t *table, visit func(row *table) error) error {
+	h := &t.header
 	text, err := s.text.open()
 	if err != nil {
 		return unreadable(s.path, err)
@@ -79,7 +88,8 @@ func (s *sheet) scan(h header, visit func(row *table) error) error {
 	if _, err := io.CopyN(io.Discard, text, int64(h.end)); err != nil {
 		return unreadable(s.path, err)
 	}
-	records, above := newRecords(text, h.delimiter), bytes.Count(s.text.start[:h.end], []byte("\n"))
+	above := bytes.Count(s.text.start[:h.end], []byte("\n"))
+	records := newRecords(text, h.delimiter)
 	records.quoted.LazyQuotes = h.hasLooseQuotes
 	for {
 		record, err := records.next()
@@ -101,7 +111,8 @@ func (s *sheet) scan(h header, visit func(row *table) error) error {
 // visit moves to a record and hands it on, unless it is blank or a repeat of the header.
 func (t *table) visit(record []string, visit func(row *table) error) error {
 	isFence := holdsNothing(record)
-	if record = withoutTrailingBlanks(record); isFence || len(record) == 0 {
+	record = withoutTrailingBlanks(record)
+	if isFence || len(record) == 0 {
 		return nil
 	}
 	// In a worksheet no cell can have slipped, so what stands beside the table is a remark.
@@ -152,6 +163,7 @@ func (t *table) repeatsHeader() bool {
 // isBare is a quick test that a cell is not blank, and has no space or apostrophe at either end.
 func isBare(cell string) bool {
 	const lowest = '\'' + 1
+	// A byte below lowest wraps round, so one comparison finds that it is ASCII and comes after the apostrophe.
 	return cell != "" && cell[0]-lowest < utf8.RuneSelf-lowest && cell[len(cell)-1]-lowest < utf8.RuneSelf-lowest
 }
 

@@ -60,10 +60,12 @@ func (s *sheet) readTop() error {
 		return message.Invalid(s.path, "not_a_table", "this is not a text file or a workbook; {remedy}", foreignRemedy)
 	}
 	if endsWithReturn(start) {
-		s.text.endsWithReturns, start = true, bytes.ReplaceAll(start, []byte("\r"), []byte("\n"))
+		s.text.endsWithReturns = true
+		start = bytes.ReplaceAll(start, []byte("\r"), []byte("\n"))
 	}
 	if len(start) == MaxRowBytes {
-		if start = start[:bytes.LastIndexByte(start, '\n')+1]; len(start) == 0 {
+		start = start[:bytes.LastIndexByte(start, '\n')+1]
+		if len(start) == 0 {
 			return atRow(s.path, 1, errLongRow)
 		}
 	}
@@ -109,8 +111,8 @@ func splitTop(text []byte, delimiter rune) (rows []topRow) {
 		// A title need not be CSV, and a table reports any other bad row.
 		if err == nil && !strings.HasPrefix(cells[0], "sep=") {
 			line, _ := reader.FieldPos(0)
-			rows = appendTop(rows, topRow{cells: cells, delimiter: delimiter, line: line, start: start,
-				end: int(reader.InputOffset())})
+			end := int(reader.InputOffset())
+			rows = appendTop(rows, topRow{cells: cells, delimiter: delimiter, line: line, start: start, end: end})
 		}
 	}
 	return rows

@@ -196,14 +196,13 @@ func (p *timeParser) explain(cell string, reason error) error {
 		day, month := option("dates", dayFirst), option("dates", monthFirst)
 		return doubt(
 			message.Invalid("time", "date_order_unclear",
-				"{cell:q} could have the day or the month first, and no other date tells; choose with {day} or "+
-					"{month}", cell, day, month),
+				"{cell:q} could have the day or the month first, and no other date tells; "+
+					"choose with {day} or {month}", cell, day, month),
 			choose(day, "choice_day_first", "The day comes first"),
 			choose(month, "choice_month_first", "The month comes first"))
 	case errors.Is(reason, errMixedOrder):
 		return message.Invalid("time", "date_order_mixed",
-			"{cell:q} is not in the order {order}, as the other dates are; "+
-				"write them all one way", cell, p.order)
+			"{cell:q} is not in the order {order}, as the other dates are; write them all one way", cell, p.order)
 	case errors.Is(reason, errVagueZone):
 		zone := option("time_zone", "ZONE")
 		return doubt(
@@ -222,9 +221,10 @@ func (p *timeParser) explain(cell string, reason error) error {
 		return dataset.CheckTime(-1)
 	default:
 		return doubt(
-			message.Invalid("time", "time_unreadable", "{cell:q} is not a time in a known form; "+
-				"write 2026-09-14, 2026-09-14T08:30:00Z or Unix seconds, or read no times with {option}", cell,
-				noTimes),
+			message.Invalid("time", "time_unreadable",
+				"{cell:q} is not a time in a known form; "+
+					"write 2026-09-14, 2026-09-14T08:30:00Z or Unix seconds, or read no times with {option}",
+				cell, noTimes),
 			chooseNoTimes())
 	}
 }
@@ -244,7 +244,8 @@ func isSerialDay(number float64) bool { return number >= minSerialDay && number 
 
 func (p *timeParser) parseCount(number float64) (moment, error) {
 	if p.sheet != nil && isSerialDay(number) {
-		if p.hasSerialDays = p.hasSerialDays || p.findSerialDays(); !p.hasSerialDays {
+		p.hasSerialDays = p.hasSerialDays || p.findSerialDays()
+		if !p.hasSerialDays {
 			return moment{}, errMayBeCount
 		}
 		milliseconds := int64(math.Round((number-serialOf1970)*secondsPerDay)) * 1e3
@@ -296,7 +297,8 @@ func splitTime(cell string) (date, clock string) {
 		}
 		return cell, ""
 	}
-	for date = toHour; date != "" && isDigit(date[len(date)-1]); {
+	date = toHour
+	for date != "" && isDigit(date[len(date)-1]) {
 		date = date[:len(date)-1]
 	}
 	clock = cell[len(date):]

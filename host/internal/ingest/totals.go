@@ -32,7 +32,9 @@ func (g *grid) addTotal(position int, possible float64) {
 		sum.addends = append(sum.addends, column.position)
 		stated += column.outOf
 	}
-	sum.outOf, sum.slack = possible, max(0, possible-stated-g.rounding*float64(len(g.columns)))
+	rounding := g.rounding * float64(len(g.columns))
+	sum.outOf = possible
+	sum.slack = max(0, possible-stated-rounding)
 	g.totals = append(g.totals, sum)
 }
 

@@ -19,8 +19,8 @@ var (
 )
 
 var errNoScores = invalid("no_marks_columns",
-	"no column holds an exercise's scores; give the marks for each question as numbers, not the totals or the "+
-		"answers chosen")
+	"no column holds an exercise's scores; "+
+		"give the marks for each question as numbers, not the totals or the answers chosen")
 
 // gradebook is a sheet that is kept by hand, while its columns are worked out.
 type gradebook struct {
@@ -139,10 +139,12 @@ func (b *gradebook) findStudents() {
 	countsSubmissions := rowCounter.goesBy(heading) && b.has(gridEmail) && (b.isForm() || b.hasTwoIDsForOneEmail())
 	if !isChosen && (countsSubmissions || isCounter && countsRows(b.shape.body, position)) {
 		b.header.claimed = append(b.header.claimed, position)
-		if positions[gridStudent] = -1; !b.has(gridEmail) {
+		positions[gridStudent] = -1
+		if !b.has(gridEmail) {
 			positions[gridStudent] = b.findIDs()
 		}
-		if position = positions[gridStudent]; position < 0 {
+		position = positions[gridStudent]
+		if position < 0 {
 			return
 		}
 		heading = b.header.nameOf(gridStudent)
@@ -151,18 +153,27 @@ func (b *gradebook) findStudents() {
 	if names <= others || b.hasNames() || strings.HasSuffix(bare(heading), "id") || bare(heading) == "username" {
 		return
 	}
-	// The column has names, so another may have the ids.
+	b.findIDsBesideNames(position, isChosen)
+}
+
+// findIDsBesideNames is for a column of students that holds names, so that another may have the ids. isChosen is set
+// if the user named that column.
+func (b *gradebook) findIDsBesideNames(names int, isChosen bool) {
 	b.idsAreNames = true
 	rest := b.shape.topRow
 	rest.cells = slices.Clone(rest.cells)
-	rest.cells[position] = ""
+	rest.cells[names] = ""
 	ids := b.match(rest, gridSchema).positions[gridStudent]
-	if ids >= 0 && !isChosen && !countsRows(b.shape.body, ids) && !b.isIgnored(rest.cells[ids]) &&
-		!b.isDescribed(rest.cells[ids]) {
-		positions[gridStudent], positions[gridName], b.idsAreNames = ids, position, false
-	} else if ids >= 0 {
-		b.header.claimed = append(b.header.claimed, ids)
+	if ids < 0 {
+		return
 	}
+	heading := rest.cells[ids]
+	if isChosen || countsRows(b.shape.body, ids) || b.isIgnored(heading) || b.isDescribed(heading) {
+		b.header.claimed = append(b.header.claimed, ids)
+		return
+	}
+	b.header.positions[gridStudent], b.header.positions[gridName] = ids, names
+	b.idsAreNames = false
 }
 
 func (b *gradebook) hasTwoIDsForOneEmail() bool {
@@ -250,8 +261,8 @@ func (b *gradebook) findColumns() error {
 	if b.maxima.line == 0 {
 		if split := takeMaximaFromHeadings(b.grid, b.shape); len(split) > 0 {
 			b.note(b.source.path, "full_marks_from_headings",
-				"full marks were taken from the names {headings}; a row named max_score under the header overrides "+
-					"them",
+				"full marks were taken from the names {headings}; "+
+					"a row named max_score under the header overrides them",
 				listing.Quoted(split))
 		}
 	}

@@ -36,7 +36,8 @@ func (b *gradebook) dropUndescribed() error {
 		isDescribed := b.describes(b.source, column)
 		switch {
 		case isNumbered(column) && isDescribed:
-			numbered, described = numbered+1, described+1
+			numbered++
+			described++
 		case isNumbered(column):
 			numbered++
 		case isDescribed:
@@ -54,7 +55,7 @@ func (b *gradebook) dropUndescribed() error {
 	for _, column := range b.columns {
 		standsOut := mostAreNumbered && b.isZeroOrOne(column) && !furtherQuestion.MatchString(column.Heading)
 		switch {
-		case isNumbered(column) || b.isVouchedFor(column):
+		case isNumbered(column) || b.isSaidToBeQuestion(column):
 		case isListed, aboutStudent.MatchString(bare(column.Heading)), withMarks > 0 && b.isYesOrNo(column),
 			standsOut && saidOfStudent.MatchString(column.Heading):
 			dropped = append(dropped, column.Heading)
@@ -64,17 +65,18 @@ func (b *gradebook) dropUndescribed() error {
 		}
 		kept = append(kept, column)
 	}
-	if b.columns = kept; len(dropped) > 0 {
+	b.columns = kept
+	if len(dropped) > 0 {
 		b.note(b.source.path, "columns_about_students",
-			"columns taken to be about the students: {headings}; give one full marks or a row in {file} if it is a "+
-				"question",
+			"columns taken to be about the students: {headings}; "+
+				"give one full marks or a row in {file} if it is a question",
 			listing.Quoted(dropped), b.tagsFile())
 	}
 	return nil
 }
 
-// isVouchedFor reports whether the sheet, the tags or the user says that a column is a question.
-func (b *gradebook) isVouchedFor(column gridColumn) bool {
+// isSaidToBeQuestion reports whether the sheet, the tags or the user says that a column is a question.
+func (b *gradebook) isSaidToBeQuestion(column gridColumn) bool {
 	isInTotal := func(t total) bool { return slices.Contains(t.addends, column.position) }
 	isItsFullMarks := func(given string) bool {
 		heading, _ := splitFullMarks(given)
@@ -126,11 +128,18 @@ func (b *gradebook) checkBlanks() error {
 			cell := at(row.cells, column.position)
 			if cell == "" && isMarked[i] {
 				blanks++
-			} else if points, _, err := parsePoints(cell, 1, ';'); err == nil && points == 0 {
-				return nil
-			} else if err == nil {
-				marks, gaps, blanks = marks+1, gaps+blanks, 0
+				continue
 			}
+			points, _, err := parsePoints(cell, 1, ';')
+			if err != nil {
+				continue
+			}
+			if points == 0 {
+				return nil
+			}
+			marks++
+			gaps += blanks
+			blanks = 0
 		}
 	}
 	const enoughMarks = 20
@@ -161,7 +170,8 @@ func hasStudentsAcross(s *sheet) bool {
 	for position, heading := range found.cells {
 		if fullName.MatchString(heading) {
 			positive, _ := found.count(position, isPositive)
-			names, marks = names+1, marks+positive
+			names++
+			marks += positive
 		}
 	}
 	return names >= smallestClass && 5*marks > 2*names*len(found.body)

@@ -80,7 +80,8 @@ func (b *gradebook) findLabelledRows() {
 		if b.takeLabelled(row, isAtTop) {
 			b.described = append(b.described, row.line)
 		} else if !b.header.isLabelled(row.cells, summaryRow) && !b.header.isLabelled(row.cells, summaryOrName) {
-			students, isAtTop = append(students, row), isAtTop && b.hasNoStudent(row)
+			students = append(students, row)
+			isAtTop = isAtTop && b.hasNoStudent(row)
 		}
 	}
 	b.shape.body = students
@@ -88,21 +89,31 @@ func (b *gradebook) findLabelledRows() {
 
 // takeLabelled keeps a row if it describes the questions. isAtTop is set if no student is above it.
 func (b *gradebook) takeLabelled(row topRow, isAtTop bool) bool {
-	isLabelled := func(label column) bool { return b.header.isLabelled(row.cells, label) }
 	switch {
-	// Below the students, a maximum is the highest score.
-	case b.maxima.line == 0 &&
-		(isLabelled(maximumRow) || isAtTop && (isLabelled(named("maximum", "marks points")) || b.isMaxRow(row))),
-		b.maxima.line == 0 && isAtTop && isLabelled(mayBeMaximumRow) && b.hasHighestMarks(row):
+	case b.maxima.line == 0 && b.isFullMarksRow(row, isAtTop):
 		b.maxima = row
 	case b.keyRow.line == 0 && b.isKeyRow(row, isAtTop):
 		b.keyRow = row
-	case b.topicRow.line == 0 && isAtTop && isLabelled(topicsRow) && b.labelStandsAlone(row):
+	case b.topicRow.line == 0 && isAtTop && b.header.isLabelled(row.cells, topicsRow) && b.labelStandsAlone(row):
 		b.topicRow = row
 	default:
 		return false
 	}
 	return true
+}
+
+func (b *gradebook) isFullMarksRow(row topRow, isAtTop bool) bool {
+	isLabelled := func(label column) bool { return b.header.isLabelled(row.cells, label) }
+	switch {
+	case isLabelled(maximumRow):
+		return true
+	case !isAtTop: // below the students, a maximum is the highest score
+		return false
+	case isLabelled(named("maximum", "marks points")) || b.isMaxRow(row):
+		return true
+	default:
+		return isLabelled(mayBeMaximumRow) && b.hasHighestMarks(row)
+	}
 }
 
 // labelStandsAlone reports whether a row has no second name or id, as a student called Key would.
@@ -200,7 +211,8 @@ func (b *gradebook) hasHighestMarks(row topRow) bool {
 		if highest > outOf || outOf <= 0 {
 			return false
 		}
-		if columns++; highest == outOf {
+		columns++
+		if highest == outOf {
 			reached++
 		}
 	}
@@ -228,7 +240,8 @@ func (b *gradebook) findUnlabelledRow() {
 	default:
 		return
 	}
-	b.described, b.shape.body = append(b.described, row.line), b.shape.body[1:]
+	b.described = append(b.described, row.line)
+	b.shape.body = b.shape.body[1:]
 }
 
 // checkNotLate refuses a row that describes the questions, but was not among the first.
@@ -238,8 +251,8 @@ func (b *gradebook) checkNotLate(row *table) (bool, error) {
 	}
 	if row.header.isLabelled(row.record, maximumRow) {
 		// Where classes follow one another, each may have the row.
-		if slices.EqualFunc(row.record, b.maxima.cells,
-			func(cell, first string) bool { return cleanCell(cell) == first }) {
+		isSame := func(cell, first string) bool { return cleanCell(cell) == first }
+		if slices.EqualFunc(row.record, b.maxima.cells, isSame) {
 			return true, nil
 		}
 		return false, invalid("full_marks_late",
@@ -289,8 +302,8 @@ func (b *gradebook) readTitles() {
 			}
 		}
 		for position, cell := range row.cells {
-			if parts := labelledTitle.FindStringSubmatch(cell); parts != nil && strings.EqualFold(parts[1], "class") &&
-				!b.has(gridGroups) {
+			parts := labelledTitle.FindStringSubmatch(cell)
+			if parts != nil && strings.EqualFold(parts[1], "class") && !b.has(gridGroups) {
 				b.group = strings.ToValidUTF8(cmp.Or(parts[2], at(row.cells, position+1)), "")
 			}
 		}

@@ -47,7 +47,8 @@ func (r *reader) worksheets(f file, content []byte) (sheets []*sheet, err error)
 		return nil, message.Invalid(f.path, "not_a_workbook",
 			"this is not an xlsx workbook, or it is damaged; {remedy}", foreignRemedy)
 	}
-	if r.cells += book.Cells; r.cells > MaxWorkbookCells {
+	r.cells += book.Cells
+	if r.cells > MaxWorkbookCells {
 		return nil, atRow(f.path, 0, errTooManyCells)
 	}
 	for _, tab := range book.Sheets {
@@ -61,8 +62,10 @@ func (r *reader) worksheets(f file, content []byte) (sheets []*sheet, err error)
 	case len(sheets) == 0:
 		return nil, message.Invalid(f.path, "workbook_empty",
 			"the workbook has no cells in any visible sheet; check that it is the right file")
-	case len(sheets) == 1:
-		sheets[0].path, sheets[0].name, sheets[0].label, sheets[0].title = f.path, bare(f.stem()), f.stem(), f.stem()
+	case len(sheets) == 1: // the file's name says more than its only tab's
+		only := sheets[0]
+		only.path, only.name = f.path, bare(f.stem())
+		only.label, only.title = f.stem(), f.stem()
 	}
 	sheets[0].hiddenSheets = book.Hidden
 	return sheets, nil
@@ -70,9 +73,13 @@ func (r *reader) worksheets(f file, content []byte) (sheets []*sheet, err error)
 
 func (r *reader) worksheet(f file, tab xlsx.Sheet) *sheet {
 	s := &sheet{
-		path: fmt.Sprintf("%s, sheet %q", f.path, tab.Name), name: bare(tab.Name), label: f.stem() + "-" + tab.Name,
-		title: tab.Name,
-		rows:  tab.Rows[:0], rounded: tab.Rounded, top: make([][]topRow, 1),
+		path:    fmt.Sprintf("%s, sheet %q", f.path, tab.Name),
+		name:    bare(tab.Name),
+		label:   f.stem() + "-" + tab.Name,
+		title:   tab.Name,
+		rows:    tab.Rows[:0],
+		rounded: tab.Rounded,
+		top:     make([][]topRow, 1),
 	}
 	if defaultTab.MatchString(tab.Name) || classTab.MatchString(tab.Name) {
 		s.title = s.label
@@ -88,8 +95,8 @@ func (r *reader) worksheet(f file, tab xlsx.Sheet) *sheet {
 		s.rows = append(s.rows, row)
 		if len(s.top[0]) < topRows {
 			cells = row.Expand(cells)
-			s.top[0] = appendTop(s.top[0],
-				topRow{cells: cells, line: row.Number, start: len(s.rows) - 1, end: len(s.rows)})
+			top := topRow{cells: cells, line: row.Number, start: len(s.rows) - 1, end: len(s.rows)}
+			s.top[0] = appendTop(s.top[0], top)
 		}
 	}
 	return s

@@ -51,14 +51,29 @@ func TestTheStructureOfAWorkbookIsKept(t *testing.T) {
 			adjust: merge("A1:D1", "C3:D3", "B4:B5", "C5:D5"),
 			want:   "Q1[add] | Q2[add]\nAda [7] = 1 0\nBo [7] = absent absent",
 		},
-		"merged header":           {text: "Name,Fractions,\n,Q1,Q2\nAda,1,0\n", adjust: merge("A1:A2", "B1:C1"), want: "Q1 | Q2\nAda = 1 0"},
-		"merged above full marks": {text: "Name,Q1,Q2\n,2,4\nAda,1,1\n", adjust: merge("A1:A2"), want: "Q1/2 | Q2/4\nAda = 0.5 0.25"},
-		"uncalculated total":      {text: plain, adjust: formula("D2"), want: "Q1 | Q2\nAda = 1 0\nBo = 0 0"},
-		"uncalculated mark":       {text: plain, adjust: formula("B2"), want: "refused: formula_uncalculated [ignore_column=Q1]"},
-		"uncalculated name":       {text: plain, adjust: formula("A3"), want: "refused: formula_uncalculated"},
-		"uncalculated column":     {text: "Name,Q1,Essay\nAda,1,1\n", adjust: formula("C2"), want: "refused: formula_uncalculated [ignore_column=Essay]"},
-		"hidden row":              {text: plain, adjust: hide, want: "Q1 | Q2\nAda = 1 0\nBo = 0 0"},
-		"hidden row skipped":      {text: plain, adjust: hide, format: ingest.Format{HiddenRows: "skip"}, want: "Q1 | Q2\nAda = 1 0"},
+		"merged header": {
+			text: "Name,Fractions,\n,Q1,Q2\nAda,1,0\n", adjust: merge("A1:A2", "B1:C1"),
+			want: "Q1 | Q2\nAda = 1 0",
+		},
+		"merged above full marks": {
+			text: "Name,Q1,Q2\n,2,4\nAda,1,1\n", adjust: merge("A1:A2"),
+			want: "Q1/2 | Q2/4\nAda = 0.5 0.25",
+		},
+		"uncalculated total": {text: plain, adjust: formula("D2"), want: "Q1 | Q2\nAda = 1 0\nBo = 0 0"},
+		"uncalculated name":  {text: plain, adjust: formula("A3"), want: "refused: formula_uncalculated"},
+		"uncalculated mark": {
+			text: plain, adjust: formula("B2"),
+			want: "refused: formula_uncalculated [ignore_column=Q1]",
+		},
+		"uncalculated column": {
+			text: "Name,Q1,Essay\nAda,1,1\n", adjust: formula("C2"),
+			want: "refused: formula_uncalculated [ignore_column=Essay]",
+		},
+		"hidden row": {text: plain, adjust: hide, want: "Q1 | Q2\nAda = 1 0\nBo = 0 0"},
+		"hidden row skipped": {
+			text: plain, adjust: hide, format: ingest.Format{HiddenRows: "skip"},
+			want: "Q1 | Q2\nAda = 1 0",
+		},
 		"long ids": {
 			text: "id,Q1\na,1\nb,0\n", adjust: set(map[string]any{"A2": 2024010100011230, "A3": 2024010100011231}),
 			want: "Q1\n#2024010100011230 = 1\n#2024010100011231 = 0",
@@ -68,9 +83,13 @@ func TestTheStructureOfAWorkbookIsKept(t *testing.T) {
 			want: "refused: ids_rounded",
 		},
 		"a fraction that became a date": {
-			text: plain, adjust: set(map[string]any{"B2": time.Date(2026, 3, 4, 0, 0, 0, 0, time.UTC)}), want: "refused: mark_became_date",
+			text: plain, adjust: set(map[string]any{"B2": time.Date(2026, 3, 4, 0, 0, 0, 0, time.UTC)}),
+			want: "refused: mark_became_date",
 		},
-		"escaped text": {text: plain, adjust: set(map[string]any{"A2": "A & <B> _x0041_"}), want: "Q1 | Q2\nA & <B> A = 1 0\nBo = 0 0"},
+		"escaped text": {
+			text: plain, adjust: set(map[string]any{"A2": "A & <B> _x0041_"}),
+			want: "Q1 | Q2\nA & <B> A = 1 0\nBo = 0 0",
+		},
 	} {
 		reading, err := folder{"x.xlsx": workbook(t, folder{tab: test.text}, test.adjust)}.open(test.format)
 		if got := outcome(reading, err); got != test.want+"\n" {
@@ -87,7 +106,8 @@ func TestAPictureIsRefusedByName(t *testing.T) {
 	const png = "\x89PNG\r\n\x1a\n\x00\x00"
 	empty := workbookParts(t)
 	empty[sheetPart], empty["xl/media/image1.png"] = "<worksheet><sheetData/></worksheet>", png
-	for name, content := range map[string]string{"marks.png": png, "marks.csv": png, "marks.pdf": "%PDF-1.7", "marks.xlsx": empty.zipped()} {
+	pictures := folder{"marks.png": png, "marks.csv": png, "marks.pdf": "%PDF-1.7", "marks.xlsx": empty.zipped()}
+	for name, content := range pictures {
 		_, err := folder{name: content}.open(ingest.Format{})
 		if err == nil || message.Of(err).Code != "file_is_picture" || message.Of(err).Field != name {
 			t.Errorf("%s: got %v", name, err)
@@ -117,7 +137,8 @@ func BenchmarkGradebook(b *testing.B) {
 		}
 		text.WriteString("\n")
 	}
-	for name, content := range map[string]string{"x.csv": text.String(), "x.xlsx": workbook(b, folder{"Data": text.String()}, nil)} {
+	files := folder{"x.csv": text.String(), "x.xlsx": workbook(b, folder{"Data": text.String()}, nil)}
+	for name, content := range files {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {

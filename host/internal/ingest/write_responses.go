@@ -19,8 +19,8 @@ type responseWriter struct {
 	isPlain bool
 	// The optional columns that some response has a value in.
 	hasMaxScore, hasTime, hasOrder, hasChoice, hasEvent, hasSitting bool
-	// statesMaxScore says of each exercise whether any response has its full marks. The reader then wants them in every
-	// row.
+	// statesMaxScore says of each exercise whether any response has its full marks.
+	// The reader then wants them in every row.
 	statesMaxScore []bool
 	// needsSteps says of each student whether their order depends on arrival at a store, which no column holds.
 	needsSteps []bool
@@ -35,18 +35,19 @@ func newResponseWriter(data *dataset.Dataset) *responseWriter {
 		statesMaxScore: make([]bool, len(data.Exercises)),
 		needsSteps:     make([]bool, len(data.Students)),
 	}
-	if w.isPlain = !data.HasDetails(); w.isPlain {
+	w.isPlain = !data.HasDetails()
+	if w.isPlain {
 		w.hasTime = data.Responses.Time != nil
 		return w
 	}
 	for student := range data.Students {
-		w.survey(student)
+		w.findColumns(student)
 	}
 	return w
 }
 
-// survey finds the columns that a student's responses need.
-func (w *responseWriter) survey(student int) {
+// findColumns finds the columns that a student's responses need.
+func (w *responseWriter) findColumns(student int) {
 	var hasUndated, hasUnordered, cameApart bool
 	var firstArrival int64
 	lo, hi := w.data.Span(student)
@@ -56,7 +57,8 @@ func (w *responseWriter) survey(student int) {
 			firstArrival = response.Arrival
 		}
 		if response.MaxScore != 0 {
-			w.hasMaxScore, w.statesMaxScore[w.data.Responses.Exercise[i]] = true, true
+			w.hasMaxScore = true
+			w.statesMaxScore[w.data.Responses.Exercise[i]] = true
 		}
 		w.hasTime = w.hasTime || response.Time != 0
 		w.hasOrder = w.hasOrder || response.Order != 0
@@ -118,11 +120,13 @@ func writeResponses(out io.Writer, data *dataset.Dataset) error {
 // writeSheets writes the responses that a change makes of some sheets.
 func writeSheets(out io.Writer, decided *change.Change, sheets []dataset.Sheet) error {
 	w := &responseWriter{hasSitting: true}
+	hasMaxScore := func(column dataset.Column) bool { return column.MaxScore != 0 }
+	hasChoices := func(row dataset.Row) bool { return row.Choices != nil }
+	hasTime := func(row dataset.Row) bool { return row.Time != 0 }
 	for i, sheet := range sheets {
-		w.hasMaxScore = w.hasMaxScore || slices.ContainsFunc(sheet.Columns, func(c dataset.Column) bool { return c.MaxScore != 0 })
-		w.hasChoice = w.hasChoice || slices.ContainsFunc(sheet.Rows, func(row dataset.Row) bool { return row.Choices != nil })
-		w.hasTime = w.hasTime || decided.Sheets[i].Date != "" ||
-			slices.ContainsFunc(sheet.Rows, func(row dataset.Row) bool { return row.Time != 0 })
+		w.hasMaxScore = w.hasMaxScore || slices.ContainsFunc(sheet.Columns, hasMaxScore)
+		w.hasChoice = w.hasChoice || slices.ContainsFunc(sheet.Rows, hasChoices)
+		w.hasTime = w.hasTime || decided.Sheets[i].Date != "" || slices.ContainsFunc(sheet.Rows, hasTime)
 	}
 	// cells has the exercise at each place in the last student's responses, which is mostly the next one's too.
 	type cell struct {
@@ -141,7 +145,9 @@ func writeSheets(out io.Writer, decided *change.Change, sheets []dataset.Sheet) 
 			if cells[i].exercise != response.Exercise {
 				cells[i] = cell{response.Exercise, append(appendText(cells[i].text[:0], response.Exercise), ',')}
 			}
-			rows = w.appendDetails(append(append(rows, id...), cells[i].text...), response, true)
+			rows = append(rows, id...)
+			rows = append(rows, cells[i].text...)
+			rows = w.appendDetails(rows, response, true)
 		}
 		if len(rows) < bufferBytes {
 			return nil
@@ -202,7 +208,8 @@ func (w *responseWriter) appendDetails(row []byte, response *dataset.Response, s
 	}
 	if w.hasSitting {
 		if response.Sitting != w.lastSitting {
-			w.lastSitting, w.lastSittingCell = response.Sitting, appendText(w.lastSittingCell[:0], response.Sitting)
+			w.lastSitting = response.Sitting
+			w.lastSittingCell = appendText(w.lastSittingCell[:0], response.Sitting)
 		}
 		row = append(append(row, ','), w.lastSittingCell...)
 	}

@@ -14,8 +14,10 @@ import (
 )
 
 var awkwardIDs = []string{
-	"007", "NA", "-", "null", "'quoted", "'=1", "=1+1", "-5", "@home", "Total", "Average", "student", "exercise", "max_score", "```",
-	"a,b", `say "hi"`, "two\nlines", "a\rb", " padded\r\r\nid ", "tab\there", "bell\a", "\ufeffmark", "sep=;", "分数", "1.0", "#N/A",
+	"007", "NA", "-", "null", "'quoted", "'=1", "=1+1", "-5", "@home",
+	"Total", "Average", "student", "exercise", "max_score", "```",
+	"a,b", `say "hi"`, "two\nlines", "a\rb", " padded\r\r\nid ", "tab\there", "bell\a",
+	"\ufeffmark", "sep=;", "分数", "1.0", "#N/A",
 }
 
 func TestAnExportReadsBackAsTheSameHistory(t *testing.T) {
@@ -25,7 +27,8 @@ func TestAnExportReadsBackAsTheSameHistory(t *testing.T) {
 		anyID := func(among int) string { return CleanCell(awkwardIDs[(int(seed)+random.IntN(among))%len(awkwardIDs)]) }
 		var builder dataset.Builder
 		for i := range 1 + random.IntN(30) {
-			response := dataset.Response{Student: anyID(3), Exercise: anyID(4), Score: random.Float32(), Arrival: int64(i / 4 * int(seed%2))}
+			response := dataset.Response{Student: anyID(3), Exercise: anyID(4), Score: random.Float32()}
+			response.Arrival = int64(i / 4 * int(seed%2))
 			if sometimes() {
 				response.MaxScore = float32(1+random.IntN(40)) / 10
 			}
@@ -36,7 +39,9 @@ func TestAnExportReadsBackAsTheSameHistory(t *testing.T) {
 				response.Order = random.Int64N(5)
 			}
 			if sometimes() {
-				response.Choice, response.Event, response.Sitting = anyID(30), fmt.Sprint(anyID(30), i, "e"), fmt.Sprint(i, ":", anyID(30))
+				response.Choice = anyID(30)
+				response.Event = fmt.Sprint(anyID(30), i, "e")
+				response.Sitting = fmt.Sprint(i, ":", anyID(30))
 			}
 			if err := builder.AddResponse(response); err != nil {
 				t.Fatal(err)
@@ -52,8 +57,10 @@ func TestAnExportReadsBackAsTheSameHistory(t *testing.T) {
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-		if want, got := historyOf(data), historyOf(again); !slices.Equal(got, want) || !slices.Equal(again.Responses.Order, data.Responses.Order) {
-			t.Fatalf("seed %d: got %v in steps %v, want %v in %v", seed, got, again.Responses.Order, want, data.Responses.Order)
+		got, want := historyOf(again), historyOf(data)
+		gotSteps, wantSteps := again.Responses.Order, data.Responses.Order
+		if !slices.Equal(got, want) || !slices.Equal(gotSteps, wantSteps) {
+			t.Fatalf("seed %d: got %v in steps %v, want %v in %v", seed, got, gotSteps, want, wantSteps)
 		}
 	}
 }
@@ -74,12 +81,14 @@ func TestAColumnOfOurNameWithOtherContentLosesNoRow(t *testing.T) {
 		"event": {"answered", "answered", ""}, "Event": {"7", "7", "7"}, "order": {"1", "2", "last"},
 		"sitting": {"am", "am", "pm"}, "choice": {long, "\xff", "B"},
 	} {
-		text := fmt.Sprintf("student,exercise,score,%s\na,q,0,%s\na,q,1,%s\nb,q,1,%s\n", column, cells[0], cells[1], cells[2])
+		rows := fmt.Sprintf("a,q,0,%s\na,q,1,%s\nb,q,1,%s\n", cells[0], cells[1], cells[2])
+		text := "student,exercise,score," + column + "\n" + rows
 		data, _, err := Read(fstest.MapFS{responsesFile: {Data: []byte(text)}}, Options{Untagged: true})
 		if err != nil || data.Responses.Len() != 3 {
 			t.Fatalf("%s: %v, %v", column, data, err)
 		}
-		if first := data.Response(0); first.Event+first.Sitting != "" || first.Order != 0 || !strings.HasPrefix(long, first.Choice) {
+		first := data.Response(0)
+		if first.Event+first.Sitting != "" || first.Order != 0 || !strings.HasPrefix(long, first.Choice) {
 			t.Errorf("%s: got %+v", column, first)
 		}
 	}

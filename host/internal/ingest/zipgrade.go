@@ -56,8 +56,8 @@ func (r *reader) zipGradeGrid(s *sheet) (*grid, error) {
 		g.header.claimed = append(g.header.claimed, keyAt, placeOf("mark"+number, "#"+number+"grademark"))
 		statesFullMarks = statesFullMarks || column.outOfAt >= 0
 		// The lines of an answer sheet that the quiz does not use have no key.
-		if (keyAt < 0 || s.firstBelow(row, keyAt) != "") &&
-			(column.outOfAt < 0 || isWorthMarks(s, row, column.outOfAt)) {
+		hasKey := keyAt < 0 || s.firstBelow(row, keyAt) != ""
+		if hasKey && (column.outOfAt < 0 || isWorthMarks(s, row, column.outOfAt)) {
 			r.addColumn(g, column)
 		}
 	}
@@ -73,7 +73,7 @@ func (r *reader) zipGradeGrid(s *sheet) (*grid, error) {
 // noteKeyVersions tells of papers in several versions. A letter means something else in each, so choices are not kept.
 func (r *reader) noteKeyVersions(s *sheet, g *grid) {
 	versionAt, versions := indexOf(g.header.cells, "keyversion"), map[string]bool{}
-	g.survey(s, func(row *table) {
+	g.visitStudents(s, func(row *table) {
 		if len(versions) < 2 && row.at(versionAt) != "" {
 			versions[row.at(versionAt)] = true
 		}

@@ -79,7 +79,8 @@ func (s *sheetReader) keepRow() error {
 }
 
 func (r *reader) count(cells int) error {
-	if r.cells += cells; r.cells > MaxCells {
+	r.cells += cells
+	if r.cells > MaxCells {
 		return ErrTooManyCells
 	}
 	return nil

@@ -129,8 +129,10 @@ func Read(content []byte) (*Workbook, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(r.readFormats(links.byKind["styles"]),
-		r.readShared(links.byKind["sharedStrings"])); err != nil {
+	if err := r.readFormats(links.byKind["styles"]); err != nil {
+		return nil, err
+	}
+	if err := r.readShared(links.byKind["sharedStrings"]); err != nil {
 		return nil, err
 	}
 	book := &Workbook{}
