@@ -25,6 +25,7 @@ import (
 	"cogdiag/host/internal/service"
 	"cogdiag/host/internal/store"
 	"cogdiag/host/internal/store/bolt"
+	"cogdiag/host/internal/store/cache"
 )
 
 type serveCommand struct {
@@ -123,6 +124,9 @@ func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
 		if keys, err = auth.Open(ctx, kept, key); err != nil {
 			return err
 		}
+	}
+	if peers.Of(kept).IsShared() {
+		app.runtime().Text.Shared = cache.Shared{Store: kept}
 	}
 	models, err := service.New(app.runtime(), kept, keys, app.logger,
 		service.WithWorker(c.worker(app, budget), budget), service.RunningJobs(c.runsJobs))

@@ -213,11 +213,7 @@ func (b *backlog) settle(settled map[string]*reading) {
 	if len(settled) == 0 {
 		return
 	}
-	file := b.source.Cache
-	if b.basis.isLocal() {
-		file = nil
-	}
-	if err := b.source.readings.keep(file, b.bucket, settled); err != nil {
+	if err := b.source.readings.keep(b.source.featureCache(b.basis), b.bucket, settled); err != nil {
 		b.source.Failed(err)
 	}
 	b.mu.Lock()

@@ -49,7 +49,7 @@ func (s *Source) Newcomers(ctx context.Context, basis *Basis, items Items) (Feat
 	}
 	b := s.backlogOf(basis)
 	keys := b.keysOf(items)
-	readings := s.readings.find(s.Cache, b.bucket, keys)
+	readings := s.readings.find(s.featureCache(basis), b.bucket, keys)
 	reason, arrival := b.await(ctx, items, keys, readings)
 	if err := ctx.Err(); err != nil {
 		return Features{}, Arrival{}, err

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"slices"
 	"sync"
 
 	"cogdiag/host/internal/store/cache"
@@ -12,6 +11,24 @@ type reading struct {
 	// features is nil if the text was refused.
 	features []float32
 	reason   Reason
+}
+
+// FeatureCache is where the features of newcomers are kept. Its methods are those of a [cache.Cache].
+type FeatureCache interface {
+	Get(bucket string, keys [][]byte) ([][]byte, error)
+	Add(bucket string, keys, values [][]byte) error
+}
+
+// featureCache returns a cache that keeps nothing if the basis needs none.
+func (s *Source) featureCache(basis *Basis) FeatureCache {
+	switch {
+	case basis.isLocal():
+		return (*cache.Cache)(nil)
+	case s.Shared != nil:
+		return s.Shared
+	default:
+		return s.Cache
+	}
 }
 
 // maxReadingBytes bounds the readings in memory. At the usual width it holds about 80,000.
@@ -26,17 +43,24 @@ type readings struct {
 }
 
 // find returns the reading of each key, or nil. A cache that cannot be read has none.
-func (r *readings) find(file *cache.Cache, bucket string, keys []string) []*reading {
+func (r *readings) find(file FeatureCache, bucket string, keys []string) []*reading {
 	found := make([]*reading, len(keys))
 	r.fill(found, keys)
-	if !slices.Contains(found, nil) {
+	var places []int
+	var missing []string
+	for i, key := range keys {
+		if found[i] == nil {
+			places, missing = append(places, i), append(missing, key)
+		}
+	}
+	if len(missing) == 0 {
 		return found
 	}
-	values, _ := file.Get(bucket, keysOf(keys))
+	values, _ := file.Get(bucket, keysOf(missing))
 	for i, value := range values {
-		if value != nil && found[i] == nil {
-			found[i] = &reading{features: decodeVector(nil, value)}
-			r.remember(keys[i], found[i])
+		if value != nil {
+			found[places[i]] = &reading{features: decodeVector(nil, value)}
+			r.remember(missing[i], found[places[i]])
 		}
 	}
 	return found
@@ -54,20 +78,26 @@ func (r *readings) fill(found []*reading, keys []string) {
 }
 
 // keep stores readings. Those with a reason stay out of the file, so that the provider is asked again after a restart.
-func (r *readings) keep(file *cache.Cache, bucket string, byKey map[string]*reading) error {
+func (r *readings) keep(file FeatureCache, bucket string, byKey map[string]*reading) error {
 	var keys []string
 	var values [][]byte
 	for key, read := range byKey {
-		r.remember(key, read)
-		if read.reason == "" {
-			keys = append(keys, key)
-			values = append(values, encodeVector(read.features))
+		if read.reason != "" {
+			r.remember(key, read)
+			continue
 		}
+		keys = append(keys, key)
+		values = append(values, encodeVector(read.features))
 	}
 	if len(keys) == 0 {
 		return nil
 	}
-	return file.Add(bucket, keysOf(keys), values)
+	// A provider may not give the same vector twice, so where another process got there first, its reading counts.
+	err := file.Add(bucket, keysOf(keys), values)
+	for i, key := range keys {
+		r.remember(key, &reading{features: decodeVector(nil, values[i])})
+	}
+	return err
 }
 
 func (r *readings) remember(key string, read *reading) {

@@ -36,7 +36,9 @@ type Source struct {
 	// Config is read again whenever a profile is looked up, so that a change needs no restart.
 	Config *config.Config
 	// Cache may be nil.
-	Cache    *cache.Cache
+	Cache *cache.Cache
+	// Shared, unless it is nil, keeps the features of newcomers in place of Cache, for several servers.
+	Shared   FeatureCache
 	Patience Patience
 	// Failed hears why newcomers have gone unread, once for each cause. It may be called at any time until Close.
 	Failed func(error)
