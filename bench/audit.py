@@ -142,7 +142,8 @@ def read_findings(command: list[str]) -> set[tuple[str, str]]:
 
 def simulate(program: str, flags: str, seed: int) -> Bank:
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run([program, "simulate", folder, *flags.split(), "--seed", str(seed)], check=True, capture_output=True)
+        command = [program, "simulate", folder, *flags.split(), "--seed", str(seed)]
+        subprocess.run(command, check=True, capture_output=True)
         return read_bank(Path(folder))
 
 

@@ -34,8 +34,10 @@ def cold(args: argparse.Namespace, work: Path) -> None:
     """Holds out each fifth of the exercises, and tests a fifth of their responses given 0, 3 or all of the others."""
     random = np.random.default_rng(args.seed)
     exercises = read(args.dir / "exercises.csv")
-    responses = read(args.dir / "responses.csv").drop_duplicates(["student", "exercise"]).sample(frac=1, random_state=random)
-    fold = responses.exercise.map(dict(zip(exercises.exercise, random.permutation(len(exercises)) % FOLDS, strict=True)))
+    responses = read(args.dir / "responses.csv").drop_duplicates(["student", "exercise"])
+    responses = responses.sample(frac=1, random_state=random)
+    folds = random.permutation(len(exercises)) % FOLDS
+    fold = responses.exercise.map(dict(zip(exercises.exercise, folds, strict=True)))
     tested = random.random(len(responses)) < 1 / FOLDS
     turn = responses[~tested].groupby("exercise").cumcount().reindex(responses.index)
     if args.shuffle:
@@ -56,11 +58,12 @@ def cold(args: argparse.Namespace, work: Path) -> None:
                 predicted = pd.read_csv(cogdiag("predict", work / "model", work, "--pairs", work / "pairs.csv"))
                 parts.append(test.assign(probability=predicted.probability.to_numpy()))
         pooled = [pd.concat(parts) for parts in scored.values()]
-        print(profile, *(f"{100 * roc_auc_score(p.score.astype(float) >= 0.5, p.probability):.2f}" for p in pooled), flush=True)
+        aucs = [roc_auc_score(pairs.score.astype(float) >= 0.5, pairs.probability) for pairs in pooled]
+        print(profile, *(f"{100 * auc:.2f}" for auc in aucs), flush=True)
 
 
 def tags(args: argparse.Namespace, work: Path) -> None:
-    """Removes the tags of a fifth of the exercises. A hit is any of an exercise's tags among the first 1 or 5 suggested."""
+    """Removes the tags of a fifth of the exercises. A hit is a true tag among the first 1 or 5 suggested."""
     exercises = read(args.dir / "exercises.csv").query("concepts != ''")
     hidden = np.random.default_rng(args.seed).permutation(len(exercises)) % FOLDS == 0
     truth, known = exercises[hidden], exercises[~hidden].concepts.str.split("|")
@@ -97,7 +100,9 @@ def main() -> None:
     parser.add_argument("profiles", nargs="+")
     parser.add_argument("--model", default="simplecd")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--shuffle", action="store_true", help="give each exercise another's text, so that text tells nothing")
+    parser.add_argument(
+        "--shuffle", action="store_true", help="give each exercise another's text, so that text tells nothing"
+    )
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
         shutil.copy(args.dir / "concepts.csv", work)

@@ -1,4 +1,4 @@
-"""Times EduCDM's KaNCD, its quicker neural model, to its best test epoch, beside cogdiag on the same training answers."""
+"""Times EduCDM's KaNCD, its quicker neural model, to its best test epoch, beside cogdiag on the same answers."""
 
 import argparse
 import contextlib
@@ -37,7 +37,8 @@ def kancd(train: Rows, test: Rows, exercises: Rows) -> tuple[float, float]:
     students = {name: i for i, name in enumerate(sorted({row["student"] for row in train + test}))}
     places = {row["exercise"]: i for i, row in enumerate(exercises)}
     concepts = sorted({concept for row in exercises for concept in row["concepts"].split("|")})
-    q_matrix = torch.tensor([[float(concept in row["concepts"].split("|")) for concept in concepts] for row in exercises])
+    tags = [row["concepts"].split("|") for row in exercises]
+    q_matrix = torch.tensor([[float(concept in tagged) for concept in concepts] for tagged in tags])
 
     def batches(rows: Rows, size: int) -> list[tuple[torch.Tensor, ...]]:
         who, what = torch.tensor([(students[row["student"]], places[row["exercise"]]) for row in rows]).t()
@@ -84,7 +85,8 @@ def main() -> None:
         random.Random(0).shuffle(responses)
         test, train = responses[: len(responses) // 5], responses[len(responses) // 5 :]
         theirs, ours = kancd(train, test, read_rows(folder / "exercises.csv")), simplecd(train, test, folder)
-        print_row(folder.name, *(f"{auc:.2f}, {seconds:.1f} s" for auc, seconds in (theirs, ours)), f"{theirs[1] / ours[1]:.1f}")
+        results = [f"{auc:.2f}, {seconds:.1f} s" for auc, seconds in (theirs, ours)]
+        print_row(folder.name, *results, f"{theirs[1] / ours[1]:.1f}")
 
 
 if __name__ == "__main__":

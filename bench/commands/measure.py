@@ -40,7 +40,8 @@ def cogdiag(*words: object, until: str | None = None, limit: float = math.inf) -
     """Runs to the end, until a line of standard error has the word `until`, or for `limit` seconds."""
     kilobytes: dict[str, int] = {}
     finished, start, line = threading.Event(), time.perf_counter(), ""
-    with subprocess.Popen([COGDIAG, *map(str, words)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+    command = [COGDIAG, *map(str, words)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
 
         def watch() -> None:
             pause = 0.002

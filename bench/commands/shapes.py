@@ -86,7 +86,9 @@ def with_model(school: Path, model: str) -> Runs:
         f"predict {PAIRS:,}": cogdiag("predict", file, school, "--pairs", pairs),
         "trend": cogdiag("trend", file, school, student),
         "explain": cogdiag("explain", file, school, student, f"--exercise={answers[0]['exercise']}"),
-        "report, one class": cogdiag("report", file, school, "--group=Class 1", "--out", school.with_name("class.html")),
+        "report, one class": cogdiag(
+            "report", file, school, "--group=Class 1", "--out", school.with_name("class.html")
+        ),
     }
 
 
@@ -103,7 +105,9 @@ def print_table(title: str, columns: Mapping[str, Runs]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shape", action="append", choices=SHAPES, help="repeatable; default: all but the largest")
-    parser.add_argument("--model", action="append", help="'NAME KEY=VALUE...', repeatable; default: all that are bundled")
+    parser.add_argument(
+        "--model", action="append", help="'NAME KEY=VALUE...', repeatable; default: all that are bundled"
+    )
     args = parser.parse_args()
 
     print("# Time and memory of every command\n\n[Speed](../docs/speed.md#every-command-and-route) has the method.")

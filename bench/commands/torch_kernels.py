@@ -15,7 +15,8 @@ def seconds(run: Callable[[], object]) -> float:
 
 
 def time_product(rows: int, inputs: int, outputs: int) -> None:
-    x, weight, bias, y = torch.randn(rows, inputs), torch.randn(inputs, outputs), torch.randn(outputs), torch.empty(rows, outputs)
+    x, weight, bias = torch.randn(rows, inputs), torch.randn(inputs, outputs), torch.randn(outputs)
+    y = torch.empty(rows, outputs)
     rate = 2 * rows * inputs * outputs / seconds(lambda: torch.addmm(bias, x, weight, out=y)) / 1e9
     print_row(f"Product, {rows} x {inputs} x {outputs}", f"{rate:.1f} GFLOP/s")
 
@@ -27,7 +28,8 @@ def time_edges(width: int) -> None:
     own, sources, weights = torch.randn(ROWS, width), torch.randn(SOURCES, width), torch.randn(len(index))
     pattern = torch.sparse_csr_tensor(starts, index, weights, (ROWS, SOURCES))
     dots = seconds(lambda: torch.sparse.sampled_addmm(pattern, own, sources.t()))
-    sums = seconds(lambda: torch.nn.functional.embedding_bag(index, sources, starts[:-1], mode="sum", per_sample_weights=weights))
+    embedding_bag = torch.nn.functional.embedding_bag
+    sums = seconds(lambda: embedding_bag(index, sources, starts[:-1], mode="sum", per_sample_weights=weights))
     print_row(f"Edge dots, width {width}", f"{1e9 * dots / len(index):.1f} ns an edge")
     print_row(f"Edge sum, width {width}", f"{1e9 * sums / len(index):.1f} ns an edge")
 

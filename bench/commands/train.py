@@ -11,7 +11,8 @@ from measure import cogdiag, print_row, simulate
 
 def baseline_seconds(program: str, folder: Path, out: Path) -> float:
     """The time that the baseline prints first, which leaves out its start-up and reading."""
-    printed = subprocess.run([program, "train", folder, "--out", out], capture_output=True, text=True, check=True).stdout
+    command = [program, "train", folder, "--out", out]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     return float(re.split(r"\s", printed)[0])
 
 
@@ -30,7 +31,8 @@ def main() -> None:
         for folder in folders:
             medians = []
             for model in models:
-                runs = [cogdiag("train", folder, "--model", model, "--out", Path(scratch, "model")) for _ in range(args.runs)]
+                out = Path(scratch, "model")
+                runs = [cogdiag("train", folder, "--model", model, "--out", out) for _ in range(args.runs)]
                 medians.append(sorted(runs, key=lambda run: run.seconds)[args.runs // 2])
             peer = []
             if args.baseline:

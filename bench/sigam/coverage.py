@@ -36,7 +36,8 @@ def main() -> None:
 
             cogdiag.train(folder_of(whole, histories[:TRAINED], lengths[1]), MODEL)
             for length in lengths:
-                text = cogdiag.run("diagnose", cogdiag.model, folder_of(whole, histories[TRAINED:], length), "--format=csv")
+                newcomers = folder_of(whole, histories[TRAINED:], length)
+                text = cogdiag.run("diagnose", cogdiag.model, newcomers, "--format=csv")
                 covered, widths = [], []
                 for row in csv.DictReader(io.StringIO(text)):
                     low, high = float(row["low"]), float(row["high"])

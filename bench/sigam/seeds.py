@@ -54,7 +54,10 @@ def main() -> None:
         counts = [sum(bool(e.determined) for name, e in estimates.items() if name[0] == table) for estimates in fits]
         print(f"| `{table}` | {rows} | {', '.join(map(str, counts))} |")
     pairs = [
-        (ours, other[name]) for one, other in itertools.permutations(fits, 2) for name, ours in one.items() if ours.determined
+        (ours, other[name])
+        for one, other in itertools.permutations(fits, 2)
+        for name, ours in one.items()
+        if ours.determined
     ]
     overlap = sum(ours.low <= theirs.high and theirs.low <= ours.high for ours, theirs in pairs)
     inside = sum(ours.low <= theirs.value <= ours.high for ours, theirs in pairs)

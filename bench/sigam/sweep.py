@@ -27,7 +27,8 @@ def educdm_sweep(folder: Path) -> float:
     for row in responses:
         scores[students[row["student"]], columns[row["exercise"]]] = float(row["score"])
     subjective = np.array([row.get("kind") == "subjective" for row in exercises])
-    model = FuzzyCDF(scores, q_matrix, *scores.shape, len(concepts), np.flatnonzero(~subjective), np.flatnonzero(subjective))
+    objective_indexes, subjective_indexes = np.flatnonzero(~subjective), np.flatnonzero(subjective)
+    model = FuzzyCDF(scores, q_matrix, *scores.shape, len(concepts), objective_indexes, subjective_indexes)
     sweeps, start = 3, time.process_time()
     model.train(epoch=sweeps, burnin=0)
     return (time.process_time() - start) / sweeps
