@@ -116,12 +116,7 @@ func (x *explanation) describeStudent(posterior []float64) {
 			}
 		}
 	}
-	table := sdk.Table{Name: "student", Label: "concept", Columns: []string{"mastery", "holding_back"}}
-	for skill, concept := range x.tags {
-		mastery := chanceOf(rule{profileOf(concept)}, posterior)
-		table.Rows = append(table.Rows, sdk.Row{Label: x.names[concept], Values: []float64{mastery, lacking[skill]}})
-	}
-	x.Tables = append(x.Tables, table)
+	x.addConceptTable(posterior, "holding_back", lacking)
 
 	finding := fmt.Sprintf("The student has what it needs with probability %.0f%%.", 100*ready)
 	if worst := floats.MaxIdx(lacking); ready < 0.5 {
@@ -167,4 +162,14 @@ func chanceOf(r rule, profiles []float64) (sum float64) {
 		}
 	}
 	return min(sum, 1)
+}
+
+// addConceptTable lists the student's mastery of each of the exercise's concepts, beside one more figure.
+func (x *explanation) addConceptTable(posterior []float64, column string, figures []float64) {
+	table := sdk.Table{Name: "student", Label: "concept", Columns: []string{"mastery", column}}
+	for skill, concept := range x.tags {
+		mastery := chanceOf(rule{profileOf(concept)}, posterior)
+		table.Rows = append(table.Rows, sdk.Row{Label: x.names[concept], Values: []float64{mastery, figures[skill]}})
+	}
+	x.Tables = append(x.Tables, table)
 }

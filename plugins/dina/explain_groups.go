@@ -56,12 +56,7 @@ func (x *explanation) describeGains(posterior []float64, groupOf func(profile) i
 	}
 	x.Figures = append(x.Figures, sdk.Figure{Name: "probability", Value: chance})
 
-	table := sdk.Table{Name: "student", Label: "concept", Columns: []string{"mastery", "gain"}}
-	for skill, concept := range x.tags {
-		mastery := chanceOf(rule{profileOf(concept)}, posterior)
-		table.Rows = append(table.Rows, sdk.Row{Label: x.names[concept], Values: []float64{mastery, gains[skill]}})
-	}
-	x.Tables = append(x.Tables, table)
+	x.addConceptTable(posterior, "gain", gains)
 
 	finding := fmt.Sprintf("The student answers it rightly with probability %.0f%%.", 100*chance)
 	if best := floats.MaxIdx(gains); gains[best] >= leastGain {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"strings"
 
 	"cogdiag/host/internal/message"
@@ -27,9 +26,5 @@ var commandTexts = map[string]string{
 
 // asFlag writes an option as it is typed: the option q_matrix is the flag --q-matrix.
 func asFlag(option message.Option) string {
-	if option.Name == message.SettingsOption {
-		name, value, _ := strings.Cut(option.Value, "=")
-		return "--set " + name + "=" + cmp.Or(value, "VALUE")
-	}
 	return strings.TrimSpace("--" + strings.ReplaceAll(option.Name, "_", "-") + " " + option.Value)
 }

@@ -1,11 +1,8 @@
 package api
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"net/http"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -38,10 +35,6 @@ var routeTexts = map[string]string{
 
 // asParameter writes an option as a request gives it.
 func asParameter(option message.Option) string {
-	if option.Name == message.SettingsOption {
-		name, value, _ := strings.Cut(option.Value, "=")
-		return fmt.Sprintf(`"settings": {%q: %q}`, name, cmp.Or(value, "VALUE"))
-	}
 	if option.Value == "" {
 		return "the parameter " + option.Name
 	}

@@ -100,17 +100,12 @@ var controls = map[string]string{
 
 // asControl names the control that sets an option, and the choice to make there.
 func asControl(option message.Option) string {
-	kind, name, value := "option", option.Name, option.Value
-	if option.Name == message.SettingsOption {
-		kind = "setting"
-		name, value, _ = strings.Cut(option.Value, "=")
-	}
-	label, ok := controls[name]
+	label, ok := controls[option.Name]
 	if !ok {
-		label = strings.ReplaceAll(name, "_", " ")
+		label = strings.ReplaceAll(option.Name, "_", " ")
 	}
-	if value == "" {
-		return "the " + kind + " “" + label + "”"
+	if option.Value == "" {
+		return "the option “" + label + "”"
 	}
-	return "the " + kind + " “" + label + "” set to “" + value + "”"
+	return "the option “" + label + "” set to “" + option.Value + "”"
 }

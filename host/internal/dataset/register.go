@@ -77,8 +77,7 @@ func (r *register[T]) describe(of kind, item T) error {
 		return err
 	}
 	if earlier, ok := r.described[number]; ok && !reflect.DeepEqual(earlier, item) {
-		return message.Invalid(of.field, "listed_twice",
-			"{id:q} is listed twice with different details; list it once", item.id())
+		return ListedTwice(of.field, item.id())
 	}
 	if r.described == nil {
 		r.described = map[int32]T{}
@@ -114,4 +113,9 @@ func idSet(field string, ids []string) ([]string, error) {
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(ids))), nil
+}
+
+// ListedTwice is the error for an id that is described twice, in different ways.
+func ListedTwice(field, id string) error {
+	return message.Invalid(field, "listed_twice", "{id:q} is listed twice with different details; list it once", id)
 }

@@ -117,7 +117,7 @@ func (r *reader) readSitting(row *table, quizzes map[string]*dataset.Quiz, seen 
 		return message.Invalid("quiz", "quiz_not_listed",
 			"unknown quiz {quiz:q}; add its questions to {file}, or correct the id", row.cells[1], quizzesFile)
 	case seen[sitting.ID]:
-		return listedTwice("sitting", sitting.ID)
+		return dataset.ListedTwice("sitting", sitting.ID)
 	}
 	seen[sitting.ID] = true
 	if attempt, ok := asNumber(row.cells[3]); ok && attempt > 0 && attempt < 1e6 {

@@ -43,17 +43,13 @@ const (
 	subjective = "subjective"
 )
 
-func listedTwice(field, id string) error {
-	return message.Invalid(field, "listed_twice", "{id:q} is listed twice with different details; list it once", id)
-}
-
 // keep stores a student or a concept, which may come again if nothing differs.
 func keep[T any](items map[string]T, field, id string, item T) error {
 	if id == "" {
 		return dataset.CheckID(field, id)
 	}
 	if earlier, ok := items[id]; ok && !reflect.DeepEqual(earlier, item) {
-		return listedTwice(field, id)
+		return dataset.ListedTwice(field, id)
 	}
 	items[id] = item
 	return nil
@@ -176,7 +172,7 @@ func (r *reader) describe(given dataset.Exercise) error {
 		return err
 	}
 	if again && !reflect.DeepEqual(*exercise, given) {
-		return listedTwice("exercise", given.ID)
+		return dataset.ListedTwice("exercise", given.ID)
 	}
 	*exercise = given
 	return nil

@@ -34,14 +34,6 @@ type Option struct {
 	Value string `json:"value,omitempty"`
 }
 
-// Setting is the option that gives a model's setting a value. The value may be empty.
-func Setting(name, value string) Option {
-	return Option{Name: SettingsOption, Value: name + "=" + value}
-}
-
-// SettingsOption is the name of every [Setting].
-const SettingsOption = "settings"
-
 var blank = regexp.MustCompile(`\{([a-z_]+)(:q)?\}`)
 
 // New returns a message. It needs one value for each name among the blanks of text, in order of first appearance.

@@ -70,8 +70,6 @@ func (v Voice) argument(a Argument) string {
 		return a.Text
 	case v.Option != nil:
 		return v.Option(*a.Option)
-	case a.Option.Name == SettingsOption:
-		return "the setting " + strings.TrimSuffix(a.Option.Value, "=")
 	case a.Option.Value == "":
 		return "the option " + a.Option.Name
 	default:
