@@ -37,6 +37,14 @@ const (
 	RevokeKey = "revoke-key"
 )
 
+// DeleteDataset is the action of a [DeletionEvent].
+const DeleteDataset = "delete-dataset"
+
+// DeletionEvent is what every store records of a dataset's deletion.
+func DeletionEvent(by, name string) Event {
+	return Event{Key: by, Action: DeleteDataset, Dataset: name}
+}
+
 // KeyEvent is what every store records of a change to a key.
 func KeyEvent(by, action string, key auth.Key) Event {
 	if key.Role == auth.Student {

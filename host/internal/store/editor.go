@@ -15,6 +15,11 @@ type Edit struct {
 	Create, Replace bool
 }
 
+// Event is what every store records of an edit.
+func (e Edit) Event(detail string) Event {
+	return Event{Key: e.By, Action: e.Action, Dataset: e.Dataset, Detail: detail}
+}
+
 // ErrUnchanged tells [Datasets.Edit] that the change has written nothing, so that there is nothing to record.
 var ErrUnchanged = errors.New("nothing changed")
 

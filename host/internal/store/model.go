@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"slices"
 	"time"
 
@@ -124,6 +125,9 @@ type Trial struct {
 	Worse     bool         `json:"worse" doc:"It lost by more than the noise, so it was not served."`
 }
 
+// ErrDamaged is for a model's file that is missing or does not match its checksum.
+var ErrDamaged = errors.New("the stored copy is damaged")
+
 // FileChecksum returns what a store knows a model's file by.
 func FileChecksum(file []byte) string {
 	sum := sha256.Sum256(file)
@@ -145,6 +149,14 @@ func (m *Model) Find(number int) *Version {
 		return nil
 	}
 	return &m.Versions[i]
+}
+
+// Files returns the checksum of each version's file.
+func (m *Model) Files() (checksums []string) {
+	for _, version := range m.Versions {
+		checksums = append(checksums, version.Blob)
+	}
+	return checksums
 }
 
 // Pinned reports whether there is a current version, and it is to stay.

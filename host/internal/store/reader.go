@@ -1,10 +1,6 @@
 package store
 
-import (
-	"time"
-
-	"cogdiag/host/internal/dataset"
-)
+import "cogdiag/host/internal/dataset"
 
 // Reader is a dataset at one moment. It is valid only in the function that it is passed to, and its methods stop when
 // that call's context ends. What they return may be kept, unless they say otherwise.
@@ -39,22 +35,6 @@ type Reader interface {
 	Records(kind string, span Span) ([]Record, error)
 	// RecordsOf returns all the records that belong to a student, in order of kind and key.
 	RecordsOf(student string) ([]Record, error)
-}
-
-// Info is a dataset's size and state. No revision is ever used twice in a store, even by two datasets.
-type Info struct {
-	Created   time.Time `json:"created"`
-	Students  int       `json:"students"`
-	Responses int       `json:"responses"`
-	// LastResponse is the highest id that has been given to a response.
-	LastResponse int64 `json:"last_response"`
-	// Revision rises with every edit, in the order in which readers come to see them. BankRevision takes its value
-	// when the bank changes.
-	Revision     uint64 `json:"revision"`
-	BankRevision uint64 `json:"bank_revision"`
-	// ErasureRevision takes it when a student is erased, and RegroupRevision when one is taken out of a group.
-	ErasureRevision uint64 `json:"erasure_revision,omitzero"`
-	RegroupRevision uint64 `json:"regroup_revision,omitzero"`
 }
 
 // Roster picks students in order of id.

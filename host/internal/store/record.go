@@ -21,3 +21,16 @@ type Span struct {
 	After string
 	Limit int
 }
+
+// Bounds returns the lowest key that the span can have, and the lowest that is above it.
+func (s Span) Bounds() (from, to string) {
+	from, to = s.Prefix, s.Prefix+"\xff" // No UTF-8 text has this byte.
+	switch {
+	case s.After == "":
+		return from, to
+	case s.Backward:
+		return from, min(to, s.After)
+	default:
+		return max(from, s.After+"\x00"), to
+	}
+}

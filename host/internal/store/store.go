@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"io"
 	"time"
 
@@ -46,6 +47,14 @@ type Datasets interface {
 	// DeletedAt returns when a dataset of that name was last deleted, or the zero time if none ever was.
 	DeletedAt(ctx context.Context, name string) (time.Time, error)
 }
+
+// A store behind a network wraps these. Both may pass.
+var (
+	// ErrUnavailable means that the store could not be reached, and that nothing was changed.
+	ErrUnavailable = errors.New("the database is not available")
+	// ErrOutcomeUnknown means that the store was lost during a commit, so the change is there whole or not at all.
+	ErrOutcomeUnknown = errors.New("the database was lost before it confirmed a change")
+)
 
 // NoDataset is the error for a name that no dataset has.
 func NoDataset(name string) error {

@@ -2,7 +2,6 @@ package bolt
 
 import (
 	"bytes"
-	"errors"
 
 	"cogdiag/host/internal/store"
 
@@ -10,8 +9,6 @@ import (
 )
 
 const chunkSize = 256 << 10
-
-var errDamaged = errors.New("the stored copy is damaged")
 
 // putBlob stores data unless a sound copy is there.
 func putBlob(tx *bbolt.Tx, data []byte) error {
@@ -39,7 +36,7 @@ func putBlob(tx *bbolt.Tx, data []byte) error {
 func readBlob(tx *bbolt.Tx, digest string) ([]byte, error) {
 	bucket := tx.Bucket(blobsBucket).Bucket([]byte(digest))
 	if bucket == nil {
-		return nil, errDamaged
+		return nil, store.ErrDamaged
 	}
 	var chunks [][]byte
 	cursor := bucket.Cursor()
@@ -48,7 +45,7 @@ func readBlob(tx *bbolt.Tx, digest string) ([]byte, error) {
 	}
 	data := bytes.Join(chunks, nil)
 	if store.FileChecksum(data) != digest {
-		return nil, errDamaged
+		return nil, store.ErrDamaged
 	}
 	return data, nil
 }

@@ -20,7 +20,7 @@ func (r *reader) ChangedSince(revision uint64) ([]string, error) {
 		}
 	}
 	if r.header.Journalled > 0 {
-		ids = append(ids, r.journal().changedSince(revision, r.header.Journalled)...)
+		ids = append(ids, r.journal().ChangedSince(revision, r.header.Journalled)...)
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids), r.ctx.Err()
@@ -31,19 +31,6 @@ func (e *editor) ChangedSince(revision uint64) ([]string, error) {
 		return nil, err
 	}
 	return e.reader.ChangedSince(revision)
-}
-
-// changedSince returns the students for whom an edit after a revision wrote one of the journal's first entries.
-func (j *journalIndex) changedSince(revision uint64, entries int) (ids []string) {
-	j.mu.RLock()
-	defer j.mu.RUnlock()
-	isSince := func(entry journalEntry) bool { return entry.revision > revision && entry.place < entries }
-	for student, own := range j.byStudent {
-		if slices.ContainsFunc(own, isSince) {
-			ids = append(ids, student)
-		}
-	}
-	return ids
 }
 
 // noteChange skips the edit that makes a dataset, since nobody can ask what has changed since before that.

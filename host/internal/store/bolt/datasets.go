@@ -9,6 +9,7 @@ import (
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/store"
+	"cogdiag/host/internal/store/packed"
 )
 
 var (
@@ -44,14 +45,13 @@ type header struct {
 type reader struct {
 	ctx    context.Context
 	header header
-	bank   *bank
+	packed.Reader
 	// students and responses are in bucket, and are opened once because every student needs them.
 	bucket, students, responses *bbolt.Bucket
 	// journal returns an index that has all the entries that the reader sees.
-	journal func() *journalIndex
-	// sparePacked and spareHistory are the memory of [reader.Histories].
-	sparePacked  []packed
-	spareHistory []dataset.Response
+	journal func() *packed.Journal
+	// spare is the memory of [reader.load].
+	spare []packed.Response
 }
 
 func openDataset(ctx context.Context, tx *bbolt.Tx, name string) (*reader, error) {
@@ -64,14 +64,15 @@ func openDataset(ctx context.Context, tx *bbolt.Tx, name string) (*reader, error
 }
 
 func newReader(ctx context.Context, h header, bucket *bbolt.Bucket) *reader {
-	return &reader{
+	r := &reader{
 		ctx: ctx, header: h,
 		bucket: bucket, students: bucket.Bucket(studentsBucket), responses: bucket.Bucket(responsesBucket),
 	}
+	r.Load = r.load
+	return r
 }
 
-func (r *reader) Info() store.Info       { return r.header.Info }
-func (r *reader) Bank() *dataset.Dataset { return &r.bank.Dataset }
+func (r *reader) Info() store.Info { return r.header.Info }
 
 // DatasetNames implements [store.Datasets].
 func (s *Store) DatasetNames(ctx context.Context) (names []string, err error) {
@@ -90,14 +91,14 @@ func (s *Store) Read(ctx context.Context, name string, read func(store.Reader) e
 			return err
 		}
 		shared := s.sharedBy(name)
-		if r.bank, err = shared.bankOf(r); err != nil {
+		if r.Numbered, err = shared.BankAt(r.header.BankRevision, r.readBank); err != nil {
 			return err
 		}
-		var index *journalIndex
-		r.journal = func() *journalIndex {
+		var index *packed.Journal
+		r.journal = func() *packed.Journal {
 			if index == nil {
-				index = shared.journalAt(r.header.JournalRevision)
-				index.catchUp(r.bucket.Bucket(journalBucket), r.header.Journalled)
+				index = shared.JournalAt(r.header.JournalRevision)
+				r.catchUp(index)
 			}
 			return index
 		}
@@ -117,12 +118,10 @@ func (s *Store) DeleteDataset(ctx context.Context, by, name string) error {
 			tx.Bucket(datasetsBucket).DeleteBucket([]byte(name)),
 			put(tx.Bucket(deletedBucket), []byte(name), time.Now().UTC()),
 			markResidue(tx),
-			audit(tx, store.Event{Key: by, Action: deleteDatasetAction, Dataset: name}),
+			audit(tx, store.DeletionEvent(by, name)),
 		)
 	})
 }
-
-const deleteDatasetAction = "delete-dataset"
 
 // DeletedAt implements [store.Datasets].
 func (s *Store) DeletedAt(ctx context.Context, name string) (when time.Time, err error) {

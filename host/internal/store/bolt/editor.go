@@ -3,12 +3,12 @@ package bolt
 import (
 	"context"
 	"errors"
-	"time"
 
 	"go.etcd.io/bbolt"
 
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/store"
+	"cogdiag/host/internal/store/packed"
 )
 
 // editor implements [store.Editor].
@@ -41,14 +41,14 @@ func (s *Store) Edit(ctx context.Context, edit store.Edit, change func(store.Edi
 		if err != nil && !errors.Is(err, store.ErrUnchanged) {
 			return err
 		}
-		tx.OnCommit(func() { s.sharedBy(edit.Dataset).share(e.bank) })
-		return errors.Join(
-			e.writeEvents(),
-			e.writeChangedStudents(),
-			put(e.bucket, headerKey, e.header),
-			audit(tx, store.Event{Key: edit.By, Action: edit.Action, Dataset: edit.Dataset, Detail: e.detail}),
-		)
+		tx.OnCommit(func() { s.sharedBy(edit.Dataset).Share(e.Numbered) })
+		return errors.Join(e.finish(), audit(tx, edit.Event(e.detail)))
 	})
+}
+
+// finish writes what the editor has held back.
+func (e *editor) finish() error {
+	return errors.Join(e.writeEvents(), e.writeChangedStudents(), put(e.bucket, headerKey, e.header))
 }
 
 func (s *Store) newEditor(ctx context.Context, tx *bbolt.Tx, edit store.Edit) (*editor, error) {
@@ -61,14 +61,15 @@ func (s *Store) newEditor(ctx context.Context, tx *bbolt.Tx, edit store.Edit) (*
 		return nil, err
 	}
 	r.header.Revision = revision
-	r.journal = func() *journalIndex {
+	r.journal = func() *packed.Journal {
 		index := s.editorsJournalAt(edit.Dataset, r.header.JournalRevision)
-		if index.entries < r.header.Journalled {
-			index.catchUp(r.bucket.Bucket(journalBucket), r.header.Journalled)
-		}
+		r.catchUp(index)
 		return index
 	}
-	r.bank, err = s.sharedBy(edit.Dataset).bankOf(r)
+	// What an editor reads may not have been committed, so it is not shared yet.
+	if r.Numbered = s.sharedBy(edit.Dataset).Known(r.header.BankRevision); r.Numbered == nil {
+		r.Numbered, err = r.readBank()
+	}
 	return &editor{
 		reader: r, tx: tx, events: r.bucket.Bucket(eventsBucket), isNew: r.bucket.Get(headerKey) == nil,
 		changedEvents: map[string]string{}, changedStudents: map[string]uint64{},
@@ -77,7 +78,7 @@ func (s *Store) newEditor(ctx context.Context, tx *bbolt.Tx, edit store.Edit) (*
 
 func openOrCreate(ctx context.Context, tx *bbolt.Tx, edit store.Edit, revision uint64) (*reader, error) {
 	datasets, name := tx.Bucket(datasetsBucket), []byte(edit.Dataset)
-	fresh := header{Info: store.Info{Created: time.Now().UTC(), BankRevision: revision}, JournalRevision: revision}
+	fresh := header{Info: store.NewInfo(revision), JournalRevision: revision}
 	r, err := openDataset(ctx, tx, edit.Dataset)
 	switch {
 	case err == nil && edit.Replace:

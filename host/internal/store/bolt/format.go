@@ -42,7 +42,8 @@ func formatOf(tx *bbolt.Tx) (int, error) {
 	stated := string(meta.Get(formatKey))
 	format, err := strconv.Atoi(stated)
 	if err != nil || format < 1 || format > formatVersion {
-		return 0, fmt.Errorf("the store has format %s, and this cogdiag reads up to format %d; upgrade cogdiag", stated, formatVersion)
+		return 0, fmt.Errorf("the store has format %s, and this cogdiag reads up to format %d; upgrade cogdiag",
+			stated, formatVersion)
 	}
 	return format, nil
 }
@@ -64,10 +65,10 @@ func prepare(db *bbolt.DB) error {
 }
 
 // migrate lays out an unused file, and adds what one of format 1 lacks. It is one transaction, so a kill leaves the
-// file either as it was or migrated. No response is rewritten: see [packed].
+// file either as it was or migrated. No response is rewritten: see [packed.Response].
 func migrate(tx *bbolt.Tx) error {
-	err := createBuckets(tx, metaBucket, auditBucket, keysBucket, jobsBucket, modelsBucket, promotionsBucket, blobsBucket,
-		receiptsBucket, deletedBucket, datasetsBucket, itemsBucket, expiriesBucket)
+	err := createBuckets(tx, metaBucket, auditBucket, keysBucket, jobsBucket, modelsBucket, promotionsBucket,
+		blobsBucket, receiptsBucket, deletedBucket, datasetsBucket, itemsBucket, expiriesBucket)
 	if err != nil {
 		return err
 	}
@@ -86,11 +87,11 @@ func migrate(tx *bbolt.Tx) error {
 // recoverDeletions finds the deleted datasets in the audit trail, which is all that format 1 knows of them.
 func recoverDeletions(tx *bbolt.Tx) error {
 	return tx.Bucket(auditBucket).ForEach(func(_, encoded []byte) error {
-		if !bytes.Contains(encoded, []byte(deleteDatasetAction)) {
+		if !bytes.Contains(encoded, []byte(store.DeleteDataset)) {
 			return nil
 		}
 		var event store.Event
-		if err := json.Unmarshal(encoded, &event); err != nil || event.Action != deleteDatasetAction {
+		if err := json.Unmarshal(encoded, &event); err != nil || event.Action != store.DeleteDataset {
 			return err
 		}
 		return put(tx.Bucket(deletedBucket), []byte(event.Dataset), event.Time)

@@ -3,55 +3,24 @@ package bolt
 import (
 	"bytes"
 	"encoding/binary"
-	"maps"
 	"slices"
-	"sync"
-
-	"go.etcd.io/bbolt"
 
 	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/store/packed"
 )
 
 // A journal is full at this many responses or bytes, which bounds the memory that a dataset's responses take.
 const journalSize, journalBytes = 1 << 17, 16 << 20
 
-// journalIndex finds the entries of one revision of a dataset's journal. It only grows, so those who see different
-// amounts of the journal can share it.
-type journalIndex struct {
-	revision uint64
-
-	mu sync.RWMutex
-	// entries counts those that have been indexed, and lastBatch is the key of the last batch of them.
-	entries, lastBatch int
-	byStudent          map[string][]journalEntry
-	// byEvent has, for each event, every student whose entries have had it.
-	byEvent map[string][]string
-}
-
-type journalEntry struct {
-	// place counts up from 0 through the whole journal.
-	place int
-	// revision is that of the edit which wrote it.
-	revision uint64
-	packed
-}
-
-func newJournalIndex(revision uint64) *journalIndex {
-	return &journalIndex{revision: revision, byStudent: map[string][]journalEntry{}, byEvent: map[string][]string{}}
-}
-
-// catchUp indexes what is new in a journal that has that many entries.
-func (j *journalIndex) catchUp(journal *bbolt.Bucket, entries int) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if j.entries >= entries {
-		return
-	}
-	cursor := journal.Cursor()
-	for key, batch := cursor.Seek(numberKey(j.lastBatch + 1)); key != nil; key, batch = cursor.Next() {
-		j.addBatch(bytes.Clone(batch), revisionOfBatch(key))
-		j.lastBatch = numberOf(key)
-	}
+// catchUp gives an index all the entries that the reader sees.
+func (r *reader) catchUp(index *packed.Journal) {
+	_ = index.CatchUp(r.header.Journalled, func(after int) (batches []packed.Batch, _ error) { // It cannot fail.
+		cursor := r.bucket.Bucket(journalBucket).Cursor()
+		for key, stored := cursor.Seek(numberKey(after + 1)); key != nil; key, stored = cursor.Next() {
+			batches = append(batches, decodeBatch(key, bytes.Clone(stored)))
+		}
+		return batches, nil
+	})
 }
 
 // batchKey orders the journal's batches by their numbers.
@@ -59,54 +28,30 @@ func batchKey(number int, revision uint64) []byte {
 	return binary.BigEndian.AppendUint64(numberKey(number), revision)
 }
 
-// revisionOfBatch is 0 for a batch of format 1, whose key is only its number.
-func revisionOfBatch(key []byte) uint64 {
+// decodeBatch takes responses that each follow their student's id.
+func decodeBatch(key, stored []byte) (batch packed.Batch) {
 	const numberBytes = 8
-	if len(key) == numberBytes {
-		return 0
+	batch.Number = numberOf(key)
+	if len(key) > numberBytes { // In format 1, the key is only the number.
+		batch.Revision = binary.BigEndian.Uint64(key[numberBytes:])
 	}
-	return binary.BigEndian.Uint64(key[numberBytes:])
-}
-
-// addBatch takes responses that each follow their student's id.
-func (j *journalIndex) addBatch(batch []byte, revision uint64) {
-	for len(batch) > 0 {
-		id, rest, _ := bytes.Cut(batch, []byte{endOfID})
-		student, entry := string(id), journalEntry{place: j.entries, revision: revision}
-		entry.packed, batch = cutPacked(rest)
-		j.byStudent[student] = append(j.byStudent[student], entry)
-		if event := entry.event(); len(event) > 0 && !slices.Contains(j.byEvent[string(event)], student) {
-			j.byEvent[string(event)] = append(j.byEvent[string(event)], student)
-		}
-		j.entries++
+	for len(stored) > 0 {
+		student, rest, _ := bytes.Cut(stored, []byte{endOfID})
+		var response packed.Response
+		response, stored = packed.Cut(rest)
+		batch.Students = append(batch.Students, string(student))
+		batch.Responses = append(batch.Responses, response)
 	}
-}
-
-// applyTo returns a student's history after the journal's first entries, which leaves out what a later reader has added.
-func (j *journalIndex) applyTo(history []packed, student string, entries int) []packed {
-	j.mu.RLock()
-	defer j.mu.RUnlock()
-	for _, entry := range j.byStudent[student] {
-		if entry.place >= entries {
-			break
-		}
-		if !entry.has(corrects) {
-			history = append(history, entry.packed)
-		} else if place, found := findByID(history, entry.id()); found {
-			history[place] = entry.packed
-		}
-	}
-	return history
+	return batch
 }
 
 // addToJournal writes responses as one batch.
-func (e *editor) addToJournal(responses []dataset.Response, flags byte) error {
+func (e *editor) addToJournal(responses []dataset.Response, pack func([]byte, *dataset.Response) []byte) error {
 	var batch []byte
 	for i := range responses {
-		r := &responses[i]
-		batch = append(batch, r.Student...)
+		batch = append(batch, responses[i].Student...)
 		batch = append(batch, endOfID)
-		batch = pack(batch, r, e.bank.numbers[r.Exercise], flags)
+		batch = pack(batch, &responses[i])
 	}
 	journal := e.bucket.Bucket(journalBucket)
 	journal.FillPercent = 1
@@ -131,8 +76,8 @@ func (e *editor) emptyJournal() error {
 		return nil
 	}
 	index := e.journal()
-	for _, student := range slices.Sorted(maps.Keys(index.byStudent)) {
-		if err := e.moveFromJournal(student, index.byStudent[student]); err != nil {
+	for _, student := range index.Students() {
+		if err := e.moveFromJournal(index, student); err != nil {
 			return err
 		}
 	}
@@ -148,14 +93,12 @@ func (e *editor) emptyJournal() error {
 	return createBuckets(e.bucket, journalBucket)
 }
 
-func (e *editor) moveFromJournal(student string, entries []journalEntry) error {
-	e.noteChange(student, entries[len(entries)-1].revision)
-	added := make([]packed, 0, len(entries))
-	for _, entry := range entries {
-		if entry.has(corrects) {
-			return e.rewriteRuns(student, e.history(nil, student))
-		}
-		added = append(added, entry.packed)
+func (e *editor) moveFromJournal(index *packed.Journal, student string) error {
+	entries, revision := index.EntriesOf(e.spare[:0], student)
+	e.spare = entries
+	e.noteChange(student, revision)
+	if slices.ContainsFunc(entries, packed.Response.IsCorrection) {
+		return e.rewriteRuns(student, e.history(nil, student))
 	}
-	return e.appendToRuns(student, added)
+	return e.appendToRuns(student, entries)
 }

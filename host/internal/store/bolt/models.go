@@ -70,7 +70,7 @@ func (s *Store) EditModel(ctx context.Context, name string, change func(*store.M
 		if err != nil {
 			return err
 		}
-		files := filesOf(m)
+		files := m.Files()
 		edit := &store.ModelEdit{Model: m}
 		if err := change(edit); err != nil {
 			return err
@@ -88,18 +88,11 @@ func (s *Store) EditModel(ctx context.Context, name string, change func(*store.M
 		if err := writeModel(tx, name, &edit.Model); err != nil {
 			return err
 		}
-		if slices.Equal(files, filesOf(edit.Model)) { // Most edits only note something, and need not read every model.
+		if slices.Equal(files, edit.Files()) { // Most edits only note something, and need not read every model.
 			return nil
 		}
 		return deleteUnusedBlobs(tx)
 	})
-}
-
-func filesOf(m store.Model) (checksums []string) {
-	for _, version := range m.Versions {
-		checksums = append(checksums, version.Blob)
-	}
-	return checksums
 }
 
 func writeModel(tx *bbolt.Tx, name string, m *store.Model) error {

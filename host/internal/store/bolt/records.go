@@ -43,31 +43,25 @@ func (r *reader) RecordValues(kind string, keys []string) ([][]byte, error) {
 }
 
 func (r *reader) Records(kind string, span store.Span) ([]store.Record, error) {
-	prefix := recordKey(kind, span.Prefix)
+	from, to := span.Bounds()
+	start, end := recordKey(kind, from), recordKey(kind, to)
 	cursor := r.bucket.Bucket(recordsBucket).Cursor()
-	var key, stored []byte
+	key, stored := cursor.Seek(start)
 	next := cursor.Next
 	if span.Backward {
-		end := append(slices.Clone(prefix), endOfID)
-		if span.After != "" {
-			end = slices.MinFunc([][]byte{end, recordKey(kind, span.After)}, bytes.Compare)
-		}
 		if beyond, _ := cursor.Seek(end); beyond == nil {
 			key, stored = cursor.Last()
 		} else {
 			key, stored = cursor.Prev()
 		}
 		next = cursor.Prev
-	} else {
-		start := prefix
-		if span.After != "" {
-			start = slices.MaxFunc([][]byte{start, recordKey(kind, span.After+"\x00")}, bytes.Compare)
-		}
-		key, stored = cursor.Seek(start)
 	}
 	var records []store.Record
-	for ; bytes.HasPrefix(key, prefix) && (span.Limit == 0 || len(records) < span.Limit); key, stored = next() {
+	for ; bytes.Compare(start, key) <= 0 && bytes.Compare(key, end) < 0; key, stored = next() {
 		records = append(records, unpackRecord(key, stored))
+		if len(records) == span.Limit {
+			break
+		}
 	}
 	return records, r.ctx.Err()
 }

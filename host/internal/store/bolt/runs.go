@@ -2,59 +2,50 @@ package bolt
 
 import (
 	"bytes"
-	"cmp"
 	"maps"
 	"slices"
+
+	"cogdiag/host/internal/store/packed"
 )
 
-// runBytes is where a run of a student's responses ends and the next begins, so that adding to them rewrites one page.
-const runBytes = 64 * fixedSize
-
 // inRuns appends the responses of a student that are not in the journal, in order of id.
-func (r *reader) inRuns(dst []packed, student string) []packed {
+func (r *reader) inRuns(dst []packed.Response, student string) []packed.Response {
 	prefix, cursor := prefixOf(student), r.responses.Cursor()
 	for key, run := cursor.Seek(prefix); bytes.HasPrefix(key, prefix); key, run = cursor.Next() {
-		for p := range eachPacked(expand(run)) {
-			dst = append(dst, p)
-		}
+		dst = packed.Split(dst, packed.Expand(run))
 	}
 	return dst
 }
 
 // history appends all of a student's responses to an empty list, in order of id.
-func (r *reader) history(empty []packed, student string) []packed {
+func (r *reader) history(empty []packed.Response, student string) []packed.Response {
 	history := r.inRuns(empty, student)
 	if r.header.Journalled == 0 {
 		return history
 	}
-	return r.journal().applyTo(history, student, r.header.Journalled)
+	return r.journal().ApplyTo(history, student, r.header.Journalled)
 }
 
-func findByID(history []packed, id int64) (place int, found bool) {
-	return slices.BinarySearchFunc(history, id, func(p packed, id int64) int { return cmp.Compare(p.id(), id) })
-}
-
-// appendToRuns puts responses after those that a student has, filling up their last run first.
-func (e *editor) appendToRuns(student string, responses []packed) error {
+// appendToRuns puts responses after those that a student has, filling up their last run first. A run is
+// short, so that adding to it rewrites one page.
+func (e *editor) appendToRuns(student string, responses []packed.Response) error {
 	prefix, cursor := prefixOf(student), e.responses.Cursor()
 	var key, run []byte
 	for k, r := cursor.Seek(prefix); bytes.HasPrefix(k, prefix); k, r = cursor.Next() {
 		key, run = k, r
 	}
-	e.spareRun = append(e.spareRun[:0], expand(run)...)
+	e.spareRun = append(e.spareRun[:0], packed.Expand(run)...)
 	key, run = bytes.Clone(key), e.spareRun
 	for len(responses) > 0 {
-		if key == nil || len(run) >= runBytes {
-			key, run = slices.Concat(prefix, numberKey(int(responses[0].id()))), run[:0]
+		if key == nil || len(run) >= packed.RunBytes {
+			key, run = slices.Concat(prefix, numberKey(int(responses[0].ID()))), run[:0]
 		}
-		for ; len(responses) > 0 && len(run) < runBytes; responses = responses[1:] {
-			p, start := responses[0], len(run)
-			run = append(run, p...)
-			run[start+flagsAt] &^= corrects
-			e.noteEvent(p, student)
+		for ; len(responses) > 0 && len(run) < packed.RunBytes; responses = responses[1:] {
+			run = responses[0].AppendTo(run)
+			e.noteEvent(responses[0], student)
 		}
 		// bbolt holds on to a value until the commit, so it gets a copy with no spare room.
-		if err := e.responses.Put(key, condense(run)); err != nil {
+		if err := e.responses.Put(key, packed.Condense(run)); err != nil {
 			return err
 		}
 	}
@@ -63,12 +54,12 @@ func (e *editor) appendToRuns(student string, responses []packed) error {
 }
 
 // rewriteRuns replaces all of a student's responses outside the journal.
-func (e *editor) rewriteRuns(student string, responses []packed) error {
+func (e *editor) rewriteRuns(student string, responses []packed.Response) error {
 	prefix, cursor := prefixOf(student), e.responses.Cursor()
 	var keys [][]byte
 	for key, run := cursor.Seek(prefix); bytes.HasPrefix(key, prefix); key, run = cursor.Next() {
 		keys = append(keys, key)
-		for p := range eachPacked(expand(run)) {
+		for p := range packed.Each(packed.Expand(run)) {
 			e.forgetEvent(p, student)
 		}
 	}
@@ -88,15 +79,15 @@ func (e *editor) studentOfEvent(event string) string {
 	return string(e.events.Get([]byte(event)))
 }
 
-func (e *editor) noteEvent(p packed, student string) {
-	if event := p.event(); len(event) > 0 {
+func (e *editor) noteEvent(p packed.Response, student string) {
+	if event := p.Event(); len(event) > 0 {
 		e.changedEvents[string(event)] = student
 	}
 }
 
 // forgetEvent leaves alone an event that has passed to another student.
-func (e *editor) forgetEvent(p packed, student string) {
-	if event := string(p.event()); event != "" && e.studentOfEvent(event) == student {
+func (e *editor) forgetEvent(p packed.Response, student string) {
+	if event := string(p.Event()); event != "" && e.studentOfEvent(event) == student {
 		e.changedEvents[event] = ""
 	}
 }

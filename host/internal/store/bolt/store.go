@@ -13,14 +13,16 @@ import (
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 
-	"cogdiag/host/internal/lock"
 	"cogdiag/host/internal/store"
+	"cogdiag/host/internal/store/commits"
+	"cogdiag/host/internal/store/packed"
 )
 
 const (
 	fileName    = "cogdiag.db"
 	lockTimeout = time.Second
-	// A writer that outgrows the memory map waits for every reader, so the map starts large. It costs only address space.
+	// A writer that outgrows the memory map waits for every reader, so the map starts large.
+	// It costs only address space.
 	initialMapSize = 1 << 30
 )
 
@@ -32,15 +34,12 @@ type Store struct {
 	copying sync.Mutex
 	// swapping is held by readers, and by a compaction while it replaces db.
 	swapping sync.RWMutex
-	// writing is held by whoever commits or compacts, and guards editorsJournals.
-	writing         lock.Mutex
+	// writing is locked by whoever commits or compacts, and guards editorsJournals.
+	writing         commits.Queue[change]
 	db              *bbolt.DB
-	editorsJournals map[string]*journalIndex
+	editorsJournals map[string]*packed.Journal
 
-	queueing sync.Mutex
-	queue    []*change
-
-	// shared maps the name of a dataset to its *shared.
+	// shared maps the name of a dataset to its *packed.Shared.
 	shared sync.Map
 }
 
@@ -63,7 +62,7 @@ func Open(dir string) (*Store, error) {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
 	}
 	removeDrafts(dir)
-	return &Store{dir: dir, db: db, editorsJournals: map[string]*journalIndex{}}, nil
+	return &Store{dir: dir, db: db, editorsJournals: map[string]*packed.Journal{}}, nil
 }
 
 // Exists reports whether dir has a store's file.

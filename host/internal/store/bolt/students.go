@@ -3,7 +3,6 @@ package bolt
 import (
 	"errors"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -86,17 +85,10 @@ func (e *editor) PutStudents(students []dataset.Student) error {
 		if err != nil {
 			return err
 		}
-		if found && reflect.DeepEqual(earlier, student) {
+		if !e.header.PutStudent(earlier, found, student) {
 			continue
 		}
-		if !found {
-			e.header.Students++
-		}
 		e.noteChange(student.ID, e.header.Revision)
-		hasLeft := func(group string) bool { return !slices.Contains(student.Groups, group) }
-		if slices.ContainsFunc(earlier.Groups, hasLeft) {
-			e.header.RegroupRevision = e.header.Revision
-		}
 		leaving.add(earlier)
 		joining.add(student)
 		if err := put(e.students, []byte(student.ID), student); err != nil {
@@ -165,9 +157,7 @@ func (e *editor) Erase(id string) error {
 	if err := e.emptyJournal(); err != nil {
 		return err
 	}
-	e.header.Students--
-	e.header.ErasureRevision = e.header.Revision
-	e.header.Responses -= len(e.inRuns(nil, id))
+	e.header.EraseStudent(len(e.inRuns(nil, id)))
 	leaving := memberships{}
 	leaving.add(student)
 	return errors.Join(

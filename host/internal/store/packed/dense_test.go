@@ -1,4 +1,4 @@
-package bolt
+package packed
 
 import (
 	"bytes"
@@ -15,7 +15,7 @@ func TestARunIsTheSameAfterItIsCondensed(t *testing.T) {
 		response.Arrival = random.Int64N(2) * 7
 		hasFullMarks, isRow := trial%2 == 0, trial%3 > 0
 		var run []byte
-		for len(run) < runBytes {
+		for len(run) < RunBytes {
 			response.ID++
 			response.Score = float32(random.IntN(3)) / 2
 			if hasFullMarks {
@@ -27,9 +27,10 @@ func TestARunIsTheSameAfterItIsCondensed(t *testing.T) {
 			}
 			run = pack(run, &odd, random.Int32N(60), 0)
 		}
-		stored := condense(run)
-		if !bytes.Equal(expand(stored), run) || isRow && len(stored) > len(run)/5 {
-			t.Fatalf("trial %d: %d bytes were stored as %d, and came back as %d", trial, len(run), len(stored), len(expand(stored)))
+		stored := Condense(run)
+		if !bytes.Equal(Expand(stored), run) || isRow && len(stored) > len(run)/5 {
+			t.Fatalf("trial %d: %d bytes were stored as %d, and came back as %d",
+				trial, len(run), len(stored), len(Expand(stored)))
 		}
 	}
 }

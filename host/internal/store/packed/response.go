@@ -1,17 +1,20 @@
-package bolt
+package packed
 
 import (
+	"cmp"
 	"encoding/binary"
 	"iter"
 	"math"
+	"slices"
 
 	"cogdiag/host/internal/dataset"
 )
 
-// packed is one response as the file holds it: its id (8 bytes), its exercise's number (4), its score (4) and its
+// Response is one response as a store holds it: its id (8 bytes), its exercise's number (4), its score (4) and its
 // time (7), a byte of flags, and then whichever further fields the flags name. Numbers are little-endian.
 // Format 1 had the same 24 bytes with no flag ever set, so its responses are read where they lie.
-type packed []byte
+// The function unpack_responses, in the schema of store/postgres, reads this form too.
+type Response []byte
 
 const (
 	fixedSize          = 24
@@ -64,12 +67,25 @@ func pack(dst []byte, r *dataset.Response, exercise int32, flags byte) []byte {
 	return dst
 }
 
-func (p packed) id() int64          { return int64(binary.LittleEndian.Uint64(p)) }
-func (p packed) exercise() int32    { return int32(binary.LittleEndian.Uint32(p[8:])) }
-func (p packed) has(flag byte) bool { return p[flagsAt]&flag != 0 }
+// ID returns the response's id.
+func (p Response) ID() int64 { return int64(binary.LittleEndian.Uint64(p)) }
+
+// IsCorrection reports whether this is an entry of a journal that replaces the response with its id.
+func (p Response) IsCorrection() bool { return p.has(corrects) }
+
+// AppendTo adds the response to a run, where it is no longer a correction.
+func (p Response) AppendTo(run []byte) []byte {
+	start := len(run)
+	run = append(run, p...)
+	run[start+flagsAt] &^= corrects
+	return run
+}
+
+func (p Response) exercise() int32    { return int32(binary.LittleEndian.Uint32(p[8:])) }
+func (p Response) has(flag byte) bool { return p[flagsAt]&flag != 0 }
 
 // textsAt returns where the texts begin, or would.
-func (p packed) textsAt() int {
+func (p Response) textsAt() int {
 	at := fixedSize
 	if p.has(hasArrival) {
 		at = afterVarint(p, at)
@@ -96,8 +112,8 @@ func cutText(bytes []byte) (text, rest []byte) {
 	return bytes[size:][:length], bytes[size:][length:]
 }
 
-// event returns the response's event, which is empty if it has none.
-func (p packed) event() []byte {
+// Event returns the response's event, which is empty if it has none.
+func (p Response) Event() []byte {
 	if !p.has(hasTexts) {
 		return nil
 	}
@@ -105,8 +121,8 @@ func (p packed) event() []byte {
 	return event
 }
 
-// cutPacked returns the response at the start of some bytes, and those that follow it.
-func cutPacked(bytes []byte) (first packed, rest []byte) {
+// Cut returns the response at the start of some bytes, and those that follow it.
+func Cut(bytes []byte) (first Response, rest []byte) {
 	first = bytes
 	rest = bytes[first.textsAt():]
 	if first.has(hasTexts) {
@@ -117,12 +133,27 @@ func cutPacked(bytes []byte) (first packed, rest []byte) {
 	return first[:len(bytes)-len(rest)], rest
 }
 
-// eachPacked yields the responses that lie end to end in a run.
-func eachPacked(run []byte) iter.Seq[packed] {
-	return func(yield func(packed) bool) {
+// Split appends the responses that lie end to end in a run. They share its memory.
+func Split(dst []Response, run []byte) []Response {
+	for len(run) > 0 {
+		var p Response
+		p, run = Cut(run)
+		dst = append(dst, p)
+	}
+	return dst
+}
+
+// Find returns the place of a response in a history, which is in order of id.
+func Find(history []Response, id int64) (place int, found bool) {
+	return slices.BinarySearchFunc(history, id, func(p Response, id int64) int { return cmp.Compare(p.ID(), id) })
+}
+
+// Each yields the responses that lie end to end in a run.
+func Each(run []byte) iter.Seq[Response] {
+	return func(yield func(Response) bool) {
 		for len(run) > 0 {
-			var p packed
-			p, run = cutPacked(run)
+			var p Response
+			p, run = Cut(run)
 			if !yield(p) {
 				return
 			}
@@ -131,11 +162,11 @@ func eachPacked(run []byte) iter.Seq[packed] {
 }
 
 // unpack overwrites r with the response, which is by that student. A sitting that r has already is not copied again.
-func (p packed) unpack(r *dataset.Response, student string, from *bank) {
+func (p Response) unpack(r *dataset.Response, student string, from *Bank) {
 	const timeBits = 1<<56 - 1
 	sitting := r.Sitting
 	*r = dataset.Response{
-		ID:       p.id(),
+		ID:       p.ID(),
 		Student:  student,
 		Exercise: from.ids[p.exercise()],
 		Score:    math.Float32frombits(binary.LittleEndian.Uint32(p[12:])),

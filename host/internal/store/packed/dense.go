@@ -1,4 +1,4 @@
-package bolt
+package packed
 
 import (
 	"bytes"
@@ -8,8 +8,8 @@ import (
 
 // A row of a gradebook is many responses that differ only in their exercises and marks, so a run of those is kept in
 // about two bytes each. Such a dense run has eight zeros, which are no response's id, and the first response in full.
-// Each of the others then has the step from the exercise before it as a varint, and its mark as a byte: the mark's place
-// among those so far. If that place is a new one, the score and any full marks follow.
+// Each of the others then has the step from the exercise before it as a varint, and its mark as a byte: the mark's
+// place among those so far. If that place is a new one, the score and any full marks follow.
 
 const (
 	idSize     = 8
@@ -17,6 +17,9 @@ const (
 	scoreAt    = exerciseAt + 4
 	timeAt     = scoreAt + 4
 )
+
+// RunBytes is the size at which a run that is to be condensed ends.
+const RunBytes = 64 * fixedSize
 
 var denseStart = make([]byte, idSize)
 
@@ -31,12 +34,12 @@ type denseParts struct {
 	mark         denseMark
 }
 
-func partsOf(p packed) (parts denseParts) {
+func partsOf(p Response) (parts denseParts) {
 	parts.moment, parts.rest = p[timeAt:fixedSize], p[fixedSize:]
 	copy(parts.mark[:4], p[scoreAt:])
 	if p.has(hasArrival) {
 		below, size := binary.Uvarint(parts.rest)
-		parts.arrival, parts.rest = p.id()-int64(below), parts.rest[size:]
+		parts.arrival, parts.rest = p.ID()-int64(below), parts.rest[size:]
 	}
 	if p.has(hasMaxScore) {
 		copy(parts.mark[4:], parts.rest)
@@ -45,16 +48,16 @@ func partsOf(p packed) (parts denseParts) {
 	return parts
 }
 
-func markSize(p packed) int {
+func markSize(p Response) int {
 	if p.has(hasMaxScore) {
 		return 8
 	}
 	return 4
 }
 
-// condense returns a run as it is stored. It keeps nothing of the one that it is given.
-func condense(run []byte) []byte {
-	first, rest := cutPacked(run)
+// Condense returns a run as it is stored. It keeps nothing of the one that it is given.
+func Condense(run []byte) []byte {
+	first, rest := Cut(run)
 	if !first.has(hasTexts) || len(rest) == 0 {
 		return append(make([]byte, 0, len(run)), run...)
 	}
@@ -62,9 +65,9 @@ func condense(run []byte) []byte {
 	marks := append(make([]denseMark, 0, 16), common.mark)
 	dense := append(append(make([]byte, 0, 512), denseStart...), first...)
 	previous := first
-	for p := range eachPacked(rest) {
+	for p := range Each(rest) {
 		parts := partsOf(p)
-		if p.id() != previous.id()+1 || parts.arrival != common.arrival ||
+		if p.ID() != previous.ID()+1 || parts.arrival != common.arrival ||
 			!bytes.Equal(parts.moment, common.moment) || !bytes.Equal(parts.rest, common.rest) {
 			return append(make([]byte, 0, len(run)), run...)
 		}
@@ -81,16 +84,16 @@ func condense(run []byte) []byte {
 	return append(make([]byte, 0, len(dense)), dense...)
 }
 
-// expand returns a stored run with its responses end to end.
-func expand(stored []byte) []byte {
+// Expand returns a stored run with its responses end to end.
+func Expand(stored []byte) []byte {
 	if !bytes.HasPrefix(stored, denseStart) {
 		return stored
 	}
-	first, dense := cutPacked(stored[idSize:])
+	first, dense := Cut(stored[idSize:])
 	common := partsOf(first)
 	marks := append(make([]denseMark, 0, 16), common.mark)
-	run := append(make([]byte, 0, min(runBytes+len(first)+2, (1+len(dense)/2)*(len(first)+1))), first...)
-	id, exercise := first.id(), first.exercise()
+	run := append(make([]byte, 0, min(RunBytes+len(first)+2, (1+len(dense)/2)*(len(first)+1))), first...)
+	id, exercise := first.ID(), first.exercise()
 	for len(dense) > 0 {
 		step, size := binary.Varint(dense)
 		place := int(dense[size])
