@@ -70,6 +70,7 @@ func (t *tour) timeServer() {
 	t.once(request{operation: "edit-key", body: []byte(`{"role": "write"}`)})
 	t.once(request{operation: "revoke-key"})
 	t.each("list-keys", "get-own-key", "list-events", "health", "ready", "metrics")
+	t.timePlatforms()
 }
 
 // timeTraining trains a model, which may have settings, and promotes it. It reports whether the model takes the shape.

@@ -19,6 +19,7 @@ import (
 	"cogdiag/host/internal/api"
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/auth/openid"
+	"cogdiag/host/internal/connect/lti"
 	"cogdiag/host/internal/memory"
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/peers"
@@ -155,6 +156,10 @@ func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
 		if routes.SignIn, err = openid.New(*settings); err != nil {
 			return err
 		}
+	}
+	if settings := app.config.LTI; settings != nil && !c.stateless {
+		routes.Sessions = auth.NewSessions(keys, kept, app.config.SignIn.SessionLifetime())
+		routes.Tool = lti.New(*settings, kept, keys, models, app.logger)
 	}
 	// This comes last, so that a start which fails shows no key.
 	made, err := keys.EnsureAdmin(ctx)

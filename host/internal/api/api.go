@@ -22,6 +22,7 @@ import (
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/auth/openid"
+	"cogdiag/host/internal/connect/lti"
 	"cogdiag/host/internal/memory"
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/service"
@@ -44,6 +45,8 @@ type Config struct {
 	Sessions *auth.Sessions
 	// SignIn is the OpenID Connect provider, or nil. It needs Sessions.
 	SignIn *openid.Provider
+	// Tool is nil while LTI is off. It needs Sessions too.
+	Tool *lti.Tool
 }
 
 // server is what the routes share.
@@ -52,6 +55,7 @@ type server struct {
 	// authenticator says who a request comes from.
 	authenticator auth.Authenticator
 	sessions      *auth.Sessions
+	tool          *lti.Tool
 	logger        *slog.Logger
 	api           huma.API
 	meters        *meters
@@ -70,6 +74,7 @@ func newServer(config Config) (*server, *echo.Echo) {
 		service:       config.Service,
 		authenticator: config.Authenticator,
 		sessions:      config.Sessions,
+		tool:          config.Tool,
 		logger:        config.Logger,
 		rate:          config.Rate,
 		meters:        newMeters(),
@@ -112,6 +117,8 @@ func New(config Config) http.Handler {
 		s.addVersions()
 		s.addJobs()
 		s.addAdministration()
+		s.addPlatforms()
+		s.addLaunches(router)
 		s.addConsole(router)
 		s.addSignIn(router, config.SignIn)
 	}

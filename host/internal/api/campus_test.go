@@ -20,6 +20,7 @@ import (
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/auth/openid"
 	"cogdiag/host/internal/config"
+	"cogdiag/host/internal/connect/lti"
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/ingest"
 	"cogdiag/host/internal/jobs"
@@ -50,7 +51,9 @@ type campus struct {
 	upkeep *service.Upkeep
 	// signIn is nil for a server that has only keys.
 	signIn *config.SignIn
-	stop   func()
+	// tool is nil while LTI is off. It needs signIn.
+	tool *config.LTI
+	stop func()
 }
 
 func newCampus(t testing.TB, plugins ...string) *campus {
@@ -77,6 +80,9 @@ func (c *campus) restart() {
 	if c.signIn != nil {
 		routes.Sessions = auth.NewSessions(keys, kept, c.signIn.SessionLifetime())
 		routes.SignIn = must(openid.New(*c.signIn))
+	}
+	if c.tool != nil {
+		routes.Tool = lti.New(*c.tool, kept, keys, served, logger)
 	}
 	server := httptest.NewServer(api.New(routes))
 	c.url, c.key = server.URL, key

@@ -14,5 +14,5 @@ func (s *server) addConsole(router *echo.Echo) {
 		// The address is relative, so that it holds behind a proxy that adds a prefix.
 		router.GET(start, func(c echo.Context) error { return c.Redirect(http.StatusFound, "console/") })
 	}
-	router.GET("/console/*", echo.WrapHandler(http.StripPrefix("/console", console.Handler())))
+	router.GET("/console/*", echo.WrapHandler(http.StripPrefix("/console", console.Handler(s.frameOrigins))))
 }

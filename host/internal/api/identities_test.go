@@ -8,6 +8,9 @@ import (
 	"testing"
 
 	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/config"
+	"cogdiag/host/internal/connect/lti"
+	"cogdiag/host/internal/connect/lti/ltitest"
 )
 
 // What each route needs is stated here a second time, by parts of "METHOD /path$", so that a slip in a route shows.
@@ -18,6 +21,7 @@ var (
 	readingPosts = []string{"/diagnose$", "/predict$", "/explain$"}
 	writersGets  = []string{"/changes$", "/tag-suggestions$", "/v1/jobs", "/v1/kinds$"}
 	adminRoutes  = []string{
+		"/v1/lti/",
 		"/v1/keys", "/v1/audit", "/backup", "/compactions", "/promote", "/rollback", "/pin$", "/readers$",
 		"/versions/{version}/file", "POST /v1/models/{name}/versions", "DELETE /v1/models",
 		"POST /v1/datasets/{dataset}/text-profile",
@@ -102,12 +106,40 @@ func everyKindOfIdentity(e entrance, student string) []identity {
 		{"a teacher signed in", e.enter(person("t@school.example", withRole("teacher", "7a"))), auth.Read, "maths"},
 		{"a writer signed in", e.enter(person("w@school.example", nil)), auth.Write, ""},
 		{"an administrator signed in", e.enter(head), auth.Admin, ""},
+		{"a learner who has launched", e.launch("Learner", student, false), auth.Student, "maths"},
+		{"an instructor who has launched", e.launch("Instructor", student, false), auth.Read, "maths"},
+		{"an instructor whose platform is removed", e.launch("Instructor", student, true), "", ""},
 	}
+}
+
+// launch registers a platform, and comes from it in a role. A learner is the given student.
+func (e entrance) launch(role, student string, thenRemove bool) client {
+	platform := ltitest.Start(e.tb, e.url)
+	registration := platform.Registration("maths")
+	registration["link_by"], registration["token_url"] = "idnumber", ""
+	added := ask[lti.Platform](e.client, post, "/v1/lti/platforms", string(platform.Encode(registration)), http.StatusCreated)
+	claims := ltitest.Object{"name": "Pupil 1", ltitest.Claim + "lis": ltitest.Object{"person_sourcedid": student}}
+	page := platform.Launch(ltitest.Visit{User: "5", Role: role, Course: "M7", Claims: claims})
+	launched := client{tb: e.tb, url: e.url, key: page.Secret}
+	launched.raw(get, "/v1/me", "", http.StatusOK)
+	if thenRemove {
+		e.raw(remove, "/v1/lti/platforms/"+added.ID, "", http.StatusNoContent)
+	}
+	return launched
+}
+
+func TestLTIIsOffUntilItIsConfigured(t *testing.T) {
+	c := newCampus(t)
+	for _, path := range []string{lti.LoginPath, lti.LaunchPath, lti.KeysPath, lti.RegisterPath} {
+		c.raw(get, path, "", http.StatusNotFound)
+	}
+	c.raw(post, "/v1/lti/invitations", `{"name": "m", "dataset": "m", "address": "https://m.example"}`, http.StatusConflict)
 }
 
 func TestEveryRouteWithEveryKindOfIdentity(t *testing.T) {
 	c, data := trainedCampus(t)
 	c.raw(put, "/v1/datasets/art", "", http.StatusOK)
+	c.tool = &config.LTI{ConsoleURL: "https://school.example/console/", SessionHours: 1}
 	e, student := newEntrance(t, c, signInRules), data.Students[0].ID
 	identities := everyKindOfIdentity(e, student)
 	trail, docs := e.raw(get, "/v1/audit", "", http.StatusOK), e.raw(get, "/docs", "", http.StatusOK)

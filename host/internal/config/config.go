@@ -44,6 +44,8 @@ type Config struct {
 	Cache string
 	// SignIn is nil unless people may sign in without a key.
 	SignIn *SignIn
+	// LTI is nil unless learning platforms may open the console.
+	LTI *LTI
 
 	textProfile string
 	profiles    map[string]Profile
@@ -107,6 +109,7 @@ func (c *Config) parse(content []byte) error {
 		Cache       string                    `toml:"cache"`
 		Profiles    map[string]map[string]any `toml:"profiles"`
 		SignIn      *SignIn                   `toml:"sign_in"`
+		LTI         *LTI                      `toml:"lti"`
 	}
 	read, err := toml.Decode(string(content), &file)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
@@ -125,6 +128,11 @@ func (c *Config) parse(content []byte) error {
 		c.SignIn.KeyFile = c.resolve(c.SignIn.KeyFile)
 		if err := c.SignIn.complete(); err != nil {
 			return message.At("[sign_in]", err)
+		}
+	}
+	if c.LTI = file.LTI; c.LTI != nil {
+		if err := c.LTI.complete(); err != nil {
+			return message.At("[lti]", err)
 		}
 	}
 	c.textProfile, c.Cache, c.profiles = file.TextProfile, cmp.Or(c.resolve(file.Cache), c.Cache), map[string]Profile{}
@@ -146,8 +154,12 @@ func unknownKey(key toml.Key) error {
 			"key_env or key_file for the client's secret, console_url, scopes, account_claim and session_hours, "+
 			"and [[sign_in.rules]] takes claim, has, role, datasets, groups and groups_claim", key)
 	}
+	if key[0] == "lti" {
+		return message.Invalid("", "lti_key_unknown", "{key} is not known; [lti] takes console_url and session_hours, "+
+			"and platforms are registered on the running server", key)
+	}
 	return message.Invalid("", "config_key_unknown",
-		"{key} is not known; the file takes text_profile, cache and tables named [profiles.NAME] and [sign_in]", key)
+		"{key} is not known; the file takes text_profile, cache and tables named [profiles.NAME], [sign_in] and [lti]", key)
 }
 
 // resolve reads a relative path from the file's own folder, and ~/ from the user's.

@@ -61,15 +61,13 @@ func (s *SignIn) complete() error {
 	s.AccountClaim = cmp.Or(s.AccountClaim, EmailClaim)
 	s.SessionHours = cmp.Or(s.SessionHours, defaultSessionHours)
 	switch {
-	case !isSafeAddress(s.Issuer):
+	case !IsSafeAddress(s.Issuer):
 		return message.Invalid("issuer", "issuer_invalid", "give the provider's https address, as its documentation writes it")
 	case s.ClientID == "":
 		return message.Invalid("client_id", "client_id_missing", "give the id under which the provider knows this server")
-	case !isSafeAddress(s.ConsoleURL) || !strings.HasSuffix(s.ConsoleURL, "/console/"):
-		return message.Invalid("console_url", "console_url_invalid",
-			"give the https address at which people open the console, which ends in /console/")
-	case !(s.SessionHours > 0 && s.SessionHours <= maxSessionHours):
-		return message.Invalid("session_hours", "session_hours_invalid", "it must be above 0, and at most {most}", maxSessionHours)
+	}
+	if err := checkConsole(s.ConsoleURL, s.SessionHours); err != nil {
+		return err
 	}
 	for i, rule := range s.Rules {
 		if err := rule.check(); err != nil {
@@ -79,8 +77,21 @@ func (s *SignIn) complete() error {
 	return s.check()
 }
 
-// isSafeAddress reports whether what is sent to an address is encrypted, or stays on the machine.
-func isSafeAddress(address string) bool {
+// checkConsole checks the keys that every way of letting people in has.
+func checkConsole(consoleURL string, sessionHours float64) error {
+	switch {
+	case !IsSafeAddress(consoleURL) || !strings.HasSuffix(consoleURL, "/console/"):
+		return message.Invalid("console_url", "console_url_invalid",
+			"give the https address at which people open the console, which ends in /console/")
+	case !(sessionHours > 0 && sessionHours <= maxSessionHours):
+		return message.Invalid("session_hours", "session_hours_invalid",
+			"it must be above 0, and at most {most}", maxSessionHours)
+	}
+	return nil
+}
+
+// IsSafeAddress reports whether what is sent to an address is encrypted, or stays on the machine.
+func IsSafeAddress(address string) bool {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Host == "" {
 		return false

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"context"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -10,10 +11,11 @@ import (
 )
 
 func TestEveryFileIsServedUnderAStrictPolicy(t *testing.T) {
+	console := Handler(func(context.Context) []string { return nil })
 	scripts, _ := fs.Glob(static, "*.js")
 	for _, name := range append(scripts, "", "style.css") {
 		answer := httptest.NewRecorder()
-		Handler().ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/"+name, nil))
+		console.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/"+name, nil))
 		policy := answer.Header().Get("Content-Security-Policy")
 		if answer.Code != http.StatusOK || !strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
 			t.Errorf("/%s: got %d under %q", name, answer.Code, policy)

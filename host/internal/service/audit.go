@@ -18,6 +18,7 @@ import (
 // AuditEvent is a line of the audit trail, with the marks that it changed.
 type AuditEvent struct {
 	store.Event
+	Name  string        `json:"name,omitempty" doc:"Who acted, if they came from a learning platform and so have no key."`
 	Marks []ChangedMark `json:"marks,omitempty" doc:"The marks that it corrected or removed, for up to 10,000 students. An erased student's are gone."`
 }
 
@@ -89,7 +90,7 @@ func (s *Service) Events(
 	marks := 0
 	for _, event := range events {
 		if len(page) == limit || marks >= mostMarks {
-			return page, true, nil
+			return page, true, s.nameLaunchers(ctx, page)
 		}
 		shown := AuditEvent{Event: event}
 		if shown.Marks, err = s.marksOf(ctx, event); err != nil {
@@ -98,7 +99,7 @@ func (s *Service) Events(
 		marks += len(shown.Marks)
 		page = append(page, shown)
 	}
-	return page, false, nil
+	return page, false, s.nameLaunchers(ctx, page)
 }
 
 func (s *Service) marksOf(ctx context.Context, event store.Event) (marks []ChangedMark, err error) {

@@ -19,6 +19,7 @@ from ._connection import APIError, Document, FilePath, JobError, given
 from ._datasets import Datasets
 from ._frames import Ids, Time
 from ._models import Models
+from ._platforms import Platforms
 from ._records import Export, Records
 
 __all__ = ["APIError", "Client", "Export", "Filters", "JobError"]
@@ -42,7 +43,7 @@ class Filters(TypedDict, total=False):
     time_zone: str | None
 
 
-class Client(Records, Datasets, Models):
+class Client(Records, Datasets, Models, Platforms):
     """A connection to one server. The key defaults to COGDIAG_API_KEY. The server's warnings become Python's.
 
     Questions about stored students take Filters. An empty list of ids never means everyone.

@@ -6,7 +6,7 @@ import { fill, h } from "./dom.js";
 import { draftOf } from "./drafts.js";
 import { keptPages } from "./kept.js";
 import { providerName } from "./provider.js";
-import { action, button, entry, field, heading, items, muted } from "./widgets.js";
+import { button, copyable, entry, field, heading, items, muted } from "./widgets.js";
 import { byName } from "./words.js";
 
 const roles = {
@@ -163,19 +163,11 @@ function editKey(view, key = { role: "read", datasets: view.dataset && [view.dat
 }
 
 function showSecret(view, { name, secret }) {
-  const box = h("input", { class: "secret", readonly: true, value: secret, onfocus: () => box.select() });
-  const copied = h("div", { role: "status" });
-  const copy = action(copied, async () => {
-    await navigator.clipboard.writeText(secret);
-    fill(copied, muted("It is copied."));
-  });
   openForm(view, {
     title: `The key for ${name}`,
     content: [
       h("p", null, `Give it to them privately, with this address: ${new URL(".", location.href)}`),
-      h("div", { class: "with-button" }, field("Key", box, "It is shown only this once."),
-        navigator.clipboard && button("Copy", copy)),
-      copied,
+      copyable("Key", secret, "It is shown only this once."),
     ],
     cancelled: () => view.reload(),
   });

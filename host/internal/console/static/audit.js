@@ -13,7 +13,11 @@ export async function auditPage(view) {
     call("GET", "audit", { query: { order: "newest", after: view.query.after, limit: 50 }, signal }),
     call("GET", "keys", { signal }),
   ]);
-  const names = new Map([["operator", "The operator"], ["server", "The server"], ["sign-in", "A rule for signing in"]]);
+  const names = new Map([
+    ["operator", "The operator"], ["server", "The server"], ["sign-in", "A rule for signing in"],
+    ["lti", "A learning platform"],
+  ]);
+  for (const { key, name } of events) if (name) names.set(key, name);
   for (const { id, name, account } of keys) names.set(id, account ? `${name} (${account})` : name);
   const titles = new Map(view.datasets.map(({ name, title }) => [name, title]));
   const row = (event) => {

@@ -8,6 +8,7 @@ import { count, inNaturalOrder, number, sentence } from "./words.js";
 
 /** Says each action of the changes and the audit trail. One that is not here goes by its own name. */
 const actions = {
+  "add-platform": "Registered a platform",
   "add-version": "Added a version of the model",
   "append-responses": "Sent marks from a program",
   "back-up": "Downloaded a backup",
@@ -24,12 +25,16 @@ const actions = {
   "download-version": "Downloaded a version of the model",
   "edit-dataset": "Edited",
   "edit-key": "Changed someone’s access",
+  "edit-platform": "Edited a platform",
   "edit-quiz": "Edited a quiz",
+  "enrol-students": "Enrolled students",
   "erase-student": "Erased a student",
   "export-dataset": "Downloaded all the marks",
   "export-diagnoses": "Downloaded the results",
   "export-report": "Downloaded a report or a sheet",
+  "invite-platform": "Invited a platform",
   "issue-key": "Gave access",
+  "launch": "Came from a course",
   "merge-concepts": "Merged two concepts",
   "merge-students": "Merged two students",
   "pause-training": "Paused the model’s updates",
@@ -37,6 +42,7 @@ const actions = {
   "promote-version": "Put a version of the model in use",
   "prune-version": "Cleared out an old version of the model",
   "read-students": "Looked at students",
+  "remove-platform": "Removed a platform",
   "remove-response": "Removed a mark",
   "replace-dataset": "Replaced all the marks",
   "revoke-key": "Took access away",
@@ -46,6 +52,7 @@ const actions = {
   "undo-change": "Undid a change",
   "unpin-version": "Unpinned the model",
   "upload-files": "Uploaded marks",
+  "withdraw-invitation": "Withdrew an invitation",
 };
 
 export const sayAction = (action) => actions[action] ?? action.replaceAll("-", " ");

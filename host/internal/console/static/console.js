@@ -12,9 +12,11 @@ import { fill } from "./dom.js";
 import { editors } from "./editors.js";
 import { exercisePage } from "./exercise.js";
 import { exercisesPage } from "./exercises.js";
+import { comesFromCourse, relaunchPage, takeLaunch } from "./launch.js";
 import { conceptsPage, studentsPage } from "./lists.js";
 import { modelPage } from "./model.js";
 import { ownPage } from "./own.js";
+import { platformsPage } from "./platforms.js";
 import { returnFromProvider } from "./provider.js";
 import { quizzesPage } from "./quizzes.js";
 import { route } from "./router.js";
@@ -23,6 +25,7 @@ import { backupPage, settingsPage } from "./settings.js";
 import { signInPage } from "./signin.js";
 import { serverSource } from "./source.js";
 import { preparingPage, showStatus } from "./status.js";
+import { isFramed } from "./storage.js";
 import { studentPage } from "./student.js";
 import { tagsPage } from "./tags.js";
 import { trainPage } from "./train.js";
@@ -54,13 +57,14 @@ const sitemap = {
   train: { show: trainPage, tab: "Model", allows: writes },
   settings: { show: settingsPage, tab: "Settings", section: "Dataset", allows: writes },
   access: { show: accessPage, tab: "Settings", section: "Access", allows: runsServer },
+  platforms: { show: platformsPage, tab: "Settings", section: "LTI platforms", allows: runsServer },
   audit: { show: auditPage, tab: "Settings", section: "Audit trail", allows: runsServer },
   backup: { show: backupPage, tab: "Settings", section: "Backup", allows: runsServer },
 };
 
 const pages = {
   ...Object.fromEntries(Object.entries(sitemap).map(([name, { show }]) => [name, show])),
-  signin: signInPage, preparing: preparingPage, nothing: nothingPage, own: ownPage,
+  signin: signInPage, relaunch: relaunchPage, preparing: preparingPage, nothing: nothingPage, own: ownPage,
 };
 
 let shown;
@@ -100,7 +104,7 @@ async function prepare(view) {
     showBar(view, []);
     showStatus(view);
     Object.assign(view, { wasRefused, signInFault });
-    return "signin";
+    return comesFromCourse() ? "relaunch" : "signin";
   }
   // The bar must not go on naming the page that was left while the server is slow, or lost.
   markCurrent(sitemap[view.page]);
@@ -130,6 +134,9 @@ troubles.addEventListener("refused", () => {
   shown.reload({});
 });
 watchConnection();
-await returnFromProvider().catch((error) => (signInFault = error));
-if (!storedKey()) await askOtherTabs(() => shown?.reload({}));
+takeLaunch();
+if (!isFramed) {
+  await returnFromProvider().catch((error) => (signInFault = error));
+  if (!storedKey()) await askOtherTabs(() => shown?.reload({}));
+}
 route(pages, prepare);

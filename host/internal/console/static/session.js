@@ -1,28 +1,30 @@
 // The key of whoever is signed in. It is kept while a tab is open, and never goes in an address. A new tab
 // asks the open ones for it, and signing out in one signs out of all.
+import { isFramed, tabStorage } from "./storage.js";
 
-/** Two servers may share a site, under different paths. */
-const name = `cogdiag key ${new URL(".", location.href).pathname}`;
+/** Two servers may share a site, under different paths. A launch starts in a folder beside the console's. */
+const name = `cogdiag key ${new URL("../console/", location.href).pathname}`;
 
-const otherTabs = new BroadcastChannel(name);
+/** A frame keeps to itself. */
+const otherTabs = isFramed ? undefined : new BroadcastChannel(name);
 
-export const storedKey = () => sessionStorage.getItem(name);
+export const storedKey = () => tabStorage.getItem(name);
 
-export const storeKey = (key) => sessionStorage.setItem(name, key);
+export const storeKey = (key) => tabStorage.setItem(name, key);
 
-export const forgetKey = () => sessionStorage.removeItem(name);
+export const forgetKey = () => tabStorage.removeItem(name);
 
 /** Is set from a sign-out until the browser has replaced the page. */
 export let isLeaving = false;
 
 function leave() {
   isLeaving = true;
-  sessionStorage.clear();
+  tabStorage.clear();
   location.replace(location.pathname);
 }
 
 export function signOut() {
-  otherTabs.postMessage({ signedOut: true });
+  otherTabs?.postMessage({ signedOut: true });
   leave();
 }
 
@@ -41,7 +43,7 @@ export function askOtherTabs(received) {
   });
 }
 
-otherTabs.addEventListener("message", ({ data }) => {
+otherTabs?.addEventListener("message", ({ data }) => {
   if (data.signedOut) leave();
   if (data.wantsKey && storedKey()) otherTabs.postMessage({ key: storedKey() });
 });

@@ -152,3 +152,15 @@ export function action(place, work) {
     place.removeAttribute("aria-busy");
   };
 }
+
+/** Shows some text that is to be pasted elsewhere, with a button that copies it. */
+export function copyable(label, text, hint) {
+  const box = h("input", { class: "secret", readonly: true, value: text, onfocus: () => box.select() });
+  const copied = h("div", { role: "status" });
+  const copy = action(copied, async () => {
+    await navigator.clipboard.writeText(text);
+    fill(copied, muted("It is copied."));
+  });
+  return h("div", null,
+    h("div", { class: "with-button" }, field(label, box, hint), navigator.clipboard && button("Copy", copy)), copied);
+}

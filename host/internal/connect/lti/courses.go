@@ -1,0 +1,187 @@
+package lti
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"cogdiag/host/internal/connect"
+	"cogdiag/host/internal/items"
+	"cogdiag/host/internal/message"
+)
+
+// The items about a course. Each key starts with [visit.key].
+const (
+	courseKind = "lti-course"
+	// rosterKind is apart from the course, so that a launch never writes over the outcome of a roster.
+	rosterKind = "lti-roster"
+	// instructorKind has those whose last launch was as an instructor.
+	instructorKind = "lti-instructor"
+	// readingKind is there while a server reads the course's roster.
+	readingKind = "lti-reading"
+)
+
+const (
+	// rosterWait is how long a launch waits for the roster, and rosterTimeout how long the reading may go on.
+	rosterWait    = 5 * time.Second
+	rosterTimeout = 3 * time.Minute
+)
+
+// LaunchedCourse is one from which somebody has opened the tool.
+type LaunchedCourse struct {
+	ID      string `json:"id"`
+	Title   string `json:"title"`
+	Dataset string `json:"dataset"`
+	Group   string `json:"group"`
+	// Roster is filled in when courses are listed.
+	Roster RosterStatus `json:"roster,omitzero" required:"false"`
+}
+
+// RosterStatus says how the reading of a course's roster has gone.
+type RosterStatus struct {
+	Read     time.Time `json:"read,omitzero" required:"false" doc:"When it was last read whole."`
+	Students int       `json:"students" doc:"How many students it had then."`
+	Failure  string    `json:"failure,omitempty" doc:"Why the last try failed, if it did."`
+}
+
+// Courses returns those of a platform.
+func (t *Tool) Courses(ctx context.Context, platformID string) ([]LaunchedCourse, error) {
+	prefix := platformID + " "
+	courses, err := readAll[LaunchedCourse](ctx, t.store, courseKind, prefix)
+	if err != nil {
+		return nil, err
+	}
+	for i, course := range courses {
+		if courses[i].Roster, _, err = read[RosterStatus](ctx, t.store, rosterKind, prefix+course.ID); err != nil {
+			return nil, err
+		}
+	}
+	return courses, nil
+}
+
+func (t *Tool) noteCourse(ctx context.Context, v visit, group string) error {
+	title := cmp.Or(connect.PlainName(v.said.Context.Title), group)
+	course := LaunchedCourse{ID: v.said.courseID(), Title: title, Dataset: v.dataset, Group: group}
+	noted, _, err := read[LaunchedCourse](ctx, t.store, courseKind, v.key())
+	if err != nil || noted == course {
+		return err
+	}
+	return t.put(ctx, courseKind, v.key(), course, never)
+}
+
+func (t *Tool) forgetCourses(ctx context.Context, platformID string) error {
+	for _, kind := range []string{courseKind, rosterKind, instructorKind} {
+		stored, err := t.store.Items(ctx, kind, platformID+" ")
+		if err != nil {
+			return err
+		}
+		for _, item := range stored {
+			if _, err := t.store.TakeItem(ctx, kind, item.Key); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (v visit) instructorKey(user string) string { return v.key() + " " + digest(user) }
+
+// noteRole remembers who instructs a course, because Moodle's roster calls a teacher who may not edit a learner.
+func (t *Tool) noteRole(ctx context.Context, v visit, role role) error {
+	key := v.instructorKey(v.said.User)
+	_, wasInstructor, err := read[bool](ctx, t.store, instructorKind, key)
+	switch {
+	case err != nil || wasInstructor == (role == instructor):
+		return err
+	case wasInstructor:
+		_, err = t.store.TakeItem(ctx, instructorKind, key)
+		return err
+	default:
+		return t.put(ctx, instructorKind, key, true, never)
+	}
+}
+
+// refreshRoster brings a course's group up to date, and returns what its instructor should know of that. Whatever
+// happens the launch goes on, with the group as it was.
+func (t *Tool) refreshRoster(ctx context.Context, v visit) []message.Message {
+	if v.isSynced || v.said.Roster.URL == "" || v.platform.TokenURL == "" {
+		return nil
+	}
+	outcome := make(chan error, 1)
+	go func() {
+		err := t.syncRoster(context.WithoutCancel(ctx), v)
+		if err != nil {
+			t.logger.Warn("a roster could not be read", "platform", v.platform.ID, "error", err)
+		}
+		outcome <- err
+	}()
+	select {
+	case <-time.After(rosterWait):
+		return []message.Message{message.New("lti_roster_slow",
+			"the class list is still on its way from {platform}, so a new student may be missing", v.platform.Name)}
+	case err := <-outcome:
+		if err == nil {
+			return nil
+		}
+		return []message.Message{message.New("lti_roster_failed",
+			"the class list could not be read from {platform}, so a new student may be missing", v.platform.Name)}
+	}
+}
+
+// syncRoster reads a roster and notes how that went. One reading at a time keeps an old list from overtaking a new one.
+func (t *Tool) syncRoster(ctx context.Context, v visit) (err error) {
+	turn := items.Item{Kind: readingKind, Key: v.key(), Value: []byte{1}, Expires: time.Now().Add(rosterTimeout)}
+	hasTurn, err := t.store.AddItem(ctx, turn)
+	if !hasTurn {
+		return err
+	}
+	defer func() {
+		_, failure := t.store.TakeItem(ctx, turn.Kind, turn.Key)
+		err = errors.Join(err, failure)
+	}()
+	status, _, err := read[RosterStatus](ctx, t.store, rosterKind, v.key())
+	if err != nil {
+		return err
+	}
+	limited, cancel := context.WithDeadline(ctx, turn.Expires)
+	defer cancel()
+	students, failure := t.enrolRoster(limited, v)
+	if failure == nil {
+		status = RosterStatus{Read: time.Now().UTC(), Students: students}
+	} else {
+		status.Failure = connect.PlainName(fmt.Sprint(failure))
+	}
+	return errors.Join(failure, t.put(ctx, rosterKind, v.key(), status, never))
+}
+
+func (t *Tool) enrolRoster(ctx context.Context, v visit) (students int, err error) {
+	members, err := t.readRoster(ctx, v.platform, v.said.Roster.URL, v.said.Context.ID)
+	if err != nil {
+		return 0, err
+	}
+	if _, err := t.platform(ctx, v.platform.ID); err != nil { // It may have been removed meanwhile.
+		return 0, err
+	}
+	instructors, err := t.store.Items(ctx, instructorKind, v.key()+" ")
+	if err != nil {
+		return 0, err
+	}
+	isPassedOver := map[string]bool{}
+	for _, item := range instructors {
+		isPassedOver[item.Key] = true
+	}
+	enrolment := v.enrolment()
+	for _, m := range members {
+		key := v.instructorKey(m.User)
+		if m.isActive() && roleOf(m.Roles) == learner && !isPassedOver[key] {
+			enrolment.Members = append(enrolment.Members, m.asMember(m.User, m.Number))
+			isPassedOver[key] = true // Someone may be on two pages.
+		}
+	}
+	// A list that lacks even the instructors is more likely a fault than a course that everyone has left.
+	enrolment.IsWhole = len(members) > 0
+	enrolled, err := t.enrol(ctx, v.dataset, enrolment)
+	return len(enrolled.Students), err
+}
