@@ -3,6 +3,7 @@ package sdk
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"cogdiag/internal/kernel"
 	"cogdiag/sdk/tensor"
@@ -125,22 +126,49 @@ func (q *Query) NewScores() *Scores {
 // ExpectedScores averages a students x Grid matrix of probabilities over each concept's sample.
 func (q *Query) ExpectedScores(grid tensor.Matrix) tensor.Matrix {
 	expected := tensor.New(grid.Rows, len(q.Concepts))
-	// Four students share each walk through the samples. The last stands in for any that are missing.
-	for first := 0; first < grid.Rows; first += 4 {
-		row := func(m tensor.Matrix, k int) []float32 { return m.Row(min(first+k, m.Rows-1)) }
-		p0, p1, p2, p3 := row(grid, 0), row(grid, 1)[:grid.Cols], row(grid, 2)[:grid.Cols], row(grid, 3)[:grid.Cols]
-		e0, e1, e2, e3 := row(expected, 0), row(expected, 1), row(expected, 2), row(expected, 3)
-		for concept := range e0 {
-			sample := q.Samples.Row(concept)
-			var s0, s1, s2, s3 float32
-			for _, at := range sample {
-				s0, s1, s2, s3 = s0+p0[at], s1+p1[at], s2+p2[at], s3+p3[at]
-			}
-			size := float32(len(sample))
-			e0[concept], e1[concept], e2[concept], e3[concept] = s0/size, s1/size, s2/size, s3/size
-		}
+	if grid.Rows == 1 {
+		q.averageRow(expected.Row(0), grid.Row(0))
+	} else {
+		q.averageColumns(expected, grid)
 	}
 	return expected
+}
+
+// averageRow is [Query.ExpectedScores] for one student.
+func (q *Query) averageRow(expected, probabilities []float32) {
+	for concept := range expected {
+		sample := q.Samples.Row(concept)
+		var sum float32
+		for _, at := range sample {
+			sum += probabilities[at]
+		}
+		expected[concept] = sum / float32(len(sample))
+	}
+}
+
+// averageColumns turns a few students at a time on their side, so that one vector adds an exercise for them all.
+func (q *Query) averageColumns(expected, grid tensor.Matrix) {
+	if expected.Empty() {
+		return
+	}
+	width := min(grid.Rows, 16)
+	ones := slices.Repeat([]float32{1}, len(q.Samples.Index))
+	byExercise, byConcept := make([]float32, grid.Cols*width), make([]float32, expected.Cols*width)
+	for lo := 0; lo < grid.Rows; lo += width {
+		hi := min(lo+width, grid.Rows)
+		probabilities := tensor.Wrap(grid.Cols, hi-lo, byExercise[:grid.Cols*(hi-lo)])
+		sums := tensor.Wrap(expected.Cols, hi-lo, byConcept[:expected.Cols*(hi-lo)])
+		kernel.Transpose(probabilities, grid.RowRange(lo, hi))
+		clear(sums.Data)
+		kernel.EdgeSum(sums, ones, probabilities, q.Samples)
+		for concept := range sums.Rows {
+			row, size := sums.Row(concept), float32(len(q.Samples.Row(concept)))
+			for student := range row {
+				row[student] /= size
+			}
+		}
+		kernel.Transpose(expected.RowRange(lo, hi), sums)
+	}
 }
 
 // Scores answers a [Query]. Every value lies in [0, 1].

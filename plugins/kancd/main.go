@@ -46,7 +46,7 @@ func (kancd) Bind(t *nn.Tape, m *interaction.Model) interaction.Head {
 		},
 		Difficulty:     t.AddRow(t.EdgeDots(m.Exercises, difficulty.weigh(t, m), m.Bank.Tags), difficulty.bias(m)),
 		Discrimination: interaction.Discrimination(t, m, discrimination),
-	}.Head(t, m)
+	}.FinalHead(t, m)
 }
 
 // product is w . (H * H_c) + b, computed as H . (w * H_c) + b so that the weighing is done once for each concept.

@@ -49,7 +49,7 @@ func (ncdm) Bind(t *nn.Tape, m *interaction.Model) interaction.Head {
 		},
 		Difficulty:     t.Add(t.EdgeDots(m.Exercises, difficultyWeight, tags), t.Gather(difficultyBias, tags.Index)),
 		Discrimination: interaction.Discrimination(t, m, discrimination),
-	}.Head(t, m)
+	}.FinalHead(t, m)
 }
 
 // perConcept is equation 7 of DFCD: a linear layer with an output per concept. Each concept's weights are a shared

@@ -34,5 +34,5 @@ func (simpleCD) Bind(t *nn.Tape, m *interaction.Model) interaction.Head {
 			return t.PairDots(students, student, concepts, concept)
 		},
 		Difficulty: t.EdgeDots(m.Exercises, concepts, m.Bank.Tags),
-	}.Head(t, m)
+	}.FinalHead(t, m)
 }

@@ -54,6 +54,9 @@ type Head struct {
 	Abilities func(t *nn.Tape, students *nn.Var, student, concept []int32) *nn.Var
 	// Explain is as in [sdk.InteractionExplainer]; student has one row or none. It may be nil.
 	Explain func(t *nn.Tape, exercise int, student *nn.Var, shifts []float32) *sdk.Report
+
+	// table is nil unless the head is from [Gap.FinalHead].
+	table tableFunc
 }
 
 // Inductive is the capabilities of a function that reads only vectors and shared parameters, or offsets from those.

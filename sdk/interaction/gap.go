@@ -1,7 +1,9 @@
 package interaction
 
 import (
+	"cogdiag/internal/kernel"
 	"cogdiag/sdk/nn"
+	"cogdiag/sdk/tensor"
 )
 
 // Gap is the shape that NCDM, KaNCD and SimpleCD share. They differ in how they get its three parts:
@@ -23,7 +25,47 @@ func Discrimination(t *nn.Tape, m *Model, layer Dense) *nn.Var {
 
 // Head binds the model's [PositiveMLP] to the three parts. A tag's own logit is ability - difficulty.
 func (g Gap) Head(t *nn.Tape, m *Model) Head {
+	return g.head(BindPositiveMLP(t, m), t.Sigmoid(g.Difficulty))
+}
+
+// FinalHead is [Gap.Head] for a function that leaves the head's Logits and Abilities as they are. It then scores a
+// class on many exercises several times as fast.
+func (g Gap) FinalHead(t *nn.Tape, m *Model) Head {
 	mlp, needed := BindPositiveMLP(t, m), t.Sigmoid(g.Difficulty)
+	head := g.head(mlp, needed)
+	head.table = g.table(mlp, needed, m.Bank.Tags)
+	return head
+}
+
+// table computes what the head's Logits do, for all the students on one tag at a time.
+func (g Gap) table(mlp *PositiveMLP, needed *nn.Var, tags tensor.Lists) tableFunc {
+	weights, bias := mlp.weights[0].Value, mlp.biases[0].Value.Data
+	return func(t *nn.Tape, masteries masteries, exercises []int32) *nn.Var {
+		students := masteries.students()
+		sums, gap := t.NewVar(len(exercises)*students, weights.Cols), t.NewVar(students, 1).Value
+		for i, exercise := range exercises {
+			own := sums.Value.RowRange(i*students, (i+1)*students)
+			first, end := tags.Span(int(exercise))
+			scale := 1 / float32(end-first)
+			if g.Discrimination != nil {
+				scale *= g.Discrimination.Value.At(int(exercise), 0)
+			}
+			for entry := first; entry < end; entry++ {
+				concept := tags.Index[entry]
+				kernel.Linear(gap.Data, masteries.on(concept), scale, -scale*needed.Value.At(entry, 0))
+				if weight := weights.RowRange(int(concept), int(concept)+1); entry == first {
+					kernel.Affine(own, gap, weight, bias)
+				} else {
+					kernel.MulAdd(own, gap, weight)
+				}
+			}
+		}
+		return mlp.laterLayers(t, sums)
+	}
+}
+
+// head takes needed, the sigmoid of Difficulty.
+func (g Gap) head(mlp *PositiveMLP, needed *nn.Var) Head {
 	return Head{
 		Abilities: g.Abilities,
 		Logits: func(t *nn.Tape, b *Batch) (pairs, tags *nn.Var) {

@@ -73,7 +73,11 @@ func BindPositiveMLP(t *nn.Tape, m *Model) *PositiveMLP {
 
 // Logits returns a logit per pair, from a column with a value for each of the batch's tags.
 func (p *PositiveMLP) Logits(t *nn.Tape, b *Batch, tags *nn.Var) *nn.Var {
-	x := t.SparseLinear(t.Mul(tags, nn.Column(b.TagShare)), b.Tags, p.weights[0], p.biases[0])
+	return p.laterLayers(t, t.SparseLinear(t.Mul(tags, nn.Column(b.TagShare)), b.Tags, p.weights[0], p.biases[0]))
+}
+
+// laterLayers returns a logit for each row of the first layer's sums.
+func (p *PositiveMLP) laterLayers(t *nn.Tape, x *nn.Var) *nn.Var {
 	for i := 1; i < len(p.weights); i++ {
 		x = t.Linear(t.Dropout(t.Tanh(x), p.dropout), p.weights[i], p.biases[i])
 	}

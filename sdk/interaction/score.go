@@ -73,7 +73,11 @@ func (s *scorer) Score(ctx context.Context, query *sdk.InteractionQuery) (*sdk.L
 
 	out := &sdk.Logits{Pairs: make([]float32, query.Pairs.Len())}
 	s.fill(ctx, out.Pairs, func(w *workspace, lo, hi int) *nn.Var { return pairLogits(w, query.Pairs.Range(lo, hi)) })
-	out.Grid = s.table(ctx, students.Value.Rows, query.Grid, pairLogits)
+	if head.table != nil && students.Value.Rows >= tableStudents {
+		out.Grid = s.wholeTable(ctx, head, s.masteriesFor(ctx, head, bank, students, query.Grid), query.Grid)
+	} else {
+		out.Grid = s.table(ctx, students.Value.Rows, query.Grid, pairLogits)
+	}
 	if head.Abilities != nil {
 		out.Abilities = s.table(ctx, students.Value.Rows, query.Concepts, func(w *workspace, cells sdk.Pairs) *nn.Var {
 			return head.Abilities(w.tape, students, cells.Student, cells.Exercise)

@@ -1,11 +1,11 @@
 package analysis
 
 import (
+	"context"
 	"maps"
 	"slices"
 
 	"cogdiag/host/internal/dataset"
-	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/model"
 )
 
@@ -69,10 +69,45 @@ func (c Class) conceptsAndParts() []dataset.Concept {
 	})
 }
 
-// isOnConcepts returns a test for the exercises on or under the filter's concepts. With no concept, all pass.
-func (c Class) isOnConcepts() func(dataset.Exercise) bool {
-	covers := c.Bank.Covering(c.Filter.Concepts...)
-	return func(exercise dataset.Exercise) bool { return len(c.Filter.Concepts) == 0 || covers(exercise.Concepts) }
+// isOnConcepts returns a test for the tags of the exercises that are on or under the filter's concepts.
+func (c Class) isOnConcepts() func(tags []string) bool { return covering(c.Bank, c.Filter.Concepts) }
+
+// covering is [dataset.Dataset.Covering], except that with no concepts every exercise passes.
+func covering(bank *dataset.Dataset, concepts []string) func(tags []string) bool {
+	if len(concepts) == 0 {
+		return func([]string) bool { return true }
+	}
+	return bank.Covering(concepts...)
+}
+
+// notInBank is the place of an exercise that the bank lacks.
+const notInBank = -1
+
+// placesInBank returns the place in the bank of each exercise of the class's data.
+func (c Class) placesInBank() []int32 {
+	places := make([]int32, len(c.Data.Exercises))
+	bank, next := c.Bank.Exercises, 0
+	// Both lists are in order of id.
+	for i := range c.Data.Exercises {
+		id := c.Data.Exercises[i].ID
+		for next < len(bank) && bank[next].ID < id {
+			next++
+		}
+		places[i] = notInBank
+		if next < len(bank) && bank[next].ID == id {
+			places[i] = int32(next)
+		}
+	}
+	return places
+}
+
+// atEndOfPeriod returns the class with only the answers of its period, and the model's new exercises as they were then.
+func (c Class) atEndOfPeriod(ctx context.Context) (_ Class, err error) {
+	if c.Data, err = c.Data.During(c.Filter.Period); err != nil {
+		return c, err
+	}
+	c.Model, err = c.Model.AsOf(ctx, c.Filter.Period.AsOf)
+	return c, err
 }
 
 // concerns returns the kinds of the model's concerns that bear on reading a verdict.
@@ -98,25 +133,18 @@ func (c Class) forVerdicts() Class {
 func (c Class) alone(student string) (Class, error) {
 	index, ok := c.Data.StudentIndex(student)
 	if !ok {
-		return c, message.Invalid("student", "student_not_in_data", "{student:q} is not in the data; check the id", student)
+		return c, model.UnknownStudent(student)
 	}
 	c.Filter.Students, c.Filter.Groups = []string{student}, nil
-	var builder dataset.Builder
-	if err := builder.AddStudent(c.Data.Students[index]); err != nil {
-		return c, err
-	}
-	lo, hi := c.Data.Span(index)
-	for position := lo; position < hi; position++ {
-		if err := builder.AddResponse(c.Data.Response(position)); err != nil {
-			return c, err
+	own := c.Data.OfStudents([]int32{int32(index)})
+	own.Exercises, own.Concepts = make([]dataset.Exercise, 0, own.Responses.Len()), nil
+	// The responses are in order of exercise, so numbering the exercises as they come keeps them so.
+	for i, exercise := range own.Responses.Exercise {
+		id := c.Data.Exercises[exercise].ID
+		if i == 0 || id != own.Exercises[len(own.Exercises)-1].ID {
+			own.Exercises = append(own.Exercises, dataset.Exercise{ID: id, Undescribed: true})
 		}
-	}
-	own, err := builder.Build()
-	if err != nil {
-		return c, err
-	}
-	if c.Data.Responses.Time != nil {
-		own = own.WithTimesFor(c.Filter.Period)
+		own.Responses.Exercise[i] = int32(len(own.Exercises) - 1)
 	}
 	c.Data = own
 	return c, nil

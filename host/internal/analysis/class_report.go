@@ -3,13 +3,13 @@ package analysis
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/message"
+	"cogdiag/internal/kernel"
 )
 
 // These keep a class report small enough for a browser to open at once. A row is a student on a concept.
@@ -28,9 +28,10 @@ type ClassReport struct {
 	Matrix *Matrix  `json:"matrix"`
 	// Plan and Needs are empty in a report on one student.
 	Plan *Plan `json:"plan,omitzero"`
-	// Needs and Portraits go by id. The portraits share Exercises and Labels.
+	// These go by id. The portraits share Exercises and Labels, and have their answers in Answers.
 	Needs     map[string]*Needs           `json:"needs"`
 	Portraits map[string]*Portrait        `json:"portraits"`
+	Answers   map[string]AnswerColumns    `json:"answers"`
 	Exercises map[string]dataset.Exercise `json:"exercises"`
 	Labels    map[string]string           `json:"labels"`
 }
@@ -49,15 +50,16 @@ func ReportOn(ctx context.Context, class Class, groups []string) (*ClassReport, 
 			class.Filter.Concepts[i] = concept.ID
 		}
 	}
-	if err := report.addMatrix(ctx, class); err != nil {
+	batches, err := report.addMatrix(ctx, class)
+	if err != nil {
 		return nil, err
 	}
 	if len(report.Matrix.Students) > 1 {
-		if err := report.addPlan(ctx, class); err != nil {
+		if err := report.addPlan(ctx, class, batches); err != nil {
 			return nil, err
 		}
 	}
-	return report, report.addPortraits(ctx, class, groups)
+	return report, report.addPortraits(ctx, class, batches, groups)
 }
 
 func newReport(class Class, groups []string) *ClassReport {
@@ -77,33 +79,40 @@ func newReport(class Class, groups []string) *ClassReport {
 	return report
 }
 
-func (r *ClassReport) addMatrix(ctx context.Context, class Class) error {
+// addMatrix returns the diagnoses that the matrix was made of, which the rest of the report uses too.
+func (r *ClassReport) addMatrix(ctx context.Context, class Class) ([]*Diagnoses, error) {
 	concepts := class.concepts()
 	most := min(maxReportStudents, max(1, maxReportRows/max(1, len(concepts))))
 	r.Matrix = &Matrix{Concepts: concepts}
+	var batches []*Diagnoses
 	for batch, err := range Diagnose(ctx, class) {
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if len(r.Matrix.Students)+len(batch.Students) > most {
-			return message.Invalid("students", "report_too_large",
+			return nil, message.Invalid("students", "report_too_large",
 				"a report on {concepts} concepts takes up to {limit}; pick some with {group} or {student}",
 				len(concepts), most, message.Option{Name: "group"}, message.Option{Name: "student"})
 		}
 		for student := range batch.Students {
 			r.Matrix.add(batch, student)
 		}
+		batches = append(batches, batch)
 	}
 	if len(r.Matrix.Students) == 0 {
-		return message.Invalid("students", "report_empty",
+		return nil, message.Invalid("students", "report_empty",
 			"there are none to report on; check the data, {group} and {student}",
 			message.Option{Name: "group"}, message.Option{Name: "student"})
 	}
-	return nil
+	return batches, nil
 }
 
-func (r *ClassReport) addPlan(ctx context.Context, class Class) error {
-	results, err := ResultsOf(ctx, class)
+func (r *ClassReport) addPlan(ctx context.Context, class Class, batches []*Diagnoses) error {
+	diagnoses := replay(batches)
+	if len(class.Filter.Concepts) > 0 {
+		diagnoses = diagnoseForResults(ctx, class) // The batches lack the other concepts.
+	}
+	results, err := resultsFrom(class, diagnoses)
 	if err != nil {
 		return err
 	}
@@ -116,21 +125,69 @@ func (r *ClassReport) addPlan(ctx context.Context, class Class) error {
 	return err
 }
 
-func (r *ClassReport) addPortraits(ctx context.Context, class Class, groups []string) error {
-	r.Portraits = map[string]*Portrait{}
-	r.Exercises = map[string]dataset.Exercise{}
-	r.Labels = map[string]string{}
-	isOther := func(group string) bool { return !slices.Contains(groups, group) }
-	for _, student := range r.Matrix.Students {
-		portrait, err := PortraitOf(ctx, class, student.ID, "")
-		if err != nil {
-			return err
+// replay yields diagnoses that have been made already.
+func replay(batches []*Diagnoses) Batches {
+	return func(yield func(*Diagnoses, error) bool) {
+		for _, batch := range batches {
+			if !yield(batch, nil) {
+				return
+			}
 		}
-		maps.Copy(r.Exercises, portrait.Exercises)
-		maps.Copy(r.Labels, portrait.Labels)
-		portrait.Exercises, portrait.Labels = nil, nil
-		portrait.Groups = slices.DeleteFunc(slices.Clone(portrait.Groups), isOther)
-		r.Portraits[student.ID] = portrait
 	}
+}
+
+// studentPage is one student's part of a report.
+type studentPage struct {
+	id       string
+	portrait Portrait
+	answers  AnswerColumns
+	// answered has places in the bank.
+	answered []int32
+}
+
+func (p *studentPage) addHistory(ctx context.Context, class Class) error {
+	class, err := class.aloneAtEndOfPeriod(ctx, p.id)
+	if err != nil {
+		return err
+	}
+	if p.answered, err = p.portrait.addHistory(ctx, class, ""); err != nil {
+		return err
+	}
+	p.answers, p.portrait.Answers = columnsOf(p.portrait.Answers), nil
+	return nil
+}
+
+func (r *ClassReport) addPortraits(ctx context.Context, class Class, batches []*Diagnoses, groups []string) error {
+	var pages []*studentPage
+	for _, batch := range batches {
+		for row, student := range batch.Students {
+			page := &studentPage{id: student.ID}
+			page.portrait.addVerdicts(batch, row)
+			pages = append(pages, page)
+		}
+	}
+	errs := make([]error, len(pages))
+	kernel.Parallel(len(pages), func(i int) {
+		if errs[i] = ctx.Err(); errs[i] == nil {
+			errs[i] = pages[i].addHistory(ctx, class)
+		}
+	})
+	if err := cmp.Or(errs...); err != nil {
+		return err
+	}
+
+	r.Portraits, r.Answers = map[string]*Portrait{}, map[string]AnswerColumns{}
+	isOther := func(group string) bool { return !slices.Contains(groups, group) }
+	var answered []int32
+	var next []NextExercise
+	for _, page := range pages {
+		page.portrait.Groups = slices.DeleteFunc(slices.Clone(page.portrait.Groups), isOther)
+		r.Portraits[page.id], r.Answers[page.id] = &page.portrait, page.answers
+		answered = append(answered, page.answered...)
+		next = append(next, page.portrait.Next...)
+	}
+	slices.Sort(answered)
+	r.Exercises = exercisesByID(class.Bank, slices.Compact(answered))
+	r.Labels = labelsFor(class, r.Exercises, next)
 	return nil
 }

@@ -65,7 +65,7 @@ func (d *Diagnoses) Standing(student, concept int) Standing { return d.Standings
 
 // HasOlderAnswers reports whether some of a student's answers on a concept are too old to be among their marks.
 func (d *Diagnoses) HasOlderAnswers(student, concept int) bool {
-	return d.Evidence.At(student, concept) > RecentAnswers
+	return hasOlderAnswers(d.Evidence.At(student, concept))
 }
 
 // Marks returns the share that a student earned on their latest answers on a concept, or NaN if there is none.

@@ -19,34 +19,44 @@ const (
 	longestWait = 3650 * oneDay
 )
 
-// tried says, for each exercise that a student has answered, whether it is due again.
-type tried map[string]bool
+// lastTry is where a student stands with one exercise. Its zero value is for one that they have not answered.
+type lastTry struct {
+	isAnswered, isMissed, isDue bool
+}
 
-// triedBy looks at a student's answers as of a time or, if that is zero, of their latest answer.
-func triedBy(data *dataset.Dataset, student string, asOf time.Time) tried {
-	index, ok := data.StudentIndex(student)
+// lastTries returns a student's last try at each exercise of the bank. What is due is judged at the end of the class's
+// period or, if it has none, at the student's latest answer.
+func (c Class) lastTries(student string) []lastTry {
+	tries := make([]lastTry, len(c.Bank.Exercises))
+	index, ok := c.Data.StudentIndex(student)
 	if !ok {
-		return nil
+		return tries
 	}
-	responses := &data.Responses
-	lo, hi := data.Span(index)
+	responses := &c.Data.Responses
+	lo, hi := c.Data.Span(index)
 	var now int64
-	if !asOf.IsZero() {
+	if asOf := c.Filter.Period.AsOf; !asOf.IsZero() {
 		now = asOf.UnixMilli()
 	} else if responses.Time != nil && lo < hi {
 		now = slices.Max(responses.Time[lo:hi])
 	}
-	exercises := tried{}
+	inBank := c.placesInBank()
 	for first := lo; first < hi; {
-		end := first + 1
-		for end < hi && responses.Exercise[end] == responses.Exercise[first] {
+		exercise, end := responses.Exercise[first], first+1
+		for end < hi && responses.Exercise[end] == exercise {
 			end++
 		}
-		due := dueTime(responses, first, end)
-		exercises[data.Exercises[responses.Exercise[first]].ID] = due != 0 && due <= now
+		if place := inBank[exercise]; place != notInBank {
+			due := dueTime(responses, first, end)
+			tries[place] = lastTry{
+				isAnswered: true,
+				isMissed:   Rounded(responses.Score[end-1]) < passMark,
+				isDue:      due != 0 && due <= now,
+			}
+		}
 		first = end
 	}
-	return exercises
+	return tries
 }
 
 // dueTime returns when an exercise is due again after tries lo to hi-1, or 0 if the last of them has no time.

@@ -3,89 +3,91 @@ package analysis
 import (
 	"context"
 	"slices"
-
-	"cogdiag/host/internal/dataset"
 )
 
 // homeworkExercises is how many exercises a portrait suggests.
 const homeworkExercises = 4
 
+// A pool is the candidates of one kind. Homework takes from one pool until that runs out, and then from the next.
+type pool int
+
+const (
+	// freshPool has the exercises that are new to the student.
+	freshPool pool = iota
+	// missedPool has those on which they lost marks at their last try.
+	missedPool
+	// duePool has those that they got right, and that are due again.
+	duePool
+)
+
+func poolOf(c candidate) pool {
+	switch {
+	case c.isMissed:
+		return missedPool
+	case c.isAnswered:
+		return duePool
+	default:
+		return freshPool
+	}
+}
+
 // homework picks what the student of a portrait should practise. It follows their need and not what is left in the
 // bank, so where a concept has nothing new it offers what they got wrong. class has that student alone.
 func homework(ctx context.Context, class Class, portrait *Portrait, focus string) ([]NextExercise, error) {
 	student := class.Data.Students[0].ID
-	fresh, missed, due := homeworkCandidates(class, portrait)
-	concepts := homeworkConcepts(class, portrait, focus, slices.Concat(fresh, missed, due))
-	if len(concepts) == 0 {
-		isSecure := class.Bank.Covering(portrait.Secure...)
-		isStrength := func(c candidate) bool {
-			return len(c.Concepts) > 0 && !slices.ContainsFunc(c.Concepts, func(id string) bool {
-				return !isSecure([]string{id})
-			})
-		}
+	tries, isWanted := class.lastTries(student), class.isOnConcepts()
+	open := openExercises{class, tries, func(place int) bool {
+		try := tries[place]
+		return (!try.isAnswered || try.isMissed || try.isDue) && isWanted(class.Bank.Exercises[place].Concepts)
+	}}
+
+	lists := homeworkByConcept(open, portrait, focus)
+	order := []pool{freshPool, missedPool, duePool}
+	switch {
+	case len(lists) == 0:
 		// Until there are verdicts, a mistake is the best sign of a need.
-		return pickFrom(ctx, class, student, nil, missed, slices.DeleteFunc(fresh, isStrength))
+		lists = [][]candidate{withoutStrengths(class, open.on(nil), portrait.Secure)}
+		order = []pool{missedPool, freshPool}
+	case !class.scope.IsWhole():
+		// A teacher who looks at one quiz, or at some dates, is going over that work.
+		order = []pool{missedPool, freshPool, duePool}
 	}
-	// A teacher who looks at one quiz, or at some dates, is going over that work.
-	pools := [][]candidate{fresh, missed, due}
-	if !class.scope.IsWhole() {
-		pools = [][]candidate{missed, fresh, due}
+
+	// The model goes through the student's history for each call, so all that may be picked is predicted in one.
+	pools := make([][][]candidate, len(lists))
+	for i, list := range lists {
+		pools[i] = poolsNeeded(list, order)
 	}
-	lists := make([][]NextExercise, len(concepts))
-	for i, concept := range concepts {
-		var err error
-		if lists[i], err = pickFrom(ctx, class, student, []string{concept}, pools...); err != nil {
-			return nil, err
-		}
+	if err := predict(ctx, class, student, slices.Concat(pools...)...); err != nil {
+		return nil, err
+	}
+	for i := range lists {
+		lists[i] = pickFromPools(pools[i])
 		// A strength is here only because it was asked for, so it leaves the other places to the needs.
-		if len(concepts) > 1 && slices.Contains(portrait.Secure, concept) {
-			lists[i] = lists[i][:min(1, len(lists[i]))]
+		if len(lists) > 1 && slices.Contains(portrait.Secure, lists[i][0].concept) {
+			lists[i] = lists[i][:1]
 		}
 	}
-	return inTurn(lists, homeworkExercises, func(next NextExercise) string { return next.ID }), nil
+	picked := inTurn(lists, homeworkExercises, candidate.id)
+	next := nextExercises(picked)
+	for i := range next {
+		next[i].Missed = picked[i].isMissed
+	}
+	return next, nil
 }
 
-// homeworkCandidates returns the exercises that are new to the student, those on which they lost marks at their last
-// try, and those that they got right but are due again.
-func homeworkCandidates(class Class, portrait *Portrait) (fresh, missed, due []candidate) {
-	lastScores := map[string]float64{}
-	for _, answer := range slices.Backward(portrait.Answers) {
-		lastScores[answer.Exercise] = answer.Score
-	}
-	isMissed := func(exercise *dataset.Exercise) bool {
-		score, isAnswered := lastScores[exercise.ID]
-		return isAnswered && score < passMark
-	}
-	isWanted := class.isOnConcepts()
-	for _, open := range openExercises(class, NextRequest{Student: class.Data.Students[0].ID}, true) {
-		switch {
-		case !isWanted(*open.Exercise) || isMissed(open.Exercise):
-		case open.again:
-			due = append(due, open)
-		default:
-			fresh = append(fresh, open)
-		}
-	}
-	for i := range class.Bank.Exercises {
-		if exercise := &class.Bank.Exercises[i]; isMissed(exercise) && class.Model.Knows(exercise.ID) {
-			missed = append(missed, candidate{Exercise: exercise, again: true, missed: true})
-		}
-	}
-	return fresh, missed, due
-}
-
-// homeworkConcepts returns the focus, and then the concepts that need work or, if none does, those that are
-// developing. It passes over any that has no candidate.
-func homeworkConcepts(class Class, portrait *Portrait, focus string, candidates []candidate) []string {
-	var concepts []string
-	add := func(ids ...string) {
-		for _, id := range ids {
-			if len(concepts) == practisedConcepts || slices.Contains(concepts, id) {
+// homeworkByConcept returns the candidates on the focus, and then on each of the concepts that need work or, if none
+// does, that are developing. It passes over any concept that has no candidate.
+func homeworkByConcept(open openExercises, portrait *Portrait, focus string) [][]candidate {
+	var lists [][]candidate
+	add := func(concepts ...string) {
+		for _, concept := range concepts {
+			isListed := slices.ContainsFunc(lists, func(list []candidate) bool { return list[0].concept == concept })
+			if isListed || len(lists) == practisedConcepts {
 				continue
 			}
-			covers := class.Bank.Covering(id)
-			if slices.ContainsFunc(candidates, func(c candidate) bool { return covers(c.Concepts) }) {
-				concepts = append(concepts, id)
+			if candidates := open.on([]string{concept}); len(candidates) > 0 {
+				lists = append(lists, practising(concept, candidates))
 			}
 		}
 	}
@@ -93,27 +95,41 @@ func homeworkConcepts(class Class, portrait *Portrait, focus string, candidates 
 		add(focus)
 	}
 	add(portrait.NeedsWork...)
-	if len(portrait.NeedsWork) == 0 || len(concepts) == 0 {
+	if len(portrait.NeedsWork) == 0 || len(lists) == 0 {
 		add(portrait.Developing...)
 	}
-	return concepts
+	return lists
 }
 
-// pickFrom picks practice on some concepts, or on any, from each pool in order until it has enough.
-func pickFrom(
-	ctx context.Context, class Class, student string, concepts []string, pools ...[]candidate,
-) ([]NextExercise, error) {
-	var picked []NextExercise
-	for _, pool := range pools {
-		request := NextRequest{Student: student, Count: homeworkExercises - len(picked), Target: DefaultTarget}
-		if request.Count == 0 || len(pool) == 0 {
-			continue
+// withoutStrengths drops the new exercises whose concepts are all secure.
+func withoutStrengths(class Class, candidates []candidate, secure []string) []candidate {
+	covers := class.Bank.Covering(secure...)
+	isInsecure := func(concept string) bool { return !covers([]string{concept}) }
+	return slices.DeleteFunc(candidates, func(c candidate) bool {
+		return !c.isAnswered && len(c.Concepts) > 0 && !slices.ContainsFunc(c.Concepts, isInsecure)
+	})
+}
+
+// poolsNeeded divides candidates into pools, in an order, and stops once those hold enough.
+func poolsNeeded(candidates []candidate, order []pool) [][]candidate {
+	var pools [][]candidate
+	count := 0
+	for _, kind := range order {
+		if count >= homeworkExercises {
+			break
 		}
-		more, err := practise(ctx, class, request, pool, concepts)
-		if err != nil {
-			return nil, err
-		}
-		picked = append(picked, more...)
+		members := slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return poolOf(c) != kind })
+		pools = append(pools, members)
+		count += len(members)
 	}
-	return picked, nil
+	return pools
+}
+
+// pickFromPools takes the candidates nearest the target from each pool in turn, until it has enough.
+func pickFromPools(pools [][]candidate) []candidate {
+	var picked []candidate
+	for _, members := range pools {
+		picked = append(picked, nearest(members, DefaultTarget, homeworkExercises-len(picked))...)
+	}
+	return picked
 }

@@ -47,40 +47,29 @@ func (w *window) closeSitting() {
 	w.sittingAnswers, w.sittingEarned = 0, 0
 }
 
+func (w *window) isFull() bool { return w.room() <= 0 }
+
+// hasOlderAnswers takes a count of answers on a concept.
+func hasOlderAnswers(evidence float32) bool { return evidence > RecentAnswers }
+
 // recentMarks returns the share that each student earned on their latest answers on each concept. It is filled only
 // where they have more than [RecentAnswers], since elsewhere every answer is recent.
 func recentMarks(d *model.Diagnoses) tensor.Matrix {
-	isLong := func(evidence float32) bool { return evidence > RecentAnswers }
-	if !slices.ContainsFunc(d.Evidence.Data, isLong) {
+	if !slices.ContainsFunc(d.Evidence.Data, hasOlderAnswers) {
 		return tensor.Matrix{}
 	}
 	marks := tensor.New(len(d.Students), len(d.Concepts))
 	windows := make([]window, len(d.Concepts))
 	starts := d.Answers.Starts(len(d.Students))
-	var history []turn
-	var concepts []int32
 	for student := range d.Students {
 		evidence := d.Evidence.Row(student)
-		if !slices.ContainsFunc(evidence, isLong) {
+		if !slices.ContainsFunc(evidence, hasOlderAnswers) {
 			continue
 		}
 		clear(windows)
-		history = appendHistory(history[:0], &d.Answers, starts[student], starts[student+1])
-		laterTries, laterStep, laterExercise := 0, int32(-1), int32(-1)
-		for _, turn := range slices.Backward(history) {
-			step, exercise := turn.step(), d.Answers.Exercise[turn.position()]
-			if step == laterStep && exercise == laterExercise {
-				laterTries++
-			} else {
-				laterTries, laterStep, laterExercise = 0, step, exercise
-			}
-			concepts = d.EvidenceOn(concepts[:0], exercise)
-			for _, concept := range concepts {
-				windows[concept].add(step, d.Answers.Score[turn.position()], laterTries)
-			}
-		}
+		fillWindows(windows, d, evidence, earliestFirst(&d.Answers, starts[student], starts[student+1]))
 		for concept, count := range evidence {
-			if isLong(count) {
+			if hasOlderAnswers(count) {
 				windows[concept].closeSitting()
 				marks.Row(student)[concept] = windows[concept].earned / windows[concept].answers
 			}
@@ -89,21 +78,49 @@ func recentMarks(d *model.Diagnoses) tensor.Matrix {
 	return marks
 }
 
-// turn is an answer's step in its history and its position in the answers, packed so that sorting needs no function.
-type turn int64
-
-func (t turn) step() int32     { return int32(t >> 32) }
-func (t turn) position() int32 { return int32(t) }
-
-// appendHistory appends one student's answers, which lie from lo up to hi, earliest first.
-func appendHistory(history []turn, answers *sdk.Responses, lo, hi int32) []turn {
-	for position := lo; position < hi; position++ {
-		var step int32
-		if answers.Order != nil {
-			step = answers.Order[position]
+// fillWindows goes back through a student's history, which is positions in d.Answers, until it has filled the window
+// of each concept on which they have older answers.
+func fillWindows(windows []window, d *model.Diagnoses, evidence []float32, history []int32) {
+	unfilled := 0
+	for _, count := range evidence {
+		if hasOlderAnswers(count) {
+			unfilled++
 		}
-		history = append(history, turn(step)<<32|turn(position))
 	}
-	slices.Sort(history)
-	return history
+	var concepts []int32
+	laterTries, laterStep, laterExercise := 0, int32(-1), int32(-1)
+	for _, position := range slices.Backward(history) {
+		step, exercise := d.Answers.Step(int(position)), d.Answers.Exercise[position]
+		if step == laterStep && exercise == laterExercise {
+			laterTries++
+		} else {
+			laterTries, laterStep, laterExercise = 0, step, exercise
+		}
+		concepts = d.EvidenceOn(concepts[:0], exercise)
+		for _, concept := range concepts {
+			own := &windows[concept]
+			if !hasOlderAnswers(evidence[concept]) || own.isFull() {
+				continue
+			}
+			own.add(step, d.Answers.Score[position], laterTries)
+			if own.isFull() {
+				unfilled--
+			}
+		}
+		if unfilled == 0 {
+			return
+		}
+	}
+}
+
+// earliestFirst returns the positions of one student's answers, which lie from lo up to hi, in order of step.
+func earliestFirst(answers *sdk.Responses, lo, hi int32) []int32 {
+	positions := make([]int32, hi-lo)
+	for i := range positions {
+		positions[i] = lo + int32(i)
+	}
+	if answers.Order == nil || slices.IsSorted(answers.Order[lo:hi]) {
+		return positions
+	}
+	return sortedBy(positions, answers.Order)
 }

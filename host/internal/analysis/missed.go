@@ -44,7 +44,7 @@ func (c *ClassResults) mostMissed(count int) []MissedQuestion {
 	isWanted := c.Class.isOnConcepts()
 	var missed []int32
 	for i, exercise := range bank.Exercises {
-		if wrong[i] >= 2 && 4*wrong[i] >= answers[i] && isWanted(exercise) {
+		if wrong[i] >= 2 && 4*wrong[i] >= answers[i] && isWanted(exercise.Concepts) {
 			missed = append(missed, int32(i))
 		}
 	}

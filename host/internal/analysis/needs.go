@@ -66,7 +66,7 @@ func inNeed(student StudentResults, result *conceptResult, standing Standing) St
 		Standing:      standing.String(),
 		Verdict:       NeedsWork.String(),
 	}
-	if result.evidence > RecentAnswers {
+	if hasOlderAnswers(result.evidence) {
 		listed.RecentScore = optionalFigure(result.marks)
 	}
 	return listed

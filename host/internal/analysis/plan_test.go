@@ -84,7 +84,7 @@ func TestAPlanFromOneQuiz(t *testing.T) {
 		onTopic.Filter.Concepts, onTopic.Filter.Groups = []string{"number"}, []string{"7B"}
 		report := must(ReportOn(t.Context(), onTopic, onTopic.Filter.Groups))
 		portrait := report.Portraits["s00"]
-		if len(report.Matrix.Concepts) != 3 || len(portrait.Answers) != 6 ||
+		if len(report.Matrix.Concepts) != 3 || len(report.Answers["s00"].Exercise) != 6 ||
 			!slices.Equal(portrait.Groups, []string{"7B"}) ||
 			report.Plan.Questions[0].ID != "Q1" || len(report.Plan.LowMarks) > 0 {
 			t.Errorf("got %+v, with %+v", report, portrait)

@@ -1,11 +1,8 @@
 package analysis
 
 import (
-	"cmp"
 	"context"
-	"maps"
 	"slices"
-	"time"
 
 	"cogdiag/host/internal/dataset"
 )
@@ -25,65 +22,49 @@ type Portrait struct {
 	Next       []NextExercise              `json:"next" doc:"What to practise, best first."`
 }
 
-// Attempt is one answer of a [Portrait].
-type Attempt struct {
-	ID       int64     `json:"id,omitzero" required:"false" doc:"Names the response, to correct or remove it. A teacher's key does not get it."`
-	Exercise string    `json:"exercise"`
-	Score    float64   `json:"score" doc:"Out of 1."`
-	Mark     float64   `json:"mark" doc:"The same, out of max_score."`
-	MaxScore float32   `json:"max_score"`
-	Choice   string    `json:"choice,omitempty"`
-	Time     time.Time `json:"time,omitzero" required:"false"`
-	Day      string    `json:"day,omitempty" doc:"The date in time_zone."`
-	// Sitting is for whoever has to find the stored response.
-	Sitting string `json:"-"`
-}
-
 // PortraitOf gathers one student's gaps, strengths, answers, progress and practice. Practice begins with the concept
 // focus, unless that is empty. If the filter has concepts, answers on any other are left out.
 func PortraitOf(ctx context.Context, class Class, student, focus string) (*Portrait, error) {
-	class, err := class.alone(student)
+	class, err := class.aloneAtEndOfPeriod(ctx, student)
 	if err != nil {
-		return nil, err
-	}
-	if class, err = class.atEndOfPeriod(ctx); err != nil {
 		return nil, err
 	}
 	diagnosis, err := diagnoseOne(ctx, class, student)
 	if err != nil {
 		return nil, err
 	}
-	portrait := &Portrait{Groups: class.Data.Students[0].Groups, Concerns: class.concerns()}
-	portrait.addVerdicts(diagnosis)
-	portrait.addAnswers(class)
-
-	if class.Data.Responses.Time != nil {
-		progress, err := Trend(ctx, class, student)
-		if err != nil {
-			return nil, err
-		}
-		portrait.Overall, portrait.Trends = progress.overall(), progress.conceptTrends()
-	}
-	if portrait.Next, err = homework(ctx, class, portrait, focus); err != nil {
+	portrait := &Portrait{}
+	portrait.addVerdicts(diagnosis, 0)
+	answered, err := portrait.addHistory(ctx, class, focus)
+	if err != nil {
 		return nil, err
 	}
-	portrait.addLabels(labelsOf(class))
+	portrait.Exercises = exercisesByID(class.Bank, answered)
+	portrait.Labels = labelsFor(class, portrait.Exercises, portrait.Next)
 	return portrait, nil
 }
 
-// addVerdicts lists the concepts by verdict. A topic beside its own concepts would say their gaps twice.
-func (p *Portrait) addVerdicts(diagnosis *Diagnoses) {
-	ranked := diagnosis.Ranked(0)
+func (c Class) aloneAtEndOfPeriod(ctx context.Context, student string) (Class, error) {
+	c, err := c.alone(student)
+	if err != nil {
+		return c, err
+	}
+	return c.atEndOfPeriod(ctx)
+}
+
+// addVerdicts lists a student's concepts by verdict. A topic beside its own concepts would say their gaps twice.
+func (p *Portrait) addVerdicts(batch *Diagnoses, student int) {
+	ranked := batch.Ranked(student)
 	hasJudgedPart := map[string]bool{}
 	for _, concept := range ranked {
-		hasJudgedPart[diagnosis.Concepts[concept].Parent] = true
+		hasJudgedPart[batch.Concepts[concept].Parent] = true
 	}
 	for _, concept := range ranked {
-		id := diagnosis.Concepts[concept].ID
-		if hasJudgedPart[id] && slices.Contains(diagnosis.Topics, int32(concept)) {
+		id := batch.Concepts[concept].ID
+		if hasJudgedPart[id] && slices.Contains(batch.Topics, int32(concept)) {
 			continue
 		}
-		switch diagnosis.Verdict(0, concept) {
+		switch batch.Verdict(student, concept) {
 		case NeedsWork:
 			p.NeedsWork = append(p.NeedsWork, id)
 		case Developing:
@@ -95,62 +76,45 @@ func (p *Portrait) addVerdicts(diagnosis *Diagnoses) {
 	slices.Reverse(p.Secure)
 }
 
-func (p *Portrait) addLabels(labelOf func(string) string) {
-	p.Labels = map[string]string{}
-	ids := slices.Collect(maps.Keys(p.Exercises))
-	for _, next := range p.Next {
-		ids = append(ids, next.ID)
+// addHistory adds the answers, the progress and the practice of a class's only student, to a portrait that has their
+// verdicts. It returns the places in the bank of the exercises that those answers are to.
+func (p *Portrait) addHistory(ctx context.Context, class Class, focus string) (answered []int32, err error) {
+	student := class.Data.Students[0]
+	p.Groups, p.Concerns = student.Groups, class.concerns()
+	p.Answers, answered = listAnswers(class)
+	if slices.ContainsFunc(class.Data.Responses.Time, func(at int64) bool { return at != 0 }) {
+		progress, err := Trend(ctx, class, student.ID)
+		if err != nil {
+			return nil, err
+		}
+		p.Overall, p.Trends = progress.overall(), progress.conceptTrends()
 	}
-	for _, id := range ids {
+	p.Next, err = homework(ctx, class, p, focus)
+	return answered, err
+}
+
+// exercisesByID takes places in a bank.
+func exercisesByID(bank *dataset.Dataset, places []int32) map[string]dataset.Exercise {
+	exercises := make(map[string]dataset.Exercise, len(places))
+	for _, place := range places {
+		exercises[bank.Exercises[place].ID] = bank.Exercises[place]
+	}
+	return exercises
+}
+
+// labelsFor returns, by id, the labels of those answered and next exercises that are in a quiz.
+func labelsFor(class Class, answered map[string]dataset.Exercise, next []NextExercise) map[string]string {
+	labels, labelOf := map[string]string{}, labelsOf(class)
+	add := func(id string) {
 		if label := labelOf(id); label != id {
-			p.Labels[id] = label
+			labels[id] = label
 		}
 	}
-}
-
-// placesInQuizzes numbers the exercises of a class's data as the quizzes ask them. One that is in no quiz gets 0.
-func placesInQuizzes(class Class) []int {
-	places := make([]int, len(class.Data.Exercises))
-	asked := 0
-	for _, quiz := range class.Bank.Quizzes {
-		for _, question := range quiz.Questions {
-			asked++
-			if exercise, ok := class.Data.ExerciseIndex(question.Exercise); ok {
-				places[exercise] = asked
-			}
-		}
+	for id := range answered {
+		add(id)
 	}
-	return places
-}
-
-// addAnswers takes a class of one student.
-func (p *Portrait) addAnswers(class Class) {
-	responses := &class.Data.Responses
-	history := appendHistory(nil, responses, 0, int32(responses.Len()))
-	places := placesInQuizzes(class)
-	// The latest sitting comes first, and the latest try at an exercise. A sitting's exercises keep their order.
-	slices.SortFunc(history, func(a, b turn) int {
-		first, second := responses.Exercise[a.position()], responses.Exercise[b.position()]
-		return cmp.Or(
-			cmp.Compare(b.step(), a.step()),
-			cmp.Compare(places[first], places[second]),
-			cmp.Compare(first, second),
-			cmp.Compare(b.position(), a.position()),
-		)
-	})
-	p.Exercises = map[string]dataset.Exercise{}
-	isWanted := class.isOnConcepts()
-	for _, turn := range history {
-		response := class.Data.Response(int(turn.position()))
-		described, _ := class.Bank.ExerciseIndex(response.Exercise)
-		if !isWanted(class.Bank.Exercises[described]) {
-			continue
-		}
-		p.Exercises[response.Exercise] = class.Bank.Exercises[described]
-		p.Answers = append(p.Answers, Attempt{
-			Exercise: response.Exercise, Score: Rounded(response.Score), Mark: response.Mark(),
-			MaxScore: response.FullMarks(), Choice: response.Choice,
-			Time: response.When(), Day: class.scope.dayOf(response), Sitting: response.Sitting,
-		})
+	for _, exercise := range next {
+		add(exercise.ID)
 	}
+	return labels
 }

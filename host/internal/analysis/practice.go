@@ -41,11 +41,53 @@ type NextExercise struct {
 // candidate is an exercise that might be picked.
 type candidate struct {
 	*dataset.Exercise
+	lastTry
 	// concept is what it would be picked for, if anything.
 	concept     string
 	probability float32
-	again       bool
-	missed      bool
+}
+
+func (c candidate) id() string { return c.ID }
+
+// openExercises is those of the bank that a student may be set.
+type openExercises struct {
+	class Class
+	// tries and isAllowed go by place in the bank.
+	tries     []lastTry
+	isAllowed func(place int) bool
+}
+
+// openTo returns the exercises that a request allows, of those that its student has not answered.
+// If withDue, those that are due again are open too.
+func (c Class) openTo(request NextRequest, withDue bool) openExercises {
+	tries := c.lastTries(request.Student)
+	among := slices.Sorted(slices.Values(request.Among))
+	return openExercises{c, tries, func(place int) bool {
+		if try := tries[place]; try.isAnswered && (!withDue || !try.isDue) {
+			return false
+		}
+		_, isListed := slices.BinarySearch(among, c.Bank.Exercises[place].ID)
+		return isListed || len(among) == 0
+	}}
+}
+
+func (o openExercises) has(place int) bool {
+	return o.isAllowed(place) && o.class.Model.Knows(o.class.Bank.Exercises[place].ID)
+}
+
+// on returns the open exercises that are on or under one of the concepts, or all if there are none.
+func (o openExercises) on(concepts []string) []candidate {
+	var candidates []candidate
+	if len(concepts) == 0 {
+		candidates = make([]candidate, 0, len(o.tries))
+	}
+	isCovered := covering(o.class.Bank, concepts)
+	for place := range o.class.Bank.Exercises {
+		if exercise := &o.class.Bank.Exercises[place]; isCovered(exercise.Concepts) && o.has(place) {
+			candidates = append(candidates, candidate{Exercise: exercise, lastTry: o.tries[place]})
+		}
+	}
+	return candidates
 }
 
 // MostInformative returns the exercises whose answers would tell most about the student, best first.
@@ -55,33 +97,28 @@ func MostInformative(ctx context.Context, class Class, request NextRequest) ([]N
 	if err != nil {
 		return nil, err
 	}
-	open := openExercises(class, request, false)
-	if len(request.Concepts) > 0 {
-		covers := class.Bank.Covering(request.Concepts...)
-		open = slices.DeleteFunc(open, func(c candidate) bool { return !covers(c.Concepts) })
-	}
-	ids := make([]string, len(open))
-	for i := range open {
-		ids[i] = open[i].ID
+	candidates := class.openTo(request, false).on(request.Concepts)
+	ids := make([]string, len(candidates))
+	for i := range candidates {
+		ids[i] = candidates[i].ID
 	}
 	gains := class.Model.InformationGain(class.Data, request.Student, ids)
-	picked := kernel.Pick(open, kernel.Largest(gains, request.Count))
+	picked := kernel.Pick(candidates, kernel.Largest(gains, request.Count))
 	if err := predict(ctx, class, request.Student, picked); err != nil {
 		return nil, err
 	}
 	return nextExercises(picked), nil
 }
 
-// Practice returns the exercises on which the student's expected score is nearest the target, from each concept in turn.
-// If the request names no concept, they are those of the student's greatest need, and never one that is secure.
+// Practice returns the exercises on which the student's expected score is nearest the target, from each concept in
+// turn. If the request names no concept, they are those of the student's greatest need, and never one that is secure.
 // If there is no such concept, the exercises come from the whole bank. One that was answered comes back once it is due.
 func Practice(ctx context.Context, class Class, request NextRequest) ([]NextExercise, error) {
 	class, err := class.atEndOfPeriod(ctx)
 	if err != nil {
 		return nil, err
 	}
-	open := openExercises(class, request, true)
-	concepts := request.Concepts
+	open, concepts := class.openTo(request, true), request.Concepts
 	if len(concepts) == 0 {
 		diagnosis, err := diagnoseOne(ctx, class, request.Student)
 		if err != nil {
@@ -89,104 +126,82 @@ func Practice(ctx context.Context, class Class, request NextRequest) ([]NextExer
 		}
 		concepts = conceptsToPractise(diagnosis, open)
 	}
-	return practise(ctx, class, request, open, concepts)
-}
-
-// practise picks from the open exercises on each of the concepts or, if there are none, from them all.
-func practise(
-	ctx context.Context, class Class, request NextRequest, open []candidate, concepts []string,
-) ([]NextExercise, error) {
-	if len(concepts) == 0 {
-		if err := predict(ctx, class, request.Student, open); err != nil {
-			return nil, err
-		}
-		return nextExercises(nearest(open, request.Target, request.Count)), nil
-	}
-	// An exercise is predicted once, however many of the concepts it is on.
-	var candidates []candidate
-	members := make([][]int32, len(concepts))
-	above := class.Bank.Above(concepts)
-	for _, exercise := range open {
-		places := above(exercise.Concepts)
-		for _, place := range places {
-			members[place] = append(members[place], int32(len(candidates)))
-		}
-		if len(places) > 0 {
-			candidates = append(candidates, exercise)
-		}
-	}
+	candidates := open.on(concepts)
 	if err := predict(ctx, class, request.Student, candidates); err != nil {
 		return nil, err
 	}
-	lists := make([][]candidate, len(concepts))
-	for place, concept := range concepts {
-		lists[place] = nearest(kernel.Pick(candidates, members[place]), request.Target, request.Count)
-		for i := range lists[place] {
-			lists[place][i].concept = concept
+	if len(concepts) == 0 {
+		return nextExercises(nearest(candidates, request.Target, request.Count)), nil
+	}
+
+	members := make([][]int32, len(concepts))
+	above := class.Bank.Above(concepts)
+	for i := range candidates {
+		for _, concept := range above(candidates[i].Concepts) {
+			members[concept] = append(members[concept], int32(i))
 		}
 	}
-	return nextExercises(inTurn(lists, request.Count, func(c candidate) string { return c.ID })), nil
+	lists := make([][]candidate, len(concepts))
+	for i, concept := range concepts {
+		best := nearest(kernel.Pick(candidates, members[i]), request.Target, request.Count)
+		lists[i] = practising(concept, best)
+	}
+	return nextExercises(inTurn(lists, request.Count, candidate.id)), nil
+}
+
+// practising marks candidates as being for a concept, and returns them.
+func practising(concept string, candidates []candidate) []candidate {
+	for i := range candidates {
+		candidates[i].concept = concept
+	}
+	return candidates
 }
 
 // conceptsToPractise returns a lone student's few greatest needs, of those that tag an open exercise.
-func conceptsToPractise(diagnosis *Diagnoses, open []candidate) []string {
-	tagged := map[string]bool{}
-	for _, exercise := range open {
-		for _, concept := range exercise.Concepts {
-			tagged[concept] = true
-		}
-	}
-	var concepts []string
+func conceptsToPractise(diagnosis *Diagnoses, open openExercises) []string {
+	var needs []string
+	isExhausted := map[string]bool{}
 	for _, concept := range diagnosis.Ranked(0) {
-		id := diagnosis.Concepts[concept].ID
-		if tagged[id] && diagnosis.Verdict(0, concept) != Secure && len(concepts) < practisedConcepts {
-			concepts = append(concepts, id)
+		if id := diagnosis.Concepts[concept].ID; diagnosis.Verdict(0, concept) != Secure {
+			needs = append(needs, id)
+			isExhausted[id] = true
 		}
 	}
-	return concepts
-}
-
-// atEndOfPeriod returns the class with only the answers of its period, and the model's new exercises as they were then.
-func (c Class) atEndOfPeriod(ctx context.Context) (_ Class, err error) {
-	if c.Data, err = c.Data.During(c.Filter.Period); err != nil {
-		return c, err
-	}
-	c.Model, err = c.Model.AsOf(ctx, c.Filter.Period.AsOf)
-	return c, err
-}
-
-// openExercises returns those that the student has not answered, and if withDue those that are due again, of those
-// that the request allows.
-func openExercises(class Class, request NextRequest, withDue bool) []candidate {
-	answered := triedBy(class.Data, request.Student, class.Filter.Period.AsOf)
-	among := slices.Sorted(slices.Values(request.Among))
-	open := make([]candidate, 0, len(class.Bank.Exercises))
-	for i := range class.Bank.Exercises {
-		exercise := &class.Bank.Exercises[i]
-		_, listed := slices.BinarySearch(among, exercise.ID)
-		allowed := listed || len(among) == 0
-		isDue, again := answered[exercise.ID]
-		if allowed && (!again || isDue && withDue) && class.Model.Knows(exercise.ID) {
-			open = append(open, candidate{Exercise: exercise, again: again})
+	for place := range open.class.Bank.Exercises {
+		for _, tag := range open.class.Bank.Exercises[place].Concepts {
+			if isExhausted[tag] && open.has(place) {
+				isExhausted[tag] = false
+			}
 		}
 	}
-	return open
+	needs = slices.DeleteFunc(needs, func(id string) bool { return isExhausted[id] })
+	return needs[:min(len(needs), practisedConcepts)]
 }
 
-// predict gives each candidate its probability.
-func predict(ctx context.Context, class Class, student string, candidates []candidate) error {
-	pairs := make([]model.Pair, len(candidates))
-	for i := range candidates {
-		pairs[i] = model.Pair{Student: student, Exercise: candidates[i].ID}
-		if asOf := class.Filter.Period.AsOf; !asOf.IsZero() {
-			pairs[i].Time = asOf.UnixMilli()
+// predict gives each candidate of each list its probability.
+func predict(ctx context.Context, class Class, student string, lists ...[]candidate) error {
+	var at int64
+	if asOf := class.Filter.Period.AsOf; !asOf.IsZero() {
+		at = asOf.UnixMilli()
+	}
+	var pairs []model.Pair
+	for _, list := range lists {
+		pairs = slices.Grow(pairs, len(list))
+		for i := range list {
+			pairs = append(pairs, model.Pair{Student: student, Exercise: list[i].ID, Time: at})
 		}
 	}
 	probabilities, err := class.Model.Predict(ctx, class.Data, pairs)
-	for i, probability := range probabilities {
-		candidates[i].probability = probability
+	if err != nil {
+		return err
 	}
-	return err
+	for _, list := range lists {
+		for i := range list {
+			list[i].probability = probabilities[i]
+		}
+		probabilities = probabilities[len(list):]
+	}
+	return nil
 }
 
 // nearest returns up to count candidates, nearest the target first.
@@ -222,8 +237,8 @@ func nextExercises(picked []candidate) []NextExercise {
 	next := make([]NextExercise, len(picked))
 	for i, c := range picked {
 		next[i] = NextExercise{
-			ID: c.ID, Concepts: c.Concepts, Text: c.Text, For: c.concept, Probability: Rounded(c.probability),
-			Again: c.again, Missed: c.missed,
+			ID: c.ID, Concepts: c.Concepts, Text: c.Text,
+			For: c.concept, Probability: Rounded(c.probability), Again: c.isAnswered,
 		}
 	}
 	return next

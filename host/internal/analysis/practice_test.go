@@ -16,7 +16,7 @@ func TestPracticeTakesEachConceptInTurnAndNoExerciseTwice(t *testing.T) {
 	for count, want := range map[int]string{3: "a1 c2 a3 ", 9: "a1 c2 a3 a4 "} {
 		got := ""
 		lists := [][]candidate{list("a", "1234"), nil, list("c", "12")}
-		for _, pick := range inTurn(lists, count, func(c candidate) string { return c.ID }) {
+		for _, pick := range inTurn(lists, count, candidate.id) {
 			got += pick.concept + pick.ID + " "
 		}
 		if got != want {

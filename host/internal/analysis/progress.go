@@ -100,7 +100,7 @@ func Trend(ctx context.Context, class Class, student string) (*Progress, error) 
 // dayEnds returns each of the school's days in the period on which a student answered, with the time of its last
 // answer. They are thinned to maxTrendPoints.
 func (c Class) dayEnds(student int) (times []int64, days []string) {
-	ends := map[string]int64{}
+	ends := map[int64]int64{}
 	lo, hi := c.Data.Span(student)
 	for position := lo; position < hi; position++ {
 		if response := c.Data.Response(position); response.Time != 0 && c.Filter.Period.Contains(response.Time) {
@@ -118,7 +118,7 @@ func (c Class) dayEnds(student int) (times []int64, days []string) {
 	count := min(len(all), maxTrendPoints)
 	for i := range count {
 		day := all[i*(len(all)-1)/max(1, count-1)]
-		times, days = append(times, ends[day]), append(days, day)
+		times, days = append(times, ends[day]), append(days, dayText(day))
 	}
 	return times, days
 }

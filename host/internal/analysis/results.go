@@ -78,11 +78,7 @@ func FirstAttemptsOf(class Class) (*ClassResults, error) {
 	if err != nil {
 		return nil, err
 	}
-	inBank := make([]int32, len(data.Exercises))
-	for i, exercise := range data.Exercises {
-		place, _ := class.Bank.ExerciseIndex(exercise.ID)
-		inBank[i] = int32(place)
-	}
+	inBank := class.placesInBank()
 	results := &ClassResults{Class: class, Students: make([]StudentResults, len(data.Students))}
 	for i, student := range data.Students {
 		results.Students[i] = StudentResults{student, firstAttemptsBy(data, i, inBank)}
@@ -95,7 +91,7 @@ func firstAttemptsBy(data *dataset.Dataset, student int, inBank []int32) *Result
 	results := &Results{first: make([]firstAttempt, 0, hi-lo)}
 	exercises := data.Responses.Exercise
 	for i := lo; i < hi; i++ {
-		if i > lo && exercises[i] == exercises[i-1] {
+		if dataset.IsRepeat(data.Responses, i) || inBank[exercises[i]] == notInBank {
 			continue
 		}
 		if choice := data.Response(i).Choice; choice != "" {
@@ -111,23 +107,32 @@ func firstAttemptsBy(data *dataset.Dataset, student int, inBank []int32) *Result
 
 // ResultsOf diagnoses the students whom the class's filter picks, in its order and on all the model's concepts.
 func ResultsOf(ctx context.Context, class Class) (*ClassResults, error) {
-	everyone, err := FirstAttemptsOf(class)
+	return resultsFrom(class, diagnoseForResults(ctx, class))
+}
+
+func diagnoseForResults(ctx context.Context, class Class) Batches {
+	class.Filter.Concepts = nil
+	return Diagnose(ctx, class.forVerdicts())
+}
+
+// resultsFrom takes diagnoses of the class on all the model's concepts.
+func resultsFrom(class Class, diagnoses Batches) (*ClassResults, error) {
+	data, err := class.Data.During(class.Filter.Period)
 	if err != nil {
 		return nil, err
 	}
-	asked := class.forVerdicts()
-	asked.Filter.Concepts = nil
+	inBank := class.placesInBank()
 	results := &ClassResults{Class: class}
-	for batch, err := range Diagnose(ctx, asked) {
+	for batch, err := range diagnoses {
 		if err != nil {
 			return nil, err
 		}
 		for row, change := range class.Model.Changes(batch.Diagnoses) {
-			index, _ := class.Data.StudentIndex(batch.Students[row].ID)
-			student := everyone.Students[index]
-			student.addDiagnosis(batch, row)
-			student.direction = directionOf(change)
-			results.Students = append(results.Students, student)
+			index, _ := data.StudentIndex(batch.Students[row].ID)
+			own := firstAttemptsBy(data, index, inBank)
+			own.addDiagnosis(batch, row)
+			own.direction = directionOf(change)
+			results.Students = append(results.Students, StudentResults{data.Students[index], own})
 		}
 	}
 	return results, nil

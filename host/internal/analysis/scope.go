@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -108,10 +109,24 @@ func (s Scope) dayAt(moment time.Time) string {
 	return onClock(moment, s.Zone).UTC().Format(time.DateOnly)
 }
 
-// dayOf returns the school's date of an answer, or "" if it has none.
-func (s Scope) dayOf(response dataset.Response) string {
-	if response.DateOnly {
-		s.Zone = nil
+// dayOf returns the school's date of an answer that has a time, in days since 1970.
+func (s Scope) dayOf(response dataset.Response) int64 {
+	moment := response.When()
+	if !response.DateOnly {
+		moment = onClock(moment, s.Zone)
 	}
-	return s.dayAt(response.When())
+	return int64(math.Floor(float64(moment.UnixMilli()) / float64(oneDay)))
+}
+
+// dayText writes a day since 1970 as in 2026-09-14.
+func dayText(day int64) string { return time.UnixMilli(day * oneDay).UTC().Format(time.DateOnly) }
+
+// dayTexts remembers what [dayText] has written, since a history has many answers on each day.
+type dayTexts map[int64]string
+
+func (d dayTexts) of(day int64) string {
+	if d[day] == "" {
+		d[day] = dayText(day)
+	}
+	return d[day]
 }

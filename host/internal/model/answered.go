@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"cogdiag/internal/kernel"
-	"cogdiag/sdk"
+	"cogdiag/sdk/tensor"
 )
 
 const (
@@ -25,17 +25,15 @@ func (g group) cells() int { return len(g.students) * len(g.concepts) }
 func (s *Snapshot) diagnoseAnswered(
 	ctx context.Context, layout *layout, answers *answers, histories []history, leastEvidence int,
 ) (*Diagnoses, error) {
-	// With nothing asked of the scorer, this only counts the evidence.
-	unscored := *layout
-	unscored.query = sdk.Query{}
-	d, err := s.diagnoseBatch(ctx, &unscored, answers, histories)
-	if err != nil {
-		return nil, err
-	}
+	whole := answers.query(histories, layout.query)
+	d := s.countEvidence(layout, whole)
 	groups := groupByConcepts(d, leastEvidence)
 	if !isWorthSplitting(layout, groups, len(d.Students)) || s.scorer.Overhead() > 0 {
-		return s.diagnoseBatch(ctx, layout, answers, histories)
+		return d, s.addFigures(ctx, d, layout, whole)
 	}
+	blanks := func() tensor.Matrix { return layout.widen(tensor.Matrix{}, len(d.Students)) }
+	d.Expected, d.Low, d.High, d.Departure = blanks(), blanks(), blanks(), blanks()
+	d.Mastery = d.Expected
 	for _, g := range groups {
 		narrow := s.newLayout(kernel.Pick(d.Concepts, g.concepts))
 		part, err := s.diagnoseBatch(ctx, narrow, answers, kernel.Pick(histories, g.students))

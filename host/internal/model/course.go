@@ -41,7 +41,7 @@ func (s *Snapshot) Follow(
 	}
 	index, ok := data.StudentIndex(student)
 	if !ok {
-		return nil, unknownStudent(student)
+		return nil, UnknownStudent(student)
 	}
 	answers, err := s.answersDuring(data.OfStudents([]int32{int32(index)}), filter.Period)
 	if err != nil {
@@ -68,7 +68,7 @@ func (s *Snapshot) Follow(
 
 // parts returns [Course.Parts].
 func (l *layout) parts() []int32 {
-	isParent := func(place int32) bool { return slices.Contains(l.parents, place) }
+	isParent := func(place int32) bool { return l.isParent[place] }
 	if parts := slices.DeleteFunc(slices.Clone(l.places), isParent); len(parts) > 0 {
 		return parts
 	}
@@ -153,7 +153,7 @@ func (s *Snapshot) Changes(d *Diagnoses) []float32 {
 func (s *Snapshot) datedAnswers(
 	history *trace.History, evidenceOn func([]int32, int32) []int32,
 ) (dated *trace.Course, concepts kernel.Lists, onAny []int32) {
-	dated = trace.NewCourse(history, s.scorer.Factors().Eases(), s.tags, len(s.catalog.Concepts))
+	dated = trace.NewCourse(history, s.eases, s.tags, len(s.catalog.Concepts))
 	var places []int32
 	for answer, exercise := range dated.Exercises() {
 		places = evidenceOn(places[:0], exercise)

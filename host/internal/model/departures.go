@@ -85,7 +85,7 @@ func (s *Snapshot) levels(q *sdk.Query, scores *sdk.Scores) tensor.Matrix {
 		return float32(math.Log(p / (1 - p)))
 	}
 	usual := tensor.New(1, len(q.Grid))
-	tensor.Take(usual.Data, s.scorer.Factors().Eases(), q.Grid)
+	tensor.Take(usual.Data, s.eases, q.Grid)
 	tensor.Sigmoid(usual.Data, usual.Data)
 	levels, eases := q.ExpectedScores(scores.Grid), q.ExpectedScores(usual)
 	for student := range levels.Rows {

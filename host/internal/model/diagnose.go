@@ -83,21 +83,27 @@ func (s *Snapshot) diagnoseBatch(
 	ctx context.Context, layout *layout, answers *answers, histories []history,
 ) (*Diagnoses, error) {
 	query := answers.query(histories, layout.query)
+	d := s.countEvidence(layout, query)
+	return d, s.addFigures(ctx, d, layout, query)
+}
+
+// countEvidence returns the diagnoses of a query's students, without the figures that come from the model.
+func (s *Snapshot) countEvidence(layout *layout, query *query) *Diagnoses {
 	d := &Diagnoses{
-		Students:   make([]dataset.Student, len(histories)),
+		Students:   make([]dataset.Student, len(query.students)),
 		Concepts:   layout.concepts,
 		Topics:     layout.topics,
 		Parents:    layout.parents,
 		Answers:    query.Responses,
 		EvidenceOn: s.evidenceOn(layout),
 	}
-	for student, history := range histories {
+	for student, history := range query.students {
 		d.Students[student] = history.Student
 	}
 	d.Evidence = tensor.New(len(d.Students), len(d.Concepts))
 	d.Earned = tensor.New(len(d.Students), len(d.Concepts))
 	d.addEvidence(0)
-	return d, s.addFigures(ctx, d, layout, query)
+	return d
 }
 
 // addFigures sets the matrices of d that come from the model, with a row for each of the query's students.

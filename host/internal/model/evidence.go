@@ -21,12 +21,12 @@ func (s *Snapshot) evidenceOn(layout *layout) func(places []int32, exercise int3
 	return func(places []int32, exercise int32) []int32 {
 		start := len(places)
 		for _, concept := range s.tags.Row(int(exercise)) {
-			places = append(places, layout.counted.Row(int(concept))...)
-		}
-		if len(layout.parents) > 0 {
-			// An answer counts once for a parent, however many of its concepts lie under it.
-			slices.Sort(places[start:])
-			places = places[:start+len(slices.Compact(places[start:]))]
+			for _, place := range layout.counted.Row(int(concept)) {
+				// An answer counts once for a parent, however many of its concepts lie under it.
+				if !layout.isParent[place] || !slices.Contains(places[start:], place) {
+					places = append(places, place)
+				}
+			}
 		}
 		return places
 	}

@@ -48,14 +48,15 @@ func (a *answers) named(ids []string) ([]history, error) {
 	for _, id := range distinct(ids) {
 		student, ok := a.data.StudentIndex(id)
 		if !ok {
-			return nil, unknownStudent(id)
+			return nil, UnknownStudent(id)
 		}
 		histories = append(histories, a.history(student))
 	}
 	return histories, nil
 }
 
-func unknownStudent(id string) error {
+// UnknownStudent is the error for a student who is not in the data that a question is about.
+func UnknownStudent(id string) error {
 	return message.Invalid("student", "student_not_in_data", "{student:q} is not in the data; check the id", id)
 }
 

@@ -41,6 +41,8 @@ type layout struct {
 	query sdk.Query
 	// places gives each of the query's concepts its place in concepts, and parents lists the places of parents.
 	places, parents []int32
+	// isParent goes by place.
+	isParent []bool
 	// topics lists the places of the parents that have no exercise of their own.
 	topics []int32
 	// counted lists, for each of the snapshot's concepts, the places that its answers are evidence for.
@@ -49,7 +51,7 @@ type layout struct {
 
 // newLayout lets a parent stand on the samples of all the concepts under it, so that it lies among them.
 func (s *Snapshot) newLayout(concepts []dataset.Concept) *layout {
-	l := &layout{concepts: concepts}
+	l := &layout{concepts: concepts, isParent: make([]bool, len(concepts))}
 	q := &l.query
 	var members tensor.Lists
 	for place, concept := range concepts {
@@ -60,6 +62,7 @@ func (s *Snapshot) newLayout(concepts []dataset.Concept) *layout {
 		}
 		if len(under) > 1 || s.catalog.Concepts[under[0]].ID != concept.ID {
 			l.parents = append(l.parents, int32(place))
+			l.isParent[place] = true
 		}
 		if s.IsTopic(concept.ID) {
 			l.topics = append(l.topics, int32(place))

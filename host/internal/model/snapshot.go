@@ -35,6 +35,8 @@ type Snapshot struct {
 	idle []dataset.Concept
 	// samples lists the exercises that stand for each of the catalog's concepts.
 	samples tensor.Lists
+	// eases has each exercise's logit for an average student, by the factors.
+	eases []float32
 	// under lists the catalog's concepts on or under each concept.
 	under map[string][]int32
 	// everything asks about every concept.
@@ -94,9 +96,9 @@ func (m *Model) Open(ctx context.Context, rt Runtime) (*Snapshot, error) {
 func (s *Snapshot) prepare() {
 	s.under = s.branches()
 	tested, _ := s.tags.Transpose(len(s.catalog.Concepts))
-	eases := s.scorer.Factors().Eases()
+	s.eases = s.scorer.Factors().Eases()
 	for concept := range tested.Len() {
-		s.samples.Append(sample(s.remembered(tested.Row(concept)), s.bank.KnownExercises, eases)...)
+		s.samples.Append(sample(s.remembered(tested.Row(concept)), s.bank.KnownExercises, s.eases)...)
 	}
 	visible := slices.Clone(s.catalog.Concepts)
 	visible = slices.DeleteFunc(visible, func(c dataset.Concept) bool { return c.ID == HiddenConcept })

@@ -21,6 +21,12 @@ function held(thing) {
   return thing;
 }
 
+/** The file has a list for each field of an answer, and the pages take an object for each answer. */
+function rowsOf(columns) {
+  const fields = Object.entries(columns);
+  return columns.exercise.map((_, i) => Object.fromEntries(fields.map(([name, values]) => [name, values[i]])));
+}
+
 const limits = [report.topics && listOf(report.topics), report.quiz, days(report.since, report.until) && `answers ${days(report.since, report.until)}`];
 
 const inlined = {
@@ -35,7 +41,12 @@ const inlined = {
   plan: async (concept) => !concept && report.plan,
   matrix: async (ids) => ({ concepts, students: ids.map((id) => held(rowByID.get(id))) }),
   needs: async (id) => held(report.needs[id]),
-  portrait: (id) => ({ ...held(report.portraits[id]), exercises: report.exercises, labels: report.labels }),
+  portrait: (id) => ({
+    ...held(report.portraits[id]),
+    answers: rowsOf(report.answers[id]),
+    exercises: report.exercises,
+    labels: report.labels,
+  }),
 };
 
 /** The class page prints with a sheet for each student. */
