@@ -33,6 +33,7 @@ func (t *tour) timeEdits() {
 	t.once(request{operation: "delete-exercise"})
 	t.timeConcepts()
 	t.timeQuiz()
+	t.timeStatements()
 
 	enrolled := t.names["student"]
 	t.names["student"] = "visitor"

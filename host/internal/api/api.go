@@ -113,6 +113,7 @@ func New(config Config) http.Handler {
 		s.addQuestionAudit()
 		s.addStudents()
 		s.addQuizzes()
+		s.addXAPI(router)
 		s.addDiagnosis()
 		s.addVersions()
 		s.addJobs()

@@ -28,10 +28,17 @@ func decode(body []byte, into any) error {
 	}
 	body = bytes.TrimPrefix(body, byteOrderMark)
 	err := json.Unmarshal(body, into, json.RejectUnknownMembers(true))
-	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
+	if _, ok := errors.AsType[*json.SemanticError](err); ok {
 		if batch, ok := into.(*Batch); ok && batch.decodeEachField(body) {
 			return nil // Its handler refuses it, with all its faults.
 		}
+	}
+	return decodingFault(err)
+}
+
+// decodingFault words an error of the JSON decoder for the sender, and returns any other as it is.
+func decodingFault(err error) error {
+	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
 		return &refusal{http.StatusUnprocessableEntity, message.Of(fieldFault(locationAt(wrong.JSONPointer), wrong))}
 	}
 	if malformed, ok := errors.AsType[*jsontext.SyntacticError](err); ok {

@@ -15,7 +15,7 @@ import (
 
 // What each route needs is stated here a second time, by parts of "METHOD /path$", so that a slip in a route shows.
 var (
-	openRoutes    = []string{"/healthz", "/readyz", "/v1/sign-in", "/v1/sessions", "/v1/sign-out"}
+	openRoutes    = []string{"/healthz", "/readyz", "/xapi/about", "/v1/sign-in", "/v1/sessions", "/v1/sign-out"}
 	studentRoutes = []string{"/v1/me$", "/students/{student}/progress$"}
 	// Otherwise a GET needs the role read, and any other method write.
 	readingPosts = []string{"/diagnose$", "/predict$", "/explain$"}

@@ -212,9 +212,12 @@ func (e *enroller) linkedByName(who *member) *student {
 	})
 }
 
-func (who *member) hasNameOf(s *student) bool {
-	isSame := func(name string) bool { return nameKey(name) == nameKey(who.name) }
-	return who.name != "" && slices.ContainsFunc(namesOf(s.Student), isSame)
+func (who *member) hasNameOf(s *student) bool { return HasName(s.Student, who.name) }
+
+// HasName reports whether a name is one that a student has or has had, however it is written.
+func HasName(s dataset.Student, name string) bool {
+	isSame := func(own string) bool { return nameKey(own) == nameKey(name) }
+	return name != "" && slices.ContainsFunc(namesOf(s), isSame)
 }
 
 // memberWasErased reports whether a member may be a student who was erased. A name is enough for that, unless the

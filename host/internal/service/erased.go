@@ -8,9 +8,11 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/change"
+	"cogdiag/host/internal/connect/xapi"
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/store"
@@ -44,7 +46,7 @@ func rememberErased(e store.Editor, student dataset.Student) error {
 		secret = []byte(rand.Text())
 	}
 	records := []store.Record{{Kind: erasedKind, Key: secretKey, Value: secret}}
-	for _, identifier := range change.ErasedIdentifiers(student) {
+	for _, identifier := range slices.Concat(change.ErasedIdentifiers(student), xapi.IdentifiersOf(student)) {
 		records = append(records, store.Record{Kind: erasedKind, Key: erasedKey(secret, identifier), Value: []byte{1}})
 	}
 	return e.PutRecords(records)

@@ -78,6 +78,9 @@ func (h *historyEditor) remove(responses []dataset.Response) error {
 	if err := h.RemoveResponses(responses); err != nil {
 		return err
 	}
+	if err := keepOutRemoved(h, responses); err != nil {
+		return err
+	}
 	return marks.store(h.Editor)
 }
 
@@ -96,16 +99,25 @@ func (h *historyEditor) detail() string {
 // match says what each response of a batch is to the stored ones, by [dataset.MatchResponses]. No two of them may have
 // the same event. reused lists those whose event is of another student or exercise, which the caller must refuse.
 func (h *historyEditor) match(arriving []dataset.Response) (matches []dataset.Match, reused []int, err error) {
-	matches = make([]dataset.Match, len(arriving))
-	var events []string
 	// A batch's response that nothing identifies is a further attempt, so most batches read no history.
 	var identified []dataset.Response
 	for _, response := range arriving {
-		if response.Event != "" {
-			events = append(events, response.Event)
-		}
 		if response.HasTimeOfDay() || response.Sitting != "" {
 			identified = append(identified, response)
+		}
+	}
+	return h.matchAmong(arriving, identified)
+}
+
+// matchAmong is [historyEditor.match] where only those identified can match by anything but their events.
+func (h *historyEditor) matchAmong(
+	arriving, identified []dataset.Response,
+) (matches []dataset.Match, reused []int, err error) {
+	matches = make([]dataset.Match, len(arriving))
+	var events []string
+	for _, response := range arriving {
+		if response.Event != "" {
+			events = append(events, response.Event)
 		}
 	}
 	if h.Info().Responses == 0 || len(identified)+len(events) == 0 {

@@ -1,10 +1,11 @@
-"""Learning records: exports that a warehouse follows."""
+"""Learning records: xAPI statements that come in, and exports that a warehouse follows."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from ._connection import Connection, FilePath
+from ._connection import Connection, Document, FilePath
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,23 @@ class Export:
 
 
 class Records(Connection):
+    def send_statements(self, dataset: str, statements: Iterable[Document]) -> list[str]:
+        """Send xAPI statements in one request, and return their ids."""
+        return list(self._call("POST /v1/datasets/{dataset}/xapi/statements", dataset, json=list(statements)))
+
+    def put_statement(self, dataset: str, statement_id: str, statement: Document) -> None:
+        """Send one xAPI statement under an id."""
+        route = "PUT /v1/datasets/{dataset}/xapi/statements"
+        self._call(route, dataset, params={"statementId": statement_id}, json=statement)
+
+    def statement_counts(self, dataset: str) -> Document:
+        """Count the statements that have come, by verb and by what became of them."""
+        return self._document("GET /v1/datasets/{dataset}/xapi/extensions/counts", dataset)
+
+    def about_xapi(self, dataset: str) -> Document:
+        """Say which version of xAPI the server speaks."""
+        return self._document("GET /v1/datasets/{dataset}/xapi/about", dataset)
+
     def export_changes(self, dataset: str, to: FilePath, cursor: str = "start", **params: object) -> Export:
         """Save the students who have changed since a cursor.
 

@@ -164,6 +164,21 @@ def term(client, school, responses):
     return dated
 
 
+def test_statements_become_responses(client):
+    client.create_dataset("records")
+    statement = {
+        "actor": {"mbox": "mailto:ada@example.org"},
+        "verb": {"id": "http://adlnet.gov/expapi/verbs/answered"},
+        "object": {"id": "https://example.org/q/1"},
+        "result": {"success": True},
+    }
+    [given] = client.send_statements("records", [statement])
+    client.put_statement("records", given, statement)
+    counts = client.statement_counts("records")
+    assert (counts["stored"], counts["repeated"], client.about_xapi("records")["version"]) == (1, 1, ["1.0.3"])
+    client.delete_dataset("records")
+
+
 def test_a_warehouse_gets_the_students_who_have_changed(client, term, tmp_path):
     first = client.export_changes("term", tmp_path / "first.csv", model="school")
     assert (first.complete, first.model) == (True, "school")

@@ -1,0 +1,68 @@
+package xapi
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/ingest"
+)
+
+// maxTextBytes bounds an exercise's text, since the bank is held in memory.
+const maxTextBytes = 8 << 10
+
+// definition describes an activity. It comes with every answer, so its texts are decoded only for a new exercise.
+type definition struct {
+	Name            jsontext.Value `json:"name"`
+	Description     jsontext.Value `json:"description"`
+	InteractionType string         `json:"interactionType"`
+}
+
+// exerciseID is the activity's id. One that is too long for a dataset ends in a hash of the whole.
+func exerciseID(activity string) (string, error) {
+	if len(activity) > dataset.MaxIDBytes {
+		sum := sha256.Sum256([]byte(activity))
+		ending := fmt.Sprintf("~%x", sum[:16])
+		activity = cut(activity, dataset.MaxIDBytes-len(ending)) + ending
+	}
+	return ingest.CleanID("object.id", activity)
+}
+
+// Exercise returns the activity of an [Answer], with no tags. Its text is the description, which for a question is what
+// was asked, or else the name.
+func (s *Statement) Exercise() dataset.Exercise {
+	text := cmp.Or(inOneLanguage(s.definition.Description), inOneLanguage(s.definition.Name))
+	return dataset.Exercise{
+		ID:         s.Response.Exercise,
+		Text:       ingest.CleanCell(cut(text, maxTextBytes)),
+		Subjective: s.definition.InteractionType == "long-fill-in",
+	}
+}
+
+// inOneLanguage picks from a language map: English if it is there, or else the first by its tag.
+func inOneLanguage(encoded jsontext.Value) string {
+	var texts map[string]string
+	if json.Unmarshal(encoded, &texts) != nil { // An answer is worth having without its exercise's text.
+		return ""
+	}
+	maps.DeleteFunc(texts, func(_, text string) bool { return strings.TrimSpace(text) == "" })
+	tags := slices.Sorted(maps.Keys(texts))
+	if len(tags) == 0 {
+		return ""
+	}
+	isEnglish := func(tag string) bool {
+		language, _, _ := strings.Cut(tag, "-")
+		return strings.EqualFold(language, "en")
+	}
+	return texts[tags[max(slices.IndexFunc(tags, isEnglish), 0)]]
+}
+
+// cut returns the whole characters among the first bytes of text.
+func cut(text string, bytes int) string { return strings.ToValidUTF8(text[:min(len(text), bytes)], "") }

@@ -1,0 +1,157 @@
+package service
+
+import (
+	"slices"
+
+	"cogdiag/host/internal/connect/xapi"
+	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/store"
+)
+
+// The records of an [actorIndex].
+const (
+	// actorKind leads from an identifier to the id of the student who has it, or to [severalHolders].
+	actorKind = "xapi-actor"
+	// sharedActorKind lists the holders of such an identifier, under keys that start with its own.
+	sharedActorKind = "xapi-shared-actor"
+	// actorsIndexedKind has one record: the revision up to which the students have been indexed.
+	actorsIndexedKind, actorsIndexedKey = "xapi-indexed", "revision"
+
+	// severalHolders is no student's id, since it is not UTF-8.
+	severalHolders = "\xff"
+)
+
+// actorIndex finds students by their aliases, so that a new actor does not cost a read of all the students.
+//
+// Other edits do not keep it. So whatever it finds is checked against the student, and before an actor is taken to be
+// new, it catches up with the students who have changed. Each record belongs to a student, and is erased with them.
+type actorIndex struct{ store.Editor }
+
+func actorKey(identifier dataset.Alias) string { return platformKey(identifier.Source, identifier.ID) }
+
+// holders returns, for each actor, the indexed students who have one of their identifiers.
+func (x actorIndex) holders(actors []xapi.Actor) ([][]dataset.Student, error) {
+	identifiers, owners := make([]dataset.Alias, 0, len(actors)), make([]int, 0, len(actors))
+	for i, actor := range actors {
+		for _, identifier := range actor.Identifiers() {
+			identifiers, owners = append(identifiers, identifier), append(owners, i)
+		}
+	}
+	byIdentifier, err := x.find(identifiers)
+	if err != nil {
+		return nil, err
+	}
+	holders := make([][]dataset.Student, len(actors))
+	for i, found := range byIdentifier {
+		if holders[owners[i]] == nil { // An actor's first identifier that anybody has decides.
+			holders[owners[i]] = found
+		}
+	}
+	return holders, nil
+}
+
+// find returns the indexed students who have each identifier.
+func (x actorIndex) find(identifiers []dataset.Alias) ([][]dataset.Student, error) {
+	keys := make([]string, len(identifiers))
+	for i, identifier := range identifiers {
+		keys[i] = actorKey(identifier)
+	}
+	values, err := x.RecordValues(actorKind, keys)
+	if err != nil {
+		return nil, err
+	}
+	// Each of ids is listed under the identifier at the same place in listedUnder.
+	ids, listedUnder := make([]string, 0, len(keys)), make([]int, 0, len(keys))
+	for i, value := range values {
+		if string(value) == severalHolders {
+			shared, err := x.Records(sharedActorKind, store.Span{Prefix: keys[i] + " "})
+			if err != nil {
+				return nil, err
+			}
+			for _, record := range shared {
+				ids, listedUnder = append(ids, string(record.Value)), append(listedUnder, i)
+			}
+		} else if value != nil {
+			ids, listedUnder = append(ids, string(value)), append(listedUnder, i)
+		}
+	}
+	students, err := x.Students(ids)
+	found := make([][]dataset.Student, len(identifiers))
+	for i, id := range ids {
+		if len(students) == 0 || students[0].ID != id {
+			continue
+		}
+		if place := listedUnder[i]; slices.Contains(xapi.IdentifiersOf(students[0]), identifiers[place]) {
+			found[place] = append(found[place], students[0])
+		}
+		students = students[1:]
+	}
+	return found, err
+}
+
+// catchUp indexes the students who have changed since it last did. After an erasure it takes them all, since the
+// records that went may have led to others too.
+func (x actorIndex) catchUp() error {
+	var indexed uint64
+	isKept, err := readRecord(x, actorsIndexedKind, actorsIndexedKey, &indexed)
+	info := x.Info()
+	if err != nil || indexed == info.Revision {
+		return err
+	}
+	var ids []string
+	if isKept && info.ErasureRevision <= indexed && indexed < info.Revision {
+		ids, err = x.ChangedSince(indexed)
+	} else {
+		ids, err = x.Roster(store.Roster{})
+	}
+	if err != nil {
+		return err
+	}
+	students, err := x.Students(ids)
+	if err != nil {
+		return err
+	}
+	if err := x.add(students); err != nil {
+		return err
+	}
+	var records recordList
+	records.add(actorsIndexedKind, actorsIndexedKey, "", info.Revision)
+	return records.put(x)
+}
+
+// add indexes stored students. It writes only what the index lacks.
+func (x actorIndex) add(students []dataset.Student) error {
+	var identifiers []dataset.Alias
+	holders := make(map[dataset.Alias][]string, len(students))
+	for _, student := range students {
+		for _, identifier := range xapi.IdentifiersOf(student) {
+			if holders[identifier] == nil {
+				identifiers = append(identifiers, identifier)
+			}
+			holders[identifier] = append(holders[identifier], student.ID)
+		}
+	}
+	indexed, err := x.find(identifiers)
+	if err != nil {
+		return err
+	}
+	var records []store.Record
+	for i, identifier := range identifiers {
+		all := slices.Compact(slices.Sorted(slices.Values(append(idsOf(indexed[i]), holders[identifier]...))))
+		if len(all) > len(indexed[i]) {
+			records = append(records, actorRecords(actorKey(identifier), all)...)
+		}
+	}
+	return x.PutRecords(records)
+}
+
+func actorRecords(key string, holders []string) []store.Record {
+	if len(holders) == 1 {
+		return []store.Record{{Kind: actorKind, Key: key, Student: holders[0], Value: []byte(holders[0])}}
+	}
+	records := []store.Record{{Kind: actorKind, Key: key, Student: holders[0], Value: []byte(severalHolders)}}
+	for _, id := range holders {
+		records = append(records, store.Record{Kind: sharedActorKind, Key: key + " " + id, Student: id, Value: []byte(id)})
+	}
+	return records
+}
