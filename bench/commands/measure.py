@@ -40,7 +40,7 @@ def cogdiag(*words: object, until: str | None = None, limit: float = math.inf) -
     """Runs to the end, until a line of standard error has the word `until`, or for `limit` seconds."""
     kilobytes: dict[str, int] = {}
     finished, start, line = threading.Event(), time.perf_counter(), ""
-    command = [COGDIAG, *map(str, words)]
+    command = [str(COGDIAG), *map(str, words)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
 
         def watch() -> None:

@@ -11,7 +11,7 @@ from measure import cogdiag, print_row, simulate
 
 def baseline_seconds(program: str, folder: Path, out: Path) -> float:
     """The time that the baseline prints first, which leaves out its start-up and reading."""
-    command = [program, "train", folder, "--out", out]
+    command = [program, "train", str(folder), "--out", str(out)]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     return float(re.split(r"\s", printed)[0])
 

@@ -172,7 +172,7 @@ def diagnoses(students: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
 
 
 def trend(documents: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
-    points = []
+    points: list[Mapping[str, Any]] = []
     directions = {}
     for document in documents:
         points += document["points"] or ()

@@ -225,7 +225,7 @@ class Models(Connection):
                     raise
 
         respondents = self._respondents(model, students, described, params.get("version"))
-        replies = []
+        replies: list[Document] = []
         for part in _parts.for_bodies(students, beside=[described, respondents]):
             replies += _parts.halving(part, lambda some: send(some, respondents))
         if len({reply["version"] for reply in replies}) > 1:

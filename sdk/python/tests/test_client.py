@@ -310,7 +310,7 @@ def test_the_other_questions(client, url, term, tmp_path):
     assert set(client.difficulties("term", **asked).exercise) == set(exercises)
     assert client.analyse_exercise("term", exercises[0], **asked)["id"] == exercises[0]
     assert "needs_work" in client.portrait("term", "s001", **asked)
-    assert client.own_progress("term", "s001")["answers"] > 0
+    assert client.own_progress("school", "s001")["answers"] > 0  # It takes only the dataset's own model.
     assert client.plan("term", groups="7a", time_zone="Asia/Tokyo", **asked)["concepts"]
     assert client.export_report("term", tmp_path / "7a.xlsx", groups="7a", **asked).read_bytes().startswith(b"PK")
     assert "s001" in client.export_sheet("term", "s001", tmp_path / "s001.html", **asked).read_text()
