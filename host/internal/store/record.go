@@ -1,5 +1,10 @@
 package store
 
+import (
+	"cmp"
+	"strings"
+)
+
 // Record is something that a feature keeps about a dataset, such as the marks that an edit changed. It goes when the
 // dataset is deleted or replaced.
 type Record struct {
@@ -9,6 +14,11 @@ type Record struct {
 	// student must be in a record of theirs.
 	Student string
 	Value   []byte
+}
+
+// CompareRecords orders records by kind and key.
+func CompareRecords(a, b Record) int {
+	return cmp.Or(strings.Compare(a.Kind, b.Kind), strings.Compare(a.Key, b.Key))
 }
 
 // Span picks records by key. Its zero value picks all, in order of key.

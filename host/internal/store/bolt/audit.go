@@ -29,12 +29,16 @@ func (s *Store) AddEvent(ctx context.Context, event store.Event) error {
 // Events implements [store.Audit].
 func (s *Store) Events(ctx context.Context, after, limit int) (events []store.Event, err error) {
 	err = s.view(ctx, func(tx *bbolt.Tx) error {
-		cursor := tx.Bucket(auditBucket).Cursor()
-		_, first := cursor.Seek(numberKey(after + 1))
-		events, err = readEvents(first, cursor.Next, limit)
+		events, err = eventsAfter(tx, after, limit)
 		return err
 	})
 	return events, err
+}
+
+func eventsAfter(tx *bbolt.Tx, after, limit int) ([]store.Event, error) {
+	cursor := tx.Bucket(auditBucket).Cursor()
+	_, first := cursor.Seek(numberKey(after + 1))
+	return readEvents(first, cursor.Next, limit)
 }
 
 // EventsBefore implements [store.Audit].

@@ -1,11 +1,9 @@
 package bolt
 
 import (
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 
@@ -100,68 +98,4 @@ func syncFolder(dir string) error {
 		return err
 	}
 	return errors.Join(folder.Sync(), folder.Close())
-}
-
-// Backup writes the store as it is now, without anything that has been deleted. Reads and writes go on meanwhile.
-// A backup is a store's file in gzip, whose checksum tells a damaged one.
-func (s *Store) Backup(_ context.Context, out io.Writer) (err error) {
-	s.copying.Lock()
-	draft, err := s.copyLive()
-	s.copying.Unlock()
-	if err != nil {
-		return fmt.Errorf("copying the store: %w", err)
-	}
-	defer func() { err = errors.Join(err, discard(draft)) }()
-	packed, _ := gzip.NewWriterLevel(out, gzip.BestSpeed) // The level is valid.
-	err = draft.View(func(tx *bbolt.Tx) error {
-		_, err := tx.WriteTo(packed)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return packed.Close()
-}
-
-// Restore makes a store in dir from a backup. It never replaces a store, and makes none from a damaged backup.
-func Restore(dir string, backup io.Reader) error {
-	path := filepath.Join(dir, fileName)
-	if Exists(dir) {
-		return fmt.Errorf("%s exists; restore into a new folder, or move it away", path)
-	}
-	unpacked, err := gzip.NewReader(backup)
-	if err != nil {
-		return errors.New("this is not a cogdiag backup; give a file that was made as one")
-	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	draft, err := newDraft(dir)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = io.Copy(draft, unpacked)
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return fmt.Errorf("unpacking the backup: %w; if it is damaged or cut short, use another", err)
-	}
-	db, err := openFile(draft.Name())
-	if err != nil {
-		return fmt.Errorf("the backup holds no store: %w; use another", err)
-	}
-	if err := errors.Join(db.View(checkBackup), db.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(draft.Name(), path); err != nil {
-		return err
-	}
-	return syncFolder(dir)
-}
-
-func checkBackup(tx *bbolt.Tx) error {
-	format, err := formatOf(tx)
-	if err == nil && format == 0 {
-		return errors.New("the backup holds no store; use another")
-	}
-	return err
 }

@@ -86,24 +86,31 @@ func (s *Store) DatasetNames(ctx context.Context) (names []string, err error) {
 // Read implements [store.Datasets].
 func (s *Store) Read(ctx context.Context, name string, read func(store.Reader) error) error {
 	return s.view(ctx, func(tx *bbolt.Tx) error {
-		r, err := openDataset(ctx, tx, name)
+		r, err := s.openReader(ctx, tx, name)
 		if err != nil {
 			return err
 		}
-		shared := s.sharedBy(name)
-		if r.Numbered, err = shared.BankAt(r.header.BankRevision, r.readBank); err != nil {
-			return err
-		}
-		var index *packed.Journal
-		r.journal = func() *packed.Journal {
-			if index == nil {
-				index = shared.JournalAt(r.header.JournalRevision)
-				r.catchUp(index)
-			}
-			return index
-		}
 		return read(r)
 	})
+}
+
+// openReader opens a dataset in a transaction that only reads.
+func (s *Store) openReader(ctx context.Context, tx *bbolt.Tx, name string) (*reader, error) {
+	r, err := openDataset(ctx, tx, name)
+	if err != nil {
+		return nil, err
+	}
+	shared := s.sharedBy(name)
+	var index *packed.Journal
+	r.journal = func() *packed.Journal {
+		if index == nil {
+			index = shared.JournalAt(r.header.JournalRevision)
+			r.catchUp(index)
+		}
+		return index
+	}
+	r.Numbered, err = shared.BankAt(r.header.BankRevision, r.readBank)
+	return r, err
 }
 
 // DeleteDataset implements [store.Datasets].

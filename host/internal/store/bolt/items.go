@@ -3,6 +3,7 @@ package bolt
 import (
 	"bytes"
 	"context"
+	"math"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -105,18 +106,25 @@ func (s *Store) Item(ctx context.Context, kind, key string) ([]byte, error) {
 
 // Items implements [items.Store].
 func (s *Store) Items(ctx context.Context, kind, prefix string) (found []items.Item, err error) {
-	start := itemKey(kind, prefix)
 	err = s.view(ctx, func(tx *bbolt.Tx) error {
-		cursor := tx.Bucket(itemsBucket).Cursor()
-		for key, stored := cursor.Seek(start); bytes.HasPrefix(key, start); key, stored = cursor.Next() {
-			if item, isThere := decodeItem(stored); isThere {
-				item.Kind, item.Key = kind, string(key[len(kind)+1:])
-				found = append(found, item)
-			}
-		}
+		found = readItems(tx, itemKey(kind, prefix), itemKey(kind, prefix), math.MaxInt)
 		return nil
 	})
 	return found, err
+}
+
+// readItems returns up to limit items from a key of the bucket on, as long as the keys have a prefix.
+func readItems(tx *bbolt.Tx, start, prefix []byte, limit int) (found []items.Item) {
+	cursor := tx.Bucket(itemsBucket).Cursor()
+	key, stored := cursor.Seek(start)
+	for ; key != nil && bytes.HasPrefix(key, prefix) && len(found) < limit; key, stored = cursor.Next() {
+		if item, isThere := decodeItem(stored); isThere {
+			kind, ownKey, _ := bytes.Cut(key, []byte{endOfID})
+			item.Kind, item.Key = string(kind), string(ownKey)
+			found = append(found, item)
+		}
+	}
+	return found
 }
 
 // TakeItem implements [items.Store].

@@ -39,13 +39,18 @@ func (s *Store) RemoveKey(ctx context.Context, by string, hash auth.Hash) error 
 }
 
 // Keys implements [auth.Store].
-func (s *Store) Keys(ctx context.Context) (map[auth.Hash]auth.Key, error) {
-	keys := map[auth.Hash]auth.Key{}
-	return keys, s.view(ctx, func(tx *bbolt.Tx) error {
-		bucket := tx.Bucket(keysBucket)
-		return bucket.ForEach(func(hash, _ []byte) (err error) {
-			keys[auth.Hash(hash)], _, err = get[auth.Key](bucket, hash)
-			return err
-		})
+func (s *Store) Keys(ctx context.Context) (keys map[auth.Hash]auth.Key, err error) {
+	err = s.view(ctx, func(tx *bbolt.Tx) error {
+		keys, err = readKeys(tx)
+		return err
+	})
+	return keys, err
+}
+
+func readKeys(tx *bbolt.Tx) (map[auth.Hash]auth.Key, error) {
+	keys, bucket := map[auth.Hash]auth.Key{}, tx.Bucket(keysBucket)
+	return keys, bucket.ForEach(func(hash, _ []byte) (err error) {
+		keys[auth.Hash(hash)], _, err = get[auth.Key](bucket, hash)
+		return err
 	})
 }

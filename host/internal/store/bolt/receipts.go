@@ -3,6 +3,8 @@ package bolt
 import (
 	"bytes"
 
+	"go.etcd.io/bbolt"
+
 	"cogdiag/host/internal/store"
 )
 
@@ -32,9 +34,13 @@ func (e *editor) PutReceipt(key string, receipt []byte) error {
 			return err
 		}
 	}
-	bucket, err := days.CreateBucketIfNotExists(numberKey(store.ReceiptDay()))
+	return putReceipt(e.tx, store.Receipt{Day: store.ReceiptDay(), Key: e.header.ReceiptKey(key), Value: receipt})
+}
+
+func putReceipt(tx *bbolt.Tx, receipt store.Receipt) error {
+	bucket, err := tx.Bucket(receiptsBucket).CreateBucketIfNotExists(numberKey(receipt.Day))
 	if err != nil {
 		return err
 	}
-	return bucket.Put(e.header.ReceiptKey(key), receipt)
+	return bucket.Put(receipt.Key, receipt.Value)
 }

@@ -2,10 +2,8 @@ package bolt
 
 import (
 	"bytes"
-	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"cogdiag/host/internal/store"
 )
@@ -74,9 +72,7 @@ func (r *reader) RecordsOf(student string) ([]store.Record, error) {
 		key := owned[len(prefix):]
 		records = append(records, unpackRecord(key, bucket.Get(key)))
 	}
-	slices.SortFunc(records, func(a, b store.Record) int {
-		return cmp.Or(strings.Compare(a.Kind, b.Kind), strings.Compare(a.Key, b.Key))
-	})
+	slices.SortFunc(records, store.CompareRecords)
 	return records, nil
 }
 

@@ -71,19 +71,22 @@ func Exists(dir string) bool {
 	return err == nil
 }
 
+func options(open func(name string, flag int, mode fs.FileMode) (*os.File, error)) *bbolt.Options {
+	return &bbolt.Options{
+		Timeout: lockTimeout, InitialMmapSize: initialMapSize, FreelistType: bbolt.FreelistMapType, OpenFile: open,
+	}
+}
+
 var errReplaced = errors.New("the file was replaced while its lock was awaited")
 
 // openFile locks the file that is at path. A compaction frees the lock of the file that it has replaced, and whoever
 // got that one would write where nobody will ever read.
 func openFile(path string) (*bbolt.DB, error) {
 	var file *os.File
-	db, err := bbolt.Open(path, 0o600, &bbolt.Options{
-		Timeout: lockTimeout, InitialMmapSize: initialMapSize, FreelistType: bbolt.FreelistMapType,
-		OpenFile: func(name string, flag int, mode fs.FileMode) (_ *os.File, err error) {
-			file, err = os.OpenFile(name, flag, mode)
-			return file, err
-		},
-	})
+	db, err := bbolt.Open(path, 0o600, options(func(name string, flag int, mode fs.FileMode) (_ *os.File, err error) {
+		file, err = os.OpenFile(name, flag, mode)
+		return file, err
+	}))
 	if err != nil {
 		return nil, err
 	}
