@@ -17,6 +17,7 @@ import (
 
 	"cogdiag/host/internal/config"
 	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/store/stores"
 )
 
 const (
@@ -41,7 +42,11 @@ func run() int {
 		fmt.Fprintln(os.Stderr, "cogdiag: interrupted")
 		return exitInterrupted
 	default:
-		tell("cogdiag", voice.SayEach(message.Each(err)))
+		lines := voice.SayEach(message.Each(err))
+		for i, line := range lines {
+			lines[i] = stores.HidePasswords(line)
+		}
+		tell("cogdiag", lines)
 		return exitFailed
 	}
 }

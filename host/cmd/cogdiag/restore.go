@@ -3,27 +3,27 @@ package main
 import (
 	"os"
 
-	"cogdiag/host/internal/store/bolt"
-
 	"github.com/spf13/cobra"
+
+	"cogdiag/host/internal/store/stores"
 )
 
 func newRestoreCommand() *cobra.Command {
-	var dir string
+	var into storeFlag
 	command := &cobra.Command{
 		Use:   "restore FILE",
 		Short: "Make a store from a backup",
-		Long:  "Checks the backup in FILE and makes a store from it.\nIt never replaces a store.",
+		Long:  "Checks the backup in FILE and makes a store from it, in a folder or a database.\nIt never replaces a store.",
 		Args:  operands("FILE"),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(command *cobra.Command, args []string) error {
 			backup, err := os.Open(args[0])
 			if err != nil {
 				return err
 			}
 			defer backup.Close()
-			return bolt.Restore(dir, backup)
+			return stores.Restore(command.Context(), into.location(), backup)
 		},
 	}
-	storeFlag(command, &dir)
+	into.addTo(command)
 	return command
 }

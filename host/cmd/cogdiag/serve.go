@@ -25,13 +25,13 @@ import (
 	"cogdiag/host/internal/peers"
 	"cogdiag/host/internal/service"
 	"cogdiag/host/internal/store"
-	"cogdiag/host/internal/store/bolt"
 	"cogdiag/host/internal/store/cache"
+	"cogdiag/host/internal/store/stores"
 )
 
 type serveCommand struct {
 	address   string
-	storeDir  string
+	store     storeFlag
 	stateless bool
 	loads     []string
 	datasets  []string
@@ -62,7 +62,7 @@ start makes a key and shows it once.`,
 	}
 	flags := command.Flags()
 	flags.StringVar(&c.address, "addr", "127.0.0.1:8080", "the `HOST:PORT` to listen on")
-	storeFlag(command, &c.storeDir)
+	c.store.addTo(command)
 	flags.BoolVar(&c.stateless, "stateless", false, "keep nothing on disk; needs --load and "+auth.KeyVariable)
 	flags.StringArrayVar(&c.loads, "load", nil, "serve a model file under a name, as `NAME=MODEL` (repeatable)")
 	flags.StringArrayVar(&c.datasets, "dataset", nil, "store a dataset folder under a name, as `NAME=DIR`, unless the store has had that name (repeatable)")
@@ -80,10 +80,6 @@ start makes a key and shows it once.`,
 	command.MarkFlagsMutuallyExclusive("store", "stateless")
 	command.MarkFlagsMutuallyExclusive("dataset", "stateless")
 	return command
-}
-
-func storeFlag(command *cobra.Command, dir *string) {
-	command.Flags().StringVar(dir, "store", "cogdiag-store", "the `FOLDER` that keeps datasets, models and keys")
 }
 
 func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
@@ -115,7 +111,7 @@ func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
 	if c.stateless {
 		app.config.Cache = ""
 	} else {
-		if kept, err = bolt.Open(c.storeDir); err != nil {
+		if kept, err = stores.Open(ctx, c.store.location()); err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, kept.Close()) }()

@@ -12,6 +12,7 @@ import (
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/memory"
+	"cogdiag/host/internal/store/stores"
 	"cogdiag/host/internal/worker"
 )
 
@@ -36,7 +37,7 @@ func (c *serveCommand) worker(app *app, budget *memory.Budget) worker.Child {
 		args = append(args, "--plugin-dir", dir)
 	}
 	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return strings.HasPrefix(variable, auth.KeyVariable+"=")
+		return strings.HasPrefix(variable, auth.KeyVariable+"=") || stores.IsSecret(variable)
 	})
 	env = append(env, fmt.Sprint("GOMEMLIMIT=", budget.Limit()))
 	return worker.Child{Args: args, Env: env, Logger: app.logger}

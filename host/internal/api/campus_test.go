@@ -27,7 +27,8 @@ import (
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/service"
 	"cogdiag/host/internal/simulate"
-	"cogdiag/host/internal/store/bolt"
+	"cogdiag/host/internal/store/postgres/pgtest"
+	"cogdiag/host/internal/store/stores"
 	"cogdiag/host/internal/supervisor"
 	"cogdiag/host/internal/text"
 	"cogdiag/internal/plugintest"
@@ -44,9 +45,10 @@ const (
 // campus is a server with a store.
 type campus struct {
 	client
-	dir, log string
-	rt       model.Runtime
-	rate     int
+	// store is a folder, or a schema under make test-postgres.
+	store, log string
+	rt         model.Runtime
+	rate       int
 	// upkeep is nil for a server that does nothing by itself.
 	upkeep *service.Upkeep
 	// signIn is nil for a server that has only keys.
@@ -60,7 +62,7 @@ func newCampus(t testing.TB, plugins ...string) *campus {
 	t.Helper()
 	found := supervisor.New(supervisor.Config{Dirs: []string{plugintest.Dir(t, plugins...)}})
 	t.Cleanup(found.Close)
-	c := &campus{dir: t.TempDir(), log: filepath.Join(t.TempDir(), "log"), rt: model.Runtime{Plugins: found, Text: text.NewSource(found)}, stop: func() {}}
+	c := &campus{store: pgtest.Location(t), log: filepath.Join(t.TempDir(), "log"), rt: model.Runtime{Plugins: found, Text: text.NewSource(found)}, stop: func() {}}
 	c.tb = t
 	c.restart()
 	t.Cleanup(func() { c.stop() })
@@ -70,7 +72,8 @@ func newCampus(t testing.TB, plugins ...string) *campus {
 func (c *campus) restart() {
 	c.stop()
 	log := must(os.OpenFile(c.log, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600))
-	kept, logger := must(bolt.Open(c.dir)), slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	kept := must(stores.Open(c.tb.Context(), c.store))
+	logger := slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	keys := must(auth.Open(c.tb.Context(), kept, key))
 	served := must(service.New(c.rt, kept, keys, logger))
 	if c.upkeep != nil {

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -23,7 +22,8 @@ import (
 	"cogdiag/host/internal/ingest"
 	"cogdiag/host/internal/jobs"
 	"cogdiag/host/internal/service"
-	"cogdiag/host/internal/store/bolt"
+	"cogdiag/host/internal/store/postgres/pgtest"
+	"cogdiag/host/internal/store/stores"
 )
 
 func (c client) export() *dataset.Dataset {
@@ -247,25 +247,20 @@ func TestAnErasedStudentIsGoneFromEveryByte(t *testing.T) {
 	c.raw(get, student+"/diagnosis", "", http.StatusOK)
 	c.raw(get, maths+"/diagnoses?student="+id+"&concept=other", "", http.StatusUnprocessableEntity)
 	c.raw(get, "/v1/"+id, "", http.StatusNotFound)
-	onDisk := func(dir string) (all string) {
-		for _, entry := range must(os.ReadDir(dir)) {
-			all += string(must(os.ReadFile(filepath.Join(dir, entry.Name()))))
-		}
-		return all
-	}
-	if !strings.Contains(onDisk(c.dir), id) {
+	onDisk := func(location string) string { return string(pgtest.OnDisk(t, location)) }
+	if !strings.Contains(onDisk(c.store), id) {
 		t.Fatal("the search does not find a student who is there")
 	}
 
 	erasure := ask[service.Erasure](c.client, remove, student, "", http.StatusAccepted)
 	c.raw(get, student, "", http.StatusNotFound)
-	restored := t.TempDir()
-	must(0, bolt.Restore(restored, strings.NewReader(c.raw(get, "/v1/backup", "", http.StatusOK))))
+	restored := pgtest.Location(t)
+	must(0, stores.Restore(t.Context(), restored, strings.NewReader(c.raw(get, "/v1/backup", "", http.StatusOK))))
 	if job := c.await(erasure.Job); job.State != jobs.Succeeded {
 		t.Fatalf("the compaction ended as %+v", job)
 	}
 	for place, content := range map[string]string{
-		"store": onDisk(c.dir), "backup": onDisk(restored), "log": string(must(os.ReadFile(c.log))), "metrics": c.raw(get, "/metrics", "", http.StatusOK),
+		"store": onDisk(c.store), "backup": onDisk(restored), "log": string(must(os.ReadFile(c.log))), "metrics": c.raw(get, "/metrics", "", http.StatusOK),
 	} {
 		for _, secret := range []string{id, name, group, key} {
 			if strings.Contains(content, secret) {
@@ -287,7 +282,7 @@ func TestAnErasedStudentIsGoneFromEveryByte(t *testing.T) {
 	if got := strings.Join(actions, " "); got != want {
 		t.Errorf("the audit trail is %s", got)
 	}
-	c.dir = restored
+	c.store = restored
 	c.restart()
 	if page := c.diagnosis(maths + "/diagnoses"); page.Total != 39 {
 		t.Errorf("the restored store diagnoses %d students", page.Total)

@@ -21,7 +21,8 @@ import (
 
 	"cogdiag/host/internal/api"
 	"cogdiag/host/internal/service"
-	"cogdiag/host/internal/store/bolt"
+	"cogdiag/host/internal/store/postgres/pgtest"
+	"cogdiag/host/internal/store/stores"
 )
 
 // download returns a file with its headers.
@@ -185,8 +186,8 @@ func TestACursorFromAfterABackupStartsOverOnceThatIsRestored(t *testing.T) {
 	c.raw(post, maths+"/responses", batch(answer(ada, "e01", 1)), http.StatusOK)
 	newer := c.newWarehouse("")
 
-	c.dir = t.TempDir()
-	must(0, bolt.Restore(c.dir, bytes.NewReader(backup)))
+	c.store = pgtest.Location(t)
+	must(0, stores.Restore(t.Context(), c.store, bytes.NewReader(backup)))
 	c.restart()
 	for range 3 { // The restored store's revisions pass those that it lost.
 		c.raw(post, maths+"/responses", batch(answer(ben, "e01", 1)), http.StatusOK)

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -14,6 +12,7 @@ import (
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/report"
 	"cogdiag/host/internal/service"
+	"cogdiag/host/internal/store/postgres/pgtest"
 )
 
 const (
@@ -90,7 +89,12 @@ func TestAnAdministratorCanAskWhoHasReadAStudentUntilTheyAreErased(t *testing.T)
 	readers := func(id string) []service.StudentReader {
 		return ask[api.ReaderList](c.client, get, maths+"/students/"+id+"/readers", "", http.StatusOK).Readers
 	}
-	stored := func() []byte { return must(os.ReadFile(filepath.Join(c.dir, "cogdiag.db"))) }
+	stored := func() []byte {
+		if pgtest.IsSet() { // PostgreSQL's own reads change its files.
+			return pgtest.Value[[]byte](t, c.store, `SELECT string_agg(value, '' ORDER BY id) FROM audit`)
+		}
+		return pgtest.OnDisk(t, c.store)
+	}
 
 	before := stored()
 	teacher.raw(get, maths+"/summary", "", http.StatusOK)

@@ -16,6 +16,7 @@ import (
 	"cogdiag/host/internal/change"
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/service"
+	"cogdiag/host/internal/store"
 	"cogdiag/sdk"
 )
 
@@ -182,6 +183,13 @@ func (s *server) explainFailure(c echo.Context, err error) (int, message.Message
 	}
 	s.logger.Error("a request failed", "id", c.Response().Header().Get(echo.HeaderXRequestID), "error", err)
 	switch {
+	case errors.Is(err, store.ErrOutcomeUnknown):
+		return http.StatusServiceUnavailable, message.New("store_outcome_unknown",
+			"the database was lost before it confirmed this change, which is there whole or not at all; "+
+				"look before you repeat it, unless it has an idempotency key")
+	case errors.Is(err, store.ErrUnavailable):
+		return http.StatusServiceUnavailable, message.New("store_unavailable",
+			"the database is not available; try again shortly, or see the server's log")
 	case sdk.CodeOf(err) == sdk.CodeUnavailable:
 		return http.StatusServiceUnavailable, message.New("model_unavailable",
 			"the model's plugin or text provider is not available; try again, or see the server's log")

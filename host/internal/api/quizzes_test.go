@@ -8,8 +8,6 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -18,6 +16,7 @@ import (
 	"cogdiag/host/internal/change"
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/service"
+	"cogdiag/host/internal/store/postgres/pgtest"
 )
 
 var (
@@ -250,13 +249,9 @@ func TestErasureReachesTheRecordOfChanges(t *testing.T) {
 	c.raw(remove, maths+"/quizzes/week2", "", http.StatusOK)
 	c.await(ask[service.Erasure](c.client, remove, student("Samuel Lee"), "", http.StatusAccepted).Job)
 
-	for _, path := range must(filepath.Glob(filepath.Join(c.dir, "*.db"))) {
-		if content := bytes.ToLower(
-			must(os.ReadFile(path)),
-		); bytes.Contains(content, []byte(" lee")) ||
-			bytes.Contains(content, []byte("samlee")) {
-			t.Error("the store still has the name")
-		}
+	content := bytes.ToLower(pgtest.OnDisk(t, c.store))
+	if bytes.Contains(content, []byte(" lee")) || bytes.Contains(content, []byte("samlee")) {
+		t.Error("the store still has the name")
 	}
 	for _, stored := range c.changes()[:3] {
 		c.undo(stored.ID)

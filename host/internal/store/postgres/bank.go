@@ -64,12 +64,17 @@ func (e *editor) putSettings() {
 func putInBank[T any](e *editor, kind string, parts []T, idOf func(T) string) {
 	for chunk := range slices.Chunk(lastOfEach(parts, idOf), rowsPerTrip) {
 		ids, values := make([]string, len(chunk)), make([][]byte, len(chunk))
+		numbers := make([]*int32, len(chunk))
 		for i, part := range chunk {
 			ids[i], values[i] = idOf(part), e.db.encode(part)
+			if exercise, ok := any(part).(packed.Exercise); ok {
+				numbers[i] = &exercise.Number
+			}
 		}
 		_ = e.db.exec(`
-			INSERT INTO bank SELECT $1, $2, * FROM unnest($3::bytea[], $4::bytea[])
-			ON CONFLICT (dataset, kind, id) DO UPDATE SET value = excluded.value`, e.id, kind, ids, values)
+			INSERT INTO bank SELECT $1, $2, * FROM unnest($3::bytea[], $4::bytea[], $5::integer[])
+			ON CONFLICT (dataset, kind, id) DO UPDATE SET value = excluded.value, number = excluded.number`,
+			e.id, kind, ids, values, numbers)
 	}
 }
 

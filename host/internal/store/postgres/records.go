@@ -52,6 +52,23 @@ func (r *reader) Record(kind, key string) ([]byte, error) {
 	return bytes.Clone(cached.values[key]), nil
 }
 
+func (r *reader) RecordValues(kind string, keys []string) ([][]byte, error) {
+	values := make([][]byte, 0, len(keys))
+	for chunk := range slices.Chunk(keys, rowsPerTrip) {
+		query := r.db.queue(`
+			SELECT (SELECT value FROM records WHERE dataset = $1 AND kind = $2 AND key = asked.key)
+			FROM unnest($3::bytea[]) WITH ORDINALITY AS asked (key, place) ORDER BY place`, r.id, kind, chunk)
+		forEachRow(query, func(row pgx.Rows) error {
+			values = append(values, bytes.Clone(row.RawValues()[0]))
+			return nil
+		})
+		if err := r.db.send(); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
 const selectRecords = `SELECT kind, key, student, value FROM records WHERE dataset = $1 `
 
 func (r *reader) Records(kind string, span store.Span) ([]store.Record, error) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"strings"
 
 	"cogdiag/host/internal/store"
 	"cogdiag/host/internal/store/bolt"
@@ -23,6 +24,22 @@ var errNoLocation = errors.New("the store is neither a folder nor a URL that can
 
 // IsFolder reports whether a location is that of a store in a folder.
 func IsFolder(location string) bool { return !meantForADatabase.MatchString(location) }
+
+// passwords matches what comes before a password in a URL or an option, and the password.
+var passwords = regexp.MustCompile(`(?i)(postgres(?:ql)?:/+[^:/\s]*:)\S*(@)|(password=)[^&\s]+`)
+
+// HidePasswords is for text that may quote a URL which was typed in the wrong place.
+func HidePasswords(text string) string {
+	return passwords.ReplaceAllString(text, "${1}${3}PASSWORD${2}")
+}
+
+// IsSecret reports whether a variable of the environment may hold a database's password.
+func IsSecret(variable string) bool {
+	name, value, _ := strings.Cut(variable, "=")
+	// All of PostgreSQL's own start with PG. The URL may also be in one that was used to set --store.
+	return name == Variable || strings.HasPrefix(name, "PG") || strings.HasPrefix(name, "POSTGRES") ||
+		postgres.IsURL(value)
+}
 
 // Open opens a store, and makes it if need be.
 func Open(ctx context.Context, location string) (store.Store, error) {

@@ -24,8 +24,11 @@ CREATE TABLE bank (
     kind    text,
     id      bytea,
     value   bytea NOT NULL,
+    -- What responses know an exercise by.
+    number  integer,
     PRIMARY KEY (dataset, kind, id)
 );
+CREATE INDEX ON bank (number, dataset) WHERE number IS NOT NULL;
 
 CREATE TABLE students (
     dataset bigint,

@@ -1,5 +1,5 @@
-// Package pgtest gives each test a store of its own on a real PostgreSQL. make test-postgres starts one, and names it in
-// [Variable].
+// Package pgtest gives each test a store of its own on a real PostgreSQL. make test-postgres starts one, and names it
+// in [Variable].
 package pgtest
 
 import (
@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -61,13 +62,51 @@ func Changed(tb testing.TB, location string, change func(*url.URL)) string {
 // Exec runs statements in the database at a URL.
 func Exec(tb testing.TB, location, sql string) {
 	tb.Helper()
+	withConnection(tb, location, func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, sql)
+		return err
+	})
+}
+
+// OnDisk returns every byte of a store's files: those in its folder, or those of its tables and their indexes.
+func OnDisk(tb testing.TB, location string) (all []byte) {
+	tb.Helper()
+	if !strings.Contains(location, "://") {
+		paths, _ := filepath.Glob(filepath.Join(location, "*")) // The pattern is valid.
+		for _, path := range paths {
+			content, err := os.ReadFile(path)
+			if err != nil {
+				tb.Fatal(err)
+			}
+			all = append(all, content...)
+		}
+		return all
+	}
+	Exec(tb, location, `CHECKPOINT`)
+	return Value[[]byte](tb, location, `
+		WITH own AS (SELECT oid, reltoastrelid FROM pg_class WHERE relnamespace = current_schema()::regnamespace)
+		SELECT string_agg(pg_read_binary_file(pg_relation_filepath(oid)), '')
+		FROM (SELECT oid FROM own UNION SELECT reltoastrelid FROM own) AS files`)
+}
+
+// Value returns the one value that a query gives.
+func Value[T any](tb testing.TB, location, sql string, args ...any) (value T) {
+	tb.Helper()
+	withConnection(tb, location, func(ctx context.Context, conn *pgx.Conn) error {
+		return conn.QueryRow(ctx, sql, args...).Scan(&value)
+	})
+	return value
+}
+
+func withConnection(tb testing.TB, location string, use func(context.Context, *pgx.Conn) error) {
+	tb.Helper()
 	ctx := context.WithoutCancel(tb.Context()) // It is also for cleaning up.
 	conn, err := pgx.Connect(ctx, location)
 	if err != nil {
 		tb.Fatal(err)
 	}
 	defer conn.Close(ctx)
-	if _, err := conn.Exec(ctx, sql); err != nil {
+	if err := use(ctx, conn); err != nil {
 		tb.Fatal(err)
 	}
 }
