@@ -145,9 +145,9 @@ CREATE VIEW warehouse_sittings AS
 SELECT as_text(datasets.name) AS dataset,
     sitting ->> 'id' AS sitting,
     as_text(bank.id) AS quiz,
-    as_json(value) ->> 'name' AS quiz_name,
+    as_json(bank.value) ->> 'name' AS quiz_name,
     (sitting ->> 'date')::date AS date,
     coalesce((sitting ->> 'attempt')::integer, 1) AS attempt
 FROM datasets
 JOIN bank ON bank.dataset = datasets.id AND kind = 'quiz'
-CROSS JOIN json_array_elements(as_json(value) -> 'sittings') AS sitting;
+CROSS JOIN json_array_elements(as_json(bank.value) -> 'sittings') AS sittings (sitting);
