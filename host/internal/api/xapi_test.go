@@ -7,8 +7,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +14,7 @@ import (
 	"cogdiag/host/internal/api"
 	"cogdiag/host/internal/jobs"
 	"cogdiag/host/internal/service"
+	"cogdiag/host/internal/store/postgres/pgtest"
 )
 
 const (
@@ -221,7 +220,7 @@ func TestNoStatementBringsAnErasedStudentBack(t *testing.T) {
 		answered(6, account("https://b.example", "5"), 4))
 	c.wantMarks("erasures", "5 at b.example:4")
 	c.await(ask[jobs.Job](c.client, post, "/v1/compactions", "", http.StatusAccepted).ID)
-	file := string(must(os.ReadFile(filepath.Join(c.dir, "cogdiag.db"))))
+	file := string(pgtest.OnDisk(t, c.store))
 	for _, trace := range []string{"ada@", "Ada Orr", "a.example", hashed("ada@example.org")[18:58]} {
 		if strings.Contains(file, trace) {
 			t.Errorf("the store's file still has %s", trace)
