@@ -29,6 +29,11 @@ type candidate struct {
 	retyped []int
 	// isRenumbered is set if some columns have the marks of other questions than their headings say.
 	isRenumbered bool
+	// isConnected is set if a connection fills the quiz, and the sheet is a report. drawn then has the exercises that
+	// are drawn at random, and places an id for each column that has them.
+	isConnected bool
+	drawn       map[string]bool
+	places      []string
 	// tags says how the tags that come with the sheet compare with the quiz's.
 	tags agreement
 
@@ -88,6 +93,9 @@ func (p *planner) candidates(s *sheet) (likely, all []*candidate) {
 		c := p.matchColumns(s, keys, q, q.Questions)
 		for _, question := range q.Questions {
 			c.has[question.Exercise] = true
+		}
+		if s.isReportOf(q) {
+			c.matchConnected()
 		}
 		all = append(all, c)
 		if shared := len(c.columnOf); shared > 0 && 2*shared >= min(len(s.Columns), len(q.Questions)) {

@@ -22,5 +22,9 @@
 //
 // A [Change] does not hold its responses, which may be many millions. It works out one student's at a time.
 //
+// A platform's connection knows its students and its quizzes by their ids, and has nobody to ask. members.go says who
+// its members are, and [DecideSync] what its attempts change: sync_questions.go gives its questions their exercises,
+// and sync_reports.go finds the attempts that an upload has stored already. connected.go is for the other order.
+//
 // undo.go has what is recorded of a stored change, and what undoing it reverts. merge.go makes two students one.
 package change

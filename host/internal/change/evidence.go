@@ -111,7 +111,7 @@ func (p *planner) compare(s *sheet, c *candidate, sitters []sitter) {
 	responses, attempts := make([][]dataset.Response, len(sitters)), make([][]*attempt, len(sitters))
 	votes := map[int64]int{}
 	for i, who := range sitters {
-		responses[i] = who.responses[c.quiz]
+		responses[i] = c.byPlace(who.responses[c.quiz])
 		if loose := who.responses[nil]; len(loose) > 0 {
 			responses[i] = slices.Concat(responses[i], loose)
 		}
@@ -166,12 +166,8 @@ func isZoneShift(minutes int64) bool { return minutes%15 == 0 && max(minutes, -m
 func voteForShifts(votes map[int64]int, rows []*dataset.Row, attempts []*attempt) {
 	for _, row := range rows[:min(len(rows), sampledAttempts)] {
 		for _, a := range attempts {
-			if shift := minuteOf(
-				a.time,
-			) - minuteOf(
-				row.Time,
-			); hasTimeOfDay(row) && a.hasTimeOfDay() &&
-				isZoneShift(shift) {
+			shift := minuteOf(a.time) - minuteOf(row.Time)
+			if hasTimeOfDay(row) && a.hasTimeOfDay() && isZoneShift(shift) {
 				votes[shift]++
 			}
 		}
@@ -232,7 +228,8 @@ func (p *planner) judge(s *sheet, quiz *candidate, c *comparison) {
 	isSameAttempts := times.matching > 0 && 2*times.matching >= times.exact
 	mostAgree := 3*c.differing <= c.cells
 	_, sitting := p.bank.sitting(c.sitting)
-	isOtherClock := sitting != nil && sitting.Source != "" && s.Source != "" && sitting.Source != s.Source
+	isOtherClock := sitting != nil && sitting.Source != "" && (s.Source != "" || quiz.isConnected) &&
+		sitting.Source != s.source()
 	isOtherTime := times.exact > 0 && !isSameAttempts && !isOtherClock || times.exact == 0 && c.isOtherDay(s)
 	isIdentical := c.differing == 0 && c.cells > 0 && quiz.hasSameShape() && len(c.pairs) == quiz.satBy
 	isNamedAlike := s.name == quiz.quiz.Name || s.Name == quiz.quiz.ID || s.title.agrees(quiz.title)

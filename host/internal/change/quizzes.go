@@ -181,13 +181,16 @@ func numbered(name string, n int) string {
 	return fmt.Sprintf("%s-%d", name, n)
 }
 
+// quizIDOf returns a quiz's name as an id that can stand before those of its exercises.
+func quizIDOf(name string) string {
+	const longestID = 100
+	id := strings.ReplaceAll(name, ":", " ")
+	return strings.TrimSpace(strings.ToValidUTF8(id[:min(len(id), longestID)], ""))
+}
+
 // newQuiz returns a quiz for a sheet, with an id that no quiz has and that labels no exercise.
 func (b *bank) newQuiz(s *sheet) *quiz {
-	const longestID = 100
-	start := strings.ReplaceAll(s.name, ":", " ")
-	if len(start) > longestID {
-		start = strings.TrimSpace(strings.ToValidUTF8(start[:longestID], ""))
-	}
+	start := quizIDOf(s.name)
 	for n := 1; ; n++ {
 		id := numbered(start, n)
 		isLabel := len(b.withLabel()[id]) > 0 || b.inModel != nil && b.inModel(id+":"+s.Columns[0].Heading)

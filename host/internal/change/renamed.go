@@ -9,7 +9,7 @@ import (
 // retitle lets each column that a quiz lacks be the question in its place, if the sheet lacks that question and has its
 // marks: the heading was retyped. It reports whether any was.
 func (p *planner) retitle(s *sheet, c *candidate, sitters []sitter) bool {
-	if c.isImplied || p.Quizzes != "" {
+	if c.isImplied || c.isConnected || p.Quizzes != "" {
 		return false
 	}
 	trial := newCandidate(c.quiz, s)
@@ -60,7 +60,7 @@ func (c *candidate) takeHeadings(s *sheet) {
 func (p *planner) isRenumbered(s *sheet, c *candidate, sitters []sitter) bool {
 	const enoughStudents = 8
 	lost := len(c.quiz.Questions) - len(s.Columns)
-	if lost == 0 || c.isImplied || c.satBy < enoughStudents {
+	if lost == 0 || c.isImplied || c.isConnected || c.satBy < enoughStudents {
 		return false
 	}
 	fromEnd := newCandidate(c.quiz, s)

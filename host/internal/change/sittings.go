@@ -25,6 +25,12 @@ func (p *planner) carryOut(s *sheet, d decision) {
 		s.wantsOwnExercises = d.isChosen &&
 			slices.ContainsFunc(s.candidates, func(c *candidate) bool { return c.satBy > 0 })
 	}
+	if d.quiz.isConnected && !p.fitToConnection(s, d.quiz) {
+		s.statement.Quiz, s.statement.QuizName = d.quiz.quiz.ID, d.quiz.quiz.Name
+		s.say(Repeat, message.New("all_questions_drawn",
+			"its questions are drawn at random, so its marks come by the connection, which knows who had which"))
+		return
+	}
 	d.quiz.takeHeadings(s)
 	p.nameExercises(s, d.quiz)
 	p.describeExercises(s, d.isChosen)
