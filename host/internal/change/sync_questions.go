@@ -288,7 +288,7 @@ func (l *linker) finish() Link {
 
 // retag follows the platform's tags where they have changed. Tags that were here before the platform gave any stay.
 func (l *linker) retag(question *LinkedQuestion) {
-	tags := l.Tags[question.Text]
+	tags := l.Tags[connect.WordingKey(question.Text)]
 	if len(tags) == 0 {
 		return
 	}

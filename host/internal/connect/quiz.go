@@ -1,5 +1,10 @@
 package connect
 
+import (
+	"regexp"
+	"strings"
+)
+
 // Quiz is what is new in one of a platform's quizzes.
 type Quiz struct {
 	// Source is the platform, and ID the quiz's id there.
@@ -11,7 +16,7 @@ type Quiz struct {
 	ReportScale float64
 	// Texts has the wording of each question in Attempts, by its key.
 	Texts map[string]string
-	// Tags has the concepts of the platform's questions, by their wording. It is nil if the platform gives none.
+	// Tags has the concepts of the platform's questions, by [WordingKey]. It is nil if the platform gives none.
 	Tags map[string][]string
 	// Attempts has those that are new or were marked again. A member's come earliest first.
 	Attempts []Attempt
@@ -42,3 +47,9 @@ type Answer struct {
 	// Score is a share of MaxScore, or below 0 while the answer is unmarked.
 	Score, MaxScore float32
 }
+
+// gaps matches what stands for a gap in a question's wording: in a question bank, and once it has been asked.
+var gaps = regexp.MustCompile(`\[\[\d+\]\]|\{#\d+\}|[\s\p{Z}_]+`)
+
+// WordingKey is the same for a question's wording in a bank and in an attempt.
+func WordingKey(text string) string { return strings.ToLower(gaps.ReplaceAllString(text, "")) }
