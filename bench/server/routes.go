@@ -72,6 +72,7 @@ func (t *tour) timeServer() {
 	t.once(request{operation: "revoke-key"})
 	t.each("list-keys", "get-own-key", "list-events", "health", "ready", "metrics")
 	t.timePlatforms()
+	t.timeSyncs()
 }
 
 // timeTraining trains a model, which may have settings, and promotes it. It reports whether the model takes the shape.

@@ -94,7 +94,7 @@ diagnoses any student, new ones too.`,
 	addGroup(root, "Use a model",
 		reading(newDiagnoseCommand(app)), reading(newReportCommand(app)), reading(newTrendCommand(app)),
 		reading(newPredictCommand(app)), reading(newExplainCommand(app)), reading(newPrevalenceCommand(app)))
-	addGroup(root, "Run a server", newServeCommand(app), newBackupCommand(), newRestoreCommand())
+	addGroup(root, "Run a server", newServeCommand(app), newSyncCommand(app), newBackupCommand(), newRestoreCommand())
 	root.AddCommand(newWorkCommand(app))
 	app.completeFlags(root)
 	return root

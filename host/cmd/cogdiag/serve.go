@@ -20,6 +20,7 @@ import (
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/auth/openid"
 	"cogdiag/host/internal/connect/lti"
+	"cogdiag/host/internal/connect/moodle"
 	"cogdiag/host/internal/memory"
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/peers"
@@ -126,7 +127,8 @@ func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
 		app.runtime().Text.Shared = cache.Shared{Store: kept}
 	}
 	models, err := service.New(app.runtime(), kept, keys, app.logger,
-		service.WithWorker(c.worker(app, budget), budget), service.RunningJobs(c.runsJobs))
+		service.WithWorker(c.worker(app, budget), budget), service.RunningJobs(c.runsJobs),
+		service.WithConnections(app.config, moodle.DefaultPatience))
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ var (
 	studentRoutes = []string{"/v1/me$", "/students/{student}/progress$"}
 	// Otherwise a GET needs the role read, and any other method write.
 	readingPosts = []string{"/diagnose$", "/predict$", "/explain$"}
-	writersGets  = []string{"/changes$", "/tag-suggestions$", "/v1/jobs", "/v1/kinds$"}
+	writersGets  = []string{"/changes$", "/tag-suggestions$", "/v1/jobs", "/v1/kinds$", "/v1/connections$"}
 	adminRoutes  = []string{
 		"/v1/lti/",
 		"/v1/keys", "/v1/audit", "/backup", "/compactions", "/promote", "/rollback", "/pin$", "/readers$",
@@ -28,7 +28,7 @@ var (
 		"DELETE /v1/datasets/{dataset}$", "DELETE /v1/datasets/{dataset}/students/{student}$",
 	}
 	// A grant that names datasets reaches these only in part, and no other route that is not under one of them.
-	filteredRoutes = []string{"/v1/me$", "/v1/kinds$", "/v1/models$", "/v1/datasets$", "/v1/jobs"}
+	filteredRoutes = []string{"/v1/me$", "/v1/kinds$", "/v1/models$", "/v1/datasets$", "/v1/jobs", "/v1/connections$"}
 )
 
 func (r documentedRoute) isAmong(parts []string) bool {

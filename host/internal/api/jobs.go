@@ -81,6 +81,7 @@ func (s *server) addJobs() {
 			})
 		})
 	s.addTextProfile(r)
+	s.addSyncs(r)
 	r.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[evaluate.Comparison](), true, "")
 	add(r.answering(http.StatusAccepted).noting("The job's result is a Comparison."),
 		auth.Write, "POST /v1/datasets/{dataset}/evaluations", "evaluate", "Queue a comparison of models and baselines", s.evaluate)

@@ -46,6 +46,8 @@ type Config struct {
 	SignIn *SignIn
 	// LTI is nil unless learning platforms may open the console.
 	LTI *LTI
+	// Moodles has the sites that fill datasets.
+	Moodles []Moodle
 
 	textProfile string
 	profiles    map[string]Profile
@@ -110,6 +112,7 @@ func (c *Config) parse(content []byte) error {
 		Profiles    map[string]map[string]any `toml:"profiles"`
 		SignIn      *SignIn                   `toml:"sign_in"`
 		LTI         *LTI                      `toml:"lti"`
+		Moodles     []Moodle                  `toml:"moodle"`
 	}
 	read, err := toml.Decode(string(content), &file)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
@@ -129,6 +132,9 @@ func (c *Config) parse(content []byte) error {
 		if err := c.SignIn.complete(); err != nil {
 			return message.At("[sign_in]", err)
 		}
+	}
+	if err := c.readMoodles(file.Moodles); err != nil {
+		return err
 	}
 	if c.LTI = file.LTI; c.LTI != nil {
 		if err := c.LTI.complete(); err != nil {
@@ -154,12 +160,18 @@ func unknownKey(key toml.Key) error {
 			"key_env or key_file for the client's secret, console_url, scopes, account_claim and session_hours, "+
 			"and [[sign_in.rules]] takes claim, has, role, datasets, groups and groups_claim", key)
 	}
+	if key[0] == "moodle" {
+		return message.Invalid("", "moodle_key_unknown", "{key} is not known; [[moodle]] takes url, "+
+			"key_env or key_file for the token, dataset, courses, every_minutes, link_by, skip_quizzes and tags_from",
+			key)
+	}
 	if key[0] == "lti" {
 		return message.Invalid("", "lti_key_unknown", "{key} is not known; [lti] takes console_url and session_hours, "+
 			"and platforms are registered on the running server", key)
 	}
 	return message.Invalid("", "config_key_unknown",
-		"{key} is not known; the file takes text_profile, cache and tables named [profiles.NAME], [sign_in] and [lti]", key)
+		"{key} is not known; the file takes text_profile, cache and tables named "+
+			"[profiles.NAME], [sign_in], [lti] and [[moodle]]", key)
 }
 
 // resolve reads a relative path from the file's own folder, and ~/ from the user's.

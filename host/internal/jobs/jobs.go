@@ -33,7 +33,7 @@ const (
 // Job is what a client is told about a piece of work. It holds nothing about any student.
 type Job struct {
 	ID      int              `json:"id"`
-	Kind    string           `json:"kind" enum:"training,evaluation,compaction"`
+	Kind    string           `json:"kind" enum:"training,evaluation,compaction,sync"`
 	Dataset string           `json:"dataset,omitempty"`
 	Model   string           `json:"model,omitempty" doc:"The name that a training stores its version under."`
 	State   State            `json:"state" enum:"queued,running,succeeded,failed,cancelled"`

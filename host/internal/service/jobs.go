@@ -13,14 +13,15 @@ import (
 )
 
 // The kinds of job.
-const training, evaluation, compaction = "training", "evaluation", "compaction"
+const training, evaluation, compaction, syncing = "training", "evaluation", "compaction", "sync"
 
 // runners gives a compaction a lane of its own, so that an erasure waits for no training.
 func (s *Service) runners() map[string]jobs.Runner {
-	const models, disk = "models", "disk"
+	const models, disk, platforms = "models", "disk", "platforms"
 	return map[string]jobs.Runner{
 		training:   {Lane: models, Run: withRequest(s, s.train)},
 		evaluation: {Lane: models, Run: withRequest(s, s.evaluate)},
+		syncing:    {Lane: platforms, Run: s.runSync},
 		compaction: {Lane: disk, Run: func(ctx context.Context, _ jobs.Record, _ func(sdk.Progress)) (any, error) {
 			return nil, s.store.Compact(ctx)
 		}},

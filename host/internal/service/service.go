@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/config"
+	"cogdiag/host/internal/connect/moodle"
 	"cogdiag/host/internal/jobs"
 	"cogdiag/host/internal/lock"
 	"cogdiag/host/internal/memory"
@@ -56,6 +58,10 @@ type Service struct {
 	// adopted maps the name of each dataset that [Service.adopt] has seen to its *adoption.
 	adopting lock.Mutex
 	adopted  sync.Map
+
+	// settings names the Moodle sites that fill datasets. It is nil if there can be none.
+	settings *config.Config
+	patience moodle.Patience
 
 	reads     readLog
 	interests interests

@@ -34,6 +34,7 @@ func (s *Service) KeepCurrent(upkeep Upkeep) error {
 	for _, name := range names {
 		s.startKeeper(name)
 	}
+	s.regularly("syncs", time.Minute, s.queueDueSyncs)
 	return err
 }
 

@@ -1,4 +1,4 @@
-"""The routes that register the learning platforms which open the console by LTI."""
+"""The routes for learning platforms: those that open the console by LTI, and the Moodle sites that fill datasets."""
 
 from typing import Any
 
@@ -32,3 +32,12 @@ class Platforms(Connection):
     def withdraw_invitation(self, invitation: str) -> None:
         """End an invitation that has not been used, given its id."""
         self._call("DELETE /v1/lti/invitations/{invitation}", invitation)
+
+    def connections(self) -> Document:
+        """Return the Moodle sites that fill datasets, with the last good sync and the last failure of each."""
+        return self._document("GET /v1/connections")
+
+    def sync(self, dataset: str, *, overwrite: bool = False) -> Document:
+        """Fetch what is new in Moodle, and wait for it. With overwrite, Moodle's marks replace every edit."""
+        job = self._call("POST /v1/datasets/{dataset}/syncs", dataset, json={"overwrite": overwrite})
+        return dict(self.wait(job["id"]))

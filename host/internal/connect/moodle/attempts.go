@@ -101,8 +101,9 @@ func (s *Site) fillListsAtOnce(ctx context.Context, quiz Quiz, members []string,
 	query := url.Values{}
 	for i, member := range members {
 		arguments := fmt.Sprintf(`{"quizid":%d,"userid":%s,"status":"all"}`, quiz.ID, member)
-		query.Set(fmt.Sprintf("requests[%d][function]", i), s.attemptsFunction())
-		query.Set(fmt.Sprintf("requests[%d][arguments]", i), arguments)
+		// Moodle answers in the order of the form's fields, which are sorted as text.
+		query.Set(fmt.Sprintf("requests[%03d][function]", i), s.attemptsFunction())
+		query.Set(fmt.Sprintf("requests[%03d][arguments]", i), arguments)
 	}
 	var batch struct {
 		Responses []struct {
@@ -116,7 +117,8 @@ func (s *Site) fillListsAtOnce(ctx context.Context, quiz Quiz, members []string,
 	for i, response := range batch.Responses[:answered] {
 		var list attemptList
 		isWhole := json.Unmarshal([]byte(response.Data), &list) == nil && list.Attempts != nil
-		if !isWhole {
+		isAnothers := func(a attempt) bool { return decimal(a.User) != members[i] }
+		if !isWhole || slices.ContainsFunc(list.Attempts, isAnothers) {
 			return i, nil
 		}
 		lists[i] = list

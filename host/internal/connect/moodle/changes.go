@@ -22,6 +22,10 @@ type Cursor struct {
 // commit.
 const clockSlack = 10 * 60
 
+// longestTrusted bounds, in seconds, how long a cursor spares the listing. That also finds what no change announces,
+// such as the attempts of an account that is no longer suspended.
+const longestTrusted = 24 * 60 * 60
+
 // checkForChanges reports whether a quiz may have changed since a cursor, and returns the next one.
 func (s *Site) checkForChanges(
 	ctx context.Context, quiz Quiz, members []string, last Cursor,
@@ -35,7 +39,7 @@ func (s *Site) checkForChanges(
 	}
 	digest := sha256.Sum256(fmt.Append(nil, attempts, slices.Sorted(slices.Values(members))))
 	next = Cursor{Since: s.opened - clockSlack, Digest: fmt.Sprintf("%x", digest[:16])}
-	if next.Digest != last.Digest {
+	if next.Digest != last.Digest || next.Since-last.Since > longestTrusted {
 		return next, true, nil
 	}
 	changed, isKnown, err := s.attemptsChangedSince(ctx, quiz, last.Since)

@@ -1,6 +1,7 @@
 package moodle
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -35,7 +36,12 @@ type quizReader struct {
 	done int
 	// refused is the first refusal of a single attempt. The others are still read.
 	refused error
+	broken  int
 }
+
+// mostBroken is how many reviews may fail before it is the site that has. One attempt that Moodle cannot show must not
+// hold up all that come after it.
+const mostBroken = 5
 
 // ReadQuiz returns what is new in a quiz, and the cursor for next time. With an error it returns the attempts that it
 // did read, each of them whole, and the cursor that it was given.
@@ -114,9 +120,10 @@ func (r *quizReader) readReview(ctx context.Context, a *connect.Attempt, total i
 	case isMissingRecord(refusalCode(err)) && a.Number == 0:
 		r.news.Deleted[a.Member] = append(r.news.Deleted[a.Member], a.ID)
 	case IsRefusal(err):
-		if r.refused == nil {
-			r.refused = err
-		}
+		r.refused = cmp.Or(r.refused, err)
+	case isBroken(err) && r.broken < mostBroken:
+		r.broken++
+		r.refused = cmp.Or[error](r.refused, refusal{error: err, code: "broken"})
 	case err != nil:
 		return err
 	case reviewed.isFinished() && decimal(reviewed.User) == a.Member:

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -184,6 +185,11 @@ func errNotWhole(function string) error {
 	return message.Unavailable("moodle_answer_broken",
 		"Moodle's answer to {function} is cut short, or is not that of a web service; "+
 			"if this lasts, check its url and its error log", function)
+}
+
+// isBroken reports whether Moodle is there, and failed to make an answer.
+func isBroken(err error) bool {
+	return err != nil && slices.Contains([]string{"moodle_answer_broken", "moodle_failing"}, message.Of(err).Code)
 }
 
 // post sends the token in the body, since addresses end up in logs.

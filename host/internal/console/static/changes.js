@@ -49,6 +49,7 @@ const actions = {
   "roll-back": "Went back to the earlier model",
   "set-model-aside": "Set a model aside",
   "start-job": "Started a job",
+  "sync-quiz": "Fetched marks from Moodle",
   "undo-change": "Undid a change",
   "unpin-version": "Unpinned the model",
   "upload-files": "Uploaded marks",

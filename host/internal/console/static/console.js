@@ -15,6 +15,7 @@ import { exercisesPage } from "./exercises.js";
 import { comesFromCourse, relaunchPage, takeLaunch } from "./launch.js";
 import { conceptsPage, studentsPage } from "./lists.js";
 import { modelPage } from "./model.js";
+import { moodlePage } from "./moodle.js";
 import { ownPage } from "./own.js";
 import { platformsPage } from "./platforms.js";
 import { returnFromProvider } from "./provider.js";
@@ -53,6 +54,7 @@ const sitemap = {
   concepts: { show: conceptsPage, tab: "Gradebook", section: "Concepts", allows: writes },
   students: { show: studentsPage, tab: "Gradebook", section: "Students", allows: writes },
   changes: { show: changesPage, tab: "Gradebook", section: "Changes", allows: writes },
+  moodle: { show: moodlePage, tab: "Gradebook", section: "Moodle", allows: (view) => view.canWrite },
   model: { show: modelPage, tab: "Model", allows: reads, needsModel: true },
   train: { show: trainPage, tab: "Model", allows: writes },
   settings: { show: settingsPage, tab: "Settings", section: "Dataset", allows: writes },
