@@ -13,11 +13,11 @@ import (
 	"cogdiag/host/internal/connect/moodle"
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/service"
-	"cogdiag/host/internal/store/bolt"
+	"cogdiag/host/internal/store/stores"
 )
 
 type syncCommand struct {
-	store   string
+	store   storeFlag
 	dataset string
 	service.SyncRequest
 }
@@ -33,7 +33,7 @@ A running server does this on a schedule, and at POST /v1/datasets/NAME/syncs.`,
 		Args:    operands(),
 		RunE:    func(command *cobra.Command, _ []string) error { return c.run(command.Context(), app) },
 	}
-	storeFlag(command, &c.store)
+	c.store.addTo(command)
 	flags := command.Flags()
 	flags.StringVar(&c.dataset, "dataset", "", "sync only the dataset of this `NAME`")
 	flags.BoolVar(&c.Overwrite, "overwrite", false, "read every attempt again, and take Moodle's mark over any edit")
@@ -54,9 +54,12 @@ func (c *syncCommand) run(ctx context.Context, app *app) (err error) {
 	if len(app.config.Moodles) == 0 {
 		return fmt.Errorf("no Moodle is connected; add a [[moodle]] table to %s", app.config.Path)
 	}
-	kept, err := bolt.Open(c.store)
-	if err != nil {
+	kept, err := stores.Open(ctx, c.store.location())
+	if err != nil && stores.IsFolder(c.store.location()) {
 		return fmt.Errorf("%w; a running server syncs at POST /v1/datasets/NAME/syncs", err)
+	}
+	if err != nil {
+		return err
 	}
 	defer func() { err = errors.Join(err, kept.Close()) }()
 	keys, err := auth.Open(ctx, kept, "")
