@@ -85,19 +85,29 @@ func paced(count, rate int, request func(i int)) timing {
 	return t
 }
 
-func studentID(i int) string { return fmt.Sprintf("bench-%06d", i%*students) }
+func nthStudent(i int) string { return fmt.Sprintf("bench-%06d", i) }
 
-// nthBatch has one response from each of a hundred students, which is the hardest kind for a store.
-// No student meets an exercise twice before they have met all.
+func studentID(i int) string { return nthStudent(i % *students) }
+
 func nthBatch(n int, exercises []string) []byte {
+	return batchOf(nthResponses(n, *students, exercises))
+}
+
+// nthResponses has one response from each of a hundred students, which is the hardest kind of batch for a store.
+// No student meets an exercise twice before they have met all.
+func nthResponses(n, students int, exercises []string) []response {
+	const stride = 7919 // a prime
 	responses := make([]response, batchSize)
 	for i := range responses {
 		row := n*batchSize + i
-		student, turn := row%*students, row / *students
-		const stride = 7919 // a prime
-		responses[i] = response{studentID(student * stride), exercises[(student+turn*stride)%len(exercises)], float64(rand.IntN(2))}
+		student, turn := row%students, row/students
+		responses[i] = response{
+			Student:  nthStudent(student * stride % students),
+			Exercise: exercises[(student+turn*stride)%len(exercises)],
+			Score:    float64(rand.IntN(2)),
+		}
 	}
-	return batchOf(responses)
+	return responses
 }
 
 // enrol trains on dir and then stores new students. It returns the timing of their batches.

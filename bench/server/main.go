@@ -2,6 +2,7 @@
 //
 //	go run ./bench/server routes        every route, on each --shape of bench/shapes.csv
 //	go run ./bench/server load DIR      responses and diagnoses a second, and latency, with a model trained on DIR
+//	go run ./bench/server stores DIR    the same on bbolt and on --postgres, and on that with ten times the students
 //	go run ./bench/server memory DIR    memory under ten minutes of steady load
 //	go run ./bench/server training DIR  latency at 200 diagnoses a second, idle and during a training
 //	go run ./bench/server growth        how costs grow with each thing that a caller controls
@@ -26,6 +27,8 @@ var (
 		"further `flags` of the server; 0.1.0 takes none")
 	models = pflag.StringSlice("model", []string{"simplecd"},
 		"with any settings, as in 'fuzzycdf-sigam sweeps=100'; routes takes several")
+	database = pflag.String("postgres", "",
+		"keep the store in the database at this `URL`; routes and stores then measure it beside bbolt")
 	length = pflag.Duration("for", 0, "how long memory, greedy or each half of training lasts (default 10m, 1m, 10s)")
 )
 
@@ -45,10 +48,11 @@ var (
 
 // The flags of the other measurements.
 var (
-	students  = pflag.Int("students", 10_000, "how many students load and memory store")
-	memoryCap = pflag.Int("cap", 1024, "for growth and greedy, the `MiB` at which the server is killed")
-	only      = pflag.StringSlice("only", nil, "for growth and greedy, only the requests of these names")
-	training  = pflag.Bool("train", false, "for growth, also train on each dataset")
+	students    = pflag.Int("students", 10_000, "how many students load, stores and memory store")
+	timesAsMany = pflag.Int("times", 10, "for stores, how many times as many students its last store has")
+	memoryCap   = pflag.Int("cap", 1024, "for growth and greedy, the `MiB` at which the server is killed")
+	only        = pflag.StringSlice("only", nil, "for growth and greedy, only the requests of these names")
+	training    = pflag.Bool("train", false, "for growth, also train on each dataset")
 )
 
 func main() {
@@ -59,12 +63,17 @@ func main() {
 		measure()
 		return
 	}
+	if pflag.Arg(0) == "stores" && pflag.NArg() == 2 {
+		compareStores(pflag.Arg(1))
+		return
+	}
 	withFolder := map[string]func(*server, string){
 		"load": load, "training": besideTraining, "memory": memory, "next": next,
 	}
 	measure, ok := withFolder[pflag.Arg(0)]
 	if !ok || pflag.NArg() < 2 {
-		log.Fatal("usage: server [flags] routes | growth | greedy | load DIR | training DIR | memory DIR | next DIR")
+		log.Fatal("usage: server [flags] routes | growth | greedy | " +
+			"load DIR | stores DIR | training DIR | memory DIR | next DIR")
 	}
 	s := start(chosenSetup())
 	defer s.remove()

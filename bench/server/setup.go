@@ -18,14 +18,28 @@ func newFileStore(dir string) (location string, remove func()) {
 	return filepath.Join(dir, "store"), func() {}
 }
 
+func fileSetup() setup {
+	return setup{name: "bbolt", program: *program, flags: *serveFlags, newStore: newFileStore}
+}
+
+func databaseSetup() setup {
+	return setup{name: "PostgreSQL", program: *program, flags: *serveFlags, newStore: newDatabaseStore}
+}
+
 // chosenSetup is the one that the flags ask for, in a measurement that takes a single server.
 func chosenSetup() setup {
-	return setup{name: "bbolt", program: *program, flags: *serveFlags, newStore: newFileStore}
+	if *database != "" {
+		return databaseSetup()
+	}
+	return fileSetup()
 }
 
 // comparedSetups are those whose routes are timed side by side.
 func comparedSetups() []setup {
-	setups := []setup{chosenSetup()}
+	setups := []setup{fileSetup()}
+	if *database != "" {
+		setups = append(setups, databaseSetup())
+	}
 	if *otherProgram != "" {
 		setups = append(setups, setup{name: *otherProgram, program: *otherProgram, newStore: newFileStore})
 	}

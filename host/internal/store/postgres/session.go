@@ -116,6 +116,8 @@ func (db *session) sendWithin(ctx context.Context) error {
 	switch err := db.conn.SendBatch(ctx, &batch).Close(); {
 	case err == nil:
 		db.hasAnswered = true
+	case db.link.ctx.Err() != nil:
+		db.err = unavailable(context.Cause(db.link.ctx))
 	case ctx.Err() != nil && ctx == db.ctx:
 		db.err = reasonFor(ctx)
 	default:

@@ -48,7 +48,7 @@ func (s *Store) write(ctx context.Context, change func(tx *session) error) error
 		}
 		sent = time.Now()
 		err := tx.commit(token)
-		if err != nil && tx.conn.IsClosed() {
+		if wasRefused := codeOf(err) != "" && !tx.conn.IsClosed(); !wasRefused {
 			lostWith = err
 		}
 		return err

@@ -39,25 +39,33 @@ type term struct {
 	events int
 }
 
-// response has each optional field about half the time.
-func (t *term) response(student string) dataset.Response {
+// RandomResponse is to the exercise a, ab or b. It has each optional field about half the time.
+func RandomResponse(random *rand.Rand, student string) dataset.Response {
 	const day = 24 * 60 * 60 * 1000
-	r := dataset.Response{Student: student, Exercise: exerciseIDs[t.random.IntN(len(exerciseIDs))], Score: t.random.Float32()}
+	r := dataset.Response{Student: student, Exercise: exerciseIDs[random.IntN(len(exerciseIDs))]}
+	r.Score = random.Float32()
 	for _, set := range []func(){
-		func() { r.MaxScore = float32(1 + t.random.IntN(9)) },
-		func() { r.Order = t.random.Int64() },
+		func() { r.MaxScore = float32(1 + random.IntN(9)) },
+		func() { r.Order = random.Int64() },
 		func() { r.Choice = "chose é\x00" },
 		func() { r.Sitting = "sitting" },
-		func() { r.Time = 1 + t.random.Int64N(253402300799999) },
-		func() { r.Time, r.DateOnly = day*(1+t.random.Int64N(30_000)), t.random.IntN(2) == 0 },
-		func() {
-			t.events++
-			r.Event = fmt.Sprint("event ", t.events)
-		},
+		func() { r.Time = 1 + random.Int64N(253402300799999) },
+		func() { r.Time, r.DateOnly = day*(1+random.Int64N(30_000)), random.IntN(2) == 0 },
+		func() { r.Event = fmt.Sprint("event ", random.Uint64()) },
 	} {
-		if t.random.IntN(2) == 0 {
+		if random.IntN(2) == 0 {
 			set()
 		}
+	}
+	return r
+}
+
+// response is a random one whose event, if it has one, is the next in turn.
+func (t *term) response(student string) dataset.Response {
+	r := RandomResponse(t.random, student)
+	if r.Event != "" {
+		t.events++
+		r.Event = fmt.Sprint("event ", t.events)
 	}
 	return r
 }

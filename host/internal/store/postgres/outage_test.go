@@ -1,0 +1,107 @@
+package postgres
+
+import (
+	"errors"
+	"net/url"
+	"strings"
+	"testing"
+
+	"cogdiag/host/internal/store"
+	"cogdiag/host/internal/store/postgres/pgtest"
+)
+
+func TestCallsFailWhileTheDatabaseIsAwayAndWorkAfterwards(t *testing.T) {
+	t.Parallel()
+	for name, state := range map[string]pgtest.State{"refusing": pgtest.Refusing, "hanging": pgtest.Hanging} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			proxy, ctx := pgtest.NewProxy(t, pgtest.URL(t)), t.Context()
+			s := openAt(t, proxy.URL)
+			must(0, answer(ctx, s, 1))
+
+			proxy.Set(state)
+			_, readErr := responsesIn(ctx, s)
+			for _, err := range []error{readErr, answer(ctx, s, 1), s.Check(ctx)} {
+				if !errors.Is(err, store.ErrUnavailable) {
+					t.Errorf("while it is away, a call gives %v", err)
+				}
+			}
+			proxy.Set(pgtest.Working)
+			waitUntil(t, "the store recovers", func() bool { return answer(ctx, s, 1) == nil })
+			if stored := must(responsesIn(ctx, s)); len(stored) != 2 {
+				t.Errorf("two batches were acknowledged, and there are %v", stored)
+			}
+		})
+	}
+}
+
+func TestConnectionsThatEndedWhileIdleFailNoCall(t *testing.T) {
+	t.Parallel()
+	proxy, ctx := pgtest.NewProxy(t, pgtest.URL(t)), t.Context()
+	s := openAt(t, proxy.URL)
+	for _, call := range []func() error{
+		func() error { return answer(ctx, s, 1) },
+		func() error { return s.AddEvent(ctx, store.Event{}) },
+		func() error { return s.Check(ctx) },
+	} {
+		must(0, s.Check(ctx))
+		proxy.Set(pgtest.Working)
+		if err := call(); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestALostCommitIsReportedAsItEnded(t *testing.T) {
+	t.Parallel()
+	const beforeCommit, afterCommit = "INSERT INTO commits", "C\x00\x00\x00\x0bCOMMIT"
+	for name, c := range map[string]struct {
+		cutAt  string
+		then   pgtest.State
+		want   error
+		stored int
+	}{
+		"the answer is lost":       {afterCommit, pgtest.Working, nil, 1},
+		"the request is lost":      {beforeCommit, pgtest.Working, store.ErrUnavailable, 0},
+		"the database is lost too": {afterCommit, pgtest.Refusing, store.ErrOutcomeUnknown, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			direct, ctx := pgtest.URL(t), t.Context()
+			proxy, other := pgtest.NewProxy(t, direct), openAt(t, direct)
+			s := openAt(t, proxy.URL)
+			must(0, answer(ctx, other, 0))
+			proxy.CutAt(c.cutAt, c.then)
+			err := answer(ctx, s, 1)
+			if stored := must(responsesIn(ctx, other)); !errors.Is(err, c.want) || len(stored) != c.stored {
+				t.Errorf("got %v, and %d responses", err, len(stored))
+			}
+		})
+	}
+}
+
+func TestAStoreFollowsAFailoverToAnotherHost(t *testing.T) {
+	t.Parallel()
+	direct, ctx := pgtest.URL(t), t.Context()
+	first, second := pgtest.NewProxy(t, direct), pgtest.NewProxy(t, direct)
+	second.Set(pgtest.Refusing)
+	s := openAt(t, strings.Replace(first.URL, first.Address, second.Address+","+first.Address, 1))
+	must(0, answer(ctx, s, 1))
+	first.Set(pgtest.Hanging)
+	second.Set(pgtest.Working)
+	waitUntil(t, "the store moves", func() bool { return answer(ctx, s, 1) == nil })
+	if stored := must(responsesIn(ctx, s)); len(stored) != 2 {
+		t.Errorf("two batches were acknowledged, and there are %v", stored)
+	}
+}
+
+func TestCommitsWaitForTheDiskWhateverTheDefaultIs(t *testing.T) {
+	t.Parallel()
+	s := openAt(t, pgtest.Changed(t, pgtest.URL(t), func(u *url.URL) { u.RawQuery += "&synchronous_commit=off" }))
+	must(0, s.use(t.Context(), func(db *session) error {
+		if setting := must(one[string](db, `SHOW synchronous_commit`)); setting != "on" {
+			t.Errorf("synchronous_commit is %s", setting)
+		}
+		return nil
+	}))
+}
