@@ -100,10 +100,10 @@ func syncKey(connection config.Moodle) string { return connection.Dataset + " " 
 func (s *Service) syncState(ctx context.Context, connection config.Moodle) (syncState, error) {
 	state := syncState{Cursors: map[string]quizCursor{}}
 	encoded, err := s.store.Item(ctx, syncKind, syncKey(connection))
-	if err != nil || encoded == nil {
-		return state, err
+	if err == nil && encoded != nil {
+		err = json.Unmarshal(encoded, &state)
 	}
-	return state, json.Unmarshal(encoded, &state)
+	return state, err
 }
 
 func (s *Service) putSyncState(ctx context.Context, connection config.Moodle, state syncState) error {
@@ -224,7 +224,7 @@ func (s *Service) queueDueSyncs(ctx context.Context) error {
 		described, err := s.describeConnection(ctx, connection)
 		if err == nil && described.isDue() {
 			job := jobs.Job{Kind: syncing, Dataset: connection.Dataset}
-			_, err = s.jobs.AddUnlessWaiting(ctx, jobs.Record{Job: job, Request: json.RawMessage("{}")})
+			_, err = s.jobs.AddUnlessWaiting(ctx, jobs.Record{Job: job})
 		}
 		if err != nil {
 			return err
@@ -236,8 +236,10 @@ func (s *Service) queueDueSyncs(ctx context.Context) error {
 // runSync does a job. One that nobody asked for is the schedule's.
 func (s *Service) runSync(ctx context.Context, job jobs.Record, progress func(sdk.Progress)) (_ any, err error) {
 	var request SyncRequest
-	if err := json.Unmarshal(job.Request, &request); err != nil {
-		return nil, err
+	if len(job.Request) > 0 {
+		if err := json.Unmarshal(job.Request, &request); err != nil {
+			return nil, err
+		}
 	}
 	who := scheduler
 	if job.By != "" {
