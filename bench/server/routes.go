@@ -58,10 +58,17 @@ func (t *tour) timeJobs() {
 	comparison := object{"models": []object{{"model": yardstick}}, "scenarios": []string{"standard"}, "seeds": 1}
 	t.untilDone(request{operation: "evaluate", note: "one run of " + yardstick, body: comparison.encode()})
 	t.train(string(object{"model": yardstick}.encode()))
-	t.each("list-kinds", "list-jobs", "get-job", "cancel-job", "list-models", "list-versions", "back-up")
+	t.each("list-kinds", "list-jobs", "get-job", "list-models", "list-versions", "back-up")
 	t.untilDone(request{operation: "compact"})
+
+	// This job is only several evaluations and a training, so it is the one to cancel.
+	var queued job
 	profile := []byte(`{"profile": "builtin"}`)
-	t.untilDone(request{operation: "change-text-profile", note: "with " + yardstick, body: profile})
+	if t.once(request{operation: "change-text-profile", note: "without its job", body: profile, into: &queued}) {
+		t.names["job"] = fmt.Sprint(queued.ID)
+	}
+	t.once(request{operation: "cancel-job"})
+	_ = t.await(queued) // It ends as cancelled, unless it was quicker.
 }
 
 func (t *tour) timeServer() {
@@ -156,7 +163,7 @@ func (t *tour) timeSchool() {
 	t.often(request{operation: "who-needs", note: "a parent"})
 	t.names["concept"] = page.Exercises[0].Concepts[0]
 	t.each("who-needs", "list-difficulties", "analyse-exercise", "get-prevalence", "export-diagnoses")
-	t.often(request{operation: "get-impact", note: "of " + yardstick, query: "version=1"})
+	t.once(request{operation: "get-impact", note: "the first of " + yardstick, query: "version=1"})
 }
 
 // timeClass asks about thirty students. The exports differ from the whole school's long table only in their writers.

@@ -45,7 +45,7 @@ func TestNothingContradictsTheAnswersOrTheVerdicts(t *testing.T) {
 			for student, portrait := range report.Portraits {
 				checkPortrait(t, verdicts, student, portrait)
 			}
-			impact := must(ImpactOf(t.Context(), class, class.Model))
+			impact := ImpactOf(results, results)
 			if *impact != (Impact{Students: 80, Verdicts: len(verdicts), Standings: len(verdicts)}) {
 				t.Errorf("a model differs from itself: %+v", impact)
 			}

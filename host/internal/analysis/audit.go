@@ -42,7 +42,7 @@ func (o *secondOpinion) chances(ctx context.Context, exercises []int32, visit fu
 	if err != nil {
 		return err
 	}
-	bank.surprise = nil // The audit weighs the scores itself, and they must not count twice.
+	bank.residuals = nil // The audit weighs the scores itself, and they must not count twice.
 	weights, err := bank.learnWeights(ctx, exercises, exercises)
 	if err != nil {
 		return err

@@ -1,11 +1,5 @@
 package analysis
 
-import (
-	"context"
-
-	"cogdiag/host/internal/model"
-)
-
 // Impact is how a class's verdicts and standings would change under another version of the model.
 type Impact struct {
 	Students int `json:"students"`
@@ -29,52 +23,44 @@ type judgement struct {
 	standing Standing
 }
 
-// judgedConcept names its concept by id, since two versions may differ in their concepts.
-type judgedConcept struct {
-	id string
-	judgement
-}
-
-// ImpactOf diagnoses the class under its own model and under another, and counts the differences.
-func ImpactOf(ctx context.Context, class Class, other *model.Snapshot) (*Impact, error) {
-	class = class.forVerdicts()
-	var before [][]judgedConcept
-	err := eachStudent(ctx, class, func(batch *Diagnoses, student int) {
-		before = append(before, judgedConcepts(batch, student))
-	})
-	if err != nil {
-		return nil, err
+// ImpactOf counts the differences between a class's results under one version of the model and under another.
+// It passes over a student whom either version cannot take.
+func ImpactOf(before, after *ClassResults) *Impact {
+	later := make(map[string]*Results, len(after.Students))
+	for _, student := range after.Students {
+		later[student.ID] = student.Results
 	}
-	class.Model = other
 	impact := &Impact{}
-	return impact, eachStudent(ctx, class, func(batch *Diagnoses, student int) {
-		impact.addStudent(before[impact.Students], judgedConcepts(batch, student))
-	})
-}
-
-func judgedConcepts(batch *Diagnoses, student int) []judgedConcept {
-	var judged []judgedConcept
-	for concept, verdict := range batch.Verdicts(student) {
-		if verdict != NoVerdict {
-			told := judgement{verdict, batch.Standing(student, concept)}
-			judged = append(judged, judgedConcept{batch.Concepts[concept].ID, told})
+	for _, student := range before.Students {
+		if results, ok := later[student.ID]; ok {
+			impact.addStudent(before.judgements(student.Results), after.judgements(results))
 		}
 	}
-	return judged
+	return impact
 }
 
-func (i *Impact) addStudent(before, after []judgedConcept) {
+// judgements returns what a student is told of each concept. It goes by id, since two versions may differ in their
+// concepts.
+func (c *ClassResults) judgements(student *Results) map[string]judgement {
+	concepts, lines := c.Class.Model.Concepts(), c.lines()
+	told := make(map[string]judgement, len(student.judged))
+	for i := range student.judged {
+		result := &student.judged[i]
+		verdict, standing := result.judge(lines)
+		told[concepts[result.concept].ID] = judgement{verdict, standing}
+	}
+	return told
+}
+
+func (i *Impact) addStudent(before, after map[string]judgement) {
 	verdictsChanged, standingsChanged := i.VerdictsChanged, i.StandingsChanged
-	unmatched := make(map[string]judgement, len(before))
-	for _, concept := range before {
-		unmatched[concept.id] = concept.judgement
+	for concept, is := range after {
+		i.addConcept(before[concept], is)
 	}
-	for _, concept := range after {
-		i.addConcept(unmatched[concept.id], concept.judgement)
-		delete(unmatched, concept.id)
-	}
-	for _, was := range unmatched {
-		i.addConcept(was, judgement{})
+	for concept, was := range before {
+		if _, isStillJudged := after[concept]; !isStillJudged {
+			i.addConcept(was, judgement{})
+		}
 	}
 	i.Students++
 	if i.VerdictsChanged > verdictsChanged {

@@ -23,14 +23,14 @@ const (
 const (
 	commonColumn = iota
 	unusedColumn
-	// nameColumn compares the concept's name with the exercise, and kinColumn with the names on the exercises nearest to it.
+	// nameColumn compares the concept's name with the exercise, and neighboursColumn with the names on the exercises nearest to it.
 	nameColumn
-	kinColumn
+	neighboursColumn
 	wordingColumns
-	// companyColumns compare who answered, and surpriseColumns who did better or worse than their overall level.
-	companyColumns  = wordingColumns + 3
-	surpriseColumns = companyColumns + 3
-	evidenceWidth   = surpriseColumns + 3
+	// overlapColumns compare who answered, and residualColumns who did better or worse than their overall level.
+	overlapColumns  = wordingColumns + 3
+	residualColumns = overlapColumns + 3
+	evidenceWidth   = residualColumns + 3
 )
 
 // tagBank is a dataset arranged for comparing exercises.
@@ -42,8 +42,8 @@ type tagBank struct {
 	// The entries of byStudent are the responses, and response finds the one behind each entry of byExercise.
 	byStudent, byExercise kernel.Lists
 	response              []int32
-	// company and surprise hold a value for each response, scaled so that their sums of products are cosines.
-	company, surprise []float32
+	// overlap and residuals hold a value for each response, scaled so that their sums of products are cosines.
+	overlap, residuals []float32
 }
 
 func newTagBank(data *dataset.Dataset, directions text.Features) *tagBank {
@@ -66,24 +66,24 @@ func newTagBank(data *dataset.Dataset, directions text.Features) *tagBank {
 		}
 	}
 	b.tested, _ = b.tags.Transpose(len(data.Concepts))
-	b.company, b.surprise = make([]float32, responses.Len()), slices.Clone(responses.Score)
+	b.overlap, b.residuals = make([]float32, responses.Len()), slices.Clone(responses.Score)
 	b.eachExercise(func(answers []int32) {
 		var sum float32
 		for _, i := range answers {
-			sum += b.surprise[i]
+			sum += b.residuals[i]
 		}
 		for _, i := range answers {
-			b.company[i], b.surprise[i] = 1, b.surprise[i]-sum/float32(len(answers))
+			b.overlap[i], b.residuals[i] = 1, b.residuals[i]-sum/float32(len(answers))
 		}
 	})
 	for student := range b.byStudent.Len() {
 		if lo, hi := b.byStudent.Span(student); hi > lo {
-			own := b.surprise[lo:hi]
+			own := b.residuals[lo:hi]
 			kernel.Linear(own, own, 1, -kernel.Sum(own)/float32(len(own)))
 		}
 	}
-	b.scaleByExercise(b.company)
-	b.scaleByExercise(b.surprise)
+	b.scaleByExercise(b.overlap)
+	b.scaleByExercise(b.residuals)
 	return b
 }
 
@@ -110,62 +110,81 @@ func (b *tagBank) scaleByExercise(values []float32) {
 
 // eachEvidence visits, on all cores, the evidence for each of the exercises: a row for each concept, in which
 // the exercise's own tags play no part. An exercise costs a product with every other.
-func (b *tagBank) eachEvidence(ctx context.Context, exercises []int32, visit func(i int, evidence kernel.Matrix)) error {
+func (b *tagBank) eachEvidence(
+	ctx context.Context, exercises []int32, visit func(i int, evidence kernel.Matrix),
+) error {
 	const blockRows = 96
 	kernel.ParallelBlocks(len(exercises), blockRows, func(lo, hi int) {
 		if ctx.Err() != nil {
 			return
 		}
 		own := b.directions.Exercises.TakeRows(exercises[lo:hi])
-		wording, names := kernel.New(hi-lo, b.tags.Len()), kernel.New(hi-lo, b.tested.Len())
-		kernel.MulAddTransB(wording, own, b.directions.Exercises)
-		kernel.MulAddTransB(names, own, b.directions.Concepts)
-		kinNames, kin := kernel.New(hi-lo, own.Cols), kernel.New(hi-lo, b.tested.Len())
+		toExercises := cosines(own, b.directions.Exercises)
+		neighbours := kernel.New(own.Rows, own.Cols)
 		for row, exercise := range exercises[lo:hi] {
-			b.addKinNames(kinNames.Row(row), exercise, wording.Row(row))
+			b.addNeighboursNames(neighbours.Row(row), exercise, toExercises.Row(row))
 		}
-		kernel.MulAddTransB(kin, kinNames, b.directions.Concepts)
+		toNames, neighboursToNames := cosines(own, b.directions.Concepts), cosines(neighbours, b.directions.Concepts)
 		for row, exercise := range exercises[lo:hi] {
-			evidence := kernel.New(b.tested.Len(), evidenceWidth)
-			for concept := range evidence.Rows {
-				others := len(b.tested.Row(concept))
-				if slices.Contains(b.tags.Row(int(exercise)), int32(concept)) {
-					others--
-				}
-				cells := evidence.Row(concept)
-				cells[commonColumn] = float32(math.Log1p(float64(others)))
-				cells[nameColumn], cells[kinColumn] = names.At(row, concept), kin.At(row, concept)
-				if others == 0 {
-					cells[unusedColumn] = 1
-				}
-			}
-			b.summarise(evidence, wordingColumns, exercise, wording.Row(row))
-			if b.clues[exercise]&hasAnswers != 0 {
-				b.summarise(evidence, companyColumns, exercise, b.likeness(exercise, b.company))
-			}
-			if b.clues[exercise]&hasAnswers != 0 && b.surprise != nil {
-				b.summarise(evidence, surpriseColumns, exercise, b.likeness(exercise, b.surprise))
-			}
-			visit(lo+row, evidence)
+			visit(lo+row, b.evidenceFor(exercise, toExercises.Row(row), toNames.Row(row), neighboursToNames.Row(row)))
 		}
 	})
 	return ctx.Err()
 }
 
-// addKinNames adds to dst the mean direction of the concepts' names on the tagged exercises that read most like this one.
+// cosines returns the dot product of each of a few directions with each of many. It turns the few on their side, since
+// doing that to the many would cost nearly half as much as the product.
+func cosines(few, many kernel.Matrix) kernel.Matrix {
+	columns, turned := kernel.New(few.Cols, few.Rows), kernel.New(many.Rows, few.Rows)
+	kernel.Transpose(columns, few)
+	kernel.MulAdd(turned, many, columns)
+	products := kernel.New(few.Rows, many.Rows)
+	kernel.Transpose(products, turned)
+	return products
+}
+
+// evidenceFor takes how like an exercise's wording each exercise and each concept's name is, and how like the names on
+// its neighbours each concept's name is.
+func (b *tagBank) evidenceFor(exercise int32, toExercises, toNames, neighboursToNames []float32) kernel.Matrix {
+	evidence := kernel.New(b.tested.Len(), evidenceWidth)
+	for concept := range evidence.Rows {
+		others := len(b.tested.Row(concept))
+		if slices.Contains(b.tags.Row(int(exercise)), int32(concept)) {
+			others--
+		}
+		cells := evidence.Row(concept)
+		cells[commonColumn] = float32(math.Log1p(float64(others)))
+		cells[nameColumn] = toNames[concept]
+		cells[neighboursColumn] = neighboursToNames[concept]
+		if others == 0 {
+			cells[unusedColumn] = 1
+		}
+	}
+	b.summarise(evidence, wordingColumns, exercise, toExercises)
+	if b.clues[exercise]&hasAnswers == 0 {
+		return evidence
+	}
+	b.summarise(evidence, overlapColumns, exercise, b.likeness(exercise, b.overlap))
+	if b.residuals != nil {
+		b.summarise(evidence, residualColumns, exercise, b.likeness(exercise, b.residuals))
+	}
+	return evidence
+}
+
+// addNeighboursNames adds to dst the mean direction of the concepts' names on the tagged exercises that read most like this one.
 // It speaks for a rare concept whose name is like theirs.
-func (b *tagBank) addKinNames(dst []float32, exercise int32, wording []float32) {
-	const kinCount = 10
+func (b *tagBank) addNeighboursNames(dst []float32, exercise int32, wording []float32) {
+	const neighbours = 10
 	candidates := slices.Clone(wording)
 	for other := range candidates {
 		if other == int(exercise) || len(b.tags.Row(other)) == 0 {
 			candidates[other] = -1
 		}
 	}
-	for _, other := range kernel.Largest(candidates, kinCount) {
+	for _, other := range kernel.Largest(candidates, neighbours) {
 		if tags := b.tags.Row(int(other)); candidates[other] > 0 {
 			for _, concept := range tags {
-				kernel.AddScaled(dst, 1/float32(kinCount*len(tags)), b.directions.Concepts.Row(int(concept)))
+				kernel.AddScaled(dst, 1/float32(neighbours*len(tags)), b.directions.Concepts.Row(int(concept)))
 			}
 		}
 	}

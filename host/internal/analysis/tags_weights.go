@@ -45,10 +45,10 @@ var weightPriors = [evidenceWidth]struct {
 	mean, deviation float32
 	needs           clues
 }{
-	commonColumn: {0, 1, 0}, unusedColumn: {0, 1, 0}, nameColumn: {8, 4, hasText}, kinColumn: {0, 4, hasText},
+	commonColumn: {0, 1, 0}, unusedColumn: {0, 1, 0}, nameColumn: {8, 4, hasText}, neighboursColumn: {0, 4, hasText},
 	wordingColumns: {2, 4, hasText}, {2, 4, hasText}, {0.3, 0.5, hasText},
-	companyColumns: {0, 4, hasAnswers}, {0, 4, hasAnswers}, {0.1, 0.5, hasAnswers},
-	surpriseColumns: {0, 8, hasAnswers}, {10, 16, hasAnswers}, {0, 0.5, hasAnswers},
+	overlapColumns: {0, 4, hasAnswers}, {0, 4, hasAnswers}, {0.1, 0.5, hasAnswers},
+	residualColumns: {0, 8, hasAnswers}, {10, 16, hasAnswers}, {0, 0.5, hasAnswers},
 }
 
 // fitWeights finds the likeliest weights of a conditional logit by Newton's method. A step is halved until it helps.

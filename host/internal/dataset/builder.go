@@ -134,6 +134,7 @@ func (b *Builder) AddHistory(student Student, history []Response) error {
 	ref, _ := b.Student(student.ID) // It has just been added.
 	// Arrival places only the undated, so most histories can do without the column.
 	needsArrival := arrivalMatters(history)
+	b.Grow(len(history))
 	for i := range history {
 		response := history[i]
 		exercise, err := b.Exercise(response.Exercise)
@@ -171,6 +172,7 @@ func (b *Builder) Grow(n int) {
 	r.Score = slices.Grow(r.Score, n)
 	r.Time = growOptional(r.Time, n)
 	b.details.grow(n)
+	b.exercises.expect(n)
 }
 
 // Add is [Builder.AddResponse] without the look-up of ids. It ignores the response's own Student and Exercise.

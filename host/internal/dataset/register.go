@@ -44,6 +44,15 @@ type register[T identified] struct {
 	last int32
 }
 
+// expect makes room in a register that is still empty for the ids of so many responses, as far as one student's go.
+func (r *register[T]) expect(responses int) {
+	const most = 2048
+	if r.numbers == nil {
+		r.numbers = make(map[string]int32, min(responses, most))
+		r.ids = make([]string, 0, min(responses, most))
+	}
+}
+
 // number returns the number of id, which is the next free one if id is new.
 func (r *register[T]) number(of kind, id string) (int32, error) {
 	if len(r.ids) > 0 && r.ids[r.last] == id {

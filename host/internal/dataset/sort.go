@@ -83,17 +83,27 @@ func (d *Dataset) reorder(byStudent kernel.Lists) {
 
 // exerciseSorter sorts one student's responses after another's by exercise, and keeps repeats in their order.
 type exerciseSorter struct {
-	// A key is an exercise above a response's place in the list.
+	// A key ends in a response's place in the list. For sorting, it has the exercise above that.
 	keys  []uint64
 	spare []int32
 }
 
 func (s *exerciseSorter) sort(exercises, positions []int32) {
 	s.keys = slices.Grow(s.keys[:0], len(positions))
+	var highest int32
 	for i, position := range positions {
 		s.keys = append(s.keys, uint64(exercises[position])<<32|uint64(i))
+		highest = max(highest, exercises[position])
 	}
-	slices.Sort(s.keys)
+	// Counting beats comparing for a long history, unless it is spread over a far larger bank.
+	const longHistory, mostSpread = 256, 8
+	if len(positions) >= longHistory && int(highest) < mostSpread*len(positions) {
+		for i, place := range kernel.Group(kernel.Pick(exercises, positions), int(highest)+1).Index {
+			s.keys[i] = uint64(place)
+		}
+	} else {
+		slices.Sort(s.keys)
+	}
 	s.apply(positions)
 }
 

@@ -1,6 +1,10 @@
 package factor
 
-import "cogdiag/internal/kernel"
+import (
+	"slices"
+
+	"cogdiag/internal/kernel"
+)
 
 // A network is trained on first attempts, so these describe each row of a cohort by the first attempts that it knows.
 
@@ -50,18 +54,34 @@ func (c *Cohort) MeanOverAttempts(x kernel.Matrix) kernel.Matrix {
 			kernel.EdgeSum(means.RowRange(lo, hi), ones, x, block)
 		})
 	} else {
-		c.eachAttempt(func(row int, continues bool) {
-			if continues {
-				copy(means.Row(row), means.Row(row-1))
-			}
-		}, func(row int, at place, answer int) {
-			kernel.Add(means.Row(row), means.Row(row), x.Row(int(at.Exercise[answer])))
-		})
+		c.sumOverAttempts(means, x)
 	}
 	for row, count := range c.AttemptCounts() {
 		kernel.Linear(means.Row(row), means.Row(row), 1/float32(max(count, 1)), 0)
 	}
 	return means
+}
+
+// sumOverAttempts is the sum of [Cohort.MeanOverAttempts], for a cohort that has places.
+func (c *Cohort) sumOverAttempts(sums, x kernel.Matrix) {
+	// added lists the exercises that each row has beyond the row that it continues.
+	added := kernel.Lists{Start: make([]int32, sums.Rows+1)}
+	continues := make([]bool, sums.Rows)
+	c.eachAttempt(func(row int, isLater bool) {
+		continues[row] = isLater
+		added.Start[row] = int32(len(added.Index))
+	}, func(_ int, at place, answer int) {
+		added.Index = append(added.Index, at.Exercise[answer])
+	})
+	added.Start[sums.Rows] = int32(len(added.Index))
+	ones := slices.Repeat([]float32{1}, len(added.Index))
+	for row := range sums.Rows {
+		if continues[row] {
+			copy(sums.Row(row), sums.Row(row-1))
+		}
+		own := added.RowRange(row, row+1)
+		kernel.EdgeSum(sums.RowRange(row, row+1), ones[:len(own.Entries())], x, own)
+	}
 }
 
 // Attempts lists the exercises that each row has attempted, with the score and the residual of each entry.

@@ -20,26 +20,30 @@ func (s *Snapshot) Extend(ctx context.Context, data *dataset.Dataset) (*Snapshot
 	if err := s.compare(data).checkSameBank(len(s.model.contents.Catalog.Exercises)); err != nil {
 		return nil, err
 	}
-	covered := s.hasMetAll(data) && s.CountConcepts(data) == len(s.Concepts())
-	if covered && !s.awaitsAnswers {
+	hasMetAll, areAllFitted := s.recognises(data)
+	if !hasMetAll || s.CountConcepts(data) != len(s.Concepts()) {
+		return s.extend(ctx, data)
+	}
+	if !s.awaitsAnswers {
 		return s, nil
 	}
-	if covered && len(s.respondentsToNewcomers(data)) == 0 {
-		frozen := *s
-		frozen.awaitsAnswers = false
-		return &frozen, nil
+	if !areAllFitted && len(s.respondentsToNewcomers(data)) > 0 {
+		return s.extend(ctx, data)
 	}
-	return s.extend(ctx, data)
+	frozen := *s
+	frozen.awaitsAnswers = false
+	return &frozen, nil
 }
 
 // IsReadyFor reports whether an extended snapshot has met all of data's exercises, and partial credit on each newcomer
 // that has it in data. Otherwise it is due to be made again, since the model may refuse what it has not met.
 // It is due as well once [Snapshot.TextHasArrived].
 func (s *Snapshot) IsReadyFor(data *dataset.Dataset) bool {
-	if !s.hasMetAll(data) || s.TextHasArrived() {
+	hasMetAll, areAllFitted := s.recognises(data)
+	if !hasMetAll || s.TextHasArrived() {
 		return false
 	}
-	if len(s.catalog.Exercises) == s.bank.KnownExercises {
+	if areAllFitted || !slices.ContainsFunc(data.Responses.Score, isPartial) {
 		return true
 	}
 	isUntried := make([]bool, len(data.Exercises))

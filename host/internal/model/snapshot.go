@@ -126,8 +126,18 @@ func (s *Snapshot) HasMet(exercise string) bool {
 	return leftOut || s.Knows(exercise)
 }
 
-func (s *Snapshot) hasMetAll(data *dataset.Dataset) bool {
-	return !slices.ContainsFunc(data.Exercises, func(exercise dataset.Exercise) bool { return !s.HasMet(exercise.ID) })
+// recognises reports whether the snapshot has met each of data's exercises, and whether each was fitted too.
+func (s *Snapshot) recognises(data *dataset.Dataset) (hasMetAll, areAllFitted bool) {
+	areAllFitted = true
+	for i := range data.Exercises {
+		id := data.Exercises[i].ID
+		index, isKnown := s.ids.exercises[id]
+		if !isKnown && !s.HasMet(id) {
+			return false, false
+		}
+		areAllFitted = areAllFitted && isKnown && int(index) < s.bank.KnownExercises
+	}
+	return true, areAllFitted
 }
 
 // Concepts returns the concepts of a full diagnosis, in its order. The caller must not change them.

@@ -29,22 +29,22 @@ func (s *Service) Matrix(ctx context.Context, who auth.Identity, q Question) (Re
 func (s *Service) Impact(
 	ctx context.Context, who auth.Identity, q Question, version int,
 ) (Result[*analysis.Impact], error) {
-	q.namesNobody = true
 	underOther := q
 	underOther.Version, underOther.asIfServed = version, true
 	other, err := s.liveOf(ctx, who, underOther)
 	if err != nil {
 		return Result[*analysis.Impact]{}, err
 	}
-	return ask(ctx, s, who, q, func(class analysis.Class) (*analysis.Impact, error) {
-		view, err := other.refresh(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if len(q.Students) == 0 {
-			leaveOutStudents(&class, view.Snapshot)
-		}
-		return analysis.ImpactOf(ctx, class, view.Snapshot)
+	// Nothing keeps the view of a version that is not served up to date.
+	if _, err := other.refresh(ctx); err != nil {
+		return Result[*analysis.Impact]{}, err
+	}
+	after, err := s.loadResults(ctx, who, underOther, diagnosed)
+	if err != nil {
+		return Result[*analysis.Impact]{}, err
+	}
+	return fromResults(ctx, s, who, q, func(before *analysis.ClassResults) (*analysis.Impact, error) {
+		return analysis.ImpactOf(before, after.Value), nil
 	})
 }
 

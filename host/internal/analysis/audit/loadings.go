@@ -28,7 +28,7 @@ func (a *auditor) loadingsOf(exercise int, isTag []bool) []loading {
 		totalSquares += weight * ability * ability
 		totalResidual += residual
 		totalPull += residual * ability
-		a.offsets.each(answer, isTag, func(concept int32, offset float32) {
+		a.offsets.each(answer, isTag, onEveryConcept, func(concept int32, offset float32) {
 			s, x := &sums[concept], float64(offset)
 			s.students++
 			s.residual += residual * x

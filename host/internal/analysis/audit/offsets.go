@@ -70,15 +70,24 @@ func fitOffsets(a *auditor) *offsets {
 	return o
 }
 
-// each visits the offset on every concept that an answer's student has other answers on, as it would be without this
+// reach says which of a student's concepts to visit.
+type reach bool
+
+const onTags, onEveryConcept reach = false, true
+
+// each visits the offset on the concepts that an answer's student has other answers on, as it would be without this
 // answer. isTag marks the concepts of its exercise.
-func (o *offsets) each(answer int32, isTag []bool, visit func(concept int32, offset float32)) {
+func (o *offsets) each(answer int32, isTag []bool, which reach, visit func(concept int32, offset float32)) {
 	const none = 1e-6
 	student := int(o.data.Responses.Student[answer])
 	share, drop := o.share(answer), o.abilities.own[student]-o.abilities.others[answer]
 	lo, hi := o.met.Span(student)
 	for i := lo; i < hi; i++ {
-		concept, sums := o.met.Index[i], o.sums[i]
+		concept := o.met.Index[i]
+		if which == onTags && !isTag[concept] {
+			continue
+		}
+		sums := o.sums[i]
 		if isTag[concept] {
 			sums.add(share, -1)
 		}
@@ -111,11 +120,7 @@ func (o *offsets) levels() []float32 {
 		tags := float32(len(o.tags.Row(exercise)))
 		for _, answer := range o.byExercise.Row(exercise) {
 			levels[answer] = o.abilities.others[answer]
-			o.each(answer, isTag, func(concept int32, offset float32) {
-				if isTag[concept] {
-					levels[answer] += offset / tags
-				}
-			})
+			o.each(answer, isTag, onTags, func(_ int32, offset float32) { levels[answer] += offset / tags })
 		}
 	})
 	return levels
