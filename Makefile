@@ -128,9 +128,10 @@ COMPLETION_bash := share/bash-completion/completions/cogdiag
 COMPLETION_zsh := share/zsh/site-functions/_cogdiag
 COMPLETION_fish := share/fish/vendor_completions.d/cogdiag.fish
 SHELLS := bash zsh fish
+COMPOSE ?= docker compose
 DOCKERFILE_UTILS := .tools/node_modules/.bin/dockerfile-utils
 
-.PHONY: install uninstall wheel dist test-install test-arm64 test-replicas lint-deploy vulncheck
+.PHONY: install uninstall wheel dist test-install test-arm64 test-replicas test-cluster lint-deploy vulncheck
 
 # The completions come from bin/, which can run here even when BIN is for another platform.
 install: build
@@ -175,16 +176,24 @@ test-arm64:
 test-replicas:
 	go test -count=1 -tags haproxy -run Replicas ./host/cmd/cogdiag
 
+# Three servers on PostgreSQL behind HAProxy, through KILLS kills and a failover. The full form is KILLS=100.
+KILLS ?= 12
+test-cluster:
+	go test -count=1 -v -timeout 1h -tags haproxy -run Cluster ./host/cmd/cogdiag -kills $(KILLS)
+
 # None of these needs a network, a cluster or an engine. systemd only warns of a misspelt line, so any output is a fault.
 lint-deploy: build .tools/kustomize .venv/deploy/ready $(DOCKERFILE_UTILS)
-	shellcheck .ci/run .ci/install.sh
+	shellcheck .ci/run .ci/install.sh deploy/postgres/upgrade.sh
 	haproxy -c -f deploy/haproxy.cfg
+	haproxy -c -f deploy/postgres/haproxy.cfg
+	COGDIAG_API_KEY=key POSTGRES_PASSWORD=password $(COMPOSE) -f deploy/postgres/compose.yaml config --quiet
 	sed 's|/usr/local/bin|$(CURDIR)/bin|' deploy/cogdiag.service >.tools/cogdiag.service
 	said=$$(systemd-analyze verify .tools/cogdiag.service 2>&1) && [ -z "$$said" ] || { echo "$$said"; false; }
 	$(DOCKERFILE_UTILS) lint Dockerfile
 	$(DOCKERFILE_UTILS) lint deploy/kubernetes/Dockerfile
 	.tools/kustomize build deploy/kubernetes >.tools/manifests.yaml
-	.venv/deploy/bin/kubernetes-validate --strict -k 1.30 .tools/manifests.yaml
+	.tools/kustomize build deploy/postgres/kubernetes >.tools/manifests-postgres.yaml
+	.venv/deploy/bin/kubernetes-validate --strict -k 1.30 .tools/manifests.yaml .tools/manifests-postgres.yaml
 
 $(DOCKERFILE_UTILS):
 	npm install --silent --no-audit --ignore-scripts --prefix .tools dockerfile-utils@0.16.3
