@@ -162,6 +162,7 @@ archive-%: build wheel
 	mkdir -p $(STAGE)/share/cogdiag/bench
 	cp bench/*.md $(STAGE)/share/cogdiag/bench
 	cp -R dist/$(WHEEL) $(wildcard *.md) docs deploy $(STAGE)/share/cogdiag
+	rm -f $(STAGE)/share/cogdiag/deploy/postgres/.env
 	chmod -R u=rwX,go=rX $(STAGE)
 	tar --owner=0 --group=0 --numeric-owner -C .tools/dist -czf dist/$(NAME).tar.gz $(NAME)
 
