@@ -52,7 +52,8 @@ type campus struct {
 	// upkeep is nil for a server that does nothing by itself.
 	upkeep *service.Upkeep
 	// signIn is nil for a server that has only keys.
-	signIn *config.SignIn
+	signIn  *config.SignIn
+	options []service.Option
 	// tool is nil while LTI is off. It needs signIn.
 	tool *config.LTI
 	stop func()
@@ -75,7 +76,7 @@ func (c *campus) restart() {
 	kept := must(stores.Open(c.tb.Context(), c.store))
 	logger := slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	keys := must(auth.Open(c.tb.Context(), kept, key))
-	served := must(service.New(c.rt, kept, keys, logger))
+	served := must(service.New(c.rt, kept, keys, logger, c.options...))
 	if c.upkeep != nil {
 		must(0, served.KeepCurrent(*c.upkeep))
 	}

@@ -17,6 +17,7 @@ import (
 	"cogdiag/host/internal/report"
 	"cogdiag/host/internal/service"
 	"cogdiag/host/internal/store"
+	"cogdiag/host/internal/store/postgres/pgtest"
 )
 
 func TestVersionsArePromotedAndRolledBack(t *testing.T) {
@@ -79,8 +80,13 @@ func TestJobsShowProgressStopAndFailWithACause(t *testing.T) {
 		}
 	}
 	c.restart()
-	for _, id := range []int{interrupted, waiting} {
-		if job := c.job(id); job.State != jobs.Failed || !strings.Contains(job.Error.String(), "start it again") {
+	for _, id := range []int{waiting, interrupted} {
+		if pgtest.IsSet() { // There a job outlives its server.
+			c.raw(post, fmt.Sprintf("/v1/jobs/%d/cancel", id), "", http.StatusOK)
+			if job := c.await(id); job.State != jobs.Cancelled {
+				t.Errorf("after a restart and a cancellation a job is %+v", job)
+			}
+		} else if job := c.job(id); job.State != jobs.Failed || !strings.Contains(job.Error.String(), "start it again") {
 			t.Errorf("after a restart a job is %+v", job)
 		}
 	}

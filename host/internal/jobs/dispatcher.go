@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"log/slog"
 	"maps"
 	"slices"
 	"sync"
@@ -14,7 +15,7 @@ type Dispatcher interface {
 	// Work calls run for the jobs that are offered, one at a time in each lane. It returns when ctx has ended and so
 	// have the runs. A run's context also ends when it is no longer sure that the job is this server's alone.
 	// If run fails or its server dies, the job is given out again.
-	Work(ctx context.Context, lanes []string, run func(ctx context.Context, id int) error) error
+	Work(ctx context.Context, lanes []string, run func(ctx context.Context, id int) error, logger *slog.Logger) error
 }
 
 // dispatcherOf returns a store's own dispatcher, or else one for this process.
@@ -43,7 +44,9 @@ func (d *localDispatcher) Offer(_ context.Context, lane string, id int) error {
 	return nil
 }
 
-func (d *localDispatcher) Work(ctx context.Context, lanes []string, run func(context.Context, int) error) error {
+func (d *localDispatcher) Work(
+	ctx context.Context, lanes []string, run func(context.Context, int) error, _ *slog.Logger,
+) error {
 	var workers sync.WaitGroup
 	for _, lane := range lanes {
 		workers.Go(func() { d.workLane(ctx, lane, run) })

@@ -59,7 +59,7 @@ func (q *Queue) Work() {
 	ctx := q.lifetime
 	q.workers.Go(func() {
 		for goesOn := true; goesOn; goesOn = sleep(ctx, retryPause) {
-			if err := q.dispatcher.Work(ctx, lanes, q.take); err != nil && ctx.Err() == nil {
+			if err := q.dispatcher.Work(ctx, lanes, q.take, q.logger); err != nil && ctx.Err() == nil {
 				q.logger.Error("jobs cannot be taken from the queue", "error", err)
 			}
 		}

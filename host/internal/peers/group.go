@@ -8,7 +8,6 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"cogdiag/host/internal/lock"
-	"cogdiag/host/internal/message"
 )
 
 // Database is what a store provides so that several servers can share it.
@@ -132,8 +131,13 @@ func (g *Group) Read(ctx context.Context, name string, note any) (err error) {
 	return json.Unmarshal(encoded, note)
 }
 
-// AwayCode is the code of the error that a store gives while its database cannot be reached.
-const AwayCode = "database_away"
+// A store behind a network wraps these. Package store has them under the same names.
+var (
+	ErrUnavailable    = errors.New("the database is not available")
+	ErrOutcomeUnknown = errors.New("the database was lost before it confirmed a change")
+)
 
-// IsAway reports whether something failed only because the database could not be reached, and is worth another try.
-func IsAway(err error) bool { return err != nil && message.Of(err).Code == AwayCode }
+// IsAway reports whether something failed only because the database was lost, and is worth another try.
+func IsAway(err error) bool {
+	return errors.Is(err, ErrUnavailable) || errors.Is(err, ErrOutcomeUnknown)
+}

@@ -23,6 +23,8 @@ const (
 	Datasets Topic = "datasets"
 	Banks    Topic = "banks"
 	Edits    Topic = "edits"
+	// Erasures changes when a student is erased from a dataset.
+	Erasures Topic = "erasures"
 )
 
 const (

@@ -114,6 +114,9 @@ func (r retraining) standIn(ctx context.Context, data *dataset.Dataset, version 
 }
 
 func (r retraining) add(ctx context.Context, version store.Version, trained *model.Model) (*Trained, error) {
+	if err := r.peers.CatchUp(ctx); err != nil { // An erasure on another server ends ctx.
+		return nil, err
+	}
 	isWorse := version.Trial != nil && version.Trial.Worse
 	decide := func(m *store.Model) (serving, error) {
 		if m.Current() != r.base.Number || m.Pinned() {

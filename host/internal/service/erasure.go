@@ -38,8 +38,7 @@ func (s *Service) Erase(ctx context.Context, who auth.Identity, name, id string)
 	}
 	s.dropViews(name)
 	s.reads.forget(name, id)
-	s.tellPeers(ctx, erasures, name)
-	s.interruptKeeper(ctx, name) // An automatic training starts again, without the student.
+	s.interruptOwnKeeper(name) // An automatic training starts again, without the student.
 	if err := s.endStudentsAccess(context.WithoutCancel(ctx), who, name, setOf(ids).has); err != nil {
 		return Erasure{}, err
 	}

@@ -151,7 +151,7 @@ func (s *Service) bankChangedElsewhere(name string) {
 // isBehind reports whether a question must wait for a view of the bank that it has just read. Whoever changed the bank
 // has waited only for the views of their own server, and may be asking another now.
 func (s *Service) isBehind(v *view, bankRevision uint64) bool {
-	return s.peers.IsShared() && v.bankRevision < bankRevision
+	return s.peers.IsShared() && v.bankRevision != bankRevision
 }
 
 // renewInBackground leaves a failure to be met by whoever asks next. The caller holds the view's lock.

@@ -13,8 +13,6 @@ import (
 
 // What one server tells the others, beside what the store stamps by itself.
 const (
-	// erasures follows the erasure of a student from the dataset that it names.
-	erasures peers.Topic = "erasures"
 	// interruptions stops the automatic training of the model that it names.
 	interruptions peers.Topic = "interruptions"
 	// readsWanted has every server store who has read students.
@@ -28,7 +26,7 @@ func (s *Service) followPeers(ctx context.Context) error {
 		peers.Datasets: s.datasetChangedElsewhere,
 		peers.Banks:    s.bankChangedElsewhere,
 		peers.Edits:    s.answersChanged,
-		erasures:       s.erasedElsewhere,
+		peers.Erasures: s.erasedElsewhere,
 		interruptions:  s.interruptOwnKeeper,
 		readsWanted:    func(string) { signal(s.reads.wanted) },
 	} {
@@ -77,6 +75,7 @@ func (s *Service) datasetChangedElsewhere(name string) {
 }
 
 func (s *Service) erasedElsewhere(name string) {
+	s.interruptOwnKeeper(name)
 	signal(s.reads.wanted) // That drops the reads of the student before somebody else can get their id.
 	s.inGoroutine(func() { s.dropViews(name) })
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"io"
 	"time"
 
@@ -10,6 +9,7 @@ import (
 	"cogdiag/host/internal/items"
 	"cogdiag/host/internal/jobs"
 	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/peers"
 )
 
 // Store is all that a server keeps. It is safe for concurrent use.
@@ -51,9 +51,9 @@ type Datasets interface {
 // A store behind a network wraps these. Both may pass.
 var (
 	// ErrUnavailable means that the store could not be reached, and that nothing was changed.
-	ErrUnavailable = errors.New("the database is not available")
+	ErrUnavailable = peers.ErrUnavailable
 	// ErrOutcomeUnknown means that the store was lost during a commit, so the change is there whole or not at all.
-	ErrOutcomeUnknown = errors.New("the database was lost before it confirmed a change")
+	ErrOutcomeUnknown = peers.ErrOutcomeUnknown
 )
 
 // NoDataset is the error for a name that no dataset has.

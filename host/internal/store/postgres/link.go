@@ -20,7 +20,8 @@ const watchPause = 250 * time.Millisecond
 // link is the store's use of one host, from when that is found to take writes until it is lost.
 type link struct {
 	host *pgxpool.Config
-	pool *pgxpool.Pool
+	// pool is for requests, and sidePool for locks and the queue.
+	pool, sidePool *pgxpool.Pool
 	// ctx ends with the link, and has the cause.
 	ctx context.Context
 	end context.CancelCauseFunc
@@ -35,8 +36,20 @@ func newLink(lifetime context.Context, host *pgxpool.Config) *link {
 	config := host.Copy()
 	config.AfterConnect = configure
 	l.pool, _ = pgxpool.NewWithConfig(l.ctx, config) // It refuses only a size that parsing has refused.
+	l.sidePool = newSidePool(l.ctx, host)
 	context.AfterFunc(l.ctx, l.pool.Close)
+	context.AfterFunc(l.ctx, l.sidePool.Close)
 	return l
+}
+
+// within returns a context that also ends with the link, for a cause that [reasonFor] gives.
+func (l *link) within(caller context.Context) (context.Context, context.CancelCauseFunc) {
+	ctx, cancel := context.WithCancelCause(caller)
+	stop := context.AfterFunc(l.ctx, func() { cancel(unavailable(context.Cause(l.ctx))) })
+	return ctx, func(cause error) {
+		stop()
+		cancel(cause)
+	}
 }
 
 func (l *link) sharedBy(name string) *packed.Shared {
@@ -165,6 +178,7 @@ func watchLink(l *link, conn *pgx.Conn) error {
 			hangUp(conn)
 			conn = again
 			l.pool.Reset()
+			l.sidePool.Reset()
 			l.shared.Clear()
 		}
 	}

@@ -47,9 +47,8 @@ func (l *link) use(caller context.Context, work func(*session) error) (wasStale 
 	if l.ctx.Err() != nil {
 		return false, unavailable(context.Cause(l.ctx))
 	}
-	ctx, cancel := context.WithCancelCause(caller)
+	ctx, cancel := l.within(caller)
 	defer cancel(nil)
-	defer context.AfterFunc(l.ctx, func() { cancel(unavailable(context.Cause(l.ctx))) })()
 
 	pooled, err := l.pool.Acquire(ctx)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"cogdiag/host/internal/peers"
 	"cogdiag/host/internal/store"
 )
 
@@ -19,6 +20,7 @@ type Store struct {
 	link atomic.Pointer[link]
 	// editing maps the name of a dataset to its *commits.Queue.
 	editing sync.Map
+	peers   *peers.Group
 
 	// lifetime ends when the store is closed, and background is the work that it ends.
 	lifetime   context.Context
@@ -43,11 +45,15 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := migrate(ctx, conn); err != nil {
+	if err = migrate(ctx, conn); err == nil {
+		err = migrateQueue(ctx, conn, host)
+	}
+	if err != nil {
 		hangUp(conn)
 		return nil, err
 	}
 	s := &Store{hosts: hosts}
+	s.peers = peers.Join(sharing{s})
 	s.lifetime, s.end = context.WithCancelCause(context.Background())
 	s.link.Store(newLink(s.lifetime, host))
 	s.background.Go(func() { s.watch(conn) })
@@ -74,6 +80,7 @@ func Exists(ctx context.Context, url string) (bool, error) {
 
 // Close implements [store.Store].
 func (s *Store) Close() error {
+	s.peers.Close()
 	s.inUse.Lock()
 	s.end(errClosed)
 	s.inUse.Unlock()
