@@ -251,6 +251,7 @@ func TestStatementsComeAsClientsSendThem(t *testing.T) {
 		{name: "a forwarded put", method: put, body: answered(4, adaByMail, 4), status: 204},
 		{name: "attachments", body: attached, contentType: `multipart/mixed; boundary="a=b"`, status: 200},
 		{name: "an unquoted boundary", body: attached, contentType: "multipart/mixed; boundary=a=b", status: 200},
+		{name: "a lost boundary", body: attached, contentType: "application/octet-stream", version: "1.0.3", status: 200},
 		{name: "an empty list", body: "[]", status: 200, says: "[]"},
 		{name: "about", method: get, path: maths + "/xapi/about", user: "nobody", version: "9", status: 200, says: "1.0.3"},
 

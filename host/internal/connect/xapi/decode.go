@@ -1,6 +1,7 @@
 package xapi
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -34,16 +35,23 @@ func VersionFor(stated string) (string, error) {
 
 // JSONPart returns the part of a body that has the statements. That is all of it, unless attachments follow them.
 func JSONPart(contentType string, body io.Reader) (io.Reader, error) {
-	kind, rest, _ := strings.Cut(contentType, ";")
-	if !strings.EqualFold(strings.TrimSpace(kind), "multipart/mixed") {
-		return body, nil
+	kind, parameters, err := mime.ParseMediaType(contentType)
+	if err == nil && kind == "multipart/mixed" {
+		return multipart.NewReader(body, parameters["boundary"]).NextPart()
 	}
-	_, parameters, err := mime.ParseMediaType(contentType)
-	boundary := parameters["boundary"]
-	if err != nil { // A boundary with a sign such as = in it needs quotes, which some clients leave out.
-		_, boundary, _ = strings.Cut(rest, "boundary=")
+	// Under Node.js, xAPI.js loses the header with the boundary, and other clients leave out its quotes. No JSON starts
+	// with two hyphens, so a first line that does is the boundary.
+	const longestBoundaryLine = 80
+	buffered := bufio.NewReaderSize(body, longestBoundaryLine)
+	start, err := buffered.Peek(longestBoundaryLine)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
 	}
-	return multipart.NewReader(body, boundary).NextPart()
+	line, _, _ := strings.Cut(strings.TrimSpace(string(start)), "\n")
+	if boundary, isMultipart := strings.CutPrefix(strings.TrimSpace(line), "--"); isMultipart {
+		return multipart.NewReader(buffered, boundary).NextPart()
+	}
+	return buffered, nil
 }
 
 // maxFaults bounds the faults that a refusal lists.

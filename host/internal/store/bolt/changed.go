@@ -6,12 +6,12 @@ import (
 )
 
 // changedBucket is made when a dataset's students first change. A batch in the journal has its revision in its key, so
-// that storing it writes nothing here.
+// that storing it writes nothing here. The bucket's sequence is the revision of the edit that last wrote to it.
 var changedBucket = []byte("changed")
 
 func (r *reader) ChangedSince(revision uint64) ([]string, error) {
 	var ids []string
-	if changed := r.bucket.Bucket(changedBucket); changed != nil {
+	if changed := r.bucket.Bucket(changedBucket); changed != nil && changed.Sequence() > revision {
 		cursor := changed.Cursor()
 		for id, last := cursor.First(); id != nil; id, last = cursor.Next() {
 			if uint64(numberOf(last)) > revision {
@@ -68,5 +68,5 @@ func (e *editor) writeChangedStudents() error {
 		}
 	}
 	clear(e.changedStudents)
-	return nil
+	return changed.SetSequence(e.header.Revision)
 }

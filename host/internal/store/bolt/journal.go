@@ -52,6 +52,7 @@ func (e *editor) addToJournal(responses []dataset.Response, pack func([]byte, *d
 		batch = append(batch, responses[i].Student...)
 		batch = append(batch, endOfID)
 		batch = pack(batch, &responses[i])
+		delete(e.changedStudents, responses[i].Student) // The batch says that they have changed.
 	}
 	journal := e.bucket.Bucket(journalBucket)
 	journal.FillPercent = 1

@@ -22,6 +22,15 @@ type Journal struct {
 	byStudent map[string][]entry
 	// byEvent has, for each event, every student whose entries have had it.
 	byEvent map[string][]string
+	// batches has the students of each batch, in order.
+	batches []batchStudents
+}
+
+type batchStudents struct {
+	revision uint64
+	// first is the place of the batch's first entry.
+	first    int
+	students []string
 }
 
 type entry struct {
@@ -82,6 +91,7 @@ func (j *Journal) add(batch Batch) {
 			j.byEvent[string(event)] = append(j.byEvent[string(event)], student)
 		}
 	}
+	j.batches = append(j.batches, batchStudents{batch.Revision, first, batch.Students})
 	j.lastBatch = batch.Number
 	j.entries.Add(int64(len(batch.Responses)))
 }
@@ -104,13 +114,16 @@ func (j *Journal) ApplyTo(history []Response, student string, entries int) []Res
 }
 
 // ChangedSince returns the students for whom an edit after a revision wrote one of the journal's first entries.
+// It may list a student many times.
 func (j *Journal) ChangedSince(revision uint64, entries int) (ids []string) {
 	j.mu.RLock()
 	defer j.mu.RUnlock()
-	isSince := func(own entry) bool { return own.revision > revision && own.place < entries }
-	for student, own := range j.byStudent {
-		if slices.ContainsFunc(own, isSince) {
-			ids = append(ids, student)
+	for _, batch := range slices.Backward(j.batches) {
+		if batch.revision <= revision {
+			break
+		}
+		if batch.first < entries {
+			ids = append(ids, batch.students...)
 		}
 	}
 	return ids
