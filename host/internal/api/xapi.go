@@ -69,7 +69,8 @@ func (s *server) speakXAPI(next echo.HandlerFunc) echo.HandlerFunc {
 		version, err := xapi.VersionFor(request.Header.Get(xapiVersionHeader))
 		response.Header().Set(xapiVersionHeader, version)
 		if err != nil && resource != "about" {
-			s.fail(c, s.problem(c, nil, &refusal{http.StatusBadRequest, message.Of(err).About("header." + xapiVersionHeader)}))
+			told := message.Of(err).About("header." + xapiVersionHeader)
+			s.fail(c, s.problem(c, nil, &refusal{http.StatusBadRequest, told}))
 			return nil
 		}
 		if resource == "statements" {

@@ -13,7 +13,8 @@ import (
 
 // benchStatement is about 900 bytes long, as a platform's statement with a definition and a context is.
 const benchStatement = `{"id":"%s","timestamp":"%s",` +
-	`"actor":{"objectType":"Agent","name":"Pupil %[3]d","account":{"homePage":"https://lms.example.org","name":"%[3]d"}},` +
+	`"actor":{"objectType":"Agent","name":"Pupil %[3]d",` +
+	`"account":{"homePage":"https://lms.example.org","name":"%[3]d"}},` +
 	`"verb":{"id":"http://adlnet.gov/expapi/verbs/answered","display":{"en-US":"answered"}},` +
 	`"object":{"objectType":"Activity","id":"https://lms.example.org/question/%[4]d","definition":{` +
 	`"type":"http://adlnet.gov/expapi/activities/cmi.interaction","interactionType":"choice",` +

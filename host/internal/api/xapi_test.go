@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -29,7 +30,8 @@ func statementID(number int) string { return fmt.Sprintf("abcdef00-0000-4000-800
 // answered is a statement of a mark out of 4, given at a time of its own.
 func answered(number int, actor string, mark int) string {
 	return fmt.Sprintf(`{"id": %q, "actor": %s, "verb": {"id": %q}, "timestamp": %q,
-		"object": {"id": %q, "definition": {"name": {"en-GB": "Q1"}, "description": {"de": "Wie viel?", "en": "How many?"}}},
+		"object": {"id": %q, "definition": {
+			"name": {"en-GB": "Q1"}, "description": {"de": "Wie viel?", "en": "How many?"}}},
 		"result": {"score": {"raw": %d, "max": 4}, "response": "b"}}`,
 		statementID(number), actor, verbs+"answered",
 		time.Date(2026, time.October, 1, 9, number, 0, 0, time.UTC).Format(time.RFC3339), question, mark)
@@ -96,7 +98,7 @@ func TestAnAnsweredStatementIsAResponseAndTheRestAreCounted(t *testing.T) {
 		like(3, `"score": {"raw": 4, "max": 4}, `, ""),
 		like(4, `"mbox"`, `"objectType": "Group", "mbox"`),
 	)
-	if want := []string{statementID(1), statementID(2), statementID(3), statementID(4)}; fmt.Sprint(ids) != fmt.Sprint(want) {
+	if !slices.Equal(ids, []string{statementID(1), statementID(2), statementID(3), statementID(4)}) {
 		t.Errorf("got the ids %v", ids)
 	}
 	c.restart()
@@ -209,11 +211,12 @@ func TestChildrenWhoShareAMailboxAreToldApartByName(t *testing.T) {
 func TestNoStatementBringsAnErasedStudentBack(t *testing.T) {
 	c := newRecordsCampus(t)
 	first := []string{
-		answered(1, adaByMail, 1), answered(2, account("https://a.example", "5"), 2), answered(3, hashed("cy@example.org"), 3),
+		answered(1, adaByMail, 1), answered(2, account("https://a.example", "5"), 2),
+		answered(3, hashed("cy@example.org"), 3),
 	}
 	c.state(first...)
 	for _, student := range ask[api.StudentPage](c.client, get, maths+"/students", "", http.StatusOK).Students {
-		c.await(ask[service.Erasure](c.client, remove, maths+"/students/"+url.PathEscape(student.ID), "", http.StatusAccepted).Job)
+		c.raw(remove, maths+"/students/"+url.PathEscape(student.ID), "", http.StatusAccepted)
 	}
 	c.state(first...)
 	c.state(answered(4, hashed("ada@example.org"), 1), answered(5, `{"mbox": "mailto:cy@example.org"}`, 1),
@@ -251,9 +254,11 @@ func TestStatementsComeAsClientsSendThem(t *testing.T) {
 		{name: "a forwarded put", method: put, body: answered(4, adaByMail, 4), status: 204},
 		{name: "attachments", body: attached, contentType: `multipart/mixed; boundary="a=b"`, status: 200},
 		{name: "an unquoted boundary", body: attached, contentType: "multipart/mixed; boundary=a=b", status: 200},
-		{name: "a lost boundary", body: attached, contentType: "application/octet-stream", version: "1.0.3", status: 200},
+		{name: "a lost boundary", body: attached, contentType: "application/octet-stream", version: "1.0.3",
+			status: 200},
 		{name: "an empty list", body: "[]", status: 200, says: "[]"},
-		{name: "about", method: get, path: maths + "/xapi/about", user: "nobody", version: "9", status: 200, says: "1.0.3"},
+		{name: "about", method: get, path: maths + "/xapi/about", user: "nobody", version: "9",
+			status: 200, says: "1.0.3"},
 
 		{name: "a wrong key", body: one, user: key, password: "wrong", status: 401},
 		{name: "a key elsewhere", method: get, path: maths + "/xapi/extensions/counts", status: 401},
@@ -268,13 +273,15 @@ func TestStatementsComeAsClientsSendThem(t *testing.T) {
 		{name: "half a part", body: attached[:99], contentType: "multipart/mixed; boundary=a=b", status: 400},
 		{name: "a fault", body: "[" + answered(6, adaByMail, 1) + "," + answered(7, adaByMail, 5) + "]", status: 400,
 			says: `"body[1].result.score.raw"`},
-		{name: "a wrong type", body: `[{"result": {"success": "true"}}]`, status: 400, says: `"body[0].result.success"`},
+		{name: "a wrong type", body: `[{"result": {"success": "true"}}]`, status: 400,
+			says: `"body[0].result.success"`},
 		{name: "no dataset", path: "/v1/datasets/art/xapi/statements", body: one, status: 404},
 		{name: "a query", method: get, status: 405, says: "not a full record store"},
-		{name: "a document", method: put, path: maths + "/xapi/activities/state", status: 404, says: "not_a_record_store"},
+		{name: "a document", method: put, path: maths + "/xapi/activities/state", status: 404,
+			says: "not_a_record_store"},
 	} {
-		address := c.url + cmp.Or(test.path, statements)
-		request := must(http.NewRequestWithContext(t.Context(), cmp.Or(test.method, post), address, strings.NewReader(test.body)))
+		method, address := cmp.Or(test.method, post), c.url+cmp.Or(test.path, statements)
+		request := must(http.NewRequestWithContext(t.Context(), method, address, strings.NewReader(test.body)))
 		request.Header.Set("Content-Type", cmp.Or(test.contentType, "application/json; charset=utf-8"))
 		if request.SetBasicAuth("anyone", key); test.user != "" {
 			request.SetBasicAuth(test.user, test.password)

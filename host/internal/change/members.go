@@ -271,9 +271,14 @@ func (e *enroller) addMember(who *member) *student {
 		}
 	}
 	platform := connect.PlainName(connect.ShortName(e.Source))
-	wanted := cmp.Or(who.email, connect.PlainName(who.id)+" at "+platform)
+	wanted := cmp.Or(who.email, UsualID(e.Source, who.id))
 	e.roll.Added++
 	return e.roster.add(&student{Student: dataset.Student{ID: e.roster.freeID(wanted, platform)}, isAltered: true})
+}
+
+// UsualID returns the id that a platform's member with no address gets, unless another student has it.
+func UsualID(source, member string) string {
+	return connect.PlainName(member) + " at " + connect.PlainName(connect.ShortName(source))
 }
 
 // describeMember gives a student what the platform knows of them. A name that they have had before does not come back,

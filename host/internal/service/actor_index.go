@@ -3,6 +3,7 @@ package service
 import (
 	"slices"
 
+	"cogdiag/host/internal/change"
 	"cogdiag/host/internal/connect/xapi"
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/store"
@@ -50,18 +51,49 @@ func (x actorIndex) holders(actors []xapi.Actor) ([][]dataset.Student, error) {
 	return holders, nil
 }
 
-// find returns the indexed students who have each identifier.
+// candidate is a student who may have the identifier at a place in a list.
+type candidate struct {
+	student string
+	place   int
+}
+
+// find returns the indexed students who have each identifier. One who has the id that their account would get needs no
+// record, which saves most of the index's reads and writes.
 func (x actorIndex) find(identifiers []dataset.Alias) ([][]dataset.Student, error) {
-	keys := make([]string, len(identifiers))
-	for i, identifier := range identifiers {
-		keys[i] = actorKey(identifier)
+	found := make([][]dataset.Student, len(identifiers))
+	usual := make([]candidate, 0, len(identifiers))
+	for place, identifier := range identifiers {
+		if !(xapi.Actor{Alias: identifier}).IsMailbox() {
+			usual = append(usual, candidate{change.UsualID(identifier.Source, identifier.ID), place})
+		}
+	}
+	if err := x.confirm(found, identifiers, usual); err != nil {
+		return nil, err
+	}
+	var missing []int
+	for place := range identifiers {
+		if found[place] == nil {
+			missing = append(missing, place)
+		}
+	}
+	recorded, err := x.recorded(identifiers, missing)
+	if err != nil {
+		return nil, err
+	}
+	return found, x.confirm(found, identifiers, recorded)
+}
+
+// recorded returns whom the records name for the identifiers at some places.
+func (x actorIndex) recorded(identifiers []dataset.Alias, places []int) ([]candidate, error) {
+	keys := make([]string, len(places))
+	for i, place := range places {
+		keys[i] = actorKey(identifiers[place])
 	}
 	values, err := x.RecordValues(actorKind, keys)
 	if err != nil {
 		return nil, err
 	}
-	// Each of ids is listed under the identifier at the same place in listedUnder.
-	ids, listedUnder := make([]string, 0, len(keys)), make([]int, 0, len(keys))
+	candidates := make([]candidate, 0, len(keys))
 	for i, value := range values {
 		if string(value) == severalHolders {
 			shared, err := x.Records(sharedActorKind, store.Span{Prefix: keys[i] + " "})
@@ -69,24 +101,32 @@ func (x actorIndex) find(identifiers []dataset.Alias) ([][]dataset.Student, erro
 				return nil, err
 			}
 			for _, record := range shared {
-				ids, listedUnder = append(ids, string(record.Value)), append(listedUnder, i)
+				candidates = append(candidates, candidate{string(record.Value), places[i]})
 			}
 		} else if value != nil {
-			ids, listedUnder = append(ids, string(value)), append(listedUnder, i)
+			candidates = append(candidates, candidate{string(value), places[i]})
 		}
 	}
+	return candidates, nil
+}
+
+// confirm adds to found the candidates who exist and have their identifier.
+func (x actorIndex) confirm(found [][]dataset.Student, identifiers []dataset.Alias, candidates []candidate) error {
+	ids := make([]string, len(candidates))
+	for i, c := range candidates {
+		ids[i] = c.student
+	}
 	students, err := x.Students(ids)
-	found := make([][]dataset.Student, len(identifiers))
-	for i, id := range ids {
-		if len(students) == 0 || students[0].ID != id {
+	for _, c := range candidates {
+		if len(students) == 0 || students[0].ID != c.student {
 			continue
 		}
-		if place := listedUnder[i]; slices.Contains(xapi.IdentifiersOf(students[0]), identifiers[place]) {
-			found[place] = append(found[place], students[0])
+		if slices.Contains(xapi.IdentifiersOf(students[0]), identifiers[c.place]) {
+			found[c.place] = append(found[c.place], students[0])
 		}
 		students = students[1:]
 	}
-	return found, err
+	return err
 }
 
 // catchUp indexes the students who have changed since it last did. After an erasure it takes them all, since the
@@ -151,7 +191,8 @@ func actorRecords(key string, holders []string) []store.Record {
 	}
 	records := []store.Record{{Kind: actorKind, Key: key, Student: holders[0], Value: []byte(severalHolders)}}
 	for _, id := range holders {
-		records = append(records, store.Record{Kind: sharedActorKind, Key: key + " " + id, Student: id, Value: []byte(id)})
+		record := store.Record{Kind: sharedActorKind, Key: key + " " + id, Student: id, Value: []byte(id)}
+		records = append(records, record)
 	}
 	return records
 }

@@ -29,14 +29,16 @@ type Batch struct {
 
 // Receipt says that a batch of responses is on disk.
 type Receipt struct {
-	Responses int     `json:"responses" doc:"How many the batch had."`
-	Added     int     `json:"added" doc:"How many of them are further attempts."`
-	Corrected int     `json:"corrected" doc:"How many gave a stored response another mark. The rest were stored already."`
-	FirstID   int64   `json:"first_id" doc:"The ids of the added responses count up from this, by their places in the batch."`
-	IDs       []int64 `json:"ids,omitempty" doc:"Each response's id. It is left out if all were added."`
-	Repeated  bool    `json:"repeated" doc:"The batch had been stored before under this idempotency key, and was not stored again."`
+	Responses int `json:"responses" doc:"How many the batch had."`
+	Added     int `json:"added" doc:"How many of them are further attempts."`
+	Corrected int `json:"corrected" doc:"How many gave a stored response another mark. The rest were stored already."`
 
-	Returned int               `json:"erased_students,omitzero" required:"false" doc:"How many students who had been erased it stored again."`
+	FirstID int64   `json:"first_id" doc:"The added responses' ids count up from this, by their places in the batch."`
+	IDs     []int64 `json:"ids,omitempty" doc:"Each response's id. It is left out if all were added."`
+
+	Repeated bool `json:"repeated" doc:"The batch had been stored under this idempotency key, so nothing was stored."`
+	Returned int  `json:"erased_students,omitzero" required:"false" doc:"How many erased students it stored again."`
+
 	Warnings []message.Message `json:"warnings,omitempty"`
 }
 

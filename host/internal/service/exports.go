@@ -79,7 +79,9 @@ func keepOwnQuizzes(data *dataset.Dataset, teacher auth.Identity) {
 }
 
 // finish dates an export, gives it a cursor if it follows changes, and adds it to the audit trail.
-func (e *Export[T]) finish(ctx context.Context, kept store.Store, changes *changeFilter, event store.Event) (err error) {
+func (e *Export[T]) finish(
+	ctx context.Context, kept store.Store, changes *changeFilter, event store.Event,
+) (err error) {
 	e.Time, e.IsComplete = time.Now().UTC(), true
 	if changes != nil {
 		e.IsComplete = changes.tookAll

@@ -58,7 +58,8 @@ func (h *historyEditor) correct(corrections []correction) error {
 		if c.new != c.old {
 			replacements = append(replacements, c.new)
 			record := h.of(c.old.Student)
-			record.Corrected = append(record.Corrected, change.Revision[dataset.Response]{Before: &c.old, After: &c.new})
+			revision := change.Revision[dataset.Response]{Before: &c.old, After: &c.new}
+			record.Corrected = append(record.Corrected, revision)
 		}
 	}
 	if err := h.ReplaceResponses(replacements); err != nil {

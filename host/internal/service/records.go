@@ -42,7 +42,7 @@ type StoredChange struct {
 	Time   time.Time `json:"time"`
 	By     string    `json:"by" doc:"Who made it, as the audit trail names them."`
 	ByName string    `json:"by_name,omitempty" doc:"The name that their key had then."`
-	Action string    `json:"action" doc:"Such as upload-files, edit-dataset, correct-response, merge-students or delete-quiz."`
+	Action string    `json:"action" doc:"Such as upload-files, edit-dataset, correct-response or merge-students."`
 	Files  []string  `json:"files,omitempty" doc:"The sheets of an upload."`
 	// The counts are of what was added, altered or deleted.
 	Quizzes   []string  `json:"quizzes,omitempty" doc:"The names of the quizzes that it touched."`
@@ -52,7 +52,7 @@ type StoredChange struct {
 	Students  int       `json:"students" doc:"How many were added, described otherwise or merged."`
 	Exercises int       `json:"exercises" doc:"How many were added, altered or deleted."`
 	Concepts  int       `json:"concepts" doc:"How many were added, altered or deleted."`
-	CanUndo   bool      `json:"can_undo" doc:"It is false once the change has been undone, and for one that replaced the dataset."`
+	CanUndo   bool      `json:"can_undo" doc:"It is false once it has been undone, or if it replaced the dataset."`
 	Undone    time.Time `json:"undone,omitzero" required:"false"`
 }
 

@@ -1,7 +1,6 @@
 package service
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -18,7 +17,8 @@ import (
 // StoredResponse is a stored response as a client sees it.
 type StoredResponse struct {
 	// Ids count everybody's responses, so a teacher does not get them.
-	ID       int64            `json:"id,omitzero" required:"false" doc:"Names the response, to correct or remove it. A teacher's key does not get it."`
+	ID int64 `json:"id,omitzero" required:"false" doc:"To correct or remove it by. A teacher's key does not get it."`
+
 	Exercise string           `json:"exercise"`
 	Concepts []string         `json:"concepts" doc:"The exercise's tags."`
 	Score    float64          `json:"score" doc:"Out of 1."`
@@ -34,7 +34,8 @@ type StoredResponse struct {
 func listResponse(bank *dataset.Dataset, who auth.Identity, r dataset.Response) StoredResponse {
 	index, _ := bank.ExerciseIndex(r.Exercise)
 	listed := StoredResponse{
-		Exercise: r.Exercise, Concepts: bank.Exercises[index].Concepts, Score: analysis.Rounded(r.Score), Mark: markOf(r),
+		Exercise: r.Exercise, Concepts: bank.Exercises[index].Concepts,
+		Score: analysis.Rounded(r.Score), Mark: markOf(r),
 		Time: r.When(), DateOnly: r.DateOnly, Order: r.Order, Choice: r.Choice, Event: r.Event, Sitting: r.Sitting,
 	}
 	if !who.Teacher() {
@@ -77,7 +78,7 @@ func (s *Service) Correct(
 	ctx context.Context, who auth.Identity, name string, later dataset.Response,
 ) (listed StoredResponse, err error) {
 	edit := store.Edit{Dataset: name, Action: "correct-response"}
-	err = s.editResponse(ctx, who, edit, later.Student, later.ID, func(h *historyEditor, stored dataset.Response) error {
+	correct := func(h *historyEditor, stored dataset.Response) error {
 		later.Exercise = stored.Exercise
 		corrected := stored.CorrectedBy(later)
 		if err := corrected.Faults().Err(); err != nil {
@@ -85,7 +86,8 @@ func (s *Service) Correct(
 		}
 		listed = listResponse(h.Bank(), who, corrected)
 		return h.correct([]correction{{stored, corrected}})
-	})
+	}
+	err = s.editResponse(ctx, who, edit, later.Student, later.ID, correct)
 	return listed, err
 }
 
@@ -106,9 +108,10 @@ func (s *Service) editResponse(
 		if err != nil {
 			return err
 		}
-		place, found := slices.BinarySearchFunc(history, id, func(r dataset.Response, id int64) int { return cmp.Compare(r.ID, id) })
-		if !found {
-			return message.NotFound("no_response", "response {id} was not found among the student's; list those for their ids", id)
+		place := slices.IndexFunc(history, func(r dataset.Response) bool { return r.ID == id })
+		if place < 0 {
+			return message.NotFound("no_response",
+				"response {id} was not found among the student's; list those for their ids", id)
 		}
 		e.SetDetail(fmt.Sprintf("response %d", id))
 		return change(e, history[place])

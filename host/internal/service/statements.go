@@ -220,7 +220,8 @@ func (in *statementIntake) storeAnswers(answers []*xapi.Statement) error {
 		response := answer.Response
 		response.Student = students[i]
 		arriving = append(arriving, response)
-		if _, isKnown := in.Bank().ExerciseIndex(response.Exercise); !isKnown && newcomers[response.Exercise].Text == "" {
+		_, isKnown := in.Bank().ExerciseIndex(response.Exercise)
+		if !isKnown && newcomers[response.Exercise].Text == "" {
 			newcomers[response.Exercise] = answer.Exercise()
 		}
 	}

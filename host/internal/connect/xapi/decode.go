@@ -135,7 +135,8 @@ func newDecoder(body []byte) *jsontext.Decoder {
 // checkEnd refuses anything after the statements, such as more of them on further lines.
 func checkEnd(in *jsontext.Decoder) error {
 	if _, err := in.ReadToken(); !errors.Is(err, io.EOF) {
-		return message.Invalid("", "statements_not_one_document", "more follows the JSON; put all the statements in one list")
+		return message.Invalid("", "statements_not_one_document",
+			"more follows the JSON; put all the statements in one list")
 	}
 	return nil
 }

@@ -62,9 +62,11 @@ func (s *score) check() error {
 		return message.Invalid("result.score.scaled", "scaled_out_of_range",
 			"{scaled} is not between -1 and 1; divide it by the highest score", *s.Scaled)
 	case s.Min != nil && s.Max != nil && *s.Min > *s.Max:
-		return message.Invalid("result.score.min", "min_above_max", "{min} is above max, {max}; correct it", *s.Min, *s.Max)
+		return message.Invalid("result.score.min", "min_above_max",
+			"{min} is above max, {max}; correct it", *s.Min, *s.Max)
 	case s.Raw != nil && (s.Min != nil && *s.Raw < *s.Min || s.Max != nil && *s.Raw > *s.Max):
-		return message.Invalid("result.score.raw", "raw_out_of_range", "{raw} is not between min and max; correct it", *s.Raw)
+		return message.Invalid("result.score.raw", "raw_out_of_range",
+			"{raw} is not between min and max; correct it", *s.Raw)
 	}
 	return nil
 }

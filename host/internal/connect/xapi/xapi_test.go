@@ -99,20 +99,23 @@ func TestAnActivityIsAnExerciseThatADatasetCanHold(t *testing.T) {
 func TestAFaultNamesItsStatementAndField(t *testing.T) {
 	for fields, want := range map[string]string{
 		`"id": "1"`: "[1].id statement_id_malformed",
-		`"id": "abcdef00-0000-4000-8000-000000000002"`:                   "[1].id statement_listed_twice",
-		`"actor": {"name": "Ada"}`:                                       "[1].actor actor_not_identified",
-		`"actor": {"mbox": "mailto:a@b", "openid": "https://a.example"}`: "[1].actor actor_not_identified",
-		`"actor": {"mbox": "ada@example.org"}`:                           "[1].actor.mbox mailbox_malformed",
-		`"actor": {"mbox_sha1sum": "abc"}`:                               "[1].actor.mbox_sha1sum mailbox_hash_malformed",
-		`"actor": {"account": {"name": "5"}}`:                            "[1].actor.account.homePage blank_id",
-		`"verb": {}`:                                                     "[1].verb.id blank_id",
-		`"verb": {"id": "http://adlnet.gov/expapi/verbs/voided"}`:        "[1].object.objectType voiding_needs_reference",
+		`"id": "abcdef00-0000-4000-8000-000000000002"`:     "[1].id statement_listed_twice",
+		`"actor": {"name": "Ada"}`:                         "[1].actor actor_not_identified",
+		`"actor": {"mbox": "mailto:a@b", "openid": "a:b"}`: "[1].actor actor_not_identified",
+		`"actor": {"mbox": "ada@example.org"}`:             "[1].actor.mbox mailbox_malformed",
+		`"actor": {"mbox_sha1sum": "abc"}`:                 "[1].actor.mbox_sha1sum mailbox_hash_malformed",
+		`"actor": {"account": {"name": "5"}}`:              "[1].actor.account.homePage blank_id",
+		`"verb": {}`:                                       "[1].verb.id blank_id",
+
+		`"verb": {"id": "http://adlnet.gov/expapi/verbs/voided"}`: "[1].object.objectType voiding_needs_reference",
+
 		`"object": {}`:                              "[1].object statement_object_missing",
 		`"result": {"score": {"scaled": 75}}`:       "[1].result.score.scaled scaled_out_of_range",
 		`"result": {"score": {"min": 2, "max": 1}}`: "[1].result.score.min min_above_max",
 		`"timestamp": "yesterday"`:                  "[1].timestamp timestamp_unreadable",
 	} {
-		_, err := xapi.Decode(fmt.Appendf(nil, "[%s,%s]", with(`"id": "ABCDEF00-0000-4000-8000-000000000002"`), with(fields)))
+		first := with(`"id": "ABCDEF00-0000-4000-8000-000000000002"`)
+		_, err := xapi.Decode(fmt.Appendf(nil, "[%s,%s]", first, with(fields)))
 		if err == nil {
 			t.Errorf("%s is taken", fields)
 		} else if fault := message.Of(err); fault.Field+" "+fault.Code != want {

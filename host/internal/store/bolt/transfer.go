@@ -155,6 +155,7 @@ func (t target) Fill(name string, info store.Info, fill func(store.Editor) error
 			return err
 		}
 		e.header.Revision = info.Revision
+		e.isNew = false // It has had earlier revisions, and its students may have changed since any of them.
 		if err := fill(e); err != nil {
 			return err
 		}
