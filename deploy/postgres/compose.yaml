@@ -12,7 +12,7 @@ x-server: &server
   depends_on:
     database: { condition: service_healthy }
   restart: unless-stopped
-  # Requests under way get 20 seconds, and then the server hands its jobs on.
+  # A server leaves the proxy three seconds to notice that it is stopping, and then gives requests under way 20.
   stop_grace_period: 30s
   read_only: true
   # The plugins' sockets are here.

@@ -20,7 +20,7 @@ spec:
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
-      # The pause before stopping, the 20 seconds that requests under way get, and time to hand the jobs on.
+      # The pause before stopping, the server's own three seconds, and the 20 that requests under way get.
       terminationGracePeriodSeconds: 45
       securityContext:
         runAsNonRoot: true

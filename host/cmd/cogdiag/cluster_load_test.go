@@ -29,6 +29,7 @@ type clusterLoad struct {
 	*cluster
 	clients             sync.WaitGroup
 	isOver              atomic.Bool
+	mustNotFail         atomic.Bool
 	successes, failures atomic.Int64
 
 	mu sync.Mutex
@@ -98,13 +99,19 @@ func (l *clusterLoad) try(route, body string, answer any, header ...string) (suc
 		return true
 	}
 	l.failures.Add(1)
+	if l.mustNotFail.Load() {
+		l.t.Errorf("%s failed although no server was killed: %v %s", route, err, content)
+	}
 	return false
 }
 
 func (l *clusterLoad) insist(route, body string, answer any, header ...string) (succeeded bool) {
-	for !l.t.Failed() && l.t.Context().Err() == nil {
+	for range 3000 {
 		if l.try(route, body, answer, header...) {
 			return true
+		}
+		if l.t.Failed() {
+			break
 		}
 		time.Sleep(100 * time.Millisecond)
 	}
@@ -138,7 +145,10 @@ func (l *clusterLoad) sendOnce(student string) {
 
 // sendUntilStored also asks for the student, which any of the servers must know of at once.
 func (l *clusterLoad) sendUntilStored(student string) {
-	l.note(student, l.insist(storeResponses, batchOf(student), nil, "Idempotency-Key", student))
+	isStored := l.insist(storeResponses, batchOf(student), nil, "Idempotency-Key", student)
+	if l.note(student, isStored); !isStored {
+		return
+	}
 	var stored struct {
 		Total int `json:"total"`
 	}

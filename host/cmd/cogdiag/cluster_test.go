@@ -51,7 +51,9 @@ func TestAClusterLosesNothing(t *testing.T) {
 			load.awaitProgress()
 		}
 	}
-	c.restartInTurn(load)
+	for range 1 + *clusterKills/50 {
+		c.restartInTurn(load)
+	}
 	load.finish()
 	load.checkWrites()
 	load.checkJobs()
@@ -181,19 +183,18 @@ func (c *cluster) failOver(d *database) time.Duration {
 	return time.Since(promoted)
 }
 
-// restartInTurn is a rolling upgrade.
+// restartInTurn is a rolling upgrade, which no client must notice.
 func (c *cluster) restartInTurn(load *clusterLoad) {
 	c.t.Helper()
 	for _, m := range c.members {
 		c.awaitInProxy(m)
 	}
 	load.awaitProgress()
-	before := load.failures.Load()
+	load.mustNotFail.Store(true)
 	for _, m := range c.members {
 		c.check(m.Process.Signal(syscall.SIGTERM))
 		c.check(m.Wait())
 		c.start(m)
 		c.awaitInProxy(m)
 	}
-	c.t.Logf("%d requests failed during the rolling restart", load.failures.Load()-before)
 }

@@ -175,7 +175,13 @@ func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
 	const headroom = 32 << 20
 	defer runtime.KeepAlive(make([]byte, headroom))
 	app.logger.Info("listening", "url", url)
-	return api.Serve(ctx, listener, api.New(routes), app.logger)
+	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	defer context.AfterFunc(ctx, func() {
+		models.Leave()
+		stop()
+	})()
+	return api.Serve(serving, listener, api.New(routes), app.logger)
 }
 
 func (c *serveCommand) upkeep() service.Upkeep {

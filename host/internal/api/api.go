@@ -9,6 +9,7 @@ package api
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
 	"reflect"
@@ -139,7 +140,9 @@ func (s *server) addServer() {
 	})
 	add(r, open, "GET /readyz", "ready", "Say that the server can read its store", func(ctx context.Context, _, _ *none) (Health, error) {
 		if err := s.service.Ready(ctx); err != nil {
-			s.logger.Error("the server is not ready", "error", err)
+			if !errors.Is(err, service.ErrLeaving) {
+				s.logger.Error("the server is not ready", "error", err)
+			}
 			return Health{}, refuse(http.StatusServiceUnavailable, "",
 				"server_not_ready", "the server is not ready; its log has the cause")
 		}

@@ -8,6 +8,8 @@ import (
 	"log/slog"
 	"regexp"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/config"
@@ -41,6 +43,7 @@ type Service struct {
 	end        context.CancelFunc
 	starting   sync.Mutex
 	background sync.WaitGroup
+	isLeaving  atomic.Bool
 
 	// promoting keeps models in step with the store.
 	promoting lock.Mutex
@@ -162,6 +165,22 @@ func (s *Service) Close() {
 	s.background.Wait()
 }
 
+// ErrLeaving is why a server is not ready after [Service.Leave].
+var ErrLeaving = errors.New("the server is about to stop")
+
+// Leave comes before a stop. A server that has others beside it says that it is not ready, and hands its jobs on.
+// It then answers requests for a little longer, since a load balancer takes a moment to send them elsewhere.
+func (s *Service) Leave() {
+	const balancersDelay = 3 * time.Second
+	if !s.peers.IsShared() {
+		return
+	}
+	s.isLeaving.Store(true)
+	noticed := time.After(balancersDelay)
+	s.jobs.Close()
+	<-noticed
+}
+
 // Stateless reports whether there is no store, and so no datasets, versions or jobs.
 func (s *Service) Stateless() bool { return s.store == nil }
 
@@ -172,6 +191,9 @@ func (s *Service) Stateless() bool { return s.store == nil }
 func (s *Service) Ready(ctx context.Context) error {
 	if s.store == nil {
 		return nil
+	}
+	if s.isLeaving.Load() {
+		return ErrLeaving
 	}
 	if err := s.store.Check(ctx); err != nil {
 		return err

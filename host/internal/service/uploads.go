@@ -47,7 +47,11 @@ func (s *Service) Import(ctx context.Context, who auth.Identity, upload Upload) 
 		upload.Options.Responses = ingest.Optional
 	}
 	quizzes := 0
-	if bank, err := s.Bank(ctx, who, upload.Dataset); err == nil && !upload.Replace && len(bank.Exercises) > 0 {
+	bank, err := s.Bank(ctx, who, upload.Dataset)
+	if err != nil && !errors.Is(err, message.ErrNotFound) {
+		return Reading{}, err
+	}
+	if err == nil && !upload.Replace && len(bank.Exercises) > 0 {
 		quizzes = len(bank.Quizzes)
 		upload.Options.Known = func(exercise string) bool {
 			_, ok := bank.ExerciseIndex(exercise)
