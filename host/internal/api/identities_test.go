@@ -117,7 +117,8 @@ func (e entrance) launch(role, student string, thenRemove bool) client {
 	platform := ltitest.Start(e.tb, e.url)
 	registration := platform.Registration("maths")
 	registration["link_by"], registration["token_url"] = "idnumber", ""
-	added := ask[lti.Platform](e.client, post, "/v1/lti/platforms", string(platform.Encode(registration)), http.StatusCreated)
+	body := string(platform.Encode(registration))
+	added := ask[lti.Platform](e.client, post, "/v1/lti/platforms", body, http.StatusCreated)
 	claims := ltitest.Object{"name": "Pupil 1", ltitest.Claim + "lis": ltitest.Object{"person_sourcedid": student}}
 	page := platform.Launch(ltitest.Visit{User: "5", Role: role, Course: "M7", Claims: claims})
 	launched := client{tb: e.tb, url: e.url, key: page.Secret}
@@ -133,7 +134,8 @@ func TestLTIIsOffUntilItIsConfigured(t *testing.T) {
 	for _, path := range []string{lti.LoginPath, lti.LaunchPath, lti.KeysPath, lti.RegisterPath} {
 		c.raw(get, path, "", http.StatusNotFound)
 	}
-	c.raw(post, "/v1/lti/invitations", `{"name": "m", "dataset": "m", "address": "https://m.example"}`, http.StatusConflict)
+	const invitation = `{"name": "m", "dataset": "m", "address": "https://m.example"}`
+	c.raw(post, "/v1/lti/invitations", invitation, http.StatusConflict)
 }
 
 func TestEveryRouteWithEveryKindOfIdentity(t *testing.T) {

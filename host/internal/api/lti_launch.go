@@ -103,7 +103,8 @@ func (s *server) showRefusal(c echo.Context, title string, err error, invited []
 		status, told = s.explainFailure(c, err)
 	}
 	notice := console.Notice{Title: title, Text: asSentence(console.Voice.Say(told)), Code: told.Code}
-	return console.ServeNotice(c.Response(), status, notice, slices.Concat(s.frameOrigins(c.Request().Context()), invited))
+	origins := slices.Concat(s.frameOrigins(c.Request().Context()), invited)
+	return console.ServeNotice(c.Response(), status, notice, origins)
 }
 
 func refusalStatus(err error) int {

@@ -58,10 +58,16 @@ func startSession(t testing.TB) *session {
 	switch name := cmp.Or(os.Getenv("BROWSER"), "chromium"); name {
 	case "chromium":
 		command, announcement = exec.Command("chromedriver", "--port=0"), `started successfully on port (\d+)`
-		capabilities["goog:chromeOptions"] = object{"args": []string{
-			"--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
-			"--disable-component-update", "--lang=en-US",
-		}}
+		capabilities["goog:chromeOptions"] = object{
+			"args": []string{
+				"--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
+				"--disable-component-update", "--lang=en-US",
+			},
+			// In a frame on a page of localhost, the server gets no cookies and no storage.
+			"prefs": object{"profile.content_settings.exceptions.cookies": object{
+				"127.0.0.1,localhost": object{"setting": 2},
+			}},
+		}
 	case "firefox":
 		command = exec.Command("firefox-esr", "--headless", "--profile", home, "--remote-debugging-port", "0")
 		announcement = `BiDi listening on ws://\S+:(\d+)`

@@ -18,7 +18,7 @@ import (
 // AuditEvent is a line of the audit trail, with the marks that it changed.
 type AuditEvent struct {
 	store.Event
-	Name  string        `json:"name,omitempty" doc:"Who acted, if they came from a learning platform and so have no key."`
+	Name  string        `json:"name,omitempty" doc:"Who acted, if they came from a learning platform."`
 	Marks []ChangedMark `json:"marks,omitempty" doc:"The marks that it corrected or removed, for up to 10,000 students. An erased student's are gone."`
 }
 

@@ -40,10 +40,14 @@ func (v visit) enrolment(members ...connect.Member) connect.Enrolment {
 func (t *Tool) admit(ctx context.Context, platform Platform, said *claims) (auth.Identity, Arrival, error) {
 	role := roleOf(said.Roles)
 	if role == otherRole {
-		return auth.Identity{}, Arrival{}, message.Forbidden("lti_role_without_page", "there is a page here for a "+
-			"course's teachers, and one for each of its students; the platform says that you are neither in this course")
+		return auth.Identity{}, Arrival{}, message.Forbidden("lti_role_without_page",
+			"there is a page here for a course's teachers, and one for each of its students; "+
+				"the platform says that you are neither in this course")
 	}
-	v := visit{platform: platform, said: said, dataset: cmp.Or(platform.CourseDatasets[said.courseID()], platform.Dataset)}
+	v, err := t.place(ctx, platform, said)
+	if err != nil {
+		return auth.Identity{}, Arrival{}, err
+	}
 	if err := t.noteRole(ctx, v, role); err != nil {
 		return auth.Identity{}, Arrival{}, err
 	}
@@ -54,12 +58,22 @@ func (t *Tool) admit(ctx context.Context, platform Platform, said *claims) (auth
 	return who, Arrival{}, err
 }
 
+// place finds the dataset of a launch's course.
+func (t *Tool) place(ctx context.Context, platform Platform, said *claims) (visit, error) {
+	synced, err := t.school.SyncedDataset(ctx, connect.Source(platform.Issuer), said.courseID())
+	if err != nil {
+		return visit{}, err
+	}
+	dataset := cmp.Or(platform.CourseDatasets[said.courseID()], synced, platform.Dataset)
+	return visit{platform: platform, said: said, dataset: dataset, isSynced: dataset == synced}, nil
+}
+
 // enrol refuses a dataset that has been deleted, which an enrolment would make again.
 func (t *Tool) enrol(ctx context.Context, dataset string, enrolment connect.Enrolment) (service.Enrolled, error) {
 	_, err := t.school.Dataset(ctx, registrar, dataset)
 	if errors.Is(err, message.ErrNotFound) {
-		err = message.NotFound("lti_dataset_deleted",
-			"the marks of this course have been deleted here; an administrator can choose a new place for them")
+		err = message.NotFound("lti_dataset_missing",
+			"the dataset for this course has been deleted, or has not been made yet; tell your administrator")
 	}
 	if err != nil {
 		return service.Enrolled{}, err
@@ -101,7 +115,7 @@ func (t *Tool) admitInstructor(ctx context.Context, v visit) (who auth.Identity,
 			who.Groups = append(who.Groups, group.Name)
 		}
 	}
-	detail := fmt.Sprintf("%q, as an instructor of %q", who.Name, enrolled.Group)
+	detail := fmt.Sprintf("%s, as an instructor of %q", who.Name, enrolled.Group)
 	return who, arrival, t.school.RecordLaunch(ctx, who, v.dataset, detail)
 }
 

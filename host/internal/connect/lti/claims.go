@@ -64,7 +64,8 @@ func (c *claims) check(platform Platform) error {
 			"registered for this platform; tell your administrator", c.Deployment)
 	case c.Version != ltiVersion || c.MessageType != resourceLinkRequest:
 		return message.Forbidden("lti_message_unsupported", "the platform sent {type:q} of LTI {version:q}, but "+
-			"only a plain link of LTI 1.3 can be opened; add the link without selecting content", c.MessageType, c.Version)
+			"only a plain link of LTI 1.3 can be opened; add the link without selecting content",
+			c.MessageType, c.Version)
 	case c.User == "" || len(c.User) > longestID:
 		return message.Forbidden("lti_launch_anonymous",
 			"the platform did not say who you are; sign in there, or tell your administrator")

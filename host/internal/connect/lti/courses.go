@@ -23,11 +23,8 @@ const (
 	readingKind = "lti-reading"
 )
 
-const (
-	// rosterWait is how long a launch waits for the roster, and rosterTimeout how long the reading may go on.
-	rosterWait    = 5 * time.Second
-	rosterTimeout = 3 * time.Minute
-)
+// rosterTimeout is how long the reading of a roster may go on after its launch.
+const rosterTimeout = 3 * time.Minute
 
 // LaunchedCourse is one from which somebody has opened the tool.
 type LaunchedCourse struct {
@@ -118,7 +115,7 @@ func (t *Tool) refreshRoster(ctx context.Context, v visit) []message.Message {
 		outcome <- err
 	}()
 	select {
-	case <-time.After(rosterWait):
+	case <-time.After(t.rosterWait):
 		return []message.Message{message.New("lti_roster_slow",
 			"the class list is still on its way from {platform}, so a new student may be missing", v.platform.Name)}
 	case err := <-outcome:

@@ -15,7 +15,9 @@ import (
 const keyKind = "lti-key"
 
 // ownKey returns one of the tool's keys, which is made at its first use. If two servers make one, the first counts.
-func (t *Tool) ownKey(ctx context.Context, name string, create func() (jose.JSONWebKey, error)) (jose.JSONWebKey, error) {
+func (t *Tool) ownKey(
+	ctx context.Context, name string, create func() (jose.JSONWebKey, error),
+) (jose.JSONWebKey, error) {
 	key, found, err := read[jose.JSONWebKey](ctx, t.store, keyKind, name)
 	if found || err != nil {
 		return key, err

@@ -28,7 +28,8 @@ func TestAnInstructorSeesTheirClassAndALearnerThemselves(t *testing.T) {
 	own := s.enter(pupil)
 	ownID := s.grantOf(own).Student
 	otherID := s.grantOf(s.enter(visit{User: "p4", Role: "Learner", Course: "S7"})).Student
-	if page := s.get(own, students+"/"+url.PathEscape(ownID)+"/progress", http.StatusOK); !strings.Contains(page, "p1") {
+	page := s.get(own, students+"/"+url.PathEscape(ownID)+"/progress", http.StatusOK)
+	if !strings.Contains(page, "p1") {
 		t.Errorf("the learner's page is %s", page)
 	}
 	s.get(own, students+"/"+url.PathEscape(otherID)+"/progress", http.StatusNotFound)
@@ -157,7 +158,8 @@ func TestALaunchCountsOnlyInTheBrowserThatBeganIt(t *testing.T) {
 		{"", "", false, false},
 	} {
 		post := s.Begin(pupil)
-		post.Header = http.Header{"Origin": {test.origin}, "Sec-Fetch-Dest": {test.destination}, "Cookie": {anothersCookie}}
+		post.Header = http.Header{"Origin": {test.origin}, "Sec-Fetch-Dest": {test.destination}}
+		post.Header.Set("Cookie", anothersCookie)
 		if test.hasCookie {
 			post.Header.Set("Cookie", post.Cookie)
 		}
@@ -218,8 +220,8 @@ func TestAnErasedStudentOrADeletedDatasetStaysAway(t *testing.T) {
 	s.sees(adminKey, "p2", "p3")
 
 	s.call(adminKey, http.MethodDelete, "/v1/datasets/maths", nil, http.StatusAccepted)
-	s.refused(s.Launch(teacher), "lti_dataset_deleted")
-	s.refused(s.Launch(pupil), "lti_dataset_deleted")
+	s.refused(s.Launch(teacher), "lti_dataset_missing")
+	s.refused(s.Launch(pupil), "lti_dataset_missing")
 	s.get(adminKey, students, http.StatusNotFound)
 }
 

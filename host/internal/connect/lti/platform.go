@@ -73,7 +73,8 @@ func (s *PlatformSettings) tidy() error {
 	s.Name = strings.TrimSpace(s.Name)
 	s.OtherAddresses = trimEach(s.OtherAddresses)
 	if s.Name == "" || len([]rune(s.Name)) > longestName {
-		return message.Invalid("name", "lti_name_invalid", "name the platform, in up to {limit} characters", longestName)
+		return message.Invalid("name", "lti_name_invalid",
+			"name the platform, in up to {limit} characters", longestName)
 	}
 	if err := service.CheckName("dataset", s.Dataset); err != nil {
 		return err
@@ -133,7 +134,8 @@ func (r *PlatformRegistration) tidyTyped() error {
 		return err
 	}
 	if len(r.Deployments) == 0 {
-		return message.Invalid("deployments", "lti_deployment_missing", "give the deployment id that the platform shows")
+		return message.Invalid("deployments", "lti_deployment_missing",
+			"give the deployment id that the platform shows")
 	}
 	return nil
 }

@@ -40,6 +40,9 @@ func (t *Tool) Register(ctx context.Context, query url.Values) (_ Platform, fram
 	if err != nil {
 		return Platform{}, nil, err
 	}
+	if _, hasAccess := t.keys.Identify(invitation.By); !hasAccess { // It ends with the access of whoever made it.
+		return Platform{}, nil, errNoInvitation
+	}
 	// A browser that leaves must not cost the invitation, nor leave the platform alone with a registration.
 	platform, err := t.register(context.WithoutCancel(ctx), invitation, query)
 	return platform, invitation.origins(), err

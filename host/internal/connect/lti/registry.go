@@ -65,7 +65,8 @@ func (t *Tool) makeDatasets(ctx context.Context, who auth.Identity, given Platfo
 }
 
 func (t *Tool) addPlatform(ctx context.Context, by string, given PlatformRegistration) (Platform, error) {
-	platform := Platform{ID: digest(given.Issuer, given.ClientID), PlatformRegistration: given, Created: time.Now().UTC()}
+	id := digest(given.Issuer, given.ClientID)
+	platform := Platform{ID: id, PlatformRegistration: given, Created: time.Now().UTC()}
 	item, err := itemOf(platformKind, platform.ID, platform, never)
 	if err != nil {
 		return Platform{}, err
@@ -134,6 +135,7 @@ func (t *Tool) RemovePlatform(ctx context.Context, who auth.Identity, id string)
 func voucher(platformID string) string { return "lti " + platformID }
 
 func (t *Tool) record(ctx context.Context, by, action string, platform Platform) error {
-	detail := fmt.Sprintf("%q at %s, client %q", platform.Name, strings.Join(platform.origins(), " "), platform.ClientID)
+	origins := strings.Join(platform.origins(), " ")
+	detail := fmt.Sprintf("%q at %s, client %q", platform.Name, origins, platform.ClientID)
 	return t.store.AddEvent(ctx, store.Event{Key: by, Action: action, Dataset: platform.Dataset, Detail: detail})
 }

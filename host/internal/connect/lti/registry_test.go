@@ -13,21 +13,22 @@ import (
 
 const invitations = "/v1/lti/invitations"
 
-func (s *school) invite() api.IssuedInvitation {
+func (s *school) invite(key string) api.IssuedInvitation {
 	s.t.Helper()
 	request := object{"name": "Campus", "dataset": "maths", "address": s.URL + "/"}
-	return decode[api.IssuedInvitation](s.call(adminKey, http.MethodPost, invitations, request, http.StatusCreated))
+	return decode[api.IssuedInvitation](s.call(key, http.MethodPost, invitations, request, http.StatusCreated))
 }
 
 func TestAnInvitationRegistersOnePlatformOnce(t *testing.T) {
 	s := newSchool(t)
-	invitation, withdrawn := s.invite(), s.invite()
+	invitation, withdrawn := s.invite(adminKey), s.invite(adminKey)
 	s.call(adminKey, http.MethodDelete, invitations+"/"+withdrawn.ID, nil, http.StatusNoContent)
 	_, secret, _ := strings.Cut(invitation.URL, "=")
 	if listed := s.get(adminKey, platforms, http.StatusOK); strings.Contains(listed, secret) {
 		t.Error("an invitation's secret is listed")
 	}
-	for _, address := range []string{withdrawn.URL, s.url + "/lti/register?invitation=" + invitation.ID, s.url + "/lti/register?"} {
+	bare := s.url + "/lti/register?"
+	for _, address := range []string{withdrawn.URL, bare + "invitation=" + invitation.ID, bare} {
 		s.refused(s.Open(s.Registering(address)), "lti_invitation_not_found")
 	}
 	s.refused(s.Open(invitation.URL), "lti_invitation_opened_directly")
@@ -52,9 +53,18 @@ func TestAnInvitationRegistersOnePlatformOnce(t *testing.T) {
 	}
 }
 
+func TestAnInvitationEndsWithTheAccessOfWhoeverMadeIt(t *testing.T) {
+	s := newSchool(t)
+	grant := object{"name": "leaver", "role": "admin"}
+	leaver := decode[api.IssuedKey](s.call(adminKey, http.MethodPost, "/v1/keys", grant, http.StatusCreated))
+	invitation := s.invite(leaver.Secret)
+	s.call(adminKey, http.MethodDelete, "/v1/keys/"+leaver.ID, nil, http.StatusNoContent)
+	s.refused(s.Open(s.Registering(invitation.URL)), "lti_invitation_not_found")
+}
+
 func TestARegistrationCallsAndTrustsOnlyTheInvitedAddress(t *testing.T) {
 	s := newSchool(t)
-	stranger, invitation := ltitest.Start(t, s.url), s.invite().URL
+	stranger, invitation := ltitest.Start(t, s.url), s.invite(adminKey).URL
 	s.refused(s.Open(stranger.Registering(invitation)), "lti_address_not_given")
 	for field, address := range stranger.Configuration() {
 		restore := s.Replace("/configuration", func(w http.ResponseWriter, _ *http.Request, _ http.HandlerFunc) {
@@ -90,7 +100,8 @@ func TestARegistrationByHandIsChecked(t *testing.T) {
 	s := newSchool(t)
 	for _, fault := range []object{
 		{"name": " "}, {"dataset": "a/b"}, {"client_id": ""}, {"deployments": []string{" "}}, {"link_by": "name"},
-		{"issuer": "platform.example"}, {"auth_url": "javascript:alert(1)"}, {"keys_url": "http://platform.example/keys"},
+		{"issuer": "platform.example"}, {"auth_url": "javascript:alert(1)"},
+		{"keys_url": "http://platform.example/keys"},
 		{"token_url": "https://user@platform.example/"}, {"course_datasets": object{"1": ""}},
 		{"other_addresses": []string{"https://*.example"}}, {"other_addresses": []string{"https://a.example;sandbox"}},
 	} {
@@ -122,7 +133,8 @@ func TestARegistrationByHandIsChecked(t *testing.T) {
 func TestRemovingAPlatformEndsItsSessionsAndItsFraming(t *testing.T) {
 	s := connectedSchool(t)
 	other := ltitest.Start(t, s.url)
-	otherPath := s.register(with(other.Registration("maths"), object{"other_addresses": []string{"https://A.example:443/x"}}))
+	further := object{"other_addresses": []string{"https://A.example:443/x"}}
+	otherPath := s.register(with(other.Registration("maths"), further))
 	stays := other.Launch(pupil)
 	ending, begun := []string{s.enter(teacher), s.enter(pupil)}, s.Begin(pupil)
 	if got := strings.Fields(framers(s.Open(s.url + "/console/"))); len(got) != 3 || !slices.Contains(got, s.URL) {

@@ -43,7 +43,8 @@ type member struct {
 
 func (m member) isActive() bool { return m.Status == "" || strings.EqualFold(m.Status, "Active") }
 
-// readRoster returns all the members of a course, or else an error: part of a roster would look as if the rest had left.
+// readRoster returns all the members of a course, or else an error. Part of a roster would look as if the rest
+// had left.
 func (t *Tool) readRoster(ctx context.Context, platform Platform, address, contextID string) ([]member, error) {
 	if err := checkOrigin(address, platform.origins()); err != nil {
 		return nil, err

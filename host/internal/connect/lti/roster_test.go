@@ -44,12 +44,25 @@ func TestAStoredStudentIsKnownByTheirEmailAddress(t *testing.T) {
 	s.sees(adminKey, "p1")
 }
 
+func TestACourseThatIsSyncedOpensWhereItsMarksAre(t *testing.T) {
+	s := connectedSchool(t)
+	s.call(adminKey, http.MethodPut, "/v1/datasets/synced", nil, http.StatusOK)
+	s.configure("[[moodle]]\nurl = '" + s.URL + "/'\nkey_file = 'token'\n" +
+		"dataset = 'synced'\ncourses = [12]\nevery_minutes = 0\n")
+	product := object{ltitest.Claim + "tool_platform": object{"product_family_code": "moodle"}}
+	grant := s.grantOf(s.enter(visit{User: "3", Role: "Instructor", Course: "12", Claims: product}))
+	if grant.Datasets[0] != "synced" || s.Calls("/members") > 0 {
+		t.Errorf("the grant is %+v, after %d pages of a roster", grant, s.Calls("/members"))
+	}
+}
+
 func TestARosterThatIsNotWholeChangesNothing(t *testing.T) {
 	s := connectedSchool(t)
 	stranger := ltitest.Start(t, s.url)
 	s.enter(teacher)
 	good := s.rosterStatus()
-	s.SetRoster("M7", ltitest.Member("t1", "Instructor"), ltitest.Member("p9", "Learner"), ltitest.Member("p1", "Learner"))
+	s.SetRoster("M7",
+		ltitest.Member("t1", "Instructor"), ltitest.Member("p9", "Learner"), ltitest.Member("p1", "Learner"))
 
 	type misdeed = func(http.ResponseWriter, *http.Request, http.HandlerFunc)
 	saying := func(body, link string) misdeed {
@@ -59,7 +72,9 @@ func TestARosterThatIsNotWholeChangesNothing(t *testing.T) {
 		}
 	}
 	for name, secondPage := range map[string]misdeed{
-		"an error": func(w http.ResponseWriter, _ *http.Request, _ http.HandlerFunc) { w.WriteHeader(http.StatusBadGateway) },
+		"an error": func(w http.ResponseWriter, _ *http.Request, _ http.HandlerFunc) {
+			w.WriteHeader(http.StatusBadGateway)
+		},
 		"half a page": func(w http.ResponseWriter, r *http.Request, usual http.HandlerFunc) {
 			whole := httptest.NewRecorder()
 			usual(whole, r)
@@ -105,6 +120,9 @@ func TestARosterThatIsNotWholeChangesNothing(t *testing.T) {
 
 func TestASlowRosterArrivesAfterTheLaunch(t *testing.T) {
 	s := connectedSchool(t)
+	for _, tool := range s.tools {
+		tool.SetRosterWait(time.Millisecond)
+	}
 	launched := make(chan struct{})
 	s.Replace("/members", func(w http.ResponseWriter, r *http.Request, usual http.HandlerFunc) {
 		<-launched

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -21,6 +22,7 @@ import (
 	"cogdiag/host/internal/config"
 	"cogdiag/host/internal/connect/lti"
 	"cogdiag/host/internal/connect/lti/ltitest"
+	"cogdiag/host/internal/connect/moodle"
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/service"
 	"cogdiag/host/internal/store/bolt"
@@ -54,6 +56,9 @@ type school struct {
 	*ltitest.Platform
 	t        *testing.T
 	url, log string
+	// settings is the configuration file, which the service reads again as it changes.
+	settings string
+	tools    [2]*lti.Tool
 	// platformPath is the platform's, once it is registered.
 	platformPath string
 }
@@ -70,14 +75,20 @@ func newSchool(t *testing.T) *school {
 	logger := slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	kept := must(bolt.Open(t.TempDir()))
 	keys := must(auth.Open(t.Context(), kept, adminKey))
-	served := must(service.New(model.Runtime{}, kept, keys, logger))
-	settings := config.LTI{ConsoleURL: s.url + "/console/", SessionHours: 1}
+	s.settings = filepath.Join(t.TempDir(), "config.toml")
+	s.configure("")
+	loaded := must(config.Load(s.settings))
+	connections := service.WithConnections(loaded, moodle.DefaultPatience)
+	served := must(service.New(model.Runtime{}, kept, keys, logger, connections))
+	settings := *loaded.LTI
 	for i := range servers {
+		s.tools[i] = lti.New(settings, kept, keys, served, logger)
+		s.tools[i].SetRosterWait(time.Minute)
 		servers[i] = api.New(api.Config{
 			Service:  served,
 			Logger:   logger,
 			Sessions: auth.NewSessions(keys, kept, settings.SessionLifetime()),
-			Tool:     lti.New(settings, kept, keys, served, logger),
+			Tool:     s.tools[i],
 		})
 	}
 	balancer.Start()
@@ -88,6 +99,11 @@ func newSchool(t *testing.T) *school {
 	})
 	s.Platform = ltitest.Start(t, s.url)
 	return s
+}
+
+// configure writes the configuration, with some further tables.
+func (s *school) configure(tables string) {
+	must(0, os.WriteFile(s.settings, []byte("[lti]\nconsole_url = '"+s.url+"/console/'\n"+tables), 0o600))
 }
 
 func connectedSchool(t *testing.T) *school {

@@ -28,10 +28,13 @@ type Tool struct {
 	// root is the server's public address, without a last slash.
 	root     string
 	store    store.Store
+	keys     *auth.Keyring
 	school   *service.Service
 	sessions *auth.Sessions
 	logger   *slog.Logger
 	keySets  keySets
+	// rosterWait is how long a launch waits for its roster.
+	rosterWait time.Duration
 }
 
 // New returns a tool, which calls no platform until one is used.
@@ -39,11 +42,13 @@ func New(
 	settings config.LTI, kept store.Store, keys *auth.Keyring, school *service.Service, logger *slog.Logger,
 ) *Tool {
 	return &Tool{
-		root:     strings.TrimSuffix(settings.ConsoleURL, "/console/"),
-		store:    kept,
-		school:   school,
-		sessions: auth.NewSessions(keys, kept, settings.SessionLifetime()),
-		logger:   logger,
+		root:       strings.TrimSuffix(settings.ConsoleURL, "/console/"),
+		store:      kept,
+		keys:       keys,
+		school:     school,
+		sessions:   auth.NewSessions(keys, kept, settings.SessionLifetime()),
+		logger:     logger,
+		rosterWait: 5 * time.Second,
 	}
 }
 

@@ -23,9 +23,10 @@ export async function auditPage(view) {
   const row = (event) => {
     const place = event.dataset ?? event.model;
     const who = names.get(event.key) ?? `Key ${event.key}, since taken away`;
+    const namesWho = event.action === "launch";
     return [
       entry([h("strong", null, sayAction(event.action)), place && ` · ${titles.get(place) ?? place}`],
-        [moment(event.time), who, event.detail].filter(Boolean).join(" · ")),
+        [moment(event.time), !namesWho && who, event.detail].filter(Boolean).join(" · ")),
       event.marks && changedMarks(event.marks),
     ];
   };
