@@ -14,6 +14,7 @@ import (
 
 	"github.com/prometheus/procfs"
 
+	"cogdiag/host/internal/store/stores"
 	"cogdiag/internal/plugintest"
 )
 
@@ -26,18 +27,25 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-// worker returns the server's child that runs a job, if it has one.
-func (p *process) worker() (procfs.Proc, bool) {
-	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", p.Process.Pid))
+func descendantsOf(parent int) (found []procfs.Proc) {
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", parent))
 	for _, list := range lists {
 		children, _ := os.ReadFile(list)
 		for field := range strings.FieldsSeq(string(children)) {
 			pid, _ := strconv.Atoi(field)
 			if child, err := procfs.NewProc(pid); err == nil {
-				if args, _ := child.CmdLine(); slices.Contains(args, "work") {
-					return child, true
-				}
+				found = append(append(found, child), descendantsOf(pid)...)
 			}
+		}
+	}
+	return found
+}
+
+// worker returns the server's child that runs a job, if it has one.
+func (p *process) worker() (procfs.Proc, bool) {
+	for _, child := range descendantsOf(p.Process.Pid) {
+		if args, _ := child.CmdLine(); slices.Contains(args, "work") {
+			return child, true
 		}
 	}
 	return procfs.Proc{}, false
@@ -83,4 +91,30 @@ func TestAWorkerGivesWayAndCanBeKilledAlone(t *testing.T) {
 		args, _ := child.CmdLine()
 		return len(args) == 0 && len(sh.plugins()) == 0
 	})
+}
+
+func TestNoChildOfAServerHasTheDatabasesPassword(t *testing.T) {
+	const password = "only-for-the-server"
+	location := withPassword(t, password)
+	t.Setenv(stores.Variable, location)
+	t.Setenv("DATABASE_URL", location)
+	t.Setenv("PGPASSWORD", password)
+	sh := shell{t, plugintest.Host(t, "simplecd"), t.TempDir()}
+	sh.run("simulate school --students 40 --exercises 20 --concepts 3")
+	sh.run("train school --out model --set steps=2")
+	p := sh.start("key", "--load maths=model --dataset maths=school")
+	defer p.kill()
+	p.startEndlessTraining()
+
+	children := descendantsOf(p.Process.Pid)
+	if len(children) < 2 {
+		t.Errorf("the server has %d children, and not a worker and a plugin", len(children))
+	}
+	for _, child := range children {
+		args, _ := child.CmdLine()
+		environment, _ := child.Environ()
+		if strings.Contains(fmt.Sprint(args, environment), password) {
+			t.Errorf("%v has the password", args)
+		}
+	}
 }

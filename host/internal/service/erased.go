@@ -75,7 +75,24 @@ func noteReturns(e store.Editor, count int, studentAt func(int) dataset.Student)
 	if err != nil || secret == nil {
 		return 0, err
 	}
+	suspects, err := likeTheErased(e, secret, count, studentAt)
+	if err != nil {
+		return 0, err
+	}
+	stored, err := e.Students(suspects)
+	if err != nil {
+		return 0, err
+	}
 	var returns []store.Record
+	for _, id := range slices.DeleteFunc(suspects, setOf(idsOf(stored)).has) {
+		returns = append(returns, store.Record{Kind: returnedKind, Key: id, Student: id, Value: []byte{1}})
+	}
+	return len(returns), e.PutRecords(returns)
+}
+
+// likeTheErased returns the ids, each once, of the students who have an id or a name of one who was erased.
+func likeTheErased(r store.Reader, secret []byte, count int, studentAt func(int) dataset.Student) ([]string, error) {
+	var keys, owners []string
 	checked := nameSet{}
 	for i := range count {
 		student := studentAt(i)
@@ -83,35 +100,22 @@ func noteReturns(e store.Editor, count int, studentAt func(int) dataset.Student)
 			continue
 		}
 		checked[student.ID] = true
-		isBack, err := storedData{e, secret}.wouldReturn(student)
-		if err != nil {
-			return 0, err
+		identifiers := change.Identifiers(student)
+		for _, id := range otherSpellings(student.ID) {
+			identifiers = append(identifiers, dataset.Alias{Source: dataset.OwnSource, ID: id})
 		}
-		if isBack {
-			record := store.Record{Kind: returnedKind, Key: student.ID, Student: student.ID, Value: []byte{1}}
-			returns = append(returns, record)
-		}
-	}
-	return len(returns), e.PutRecords(returns)
-}
-
-// wouldReturn reports whether a student is not in the dataset, and has an id or a name of one who was erased.
-func (d storedData) wouldReturn(student dataset.Student) (bool, error) {
-	identifiers := change.Identifiers(student)
-	for _, id := range otherSpellings(student.ID) {
-		identifiers = append(identifiers, dataset.Alias{Source: dataset.OwnSource, ID: id})
-	}
-	for _, identifier := range identifiers {
-		wasErased, err := d.WasErased(identifier)
-		if err != nil {
-			return false, err
-		}
-		if wasErased {
-			stored, err := d.reader.Students([]string{student.ID})
-			return len(stored) == 0, err
+		for _, identifier := range identifiers {
+			keys, owners = append(keys, erasedKey(secret, identifier)), append(owners, student.ID)
 		}
 	}
-	return false, nil
+	erased, err := r.RecordValues(erasedKind, keys)
+	var alike []string
+	for i, record := range erased {
+		if record != nil {
+			alike = append(alike, owners[i])
+		}
+	}
+	return slices.Compact(alike), err
 }
 
 func (d storedData) HasReturned(student string) (bool, error) {

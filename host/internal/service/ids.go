@@ -38,26 +38,34 @@ func checkNewListedID(field, id string) error {
 // otherSpellings returns an id with its accents stored the other way, as one character or as two. A file takes them
 // all for one id.
 func otherSpellings(id string) []string {
-	spellings := []string{norm.NFC.String(id), norm.NFD.String(id)}
+	composed, decomposed := norm.NFC.String(id), norm.NFD.String(id)
+	if composed == decomposed && composed == id {
+		return nil
+	}
+	spellings := []string{composed, decomposed}
 	return slices.DeleteFunc(spellings, func(other string) bool { return other == id })
 }
 
 // respeltStudents finds the new ids that are another spelling of a stored student's, or of an earlier one in the list.
 // It gives that first spelling for each.
 func respeltStudents(r store.Reader, ids []string) (map[string]string, error) {
-	respelt, firstOf, checked := map[string]string{}, map[string]string{}, nameSet{}
+	var accented, spellings []string
+	checked := nameSet{}
 	for _, id := range ids {
-		composed := norm.NFC.String(id)
-		if checked.has(id) || composed == id && norm.NFD.String(id) == id {
-			continue
+		if others := otherSpellings(id); len(others) > 0 && checked.lacks(id) {
+			checked[id] = true
+			accented, spellings = append(accented, id), append(append(spellings, id), others...)
 		}
-		checked[id] = true
-		stored, err := r.Students(append([]string{id}, otherSpellings(id)...))
-		if err != nil {
-			return nil, err
-		}
-		if len(stored) > 0 {
-			firstOf[composed] = stored[0].ID
+	}
+	found, err := r.Students(spellings)
+	if err != nil {
+		return nil, err
+	}
+	stored, respelt, firstOf := setOf(idsOf(found)), map[string]string{}, map[string]string{}
+	for _, id := range accented {
+		composed, own := norm.NFC.String(id), append([]string{id}, otherSpellings(id)...)
+		if place := slices.IndexFunc(own, stored.has); place >= 0 {
+			firstOf[composed] = own[place]
 		} else if firstOf[composed] == "" {
 			firstOf[composed] = id
 		}

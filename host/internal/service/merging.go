@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -91,21 +92,28 @@ func withCurrentIDs(r store.Reader, responses []dataset.Response) ([]dataset.Res
 	if former, err := r.Records(formerIDKind, store.Span{Limit: 1}); err != nil || len(former) == 0 {
 		return responses, err
 	}
+	ids := make([]string, len(responses))
+	for i, response := range responses {
+		ids[i] = response.Student
+	}
+	mergedInto, err := r.RecordValues(formerIDKind, ids)
+	if err != nil {
+		return nil, err
+	}
 	responses = slices.Clone(responses)
 	current := map[string]string{}
-	for i, response := range responses {
-		id, isKnown := current[response.Student]
-		if !isKnown {
-			student, found, err := currentStudent(r, response.Student)
+	for i, id := range ids {
+		if mergedInto[i] == nil && len(otherSpellings(id)) == 0 {
+			continue
+		}
+		if current[id] == "" {
+			student, _, err := currentStudent(r, id)
 			if err != nil {
 				return nil, err
 			}
-			if id = response.Student; found {
-				id = student.ID
-			}
-			current[response.Student] = id
+			current[id] = cmp.Or(student.ID, id)
 		}
-		responses[i].Student = id
+		responses[i].Student = current[id]
 	}
 	return responses, nil
 }

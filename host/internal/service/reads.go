@@ -176,16 +176,23 @@ func putReads(e store.Editor, students []string, reads map[string]StudentReader)
 		return err
 	}
 	e.SetDetail(fmt.Sprintf(detail, len(students)))
+	present = append(present, idsOf(stored)...)
+	keys := make([]string, len(present))
+	for i, student := range present {
+		keys[i] = readsPrefix(student) + reads[student].Key
+	}
+	earlier, err := e.RecordValues(readsKind, keys)
+	if err != nil {
+		return err
+	}
 	var records []store.Record
-	for _, student := range append(present, idsOf(stored)...) {
-		record := store.Record{Kind: readsKind, Key: readsPrefix(student) + reads[student].Key, Student: student}
-		earlier, err := e.Record(record.Kind, record.Key)
+	for i, student := range present {
+		record := store.Record{Kind: readsKind, Key: keys[i], Student: student}
 		var reader StudentReader
-		if err == nil && earlier != nil {
-			err = json.Unmarshal(earlier, &reader)
-		}
-		if err != nil {
-			return err
+		if earlier[i] != nil {
+			if err := json.Unmarshal(earlier[i], &reader); err != nil {
+				return err
+			}
 		}
 		reader.add(reads[student])
 		if record.Value, err = json.Marshal(reader); err != nil {

@@ -35,8 +35,7 @@ type reader struct {
 	shared  *packed.Shared
 	journal journal
 	records recordCache
-	// readAhead has the runs of the one student who was last asked for. It is nil for an editor.
-	readAhead map[string][]byte
+	window  window
 }
 
 // openDataset reads a dataset's state, together with whatever the session has queued.
@@ -87,7 +86,6 @@ func (s *Store) Read(ctx context.Context, name string, read func(store.Reader) e
 		if r.id == 0 {
 			return store.NoDataset(name)
 		}
-		r.readAhead = map[string][]byte{}
 		return read(r)
 	})
 }
@@ -150,6 +148,6 @@ func (r *reader) startOver(revision uint64) {
 	fresh := header{Info: store.NewInfo(revision), JournalRevision: revision}
 	fresh.LastResponse = r.header.LastResponse
 	r.id, r.header = int64(revision), fresh
-	r.journal, r.records = journal{}, recordCache{}
+	r.journal, r.records, r.window = journal{}, recordCache{}, window{}
 	r.Numbered = packed.NewBank(kept, nil, 0, revision)
 }

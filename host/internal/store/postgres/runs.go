@@ -19,26 +19,30 @@ const (
 	responsesPerTrip = 100_000
 )
 
-// queueRuns has visit called with each student's runs, end to end, when they come. visit may keep them.
-func (r *reader) queueRuns(students []string, visit func(student int, runs []byte)) {
-	query := r.db.queue(`
-		SELECT (SELECT string_agg(responses, '' ORDER BY number) FROM runs WHERE dataset = $1 AND student = asked.id)
+// runsOfStudent is the runs, end to end, of the student asked.id in the dataset $1.
+const runsOfStudent = `
+	(SELECT string_agg(responses, '' ORDER BY number) FROM runs WHERE dataset = $1 AND student = asked.id)`
+
+// runsOf returns each student's runs, end to end.
+func (r *reader) runsOf(students []string) (all [][]byte, err error) {
+	if len(students) == 1 {
+		stored, err := r.oneStudent(students[0])
+		return [][]byte{stored.runs}, err
+	}
+	query := r.db.queue(`SELECT `+runsOfStudent+`
 		FROM unnest($2::bytea[]) WITH ORDINALITY AS asked (id, place) ORDER BY place`, r.id, students)
-	student := 0
 	forEachRow(query, func(row pgx.Rows) error {
-		visit(student, bytes.Clone(row.RawValues()[0]))
-		student++
+		all = append(all, bytes.Clone(row.RawValues()[0]))
 		return nil
 	})
+	err = r.db.send()
+	return all, err
 }
 
-func (r *reader) runsOf(students []string) ([][]byte, error) {
-	if runs, ok := r.readAhead[students[0]]; ok && len(students) == 1 {
-		return [][]byte{runs}, nil
-	}
-	all := make([][]byte, len(students))
-	r.queueRuns(students, func(student int, runs []byte) { all[student] = runs })
-	return all, r.db.send()
+// studentsPerTrip is how many histories of the average length one statement reads.
+func (r *reader) studentsPerTrip() int {
+	average := 1 + r.header.Responses/max(1, r.header.Students)
+	return min(1+responsesPerTrip/average, rowsPerTrip)
 }
 
 // load is a [packed.Loader].
@@ -49,10 +53,9 @@ func (r *reader) load(students []string, visit func(student int, history []packe
 	if err := r.indexJournal(); err != nil {
 		return err
 	}
-	average := 1 + r.header.Responses/max(1, r.header.Students)
 	var history []packed.Response
 	place := 0
-	for chunk := range slices.Chunk(students, min(1+responsesPerTrip/average, rowsPerTrip)) {
+	for chunk := range slices.Chunk(students, r.studentsPerTrip()) {
 		runs, err := r.runsOf(chunk)
 		if err != nil {
 			return err
@@ -123,6 +126,9 @@ func (w *runWriter) flush() {
 	if len(w.students) == 0 {
 		return
 	}
+	for _, student := range w.students {
+		w.window.outdate(student)
+	}
 	w.db.queue(`
 		INSERT INTO runs
 		SELECT $1, student, $5, responses, changed
@@ -156,6 +162,7 @@ func eventsOf(history []packed.Response) map[string]bool {
 
 // deleteRuns removes a student's runs and some of their events, but not an event that has passed to another student.
 func (e *editor) deleteRuns(student string, events map[string]bool) {
+	e.window.outdate(student)
 	e.db.queue(`DELETE FROM runs WHERE dataset = $1 AND student = $2`, e.id, student)
 	for event := range events {
 		e.db.queue(`DELETE FROM events WHERE dataset = $1 AND event = $2 AND student = $3`, e.id, event, student)

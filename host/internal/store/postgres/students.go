@@ -12,32 +12,40 @@ import (
 )
 
 func (r *reader) Students(ids []string) ([]dataset.Student, error) {
-	if len(ids) == 1 && r.readAhead != nil { // Whoever asks for one student wants their history next.
-		clear(r.readAhead)
-		r.queueRuns(ids, func(_ int, runs []byte) { r.readAhead[ids[0]] = runs })
-	}
 	students := make([]dataset.Student, 0, len(ids))
+	if len(ids) == 1 {
+		stored, err := r.oneStudent(ids[0])
+		if err != nil {
+			return nil, err
+		}
+		return appendStudent(students, ids[0], stored.value)
+	}
 	for chunk := range slices.Chunk(ids, rowsPerTrip) {
 		query := r.db.queue(`
 			SELECT (SELECT coalesce(value, '') FROM students WHERE dataset = $1 AND id = asked.id)
 			FROM unnest($2::bytea[]) WITH ORDINALITY AS asked (id, place) ORDER BY place`, r.id, chunk)
-		forEachRow(query, func(row pgx.Rows) error {
-			id, value := chunk[0], row.RawValues()[0]
+		forEachRow(query, func(row pgx.Rows) (err error) {
+			students, err = appendStudent(students, chunk[0], row.RawValues()[0])
 			chunk = chunk[1:]
-			if value == nil {
-				return nil
-			}
-			students = append(students, dataset.Student{ID: id})
-			if len(value) == 0 {
-				return nil
-			}
-			return json.Unmarshal(value, &students[len(students)-1])
+			return err
 		})
 		if err := r.db.send(); err != nil {
 			return nil, err
 		}
 	}
 	return students, nil
+}
+
+// appendStudent takes a value that is nil if there is no such student, and empty for one who has only an id.
+func appendStudent(students []dataset.Student, id string, value []byte) (_ []dataset.Student, err error) {
+	if value == nil {
+		return students, nil
+	}
+	student := dataset.Student{ID: id}
+	if len(value) > 0 {
+		err = json.Unmarshal(value, &student)
+	}
+	return append(students, student), err
 }
 
 // limitOf turns a limit of 0, which takes all, into one for SQL.
@@ -144,6 +152,7 @@ func (e *editor) putStudents(students []dataset.Student) error {
 		}
 		if e.header.PutStudent(earlier, found, student) {
 			ids, values = append(ids, student.ID), append(values, e.db.encode(student))
+			e.window.outdate(student.ID)
 			leaving.addUnless(earlier, student.Groups)
 			joining.addUnless(student, earlier.Groups)
 		}
@@ -171,6 +180,9 @@ func (e *editor) AddMissingStudents(ids []string) error {
 			return err
 		}
 		e.header.Students += added
+		if added > 0 {
+			e.window = window{}
+		}
 	}
 	return nil
 }

@@ -180,3 +180,34 @@ func testCancellation(s *subject) {
 	err := s.store.Edit(ctx, store.Edit{Dataset: maths, Create: true}, func(store.Editor) error { return nil })
 	s.want("true []", errors.Is(err, context.Canceled), must(s.store.DatasetNames(s.Context())))
 }
+
+// testOneByOne is for a store that reads ahead, or remembers what it has read.
+func testOneByOne(s *subject) {
+	random, counts := rand.New(rand.NewPCG(5, 6)), map[string]int{}
+	s.edit(func(e store.Editor) {
+		check(e.ChangeBank(exercises("a")))
+		for step := range 240 {
+			id := fmt.Sprintf("%02d", step%30)
+			want, exists := counts[id]
+			if found := must(e.Students([]string{id})); len(found) == 1 != exists {
+				s.Errorf("at step %d, student %s is found as %v", step, id, found)
+			}
+			s.want(fmt.Sprint(want, exists), must(e.CountResponses([]string{id}, nil))[0], must(e.Record("k", id)) != nil)
+
+			ahead := fmt.Sprintf("%02d", (step+random.IntN(4))%30)
+			switch random.IntN(10) {
+			case 0:
+				check(e.Erase(ahead))
+				delete(counts, ahead)
+			case 1, 2, 3:
+				add(e, dataset.Response{Student: ahead, Exercise: "a"})
+				check(e.PutRecords([]store.Record{{Kind: "k", Key: ahead, Student: ahead, Value: []byte{1}}}))
+				counts[ahead]++
+			case 4:
+				check(e.PutStudents([]dataset.Student{{ID: ahead, Name: "named"}}))
+				check(e.PutRecords([]store.Record{{Kind: "k", Key: ahead, Student: ahead, Value: []byte{1}}}))
+				counts[ahead] += 0
+			}
+		}
+	})
+}

@@ -14,18 +14,19 @@ type Opener func() store.Store
 // Run runs every test, each on a new store from newStore.
 func Run(t *testing.T, newStore func(t *testing.T) Opener) {
 	for name, test := range map[string]func(*subject){
-		"ResponsesAgreeWithAMapThroughAnyEdits":  testResponses,
-		"ReadersSeeWholeEditsAndNoFailedOne":     testConcurrentEdits,
-		"ChangedStudentsAreThoseSinceARevision":  testChangedStudents,
-		"TheBankIsWhatItsChangesMake":            testBank,
-		"StudentsAreListedByGroupAndPage":        testStudents,
-		"RecordsGoBySpanAndWithTheirStudent":     testRecords,
-		"ReplacingAndDeletingLeaveNothingBehind": testDeletion,
-		"AnEditIsInTheAuditTrail":                testAudit,
-		"ModelsKeepTheirVersionsAndFiles":        testModels,
-		"KeysAndJobsOutliveARestart":             testKeysAndJobs,
-		"ItemsExpireAndAreTakenOnce":             testItems,
-		"ACancelledContextChangesNothing":        testCancellation,
+		"ResponsesAgreeWithAMapThroughAnyEdits":          testResponses,
+		"ReadersSeeWholeEditsAndNoFailedOne":             testConcurrentEdits,
+		"ChangedStudentsAreThoseSinceARevision":          testChangedStudents,
+		"AnEditorReadsOneStudentAfterAnotherAmongWrites": testOneByOne,
+		"TheBankIsWhatItsChangesMake":                    testBank,
+		"StudentsAreListedByGroupAndPage":                testStudents,
+		"RecordsGoBySpanAndWithTheirStudent":             testRecords,
+		"ReplacingAndDeletingLeaveNothingBehind":         testDeletion,
+		"AnEditIsInTheAuditTrail":                        testAudit,
+		"ModelsKeepTheirVersionsAndFiles":                testModels,
+		"KeysAndJobsOutliveARestart":                     testKeysAndJobs,
+		"ItemsExpireAndAreTakenOnce":                     testItems,
+		"ACancelledContextChangesNothing":                testCancellation,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
