@@ -10,7 +10,7 @@ VENV := .venv/plain
 TORCH_VENV := .venv/torch
 PYTHON_NEEDS := sdk/python/pyproject.toml sdk/python/requirements-dev.txt
 
-.PHONY: build demo bench timings test test-go test-race test-python test-python-lowest test-torch test-browser lint generate clean
+.PHONY: build demo bench timings test test-go test-race test-postgres test-python test-python-lowest test-torch test-browser lint generate clean
 
 BIN := bin
 GO_BUILD = go build -trimpath -ldflags '$(GO_LDFLAGS)'
@@ -54,6 +54,11 @@ test-go:
 RACE_PACKAGES := api auth jobs memory service store supervisor text worker
 test-race:
 	CGO_ENABLED=1 go test -count=1 -race $(RACE_PACKAGES:%=./host/internal/%/...) ./sdk/client ./plugins/embedder
+
+# The tests that keep a store, on a throw-away PostgreSQL. Without one they use a folder, or are skipped.
+test-postgres:
+	.ci/with-postgres.sh go test -count=1 -timeout 30m ./host/internal/store/postgres ./host/internal/api
+	.ci/with-postgres.sh go test -count=1 -run Database ./host/cmd/cogdiag
 
 test-python: build $(VENV)/ready
 	$(VENV)/bin/python -m pytest -q sdk/python/tests --ignore sdk/python/tests/with_torch
@@ -184,7 +189,7 @@ test-cluster:
 
 # None of these needs a network, a cluster or an engine. systemd only warns of a misspelt line, so any output is a fault.
 lint-deploy: build .tools/kustomize .venv/deploy/ready $(DOCKERFILE_UTILS)
-	shellcheck .ci/run .ci/install.sh deploy/postgres/upgrade.sh
+	shellcheck .ci/run .ci/install.sh .ci/with-postgres.sh deploy/postgres/upgrade.sh
 	haproxy -c -f deploy/haproxy.cfg
 	haproxy -c -f deploy/postgres/haproxy.cfg
 	COGDIAG_API_KEY=key POSTGRES_PASSWORD=password $(COMPOSE) -f deploy/postgres/compose.yaml config --quiet

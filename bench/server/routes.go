@@ -82,16 +82,20 @@ func (t *tour) timeServer() {
 	t.timeSyncs()
 }
 
-// timeTraining trains a model, which may have settings, and promotes it. It reports whether the model takes the shape.
-func (t *tour) timeTraining(model string) bool {
+// trainingOf returns the request to train a model, which may have settings.
+func trainingOf(model string) []byte {
 	words, settings := strings.Fields(model), object{}
 	for _, setting := range words[1:] {
 		name, value, _ := strings.Cut(setting, "=")
 		settings[name] = value
 	}
 	// The seed keeps a second version of the yardstick from being the same file as its first.
-	training := object{"model": words[0], "settings": settings, "seed": 1}
-	if !t.untilDone(request{operation: "train", body: training.encode()}) {
+	return object{"model": words[0], "settings": settings, "seed": 1}.encode()
+}
+
+// timeTraining trains a model, which may have settings, and promotes it. It reports whether the model takes the shape.
+func (t *tour) timeTraining(model string) bool {
+	if !t.untilDone(request{operation: "train", body: trainingOf(model)}) {
 		return false
 	}
 	var trained struct{ Result struct{ Version int } }

@@ -73,7 +73,7 @@ func compareStores(dir string) {
 
 func (f *filledStore) fill(dir string) {
 	f.upload(dir, "*.csv")
-	f.train("{}")
+	f.train(string(trainingOf((*models)[0])))
 	f.exercises = f.server.exercises()
 	batches := make([][]byte, f.students*answersEach/batchSize)
 	for n := range batches {
