@@ -25,6 +25,7 @@ func (p *planner) carryOut(s *sheet, d decision) {
 		s.wantsOwnExercises = d.isChosen &&
 			slices.ContainsFunc(s.candidates, func(c *candidate) bool { return c.satBy > 0 })
 	}
+	columns := len(s.Columns)
 	if d.quiz.isConnected && !p.fitToConnection(s, d.quiz) {
 		s.statement.Quiz, s.statement.QuizName = d.quiz.quiz.ID, d.quiz.quiz.Name
 		s.say(Repeat, message.New("all_questions_drawn",
@@ -45,6 +46,10 @@ func (p *planner) carryOut(s *sheet, d decision) {
 		d.kind = Repeat
 	}
 	s.say(d.kind, d.why)
+	if len(s.Columns) < columns {
+		statement.Text = message.New("drawn_questions_left",
+			"{decision}; its questions that are drawn at random are left to the connection", statement.Text)
+	}
 }
 
 // newSittingDate returns the date of a sitting that a sheet adds.

@@ -180,7 +180,7 @@ func (s *syncer) take(t *taker) {
 		for _, seen := range s.Past.Attempts[member] {
 			sitting := s.sittingOf(t, &seen)
 			if slices.Contains(s.Deleted[member], seen.ID) {
-				s.removeWhere(t, func(r dataset.Response) bool { return r.Sitting == sitting && sitting != "" })
+				t.removeWhere(func(r dataset.Response) bool { return r.Sitting == sitting && sitting != "" })
 				s.forget(member, seen.ID)
 			} else if sitting != "" {
 				t.taken[sitting] = true
@@ -222,17 +222,16 @@ func (s *syncer) remember(member string, attempt SeenAttempt) {
 	s.synced.Members[member] = synced
 }
 
-func (s *syncer) removeWhere(t *taker, isRemoved func(dataset.Response) bool) {
-	before := len(t.history)
+func (t *taker) removeWhere(isRemoved func(dataset.Response) bool) {
 	t.history = slices.DeleteFunc(t.history, isRemoved)
-	s.statement.Removed += before - len(t.history)
 }
 
 // takeAttempt stores the marks that are news. reported is the sitting in which an upload has put the attempt, or "".
 func (s *syncer) takeAttempt(t *taker, a *connect.Attempt, reported string) {
 	now := SeenAttempt{ID: a.ID, Stamp: a.Stamp, Sitting: reported, Time: a.Time, Marks: s.linker.marks[a]}
 	isNews := func(SeenMark) bool { return true }
-	if seen := s.seen(a.Member, a.ID); seen != nil {
+	seen := s.seen(a.Member, a.ID)
+	if seen != nil {
 		now.Sitting, now.Time = s.sittingOf(t, seen), seen.Time
 		isNews = seen.differsFrom
 	} else if reported != "" {
@@ -241,7 +240,9 @@ func (s *syncer) takeAttempt(t *taker, a *connect.Attempt, reported string) {
 	}
 	for _, m := range now.Marks {
 		if !s.Overwrite && !isNews(m) {
-			s.keepEdit(t, now.Sitting, m)
+			if seen == nil || seen.markAt(m.Heading).fullMarks != m.MaxScore {
+				t.reweigh(now.Sitting, m)
+			}
 			continue
 		}
 		if now.Sitting == "" && m.mark().exists() {
@@ -252,27 +253,30 @@ func (s *syncer) takeAttempt(t *taker, a *connect.Attempt, reported string) {
 	s.remember(a.Member, now)
 }
 
+func (a *SeenAttempt) markAt(heading string) mark {
+	if i := slices.IndexFunc(a.Marks, func(m SeenMark) bool { return m.Heading == heading }); i >= 0 {
+		return a.Marks[i].mark()
+	}
+	return noMark
+}
+
 // differsFrom reports whether the platform gave another share of the marks last time. A question's new weight is no
 // new word on any answer.
 func (a *SeenAttempt) differsFrom(now SeenMark) bool {
-	i := slices.IndexFunc(a.Marks, func(m SeenMark) bool { return m.Heading == now.Heading })
-	if i < 0 {
-		return true
+	before := a.markAt(now.Heading)
+	if before.fullMarks == now.MaxScore {
+		return before.score != now.Score
 	}
-	if a.Marks[i].MaxScore == now.MaxScore {
-		return a.Marks[i].Score != now.Score
-	}
-	return !isWithinRounding(a.Marks[i].mark(), now.mark())
+	return !isWithinRounding(before, now.mark())
 }
 
-// keepEdit leaves a stored mark's share as it is, out of the question's present full marks.
-func (s *syncer) keepEdit(t *taker, sitting string, m SeenMark) {
+// reweigh leaves a stored mark's share as it is, out of the question's present full marks.
+func (t *taker) reweigh(sitting string, m SeenMark) {
 	if r := t.response(sitting, m.Exercise); r != nil && r.MaxScore != m.MaxScore {
 		if isWithinRounding(markOf(r), m.mark()) {
 			r.Score = m.Score
 		}
 		r.MaxScore = m.MaxScore
-		s.statement.Changed++
 	}
 }
 
@@ -295,16 +299,12 @@ func (s *syncer) write(t *taker, attempt SeenAttempt, m SeenMark) {
 			Student: t.ID, Exercise: m.Exercise, Score: m.Score, MaxScore: m.MaxScore,
 			Time: attempt.Time, Sitting: attempt.Sitting,
 		})
-		s.statement.Added++
 	case !m.mark().exists():
-		s.removeWhere(t, func(r dataset.Response) bool {
+		t.removeWhere(func(r dataset.Response) bool {
 			return r.Sitting == attempt.Sitting && r.Exercise == m.Exercise
 		})
-	case m.mark().confirms(markOf(stored)):
-		s.statement.Unchanged++
-	default:
+	case !m.mark().confirms(markOf(stored)):
 		stored.Score, stored.MaxScore = m.Score, m.MaxScore
-		s.statement.Changed++
 	}
 }
 

@@ -122,7 +122,7 @@ func (s *syncer) removeReported(reports []report) {
 			for _, stored := range s.storedAttempts(t, r.quiz) {
 				isIt := func(a *connect.Attempt) bool { return isAtTime(a, stored, r.shift) }
 				if slices.ContainsFunc(s.unseen(t), isIt) {
-					s.removeWhere(t, func(r dataset.Response) bool { return r.Sitting == stored.sitting })
+					t.removeWhere(func(r dataset.Response) bool { return r.Sitting == stored.sitting })
 				}
 			}
 		}
@@ -191,7 +191,7 @@ func (s *syncer) takeOver(t *taker, attempt SeenAttempt) {
 	if q, sitting := s.bank.sitting(attempt.Sitting); sitting.Source != s.Source {
 		sitting.Source, q.isAltered = s.Source, true
 	}
-	s.removeWhere(t, func(r dataset.Response) bool {
+	t.removeWhere(func(r dataset.Response) bool {
 		wasAsked := func(m SeenMark) bool { return m.Exercise == r.Exercise }
 		return r.Sitting == attempt.Sitting && s.linker.isDrawn(r.Exercise) &&
 			!slices.ContainsFunc(attempt.Marks, wasAsked)

@@ -1,0 +1,131 @@
+package service
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/change"
+	"cogdiag/host/internal/connect/moodle/moodletest"
+)
+
+func TestAReportAndASyncDoubleNothingInEitherOrder(t *testing.T) {
+	pool := moodletest.Slot{MaxMark: 1, Questions: []string{"one", "two", "three", "four", "five", "six", "seven"}}
+	for _, test := range []struct {
+		students, drawn int
+		ahead           time.Duration
+	}{
+		{1, 0, 0}, {2, 0, -5 * time.Hour}, {12, 0, 330 * time.Minute}, {12, 0, 4 * time.Minute},
+		{3, 2, time.Hour}, {12, 2, 0}, {12, 6, time.Hour},
+	} {
+		for _, isReportFirst := range []bool{true, false} {
+			t.Run(fmt.Sprint(test, isReportFirst), func(t *testing.T) {
+				s := newConnectedSchool(t, pupilNames[:test.students]...)
+				for i := range test.drawn {
+					s.quiz.Slots[5-i] = pool
+				}
+				s.sit(s.quiz, s.course.Students...)[0].Shares[1] = moodletest.Unmarked
+				s.sit(s.quiz, s.course.Students[0])
+				if isReportFirst {
+					s.uploadReport(s.quiz.Attempts, test.ahead)
+				}
+				s.sync("")
+				s.expectMoodlesMarks()
+				if reading := s.uploadReport(s.quiz.Attempts, test.ahead); reading.Sheets[0].Decision != change.Repeat {
+					t.Errorf("the report was %s", reading.Sheets[0].Text)
+				}
+				s.expectMoodlesMarks()
+				if data := s.data(); len(data.Quizzes) != 1 || data.Quizzes[0].Name != "Fractions" {
+					t.Errorf("the quizzes are %v", data.Quizzes)
+				}
+			})
+		}
+	}
+}
+
+func TestReportsOfPartsOfAQuizDoubleNothing(t *testing.T) {
+	for name, story := range map[string]func(s *connectedSchool, students []*moodletest.User){
+		"only the best attempts, first": func(s *connectedSchool, students []*moodletest.User) {
+			first := s.sit(s.quiz, students...)
+			s.uploadReport(append(first[3:], s.sit(s.quiz, students[:3]...)...), time.Hour)
+		},
+		"only the best attempts, ahead of the sync": func(s *connectedSchool, students []*moodletest.User) {
+			first := s.sit(s.quiz, students...)
+			s.sync("")
+			s.uploadReport(append(first[3:], s.sit(s.quiz, students[:3]...)...), time.Hour)
+		},
+		"a regrade, ahead of the sync": func(s *connectedSchool, students []*moodletest.User) {
+			attempts := s.sit(s.quiz, students...)
+			s.sync("")
+			s.site.Mark(attempts[0], 3, 0.7)
+			if reading := s.uploadReport(attempts, 0); reading.Changed != 1 {
+				s.t.Errorf("the report changed %d marks", reading.Changed)
+			}
+		},
+		"another class, ahead of the sync": func(s *connectedSchool, students []*moodletest.User) {
+			s.sit(s.quiz, students[:6]...)
+			s.sync("")
+			s.uploadReport(s.sit(s.quiz, students[6:]...), time.Hour)
+		},
+		"retakes alone, ahead of the sync": func(s *connectedSchool, students []*moodletest.User) {
+			s.sit(s.quiz, students...)
+			s.sync("")
+			s.uploadReport(s.sit(s.quiz, students...), time.Hour)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newConnectedSchool(t, pupilNames...)
+			story(s, s.course.Students)
+			s.sync("")
+			s.expectMoodlesMarks()
+		})
+	}
+}
+
+func TestASyncTakesOverOnlyTheReportOfItsOwnQuiz(t *testing.T) {
+	s := newConnectedSchool(t, pupilNames...)
+	earlier := s.quiz
+	s.sit(earlier, s.course.Students...)
+	s.site.Wait(7 * 24 * time.Hour)
+	s.quiz = s.site.AddQuiz(s.course, "Decimals", 1, 1, 2, 5, 1, 2)
+	s.uploadReport(s.sit(s.quiz, s.course.Students...), 0)
+	s.sync("")
+	s.expectMoodlesMarks()
+	if quizzes := s.data().Quizzes; len(quizzes) != 2 {
+		t.Errorf("the quizzes are %v", quizzes)
+	}
+}
+
+func TestATeachersWorkOnAReportOutlastsTheFirstSync(t *testing.T) {
+	s := newConnectedSchool(t, pupilNames...)
+	attempts := s.sit(s.quiz, s.course.Students...)
+	attempts[0].Shares[2], attempts[0].Shares[3] = 0, 0
+	quiz := s.uploadReport(attempts, 0).Sheets[0].Quiz
+	s.correct(ann, quiz+":Q3", 1)
+	s.correct(ann, quiz+":Q4", 1)
+	tags := Changes{Exercises: []ExerciseChange{{ID: quiz + ":Q1", Concepts: []string{"halves"}}}}
+	_, err := s.Change(t.Context(), auth.Operator, maths, tags)
+	s.must(err)
+	s.site.Mark(attempts[0], 3, 0.4)
+	s.sync("")
+	scores := []float32{s.response(ann, quiz+":Q3").Score, s.response(ann, quiz+":Q4").Score}
+	if first := s.data().Exercises[0]; !slices.Equal(scores, []float32{1, 0.4}) || len(first.Concepts) != 1 {
+		t.Errorf("her scores are %v, and the first exercise is %v", scores, first)
+	}
+}
+
+func TestAnOldReportAsksBeforeItUndoesARegrade(t *testing.T) {
+	s := newConnectedSchool(t, pupilNames...)
+	attempts := s.sit(s.quiz, s.course.Students...)
+	attempts[0].Shares[2] = 0.5
+	old := s.quiz.Report(attempts, 0)
+	s.sync("")
+	s.site.Mark(attempts[0], 2, 1)
+	s.sync("")
+	_, err := s.upload("grades.csv", old)
+	if questions := QuestionsOf(err); len(questions) != 1 || questions[0].Code != "marks_were_superseded" {
+		t.Errorf("got %v", err)
+	}
+}
