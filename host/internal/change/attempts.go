@@ -29,7 +29,7 @@ func (m mark) isLike(other mark) bool {
 	return isClose(m.score, other.score) || isClose(m.points(), other.points())
 }
 
-// isAbout is [mark.isLike] for evidence, where it does not matter that one report rounded its marks and another did not.
+// isAbout is [mark.isLike] for evidence, where it does not matter that only one report rounded its marks.
 func (m mark) isAbout(other mark) bool {
 	const rounding = 0.008
 	return max(m.score-other.score, other.score-m.score) < rounding || m.isLike(other)

@@ -9,8 +9,7 @@ import (
 )
 
 // compareCells counts what a row does to an attempt, which is nil if it is new, and leaves out the marks that are not
-// to
-// come back. It reports whether anything is left to store.
+// to come back. It reports whether anything is left to store.
 func (m *marker) compareCells(
 	s *student, at *placement, known *attempt, responses []dataset.Response, superseded func() map[cell][]mark,
 ) (isNeeded bool) {

@@ -82,13 +82,8 @@ func Merge(
 		case match.Outcome == dataset.Repeat || prefer == PreferKept:
 			merger.Dropped = append(merger.Dropped, otherResponses[i])
 		case prefer == PreferOther:
-			merger.Moved, merger.Replaced = append(
-				merger.Moved,
-				otherResponses[i],
-			), append(
-				merger.Replaced,
-				*match.Stored,
-			)
+			merger.Moved = append(merger.Moved, otherResponses[i])
+			merger.Replaced = append(merger.Replaced, *match.Stored)
 		default:
 			return Merger{}, message.Conflict(
 				"merge_marks_differ",

@@ -106,7 +106,8 @@ func areNear(a, b plainName) bool {
 		}
 	}
 	return shortened == "" || slices.ContainsFunc(b.words, func(word string) bool {
-		return (strings.HasPrefix(word, shortened) || strings.HasPrefix(shortened, word)) && !slices.Contains(a.words, word)
+		startsAlike := strings.HasPrefix(word, shortened) || strings.HasPrefix(shortened, word)
+		return startsAlike && !slices.Contains(a.words, word)
 	})
 }
 

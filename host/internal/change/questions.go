@@ -15,7 +15,7 @@ import (
 
 // Question is something that the evidence leaves open.
 type Question struct {
-	ID       string          `json:"id" doc:"Names the question in an answer, as in ID=VALUE. It is the same whenever the same files are sent."`
+	ID       string          `json:"id" doc:"As in the answer ID=VALUE. The same files give the same id."`
 	Kind     string          `json:"kind" enum:"quiz,student,erased,older,attempt,tags,date,reading"`
 	Sheet    string          `json:"sheet,omitempty" doc:"The key of the sheet that it is about."`
 	Code     string          `json:"code" doc:"Why it is asked, for a program that has sentences of its own."`

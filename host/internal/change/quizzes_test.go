@@ -52,11 +52,13 @@ func TestTheSecondUpload(t *testing.T) {
 		"a question marked again":           {then(regraded.as("x.csv"), "correction week1@1 +0 ~20 -0")},
 		"the same file under another name":  {then(week1.as("week2.csv"), "repeat week1@1 +0 ~0 -0")},
 		"a workbook that gains a tab": {
-			then(slices.Concat(week1.as("week1.csv"), week2.as("week2.csv")), "repeat week1@1 +0 ~0 -0; new_quiz week2@1 +200 ~0 -0"),
+			then(slices.Concat(week1.as("week1.csv"), week2.as("week2.csv")),
+				"repeat week1@1 +0 ~0 -0; new_quiz week2@1 +200 ~0 -0"),
 		},
 		"a second class": {
 			then(quiz(3, 1).as("Week 1 7b.csv"), "new_sitting week1@2 +200 ~0 -0"),
-			then(slices.Concat(corrected, quiz(3, 1)[2:].with(0, 2, "1")).as("both.csv"), "correction week1@1 +0 ~2 -0"),
+			then(slices.Concat(corrected, quiz(3, 1)[2:].with(0, 2, "1")).as("both.csv"),
+				"correction week1@1 +0 ~2 -0"),
 		},
 		"another class with nothing to tell its quiz by": {
 			then(quiz(3, 1).as("7b.csv"), "asks quiz:7b.csv"),
@@ -77,7 +79,8 @@ func TestTheSecondUpload(t *testing.T) {
 			then(week1.as("week1.csv"), "asks older:week1.csv"),
 		},
 		"a late pupil and a further question": {
-			then(append(week1.plus("Q11", func(int) string { return "1" }), strings.Split("New Kid,7a,1,1,1,1,1,1,1,1,1,1,1", ",")).as("x.csv"),
+			then(append(week1.plus("Q11", func(int) string { return "1" }),
+				strings.Split("New Kid,7a,1,1,1,1,1,1,1,1,1,1,1", ",")).as("x.csv"),
 				"correction week1@1 +31 ~0 -0"),
 		},
 		"superseded marks": {
@@ -90,7 +93,8 @@ func TestTheSecondUpload(t *testing.T) {
 			then(slices.Concat(week2.as("a.csv"), week2.with(2, 2, "0").as("b.csv")), "asks older:b.csv"),
 		},
 		"one question alone, marked again": {
-			then(files{"x.csv", strings.ReplaceAll("Name,Q4 /2\n"+strings.Join(pupils(0, 20), "@")+"@", "@", ",1\n")}, "asks quiz:x.csv"),
+			then(files{"x.csv", strings.ReplaceAll("Name,Q4 /2\n"+strings.Join(pupils(0, 20), "@")+"@", "@", ",1\n")},
+				"asks quiz:x.csv"),
 		},
 		"a decision that is overruled": {then(week1.as("x.csv"), "new_quiz x@1 +200 ~0 -0", "quiz:x.csv=new")},
 		"a heading that is retyped": {
@@ -333,7 +337,8 @@ func TestMoodleReports(t *testing.T) {
 		finished := strings.Replace(
 			moodle("grades-new-york.csv")[1],
 			`"In progress","28 December 2026  10:09 AM",-,-,-,-,-,-,-,-,-`,
-			`Finished,"28 December 2026  10:09 AM","28 December 2026  10:14 AM","5 mins",0.83,0.83,0.00,0.00,0.00,0.00,0.00`,
+			`Finished,"28 December 2026  10:09 AM","28 December 2026  10:14 AM","5 mins",`+
+				`0.83,0.83,0.00,0.00,0.00,0.00,0.00`,
 			1,
 		)
 		s.expect("correction "+quiz+"@1 +6 ~0 -0", files{"x.csv", finished})
@@ -358,7 +363,9 @@ func TestAConnectionMatchesAReportByAttempt(t *testing.T) {
 	for _, question := range s.bank.Quizzes[0].Questions {
 		sheet.Columns = append(sheet.Columns, dataset.Column{Heading: question.Heading, MaxScore: question.MaxScore})
 	}
-	for i, email := range []string{"s01@example.com", "s02@example.com", "s03@example.com", "s04@example.com", "s05@example.com"} {
+	for i, email := range []string{
+		"s01@example.com", "s02@example.com", "s03@example.com", "s04@example.com", "s05@example.com",
+	} {
 		for attempt, responses := range slices.Collect(slices.Chunk(s.responses[email], 6)) {
 			row := dataset.Row{
 				ID:      fmt.Sprint(i + 5),
@@ -432,7 +439,10 @@ func TestAnAnswerThatFitsNoQuestionIsRefused(t *testing.T) {
 			Rows:    []dataset.Row{{Line: 2, ID: "s", Scores: []float32{1}}},
 		},
 	}
-	for _, answer := range []string{"quiz:b.csv=new", "quizz=new", "quiz=old", "date=14/9", "name=", "quiz:a.csv=correct:x", "student:a.csv:2=same:t"} {
+	for _, answer := range []string{
+		"quiz:b.csv=new", "quizz=new", "quiz=old", "date=14/9", "name=",
+		"quiz:a.csv=correct:x", "student:a.csv:2=same:t",
+	} {
 		upload := change.Upload{
 			Sheets:  sheets,
 			Options: change.Options{Answers: must(change.ParseAnswers([]string{answer}))},

@@ -196,7 +196,8 @@ var (
 	)
 	lastNames = strings.Fields(
 		"Orr Okafor Marsh Patel Novak Doyle Russo Sato Brandt Whitaker Mensah Fischer Grant Evans O'Neil " +
-			"Kowalski Haddad Lindqvist Tanaka D'Souza Abara Petrov Nguyen Castillo Müller Thornton Iqbal Moreau Eze Jansen Silva",
+			"Kowalski Haddad Lindqvist Tanaka D'Souza Abara Petrov Nguyen Castillo " +
+			"Müller Thornton Iqbal Moreau Eze Jansen Silva",
 	)
 )
 

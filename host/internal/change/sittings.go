@@ -128,8 +128,7 @@ func Redating(sitting dataset.Sitting, date string) func(dataset.Response) datas
 }
 
 // correctFullMarks follows a sheet that has a question's marks as they are stored, out of other full marks. The
-// question
-// is the same for everybody, so the marks of those who are not in the sheet are then out of the new full marks too.
+// question is the same for everybody, so the marks of those who are not in the sheet get the new full marks too.
 func (m *marker) correctFullMarks() {
 	questions := map[string]*dataset.Question{}
 	for i := range m.quiz.Questions {

@@ -10,7 +10,7 @@ import (
 type Statement struct {
 	Tally
 	Sheets    []SheetStatement `json:"sheets" doc:"What becomes of each sheet that has a row for each student."`
-	Questions []Question       `json:"questions" doc:"What is still open. While one is required, the rest of the statement may yet change."`
+	Questions []Question       `json:"questions" doc:"What is open. While one is required, the rest may yet change."`
 }
 
 // Tally counts what becomes of marks.
@@ -43,12 +43,12 @@ const maxListed = 1000
 
 // SheetStatement says what becomes of one sheet.
 type SheetStatement struct {
-	Key      string          `json:"key" doc:"Names the sheet in an answer, as in date:KEY=2026-09-14 or name:KEY=Fractions."`
+	Key      string          `json:"key" doc:"Names it in an answer, as in date:KEY=2026-09-14 or name:KEY=Sums."`
 	Place    string          `json:"place" doc:"Its file, and its tab."`
 	Decision string          `json:"decision" enum:"new_quiz,new_sitting,correction,repeat,skipped,open"`
-	Code     string          `json:"code" doc:"The reason for the decision, for a program that has sentences of its own."`
+	Code     string          `json:"code" doc:"The decision's reason, for a program that has sentences of its own."`
 	Text     message.Message `json:"text" doc:"The decision and its reason."`
-	Choices  []Choice        `json:"choices" doc:"What else it could be. The answer quiz:KEY=VALUE overrules the decision."`
+	Choices  []Choice        `json:"choices" doc:"What else it could be. The answer quiz:KEY=VALUE chooses one."`
 	Quiz     string          `json:"quiz,omitempty" doc:"The quiz's id."`
 	QuizName string          `json:"quiz_name,omitempty"`
 	Sitting  string          `json:"sitting,omitempty" doc:"The sitting's id."`

@@ -18,10 +18,14 @@ func TestWhoARowIs(t *testing.T) {
 		first, second table
 		want          string
 	}{
-		"lower case and spaces":             {week1, week2.with(2, 0, " ada   ORR"), matches},
-		"surname first":                     {week1, week2.with(2, 0, "Orr, Ada"), matches},
-		"apostrophes":                       {week1.with(2, 0, "Seán O'Brien"), week2.with(2, 0, "Seán O’Brien"), matches},
-		"no apostrophe":                     {week1.with(2, 0, "Seán O'Brien"), week2.with(2, 0, "Seán O Brien"), matches},
+		"lower case and spaces": {week1, week2.with(2, 0, " ada   ORR"), matches},
+		"surname first":         {week1, week2.with(2, 0, "Orr, Ada"), matches},
+		"apostrophes": {
+			week1.with(2, 0, "Seán O'Brien"), week2.with(2, 0, "Seán O’Brien"), matches,
+		},
+		"no apostrophe": {
+			week1.with(2, 0, "Seán O'Brien"), week2.with(2, 0, "Seán O Brien"), matches,
+		},
 		"no class column":                   {week1, week2.without(1), matches},
 		"a slip":                            {week1, week2.with(2, 0, "Ada Or"), asks},
 		"swapped letters":                   {week1, week2.with(2, 0, "Aad Orr"), asks},

@@ -34,6 +34,11 @@ type LinkedQuestion struct {
 // drawnHeading matches the heading of one among several questions that a place has asked, such as "Q3 #2".
 var drawnHeading = regexp.MustCompile(` #\d+$`)
 
+// placeOf returns the heading of the place in which a question was first asked.
+func placeOf(question dataset.Question) string {
+	return drawnHeading.ReplaceAllString(question.Heading, "")
+}
+
 // linker gives each of a platform's questions its exercise.
 type linker struct {
 	*syncer
@@ -267,18 +272,20 @@ func (l *linker) finish() Link {
 	for i := range l.quiz.Questions {
 		question := &l.quiz.Questions[i]
 		linked := l.byExercise[question.Exercise]
-		if linked == nil {
-			continue
+		now := *question
+		if linked != nil {
+			now.Heading, now.MaxScore = linked.Headings[0], linked.MaxScore
+			l.retag(linked)
 		}
-		now := dataset.Question{Heading: linked.Headings[0], Exercise: question.Exercise, MaxScore: linked.MaxScore}
-		if l.isDrawn(question.Exercise) {
+		// A report's column may be left over, if its place drew only questions that others had drawn before.
+		if l.isDrawn(question.Exercise) || linked == nil && len(l.asked[placeOf(now)]) > 0 {
+			now.Heading = placeOf(now)
 			drawn[now.Heading]++
 			now.Heading += " #" + strconv.Itoa(drawn[now.Heading])
 		}
 		if *question != now {
 			*question, l.quiz.isAltered = now, true
 		}
-		l.retag(linked)
 	}
 	for _, question := range l.questions {
 		link.Questions = append(link.Questions, *question)

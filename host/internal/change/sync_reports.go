@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -185,22 +186,40 @@ func (s *syncer) pairWithStored(t *taker) map[*connect.Attempt]string {
 	return sittings
 }
 
-// takeOver makes an uploaded attempt the platform's. It gets its true time, and loses the marks that the report could
-// not tell to be for other questions.
+// takeOver makes an uploaded attempt the platform's. It gets its true time, and each mark its true question: a report
+// has one column for a place, whichever question that drew.
 func (s *syncer) takeOver(t *taker, attempt SeenAttempt) {
 	if q, sitting := s.bank.sitting(attempt.Sitting); sitting.Source != s.Source {
 		sitting.Source, q.isAltered = s.Source, true
 	}
-	t.removeWhere(func(r dataset.Response) bool {
-		wasAsked := func(m SeenMark) bool { return m.Exercise == r.Exercise }
-		return r.Sitting == attempt.Sitting && s.linker.isDrawn(r.Exercise) &&
-			!slices.ContainsFunc(attempt.Marks, wasAsked)
+	asked := map[string]string{}
+	for _, m := range attempt.Marks {
+		asked[s.linker.reportedAs(m.Heading)] = m.Exercise
+	}
+	// An attempt from an export of the dataset has its true questions already.
+	isExported := slices.ContainsFunc(t.history, func(r dataset.Response) bool {
+		return r.Sitting == attempt.Sitting && asked[r.Exercise] == "" && s.linker.byExercise[r.Exercise] != nil
 	})
 	for i := range t.history {
-		if r := &t.history[i]; r.Sitting == attempt.Sitting {
-			r.Time, r.DateOnly = attempt.Time, false
+		r := &t.history[i]
+		if r.Sitting != attempt.Sitting {
+			continue
+		}
+		r.Time, r.DateOnly = attempt.Time, false
+		if !isExported {
+			r.Exercise = cmp.Or(asked[r.Exercise], r.Exercise)
 		}
 	}
+}
+
+// reportedAs returns the exercise in which a report's column for a place was stored: the first that the place had.
+func (l *linker) reportedAs(heading string) string {
+	for _, question := range l.quiz.Questions {
+		if placeOf(question) == heading {
+			return question.Exercise
+		}
+	}
+	return ""
 }
 
 // wasNotEdited tells, for an attempt that was uploaded, the platform's marks that nobody has replaced here since.
@@ -209,6 +228,7 @@ func (s *syncer) wasNotEdited(t *taker, sitting string) func(SeenMark) bool {
 	superseded := s.superseded(t.student)
 	return func(m SeenMark) bool {
 		isPlatforms := func(past mark) bool { return isWithinRounding(past, m.mark()) }
-		return m.mark().exists() && !slices.ContainsFunc(superseded[cell{sitting, m.Exercise}], isPlatforms)
+		replaced := superseded[cell{sitting, s.linker.reportedAs(m.Heading)}]
+		return m.mark().exists() && !slices.ContainsFunc(replaced, isPlatforms)
 	}
 }

@@ -21,7 +21,8 @@ func (p *planner) placeTags() {
 			return // The sender knows the ids.
 		}
 		if fit.fits {
-			choices = append(choices, choice(chooseQuiz+":"+q.ID, "choice_tags_of_quiz", "They are for {quiz:q}", q.Name))
+			ofQuiz := choice(chooseQuiz+":"+q.ID, "choice_tags_of_quiz", "They are for {quiz:q}", q.Name)
+			choices = append(choices, ofQuiz)
 			hasOwner = hasOwner || fit.ownsIDs
 			isInDoubt = isInDoubt || fit.isUntagged || fit.ownsIDs && fit.changes
 		}

@@ -151,7 +151,8 @@ var topics = strings.Fields("- Fractions Ratio Decimals Angles Area Algebra")
 func (t *randomTerm) fileName(s *trueSitting, isAgain bool) string {
 	week, class := s.quiz.week, s.pupils[0].class
 	name := []string{
-		fmt.Sprintf("week%d", week), fmt.Sprintf("%s Week %d", class, week), fmt.Sprintf("Quiz %d - %s marks", week, class),
+		fmt.Sprintf("week%d", week), fmt.Sprintf("%s Week %d", class, week),
+		fmt.Sprintf("Quiz %d - %s marks", week, class),
 		topics[week], topics[week] + "_" + class, "marks",
 	}[t.naming]
 	if s.isRetake && t.chance(0.9) {

@@ -120,6 +120,10 @@ func (c *Config) parse(content []byte) error {
 		return message.Invalid("", "config_syntax", "line {line} is not valid TOML; "+
 			`give each name once, as name = "value", with 'single quotes' around a backslash`, syntax.Position.Line)
 	}
+	if err != nil && read.Type("moodle") == "Hash" {
+		return message.Invalid("", "moodle_single_brackets",
+			"write [[moodle]] with two brackets, as there may be several")
+	}
 	if err != nil {
 		return message.Invalid("", "config_wrong_type", `{cause}; write lines as name = "value"`,
 			strings.TrimPrefix(err.Error(), "toml: "))

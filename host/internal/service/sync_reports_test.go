@@ -2,6 +2,7 @@ package service
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"testing"
 	"time"
@@ -9,22 +10,23 @@ import (
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/change"
 	"cogdiag/host/internal/connect/moodle/moodletest"
+	"cogdiag/host/internal/ingest"
 )
 
 func TestAReportAndASyncDoubleNothingInEitherOrder(t *testing.T) {
-	pool := moodletest.Slot{MaxMark: 1, Questions: []string{"one", "two", "three", "four", "five", "six", "seven"}}
+	questions := []string{"one", "two", "three", "four", "five", "six", "seven"}
 	for _, test := range []struct {
 		students, drawn int
 		ahead           time.Duration
 	}{
 		{1, 0, 0}, {2, 0, -5 * time.Hour}, {12, 0, 330 * time.Minute}, {12, 0, 4 * time.Minute},
-		{3, 2, time.Hour}, {12, 2, 0}, {12, 6, time.Hour},
+		{3, 2, time.Hour}, {12, 1, 0}, {12, 2, 0}, {12, 6, time.Hour},
 	} {
 		for _, isReportFirst := range []bool{true, false} {
 			t.Run(fmt.Sprint(test, isReportFirst), func(t *testing.T) {
 				s := newConnectedSchool(t, pupilNames[:test.students]...)
 				for i := range test.drawn {
-					s.quiz.Slots[5-i] = pool
+					s.quiz.Slots[5-i] = moodletest.Slot{MaxMark: 1, Questions: questions[:test.drawn+1]}
 				}
 				s.sit(s.quiz, s.course.Students...)[0].Shares[1] = moodletest.Unmarked
 				s.sit(s.quiz, s.course.Students[0])
@@ -46,6 +48,15 @@ func TestAReportAndASyncDoubleNothingInEitherOrder(t *testing.T) {
 }
 
 func TestReportsOfPartsOfAQuizDoubleNothing(t *testing.T) {
+	retakesTakenFor := func(answer string) func(*connectedSchool, []*moodletest.User) {
+		return func(s *connectedSchool, students []*moodletest.User) {
+			s.sit(s.quiz, students...)
+			s.sync("")
+			report := s.quiz.Report(s.sit(s.quiz, students...), time.Hour)
+			_, err := s.upload("grades.csv", report, "quiz:grades.csv="+answer)
+			s.must(err)
+		}
+	}
 	for name, story := range map[string]func(s *connectedSchool, students []*moodletest.User){
 		"only the best attempts, first": func(s *connectedSchool, students []*moodletest.User) {
 			first := s.sit(s.quiz, students...)
@@ -69,11 +80,8 @@ func TestReportsOfPartsOfAQuizDoubleNothing(t *testing.T) {
 			s.sync("")
 			s.uploadReport(s.sit(s.quiz, students[6:]...), time.Hour)
 		},
-		"retakes alone, ahead of the sync": func(s *connectedSchool, students []*moodletest.User) {
-			s.sit(s.quiz, students...)
-			s.sync("")
-			s.uploadReport(s.sit(s.quiz, students...), time.Hour)
-		},
+		"retakes, taken for a retake":   retakesTakenFor("sitting:Fractions"),
+		"retakes, taken for a new quiz": retakesTakenFor("new"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newConnectedSchool(t, pupilNames...)
@@ -127,5 +135,23 @@ func TestAnOldReportAsksBeforeItUndoesARegrade(t *testing.T) {
 	_, err := s.upload("grades.csv", old)
 	if questions := QuestionsOf(err); len(questions) != 1 || questions[0].Code != "marks_were_superseded" {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestASyncTakesOverADatasetThatWasReplacedByItsExport(t *testing.T) {
+	s := newConnectedSchool(t, pupilNames...)
+	pool := moodletest.Slot{MaxMark: 1, Questions: []string{"one", "two", "three", "four"}}
+	s.quiz.Slots[4], s.quiz.Slots[5] = pool, pool
+	s.sit(s.quiz, s.course.Students...)
+	s.site.Wait(time.Hour)
+	s.sync("")
+	folder := t.TempDir()
+	s.must(ingest.WriteFolder(folder, s.data()))
+	_, err := s.Import(t.Context(), auth.Operator, Upload{Dataset: maths, Files: os.DirFS(folder), Replace: true})
+	s.must(err)
+	s.sync("read 12 +0 ~0 -0")
+	s.expectMoodlesMarks()
+	if groups := s.data().Groups(); !slices.Equal(groups, []string{"MATH7"}) {
+		t.Errorf("the groups are %v", groups)
 	}
 }

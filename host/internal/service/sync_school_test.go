@@ -16,6 +16,7 @@ import (
 	"cogdiag/host/internal/connect/moodle"
 	"cogdiag/host/internal/connect/moodle/moodletest"
 	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/ingest"
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/store"
 	"cogdiag/host/internal/store/bolt"
@@ -64,7 +65,8 @@ func newConnectedSchool(t testing.TB, names ...string) *connectedSchool {
 	keys, err := auth.Open(t.Context(), kept, "")
 	s.must(err)
 	patience := moodle.Patience{Timeout: time.Minute, Pause: time.Millisecond}
-	s.Service, err = New(model.Runtime{}, kept, keys, slog.New(slog.DiscardHandler), WithConnections(settings, patience))
+	logger := slog.New(slog.DiscardHandler)
+	s.Service, err = New(model.Runtime{}, kept, keys, logger, WithConnections(settings, patience))
 	s.must(err)
 	t.Cleanup(func() {
 		s.Close()
@@ -172,13 +174,10 @@ func (s *connectedSchool) expectMoodlesMarks(otherSites ...*moodletest.Site) {
 	}
 }
 
-// upload stores a file. The dataset first gets an exercise, as one with none wants tags.
-func (s *connectedSchool) upload(name, content string) (Reading, error) {
-	files := fstest.MapFS{"exercises.csv": {Data: []byte("exercise,concepts\nwarm-up,counting\n")}}
-	_, err := s.Import(s.t.Context(), auth.Operator, Upload{Dataset: maths, Files: files})
-	s.must(err)
-	files = fstest.MapFS{name: {Data: []byte(content)}}
-	return s.Import(s.t.Context(), auth.Operator, Upload{Dataset: maths, Files: files})
+func (s *connectedSchool) upload(name, content string, answers ...string) (Reading, error) {
+	options := ingest.Options{Untagged: true, Format: ingest.Format{Answers: answers}}
+	files := fstest.MapFS{name: {Data: []byte(content)}}
+	return s.Import(s.t.Context(), auth.Operator, Upload{Dataset: maths, Files: files, Options: options})
 }
 
 func (s *connectedSchool) uploadReport(attempts []*moodletest.Attempt, ahead time.Duration) Reading {

@@ -56,7 +56,7 @@ func TestASyncFollowsMoodleThroughATerm(t *testing.T) {
 					students[3].IsSuspended = true
 					s.sit(s.quiz, students[0])
 				}},
-				{"read 14 +0 ~14 -0", func() {
+				{"read 14 +0 ~0 -0", func() {
 					students[3].IsSuspended, s.quiz.Slots[0].MaxMark = false, 3
 					s.site.Regrade(s.quiz)
 				}},
@@ -199,7 +199,8 @@ func TestNamesAndGroupsFollowMoodle(t *testing.T) {
 	quizzes := s.data().Quizzes
 	got := fmt.Sprintf("%q %q %q %q", s.student(ann).Groups, s.student(leaver.Email).Groups,
 		quizzes[0].Name, quizzes[1].Name)
-	if want := `["MATH7" "MATH7 / 7B" "SCI & lab"] ["SCI & lab"] "Mine" "Cells & walls"`; got != want {
+	want := `["MATH7" "MATH7 / 7B" "SCI & lab" "SCI & lab / 7B"] ["SCI & lab" "SCI & lab / 7A"] "Mine" "Cells & walls"`
+	if got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -248,7 +249,8 @@ func TestALaunchASyncAndAReportMeetOnePersonInAnyOrder(t *testing.T) {
 		enrolled, err := s.Enrol(t.Context(), auth.Operator, maths, launch)
 		s.must(err)
 		launched := s.student(enrolled.Students[launch.Members[0].ID])
-		if data := s.data(); len(data.Students) != len(pupilNames) || launched.Name != "Ann Lee" || enrolled.Change != 0 {
+		data := s.data()
+		if len(data.Students) != len(pupilNames) || launched.Name != "Ann Lee" || enrolled.Change != 0 {
 			t.Errorf("%s: %v has launched, among %d", order, launched, len(data.Students))
 		}
 	}

@@ -120,6 +120,9 @@ func (s *Site) Quizzes(ctx context.Context, course int) ([]Quiz, error) {
 	if err := s.call(ctx, quizzesFunction, url.Values{"courseids[0]": {strconv.Itoa(course)}}, &found); err != nil {
 		return nil, err
 	}
+	if found.Quizzes == nil {
+		return nil, errNotWhole(quizzesFunction)
+	}
 	if len(found.Warnings) > 0 && len(found.Quizzes) == 0 {
 		return nil, errNoCourse
 	}
