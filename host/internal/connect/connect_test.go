@@ -23,7 +23,7 @@ func TestNoNameOfACourseOpensAnothersGroup(t *testing.T) {
 	taken := []string{"7a", "MATH7", "SCI / lab"}
 	for label, want := range map[string]string{
 		"7a": "7a (2)", "MATH7 / 7A": "MATH7 - 7A", "MATH7 /": "MATH7 -", "SCI": "SCI (2)",
-" a|b\n": "a-b", "": "course 5",
+		" a|b\n": "a-b", "": "course 5",
 	} {
 		if got := (connect.Course{ID: "5", Label: label}).GroupName(taken); got != want {
 			t.Errorf("%q gave %q", label, got)

@@ -52,14 +52,18 @@ func rememberErased(e store.Editor, student dataset.Student) error {
 	return e.PutRecords(records)
 }
 
-// erasedRecords returns those of a dataset, which must outlast its replacement.
-func (s *Service) erasedRecords(
-	ctx context.Context,
-	who auth.Identity,
-	name string,
+// lastingRecords returns those of a dataset that must outlast its replacement: who was erased, and which group each of
+// a platform's courses is.
+func (s *Service) lastingRecords(
+	ctx context.Context, who auth.Identity, name string,
 ) (records []store.Record, err error) {
 	err = s.read(ctx, who, name, func(r store.Reader) error {
-		records, err = r.Records(erasedKind, store.Span{})
+		erased, err := r.Records(erasedKind, store.Span{})
+		if err != nil {
+			return err
+		}
+		courses, err := r.Records(courseKind, store.Span{})
+		records = slices.Concat(erased, courses)
 		return err
 	})
 	if errors.Is(err, message.ErrNotFound) {

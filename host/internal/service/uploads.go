@@ -105,15 +105,15 @@ func (s *Service) Deliver(ctx context.Context, who auth.Identity, delivery Deliv
 	if err := reserveToDecide(ctx, delivery.Upload); err != nil {
 		return reading, err
 	}
-	var erased []store.Record
+	var lasting []store.Record
 	if delivery.Replace {
-		if erased, err = s.erasedRecords(ctx, who, delivery.Dataset); err != nil {
+		if lasting, err = s.lastingRecords(ctx, who, delivery.Dataset); err != nil {
 			return reading, err
 		}
 	}
 	edit := store.Edit{Dataset: delivery.Dataset, Action: delivery.Action, Create: true, Replace: delivery.Replace}
 	id, err := s.editUndoably(ctx, who, edit, func(h *historyEditor) error {
-		if err := h.PutRecords(erased); err != nil {
+		if err := h.PutRecords(lasting); err != nil {
 			return err
 		}
 		known, err := knownIn(h)

@@ -58,7 +58,7 @@ func options(first, second string) string {
 	const label = `<div data-region="answer-label"><span class="answernumber">`
 	return `<fieldset class="ablock"><div class="answer">` + label + `a. </span>` + first + `</div>` +
 		`<div class="specificfeedback">Not ` + first + `</div>` +
-label + `b. </span>` + second + `</div></div></fieldset>`
+		label + `b. </span>` + second + `</div></div></fieldset>`
 }
 
 func picture(path string) string {
