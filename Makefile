@@ -51,7 +51,7 @@ test-go:
 
 # The packages whose goroutines share state. The numerical ones only split loops, and run many times slower this way.
 # The race detector needs a C compiler.
-RACE_PACKAGES := api auth jobs memory service store supervisor text worker
+RACE_PACKAGES := api auth jobs memory peers service store supervisor text worker
 test-race:
 	CGO_ENABLED=1 go test -count=1 -race $(RACE_PACKAGES:%=./host/internal/%/...) ./sdk/client ./plugins/embedder
 

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -16,6 +17,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
+	"cogdiag/host/internal/jobs"
 	"cogdiag/internal/plugintest"
 )
 
@@ -55,6 +59,7 @@ func TestAClusterLosesNothing(t *testing.T) {
 		c.restartInTurn(load)
 	}
 	load.finish()
+	takeover := c.freezeDuringATraining(load)
 	load.checkWrites()
 	load.checkJobs()
 
@@ -70,6 +75,7 @@ func TestAClusterLosesNothing(t *testing.T) {
 	}
 	t.Logf("%d kills in %s; jobs were started again %d times, and %d automatic trainings ended",
 		*clusterKills, time.Since(began).Round(time.Second), len(restarted), strings.Count(logs, "msg=trained"))
+	t.Logf("the job of a frozen server was taken over after %s", takeover.Round(time.Second))
 	t.Logf("every server was ready %s after the standby had been promoted", recovery.Round(10*time.Millisecond))
 }
 
@@ -197,4 +203,42 @@ func (c *cluster) restartInTurn(load *clusterLoad) {
 		c.start(m)
 		c.awaitInProxy(m)
 	}
+}
+
+// freezeDuringATraining returns how long another server took to start the job. To the database, a frozen server is like
+// one that has dropped off the network. When it thaws, it must not disturb the job.
+func (c *cluster) freezeDuringATraining(load *clusterLoad) time.Duration {
+	c.t.Helper()
+	var job jobs.Job
+	const endless = `{"name": "endless", "settings": {"steps": 1000000}}`
+	load.insist("POST /v1/datasets/maths/trainings", endless, &job)
+	awaitAttempt := func(attempt int) (runner *member) {
+		started := fmt.Appendf(nil, `"job started" job=%d kind=training attempt=%d`, job.ID, attempt)
+		c.eventually(string(started), func() bool {
+			for _, runner = range c.members {
+				if bytes.Contains(c.read(runner.name+".log"), started) {
+					return true
+				}
+			}
+			return false
+		})
+		return runner
+	}
+	frozen := awaitAttempt(1)
+	c.check(frozen.Process.Signal(syscall.SIGSTOP))
+	began := time.Now()
+	awaitAttempt(2)
+	took := time.Since(began)
+
+	c.check(frozen.Process.Signal(syscall.SIGCONT))
+	c.eventually("the thawed server lets go of the job", func() bool {
+		return bytes.Contains(c.read(frozen.name+".log"), fmt.Appendf(nil, `"job handed on" job=%d `, job.ID))
+	})
+	c.eventually("the thawed server is ready", frozen.isReady)
+	route := fmt.Sprintf("POST /v1/jobs/%d/cancel", job.ID)
+	c.check(json.Unmarshal(frozen.ask(c.key, route, ""), &job))
+	if job.State != jobs.Running {
+		c.t.Errorf("after the thaw the job is %+v", job)
+	}
+	return took
 }

@@ -76,12 +76,16 @@ func withCard[In any](
 
 func (s *server) addModels() {
 	r := s.section("Models")
-	add(r, auth.Read, "GET /v1/models", "list-models", "List the models", func(ctx context.Context, _, _ *none) (list ModelList, _ error) {
-		for _, served := range s.service.Models(identityOf(ctx)) {
-			list.Models = append(list.Models, summarise(served))
-		}
-		return list, nil
-	})
+	add(r, auth.Read, "GET /v1/models", "list-models", "List the models",
+		func(ctx context.Context, _, _ *none) (list ModelList, _ error) {
+			if err := s.service.CatchUp(ctx); err != nil {
+				return list, err
+			}
+			for _, served := range s.service.Models(identityOf(ctx)) {
+				list.Models = append(list.Models, summarise(served))
+			}
+			return list, nil
+		})
 	add(r, auth.Read, "GET /v1/models/{name}", "get-model", "Get the card of a model's current version",
 		withCard(s, func(ctx context.Context, who auth.Identity, path *ModelPath) (*service.Served, error) {
 			return s.service.Model(ctx, who, path.Name, 0)

@@ -13,9 +13,12 @@ import (
 
 	"cogdiag/host/internal/api"
 	"cogdiag/host/internal/jobs"
+	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/service"
 	"cogdiag/host/internal/store"
 	"cogdiag/host/internal/store/postgres/pgtest"
+	"cogdiag/host/internal/supervisor"
+	"cogdiag/host/internal/text"
 )
 
 // These tests have several servers on one database.
@@ -90,6 +93,9 @@ func TestAServerFollowsModelsAndKeysEvenWithNoNotices(t *testing.T) {
 	holder.key = issued.Secret
 	holder.raw(get, "/v1/jobs", "", http.StatusOK)
 	a.train(`{"model": "factors", "seed": 2, "name": "other", "settings": {"text_components": 0}}`)
+	if list := ask[api.ModelList](b.client, get, "/v1/models", "", http.StatusOK); len(list.Models) != 2 {
+		t.Errorf("the models are %+v", list)
+	}
 	b.diagnosis(maths + "/diagnoses?model=other")
 
 	a.raw(post, maths+"/responses", batch(answer("newcomer", "e01", 1)), http.StatusOK)
@@ -219,4 +225,20 @@ func TestTheReadersOfAStudentIncludeThoseOfOtherServers(t *testing.T) {
 	if readers := a.raw(get, student+"/readers", "", http.StatusOK); !strings.Contains(readers, "a visitor") {
 		t.Error("the readers are", readers)
 	}
+}
+
+// This one needs no database: the servers of one would all refuse the same model.
+func TestAModelThatCannotBeOpenedLeavesTheServerReady(t *testing.T) {
+	c, _ := trainedCampus(t, "simplecd")
+	c.train(`{"name": "neural", "settings": {"steps": 2, "text_components": 0}}`)
+	none := supervisor.New(supervisor.Config{})
+	t.Cleanup(none.Close)
+	c.rt = model.Runtime{Plugins: none, Text: text.NewSource(none)}
+	c.restart()
+	c.raw(get, maths+"/diagnoses?model=neural", "", http.StatusServiceUnavailable)
+	c.raw(get, "/readyz", "", http.StatusOK)
+	c.diagnosis(maths + "/diagnoses")
+	eventually(t, "the log names the model", func() bool {
+		return strings.Contains(string(must(os.ReadFile(c.log))), `"a served model cannot answer" model=neural`)
+	})
 }

@@ -11,6 +11,9 @@
 // Each dataset has a keeper (keeper.go), which counts its model's live accuracy, prunes old versions, and trains again
 // (automatic.go, trial.go) when that is due (due.go). hidden.go keeps a model from showing a teacher other students.
 //
+// Several servers may share the store. peers.go has each hear of what the others change, and models.go and live.go
+// then read it again. Whatever must happen once takes a lock of package peers, or is a job.
+//
 // Every change to a dataset passes through edit.go, and every change to its responses through history.go.
 //
 // Without a store there are only the models that were loaded, each as version 1.

@@ -42,6 +42,19 @@ func (s *Service) followPeers(ctx context.Context) error {
 	return nil
 }
 
+// CatchUp takes in every change that other servers have made to the models so far.
+func (s *Service) CatchUp(ctx context.Context) error {
+	if err := s.peers.CatchUp(ctx); err != nil {
+		return err
+	}
+	for name := range s.outdated.Range {
+		if err := s.followModel(ctx, name.(string)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // tellPeers follows a change that stands even if this fails.
 func (s *Service) tellPeers(ctx context.Context, topic peers.Topic, name string) {
 	if err := s.peers.Signal(context.WithoutCancel(ctx), topic, name); err != nil {

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"cogdiag/host/internal/auth"
@@ -189,8 +190,8 @@ func (s *Service) awaitFirstModel(ctx context.Context, who auth.Identity, name s
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		}
-		if served, err := s.Model(ctx, who, name, 0); err == nil {
-			return served, nil
+		if served, err := s.Model(ctx, who, name, 0); !errors.Is(err, message.ErrNotFound) {
+			return served, err
 		}
 		if !isOver {
 			continue
