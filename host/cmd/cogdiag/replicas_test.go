@@ -68,7 +68,8 @@ func startProxy(sh shell, a, b *process) string {
 	defer socket.Close()
 
 	proxy := exec.CommandContext(sh.t.Context(), "haproxy", "-db", "-f", "../../../deploy/haproxy.cfg")
-	proxy.Env = append(os.Environ(), "COGDIAG_LISTEN=fd@3", "COGDIAG_REPLICA_A="+a.address(), "COGDIAG_REPLICA_B="+b.address())
+	proxy.Env = append(os.Environ(), "COGDIAG_LISTEN=fd@3",
+		"COGDIAG_REPLICA_A="+a.address(), "COGDIAG_REPLICA_B="+b.address())
 	proxy.ExtraFiles, proxy.Stderr = []*os.File{socket}, sh.t.Output()
 	sh.check(proxy.Start())
 	sh.t.Cleanup(func() { _ = proxy.Wait() }) // It reports the signal that ends it with the test.
@@ -120,7 +121,8 @@ type reply struct {
 }
 
 func askAbout(url string, student int) reply {
-	body := fmt.Sprintf(`{"students": [{"id": "%d", "responses": [{"exercise": "e%02d", "score": %d}]}]}`, student, 1+student/2, student%2)
+	body := fmt.Sprintf(`{"students": [{"id": "%d", "responses": [{"exercise": "e%02d", "score": %d}]}]}`,
+		student, 1+student/2, student%2)
 	header, answer, err := exchange(url, replicaKey, "POST /v1/models/maths/diagnose", body)
 	return reply{student, header.Get("Replica"), string(answer), err}
 }

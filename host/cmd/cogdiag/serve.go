@@ -66,16 +66,20 @@ start makes a key and shows it once.`,
 	c.store.addTo(command)
 	flags.BoolVar(&c.stateless, "stateless", false, "keep nothing on disk; needs --load and "+auth.KeyVariable)
 	flags.StringArrayVar(&c.loads, "load", nil, "serve a model file under a name, as `NAME=MODEL` (repeatable)")
-	flags.StringArrayVar(&c.datasets, "dataset", nil, "store a dataset folder under a name, as `NAME=DIR`, unless the store has had that name (repeatable)")
+	flags.StringArrayVar(&c.datasets, "dataset", nil,
+		"store a dataset folder under a name, as `NAME=DIR`, unless the store has had that name (repeatable)")
 	flags.IntVar(&c.rate, "rate", 5000, "let one key make `N` requests a second, or any number if 0")
-	flags.UintVar(&c.mebibytes, "memory", 0, "use at most `N` MiB, plugins and jobs included (default all of the machine or container)")
+	flags.UintVar(&c.mebibytes, "memory", 0,
+		"use at most `N` MiB, plugins and jobs included (default all of the machine or container)")
 	flags.BoolVar(&c.runsJobs, "jobs", true,
 		"run jobs, automatic trainings and syncs; with =false, leave them to the other servers of the database")
-	flags.BoolVar(&c.autoTrain, "auto-train", true, "keep each dataset's model current; with =false, train only when asked")
+	flags.BoolVar(&c.autoTrain, "auto-train", true,
+		"keep each dataset's model current; with =false, train only when asked")
 	flags.UintVar(&c.keepDays, "keep-versions", 120, "keep an automatic version for `N` days after its last use")
 	flags.StringVar(&c.certificate, "tls-cert", "", "speak HTTPS, with the certificate chain in this PEM `FILE`")
 	flags.StringVar(&c.privateKey, "tls-key", "", "the PEM `FILE` with the certificate's private key")
-	choiceFlag(command, &c.logLevel, "log-level", "the least that is logged, where a request is info", "debug", "info", "warn", "error")
+	choiceFlag(command, &c.logLevel, "log-level", "the least that is logged, where a request is info",
+		"debug", "info", "warn", "error")
 	choiceFlag(command, &c.logFormat, "log-format", "how to write the log", "text", "json")
 	command.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	command.MarkFlagsMutuallyExclusive("store", "stateless")
@@ -117,7 +121,7 @@ func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
 		}
 		defer func() { err = errors.Join(err, kept.Close()) }()
 		if !c.runsJobs && !peers.Of(kept).IsShared() {
-			return errors.New("--jobs=false leaves jobs to other servers, and a folder has none; use a PostgreSQL store")
+			return errors.New("--jobs=false leaves jobs to other servers, so it needs a PostgreSQL store")
 		}
 		if keys, err = auth.Open(ctx, kept, key); err != nil {
 			return err
@@ -227,7 +231,8 @@ func readLoads(flags []string) ([]load, error) {
 	return loads, nil
 }
 
-// storeDataset leaves alone a name that the store has or has had, so that a restart undoes no edit, erasure or deletion.
+// storeDataset leaves alone a name that the store has or has had, so that a restart undoes no edit, erasure or
+// deletion.
 func storeDataset(ctx context.Context, to *service.Service, flag string) error {
 	name, dir, ok := strings.Cut(flag, "=")
 	if !ok {
@@ -252,7 +257,11 @@ func (c *serveCommand) listen(ctx context.Context, logger *slog.Logger) (net.Lis
 		if err != nil {
 			return nil, "", fmt.Errorf("--tls-cert and --tls-key: %w; give two PEM files that belong together", err)
 		}
-		secure = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12, NextProtos: []string{"h2", "http/1.1"}}
+		secure = &tls.Config{
+			Certificates: []tls.Certificate{pair},
+			MinVersion:   tls.VersionTLS12,
+			NextProtos:   []string{"h2", "http/1.1"},
+		}
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.address)
 	switch {
@@ -261,7 +270,8 @@ func (c *serveCommand) listen(ctx context.Context, logger *slog.Logger) (net.Lis
 	case secure != nil:
 		return tls.NewListener(listener, secure), "https://" + listener.Addr().String(), nil
 	case !listener.Addr().(*net.TCPAddr).IP.IsLoopback():
-		logger.Warn("keys and students' data cross the network unencrypted; add --tls-cert and --tls-key, unless a proxy does TLS")
+		logger.Warn("keys and students' data cross the network unencrypted; " +
+			"add --tls-cert and --tls-key, unless a proxy does TLS")
 	}
 	return listener, "http://" + listener.Addr().String(), nil
 }

@@ -23,8 +23,10 @@ import (
 func (sh shell) serve(environmentKey, key, flags string) (shown string, status int, answer report.DiagnosisDocument) {
 	sh.t.Helper()
 	server := sh.start(environmentKey, flags)
-	const body = `{"students": [{"id": "007", "responses": [{"exercise": "e01", "score": 1}, {"exercise": "e02", "score": 0}]}]}`
-	request, err := http.NewRequestWithContext(sh.t.Context(), http.MethodPost, server.url+"/v1/models/maths/diagnose", strings.NewReader(body))
+	const body = `{"students": [{"id": "007",
+		"responses": [{"exercise": "e01", "score": 1}, {"exercise": "e02", "score": 0}]}]}`
+	url := server.url + "/v1/models/maths/diagnose"
+	request, err := http.NewRequestWithContext(sh.t.Context(), http.MethodPost, url, strings.NewReader(body))
 	sh.check(err)
 	request.Header.Set("Authorization", "Bearer "+cmp.Or(server.shown, key))
 	response, err := http.DefaultClient.Do(request)
@@ -42,12 +44,13 @@ func TestAServerKeepsItsModelsAndKeyAndAgreesWithTheCommand(t *testing.T) {
 	sh.run("simulate school --students 40 --exercises 20 --concepts 3")
 	sh.run("train school --out first --set steps=5")
 	sh.run("train school --out second --set steps=6")
-	sh.check(os.WriteFile(filepath.Join(sh.dir, "responses.csv"), []byte("student,exercise,score\n007,e01,1\n007,e02,0\n"), 0o600))
+	sh.write("responses.csv", []byte("student,exercise,score\n007,e01,1\n007,e02,0\n"))
 	var want report.DiagnosisDocument
 	sh.check(json.Unmarshal(sh.run("diagnose first . --format json"), &want))
 
 	_, _, got := sh.serve("given", "given", "--stateless --load maths=first")
-	if _, err := os.Stat(filepath.Join(sh.dir, "cogdiag-store")); err == nil || !reflect.DeepEqual(got.Students, want.Students) {
+	_, err := os.Stat(filepath.Join(sh.dir, "cogdiag-store"))
+	if err == nil || !reflect.DeepEqual(got.Students, want.Students) {
 		t.Errorf("a stateless server made a store, or gave %+v for %+v", got, want)
 	}
 	key, status, _ := sh.serve("", "", "--load maths=first")
@@ -59,7 +62,8 @@ func TestAServerKeepsItsModelsAndKeyAndAgreesWithTheCommand(t *testing.T) {
 		version int
 	}{{"", 1}, {"--load maths=first", 1}, {"--load maths=second", 2}} {
 		shown, _, got := sh.serve("", key, start.flags)
-		if shown != "" || got.Version != start.version || reflect.DeepEqual(got.Students, want.Students) != (start.version == 1) {
+		isLikeTheFirst := reflect.DeepEqual(got.Students, want.Students)
+		if shown != "" || got.Version != start.version || isLikeTheFirst != (start.version == 1) {
 			t.Errorf("serve %s showed the key %q and gave %+v", start.flags, shown, got)
 		}
 	}
@@ -76,8 +80,8 @@ func TestAServerSpeaksTLS(t *testing.T) {
 	pair := issuer.TLS.Certificates[0]
 	private, err := x509.MarshalPKCS8PrivateKey(pair.PrivateKey)
 	sh.check(err)
-	sh.check(os.WriteFile(filepath.Join(sh.dir, "cert"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]}), 0o600))
-	sh.check(os.WriteFile(filepath.Join(sh.dir, "key"), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}), 0o600))
+	sh.write("cert", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]}))
+	sh.write("key", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}))
 	p := sh.start("key", "--tls-cert cert --tls-key key")
 	defer p.kill()
 	response, err := issuer.Client().Get(p.url + "/readyz")

@@ -67,7 +67,8 @@ func options(settings map[string]Scalar) sdk.Options {
 
 func (s *server) addJobs() {
 	r := s.section("Jobs")
-	add(r, auth.Write, "GET /v1/kinds", "list-kinds", "List the kinds of model that can be trained, with their settings",
+	add(r, auth.Write, "GET /v1/kinds", "list-kinds",
+		"List the kinds of model that can be trained, with their settings",
 		func(ctx context.Context, _, _ *none) (list KindList, err error) {
 			list.Kinds, err = s.service.Kinds(ctx)
 			return list, err
@@ -84,19 +85,23 @@ func (s *server) addJobs() {
 	s.addSyncs(r)
 	r.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[evaluate.Comparison](), true, "")
 	add(r.answering(http.StatusAccepted).noting("The job's result is a Comparison."),
-		auth.Write, "POST /v1/datasets/{dataset}/evaluations", "evaluate", "Queue a comparison of models and baselines", s.evaluate)
-	add(r, auth.Write, "GET /v1/jobs", "list-jobs", "List the last 1,000 jobs", func(ctx context.Context, in *PageQuery, _ *none) (page JobPage, err error) {
-		list, err := s.service.Jobs(ctx, identityOf(ctx))
-		if err != nil {
+		auth.Write, "POST /v1/datasets/{dataset}/evaluations", "evaluate",
+		"Queue a comparison of models and baselines", s.evaluate)
+	add(r, auth.Write, "GET /v1/jobs", "list-jobs", "List the last 1,000 jobs",
+		func(ctx context.Context, in *PageQuery, _ *none) (page JobPage, err error) {
+			list, err := s.service.Jobs(ctx, identityOf(ctx))
+			if err != nil {
+				return page, err
+			}
+			page.Jobs, page.Page, err = pageByPlace(list, *in)
 			return page, err
-		}
-		page.Jobs, page.Page, err = pageByPlace(list, *in)
-		return page, err
-	})
-	add(r, auth.Write, "GET /v1/jobs/{job}", "get-job", "Get a job's progress or result", func(ctx context.Context, path *jobPath, _ *none) (jobs.Job, error) {
-		return s.service.Job(ctx, identityOf(ctx), path.Job)
-	})
-	add(r.noting("A running job takes a moment to stop. One that has ended stays as it is."), auth.Write, "POST /v1/jobs/{job}/cancel", "cancel-job", "Cancel a job",
+		})
+	add(r, auth.Write, "GET /v1/jobs/{job}", "get-job", "Get a job's progress or result",
+		func(ctx context.Context, path *jobPath, _ *none) (jobs.Job, error) {
+			return s.service.Job(ctx, identityOf(ctx), path.Job)
+		})
+	add(r.noting("A running job takes a moment to stop. One that has ended stays as it is."),
+		auth.Write, "POST /v1/jobs/{job}/cancel", "cancel-job", "Cancel a job",
 		func(ctx context.Context, path *jobPath, _ *none) (jobs.Job, error) {
 			return s.service.Cancel(ctx, identityOf(ctx), path.Job)
 		})
@@ -110,9 +115,13 @@ func (s *server) evaluate(ctx context.Context, path *DatasetPath, body *Evaluati
 		return jobs.Job{}, invalidAt("body.models", "too_many_contenders",
 			"there are more than {limit}; compare them in several jobs", maxContenders)
 	}
-	spec := evaluate.Spec{Scenarios: body.Scenarios, TestShare: body.TestShare, Seeds: body.Seeds, SplitSeed: body.SplitSeed}
+	spec := evaluate.Spec{
+		Scenarios: body.Scenarios, TestShare: body.TestShare, Seeds: body.Seeds, SplitSeed: body.SplitSeed,
+	}
 	for _, contender := range body.Models {
-		spec.Variants = append(spec.Variants, evaluate.Variant{Name: contender.Name, Model: contender.Model, Settings: options(contender.Settings)})
+		spec.Variants = append(spec.Variants, evaluate.Variant{
+			Name: contender.Name, Model: contender.Model, Settings: options(contender.Settings),
+		})
 	}
 	return s.service.Evaluate(ctx, identityOf(ctx), path.Dataset, spec)
 }

@@ -191,8 +191,8 @@ func TestATrainingThatIsRunAgainStoresNoSecondVersion(t *testing.T) {
 	a, _ := trainedCampus(t)
 	a.raw(post, maths+"/responses", batch(answer("newcomer", "e01", 1)), http.StatusOK)
 	// This is what a server leaves that dies between storing the version and ending the job.
-	const running = `{"id": 1, "kind": "training", "dataset": "maths", "model": "maths", "state": "running", "starts": 1,
-		"by": "environment", "request": {"name": "maths"}}`
+	const running = `{"id": 1, "kind": "training", "dataset": "maths", "model": "maths", "state": "running",
+		"starts": 1, "by": "environment", "request": {"name": "maths"}}`
 	pgtest.Exec(t, a.store, `UPDATE jobs SET waiting = true, value = '`+running+`'`)
 	if job := a.await(1); job.State != jobs.Succeeded || len(a.versions()) != 1 {
 		t.Errorf("the job ended as %+v, with the versions %+v", job, a.versions())
@@ -212,7 +212,7 @@ func TestOneServerTrainsByItselfAndEveryOneReportsIt(t *testing.T) {
 	})
 	aSecondPasses()
 	trainings := func(c *campus) int { return strings.Count(string(must(os.ReadFile(c.log))), "msg=trained") }
-	if versions := b.versions(); trainings(a)+trainings(b) != 2 || trainings(front) != 0 || versions[1].Reason != store.Tags {
+	if trainings(a)+trainings(b) != 2 || trainings(front) != 0 || b.versions()[1].Reason != store.Tags {
 		t.Errorf("the servers trained %d, %d and %d times", trainings(a), trainings(b), trainings(front))
 	}
 }

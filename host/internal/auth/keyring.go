@@ -223,7 +223,8 @@ func (k *Keyring) List() []Key {
 	})
 }
 
-// Issue makes a key, and returns its secret, which is never seen again. Nobody is told the secret of an account's grant.
+// Issue makes a key, and returns its secret, which is never seen again.
+// Nobody is told the secret of an account's grant.
 func (k *Keyring) Issue(ctx context.Context, by string, grant Grant) (key Key, secret string, err error) {
 	const idLength = 12
 	err = k.change(ctx, func(ctx context.Context) error {
@@ -236,7 +237,8 @@ func (k *Keyring) Issue(ctx context.Context, by string, grant Grant) (key Key, s
 // add, put and remove are called within [Keyring.change].
 func (k *Keyring) add(ctx context.Context, by, id string, grant Grant) (Key, string, error) {
 	if _, isTaken := k.Account(grant.Account); isTaken {
-		return Key{}, "", message.Conflict("account_has_access", "{account} has access already; edit that", grant.Account)
+		return Key{}, "", message.Conflict("account_has_access",
+			"{account} has access already; edit that", grant.Account)
 	}
 	key := Key{ID: id, Grant: grant, Created: time.Now().UTC()}
 	secret := "cogdiag_" + rand.Text()

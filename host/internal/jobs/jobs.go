@@ -56,7 +56,7 @@ type Record struct {
 	By string `json:"by,omitempty"`
 	// Request is dropped when the job ends.
 	Request json.RawMessage `json:"request,omitempty"`
-	// Starts counts the times that a server has begun it, and HandOvers those that ended because the server was stopped.
+	// Starts counts the times that a server has begun it, and HandOvers those that ended in an orderly stop.
 	Starts    int `json:"starts,omitzero"`
 	HandOvers int `json:"hand_overs,omitzero"`
 	// CancelledBy is whoever has asked for it to stop while it was running.

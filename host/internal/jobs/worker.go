@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// offerPause is how soon a job is offered whose server died between storing and offering it, or that a backup brought.
+	// offerPause is how soon a job is offered that a backup brought, or whose server died just after storing it.
 	offerPause = 5 * time.Second
 	// reportPause is how often a running job's progress reaches other servers, and their cancellations reach it.
 	reportPause = 300 * time.Millisecond

@@ -53,7 +53,8 @@ func (s *Service) Dataset(ctx context.Context, who auth.Identity, name string) (
 	err = s.read(ctx, who, name, func(r store.Reader) error {
 		bank := r.Bank()
 		summary = DatasetSummary{
-			Name: name, Created: r.Info().Created, Untagged: countUntagged(bank.Exercises), Settings: bank.Settings.WithDefaults(),
+			Name: name, Created: r.Info().Created, Untagged: countUntagged(bank.Exercises),
+			Settings: bank.Settings.WithDefaults(),
 		}
 		if summary.Groups, err = visibleGroups(r, who); err != nil {
 			return err
@@ -104,13 +105,16 @@ func (s *Service) Bank(ctx context.Context, who auth.Identity, name string) (ban
 // CheckConcept refuses a filter by a concept that the bank does not have. An empty id is no filter.
 func CheckConcept(bank *dataset.Dataset, id string) error {
 	if _, ok := bank.ConceptIndex(id); !ok && id != "" {
-		return message.Invalid("concept", "concept_not_in_dataset", "{concept:q} is not in the dataset; check the id", id)
+		return message.Invalid("concept", "concept_not_in_dataset",
+			"{concept:q} is not in the dataset; check the id", id)
 	}
 	return nil
 }
 
 // Students returns the selected students.
-func (s *Service) Students(ctx context.Context, who auth.Identity, selection Selection) (students []dataset.Student, page Page, err error) {
+func (s *Service) Students(
+	ctx context.Context, who auth.Identity, selection Selection,
+) (students []dataset.Student, page Page, err error) {
 	err = s.read(ctx, who, selection.Dataset, func(r store.Reader) error {
 		students, page, err = selection.students(r, who)
 		return err

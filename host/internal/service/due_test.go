@@ -27,7 +27,8 @@ func TestWhenAnswersAloneAreWorthATraining(t *testing.T) {
 	} {
 		last := store.Checkpoint{Info: store.Info{Responses: c.had, LastResponse: int64(c.had)}}
 		now := store.Checkpoint{Time: last.Time.Add(c.waited), Info: store.Info{
-			Responses: c.had + c.added - c.removed, LastResponse: int64(c.had + c.added), Revision: uint64(c.added + c.removed),
+			Responses: c.had + c.added - c.removed, LastResponse: int64(c.had + c.added),
+			Revision: uint64(c.added + c.removed),
 		}}
 		if answersAreDue(last, now) != c.want {
 			t.Errorf("%+v gives the opposite", c)

@@ -54,7 +54,8 @@ func checkSize(info store.Info, bank *dataset.Dataset) error {
 		{"concepts", len(bank.Concepts), dataset.MaxConcepts},
 	} {
 		if size.count > size.limit {
-			return message.Invalid(size.field, "dataset_full", "a dataset holds at most {limit}; start another", size.limit)
+			return message.Invalid(size.field, "dataset_full",
+				"a dataset holds at most {limit}; start another", size.limit)
 		}
 	}
 	return nil

@@ -84,7 +84,8 @@ func (s *Service) erasure(ctx context.Context, who auth.Identity, name string) (
 	erasure := Erasure{Job: s.compactLater(ctx, who)}
 	if erasure.Job == 0 {
 		erasure.Warnings = append(erasure.Warnings, message.New("compaction_not_queued",
-			"no compaction could be queued, so the data is still in the store's file; see the server's log, and ask for one"))
+			"no compaction could be queued, so the data is still in the store's file; "+
+				"see the server's log, and ask for one"))
 	}
 	// Jobs come before versions, so that a training which ends in between is not missed by both.
 	waiting, err := s.jobs.Waiting(ctx)
@@ -94,7 +95,8 @@ func (s *Service) erasure(ctx context.Context, who auth.Identity, name string) (
 	for _, job := range waiting {
 		if job.Kind == training && job.State == jobs.Running && job.Dataset == name && reaches(who, job.Job) {
 			erasure.Warnings = append(erasure.Warnings, message.New("training_has_erased_data",
-				"job {job} is training model {model} on the data as it was; if its version holds students, train again, and delete it",
+				"job {job} is training model {model} on the data as it was; "+
+					"if its version holds students, train again, and delete it",
 				job.ID, job.Model))
 		}
 	}
@@ -103,7 +105,8 @@ func (s *Service) erasure(ctx context.Context, who auth.Identity, name string) (
 		for _, version := range m.Versions {
 			if version.Holds && (version.Dataset == name || version.Dataset == "") && who.CheckModel(m.Name) == nil {
 				erasure.Warnings = append(erasure.Warnings, message.New("version_holds_students",
-					"version {version} of model {model} holds the students that it was trained on; train again, and delete it",
+					"version {version} of model {model} holds the students that it was trained on; "+
+						"train again, and delete it",
 					version.Number, m.Name))
 			}
 		}

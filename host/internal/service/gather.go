@@ -73,7 +73,8 @@ type selectedStudents struct {
 	// ids is in the selection's order.
 	ids  []string
 	page Page
-	// bank has the dataset's exercises and concepts. data has the students and their responses, and only names exercises.
+	// bank has the dataset's exercises and concepts.
+	// data has the students and their responses, and only names exercises.
 	bank, data   *dataset.Dataset
 	bankRevision uint64
 }
@@ -107,7 +108,8 @@ func (s *Service) readSelected(
 		if err != nil {
 			return err
 		}
-		selected = selectedStudents{ids: idsOf(students), page: page, bank: r.Bank(), bankRevision: r.Info().BankRevision}
+		selected = selectedStudents{ids: idsOf(students), page: page, bank: r.Bank()}
+		selected.bankRevision = r.Info().BankRevision
 		selected.data, err = gather(r, students, nil)
 		return err
 	})
@@ -116,7 +118,8 @@ func (s *Service) readSelected(
 
 // readRespondents returns the bank with those students of some groups, or of any, who have answered a newcomer.
 func readRespondents(r store.Reader, groups []string, isNewcomer func(exercise string) bool) (*dataset.Dataset, error) {
-	if !slices.ContainsFunc(r.Bank().Exercises, func(exercise dataset.Exercise) bool { return isNewcomer(exercise.ID) }) {
+	isNew := func(exercise dataset.Exercise) bool { return isNewcomer(exercise.ID) }
+	if !slices.ContainsFunc(r.Bank().Exercises, isNew) {
 		return r.Bank(), nil
 	}
 	ids, err := r.Roster(store.Roster{Groups: groups})

@@ -29,7 +29,9 @@ func (s *Service) runners() map[string]jobs.Runner {
 }
 
 // work is what a job does, given its request.
-type work[Request any] func(ctx context.Context, job jobs.Record, request Request, progress func(sdk.Progress)) (any, error)
+type work[Request any] func(
+	ctx context.Context, job jobs.Record, request Request, progress func(sdk.Progress),
+) (any, error)
 
 func withRequest[Request any](
 	s *Service, do work[Request],

@@ -26,8 +26,8 @@ const (
 // keeper looks after the model that is named like one dataset. It keeps nothing that a restart would miss: what is due
 // follows from the dataset and from what is noted on the version in use.
 //
-// Every server has a keeper for each dataset. They take a lock for each piece of work, so whichever comes first does it,
-// and another finds it still due if that server dies.
+// Every server has a keeper for each dataset. They take a lock for each piece of work, so whichever comes first does
+// it, and another finds it still due if that server dies.
 type keeper struct {
 	*Service
 	name string

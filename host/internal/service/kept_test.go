@@ -35,7 +35,8 @@ func servedSchool(t *testing.T) *Service {
 	plugins := supervisor.New(supervisor.Config{})
 	t.Cleanup(plugins.Close)
 	rt := model.Runtime{Plugins: plugins, Text: text.NewSource(plugins)}
-	trained, err := train.Run(ctx, rt, data, train.Spec{Model: "factors", Settings: sdk.Options{model.TextSetting: "0"}})
+	spec := train.Spec{Model: "factors", Settings: sdk.Options{model.TextSetting: "0"}}
+	trained, err := train.Run(ctx, rt, data, spec)
 	check(nil, err)
 
 	kept, err := bolt.Open(t.TempDir())

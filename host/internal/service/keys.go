@@ -85,7 +85,8 @@ func (c KeyChange) appliedTo(grant auth.Grant) (_ auth.Grant, err error) {
 		grant.Expires = time.Time{}
 	default:
 		if grant.Expires, err = time.Parse(time.RFC3339, *c.Expires); err != nil {
-			return grant, message.Invalid("expires", "not_a_time", "{text:q} is not a time; write it as 2027-07-31T00:00:00Z", *c.Expires)
+			return grant, message.Invalid("expires", "not_a_time",
+				"{text:q} is not a time; write it as 2027-07-31T00:00:00Z", *c.Expires)
 		}
 	}
 	return grant, nil
@@ -98,7 +99,8 @@ func (s *Service) checkGrant(ctx context.Context, grant, earlier auth.Grant) err
 		return err
 	}
 	if grant.HasExpired() && !grant.Expires.Equal(earlier.Expires) {
-		return message.Invalid("expires", "expires_in_the_past", "that time has passed; give a later one, or revoke the key")
+		return message.Invalid("expires", "expires_in_the_past",
+			"that time has passed; give a later one, or revoke the key")
 	}
 	groups, earlierDatasets := setOf(earlier.Groups), setOf(earlier.Datasets)
 	for name := range setOf(grant.Datasets) {
@@ -114,7 +116,8 @@ func (s *Service) checkGrant(ctx context.Context, grant, earlier auth.Grant) err
 		case earlierDatasets.has(name):
 			err = nil
 		default:
-			err = message.Invalid("datasets", "grant_of_no_dataset", "there is no dataset {dataset:q}; check the name, or make it first", name)
+			err = message.Invalid("datasets", "grant_of_no_dataset",
+				"there is no dataset {dataset:q}; check the name, or make it first", name)
 		}
 		if err != nil {
 			return err
@@ -122,7 +125,8 @@ func (s *Service) checkGrant(ctx context.Context, grant, earlier auth.Grant) err
 	}
 	if i := slices.IndexFunc(grant.Groups, groups.lacks); i >= 0 {
 		return message.Invalid("groups", "grant_of_no_group",
-			"no student of these datasets is in {group:q}; check the name, or add the group's students first", grant.Groups[i])
+			"no student of these datasets is in {group:q}; check the name, or add the group's students first",
+			grant.Groups[i])
 	}
 	return s.checkStudentGrant(ctx, grant)
 }

@@ -42,7 +42,8 @@ func (s *Service) admit(ctx context.Context, person auth.Person) (auth.Identity,
 	case isStored && person.Ruled == nil:
 		err = s.RevokeKey(ctx, auth.Identity{ID: signInActor}, key.ID)
 	case isStored && !reflect.DeepEqual(key.Grant, *person.Ruled):
-		_, err = s.keys.Edit(ctx, signInActor, key.ID, func(auth.Grant) (auth.Grant, error) { return *person.Ruled, nil })
+		asRuled := func(auth.Grant) (auth.Grant, error) { return *person.Ruled, nil }
+		_, err = s.keys.Edit(ctx, signInActor, key.ID, asRuled)
 	case !isStored && person.Ruled != nil:
 		key, _, err = s.keys.Issue(ctx, signInActor, *person.Ruled)
 	}

@@ -68,7 +68,9 @@ func ask[T any](
 }
 
 // loadClass reads the selected students, with the model's view of their dataset.
-func (s *Service) loadClass(ctx context.Context, who auth.Identity, q Question) (loaded Result[analysis.Class], err error) {
+func (s *Service) loadClass(
+	ctx context.Context, who auth.Identity, q Question,
+) (loaded Result[analysis.Class], err error) {
 	live, err := s.liveOf(ctx, who, q)
 	if err != nil {
 		return loaded, err
@@ -145,7 +147,8 @@ func (q Question) boundedSelection(snapshot *model.Snapshot) (Selection, error) 
 	most := max(1, MaxRows/concepts)
 	if len(q.Students) > most {
 		return selection, message.Invalid("student", "too_many_students_named",
-			"more than {students} students give more than {rows} rows; ask for fewer students or concepts", most, MaxRows)
+			"more than {students} students give more than {rows} rows; ask for fewer students or concepts",
+			most, MaxRows)
 	}
 	selection.Limit = min(selection.Limit, most)
 	return selection, nil

@@ -19,7 +19,8 @@ type depth bool
 
 const firstAttempts, diagnosed depth = false, true
 
-// errViewBehind means that a change of the bank, or an answer to a new exercise, has come sooner than the view's next refresh.
+// errViewBehind means that a change of the bank, or an answer to a new exercise, has come sooner than the
+// view's next refresh.
 var errViewBehind = errors.New("the view has not met an exercise")
 
 // loadResults returns the results of all the selected students. It works out only those that the view has not kept.

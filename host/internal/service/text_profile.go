@@ -55,7 +55,8 @@ func (s *Service) ChangeText(
 		return jobs.Job{}, message.At("profile", err)
 	}
 	settings := sdk.Options{text.ProfileSetting: profile}
-	return s.Train(ctx, who, name, Training{Name: modelName, Settings: settings, KeepSettings: true, TextChange: &change})
+	request := Training{Name: modelName, Settings: settings, KeepSettings: true, TextChange: &change}
+	return s.Train(ctx, who, name, request)
 }
 
 // compareText tries the profile of spec, the one in use under a model's name, and no text at all.
@@ -147,8 +148,9 @@ func (s *Service) addWithNewText(
 	result := trainingResult(added, version.model)
 	result.Text = comparison
 	if !added.Current && comparison.isWorse() {
-		result.Outcome, result.Message = Worse, message.New("text_profile_worse", "version {version} is stored but not "+
-			"used, since its text profile predicts new exercises worse than {profile:q}; promote it to use it anyway",
+		result.Outcome, result.Message = Worse, message.New("text_profile_worse",
+			"version {version} is stored but not used, since its text profile predicts new exercises worse than "+
+				"{profile:q}; promote it to use it anyway",
 			added.Number, comparison.Old.Profile)
 	}
 	return result, nil

@@ -94,7 +94,8 @@ func trainingResult(added addedVersion, trained *model.Model) *Trained {
 		result.Outcome, result.Message = Unchanged, message.New("same_as_earlier_version",
 			"training gave the same model as version {version}, which is not in use", added.Number)
 	case added.Current:
-		result.Outcome, result.Message = NowServed, message.New("version_served", "version {version} is now in use", added.Number)
+		result.Outcome, result.Message = NowServed, message.New("version_served",
+			"version {version} is now in use", added.Number)
 	default:
 		result.Outcome, result.Message = AwaitsPromotion, message.New("version_awaits_promotion",
 			"version {version} is stored, and will be used once it is promoted", added.Number)
@@ -104,7 +105,8 @@ func trainingResult(added addedVersion, trained *model.Model) *Trained {
 
 // trainedVersion starts the version that a training makes of a dataset in some state.
 func trainedVersion(name, dataset string, seen store.Checkpoint) store.Version {
-	return store.Version{Name: name, Source: store.Trained, Dataset: dataset, Upkeep: store.Upkeep{Seen: seen, Tallied: seen}}
+	upkeep := store.Upkeep{Seen: seen, Tallied: seen}
+	return store.Version{Name: name, Source: store.Trained, Dataset: dataset, Upkeep: upkeep}
 }
 
 // Train queues a training on the dataset as it will be when the job starts. Bad settings are refused at once.
@@ -136,7 +138,8 @@ func (s *Service) checkSettings(ctx context.Context, prefix, kind string, settin
 	case !ok || cause.Code != sdk.CodeInvalid:
 		return err
 	case cause.Field == "model":
-		return message.Invalid(prefix+"model", "kind_not_installed", "{model:q} is not installed, or cannot be trained", kind)
+		return message.Invalid(prefix+"model", "kind_not_installed",
+			"{model:q} is not installed, or cannot be trained", kind)
 	default:
 		return message.Rename(err, func(field string) string { return prefix + "settings." + field })
 	}
@@ -210,7 +213,9 @@ func (s *Service) Evaluate(ctx context.Context, who auth.Identity, name string, 
 	return s.queue(ctx, who, jobs.Job{Kind: evaluation, Dataset: name}, spec)
 }
 
-func (s *Service) evaluate(ctx context.Context, job jobs.Record, spec evaluate.Spec, progress func(sdk.Progress)) (any, error) {
+func (s *Service) evaluate(
+	ctx context.Context, job jobs.Record, spec evaluate.Spec, progress func(sdk.Progress),
+) (any, error) {
 	who, err := s.requester(ctx, job, auth.Write)
 	if err != nil {
 		return nil, err

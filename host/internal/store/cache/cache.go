@@ -114,7 +114,9 @@ func (c *Cache) transact(write bool, run func(*bolt.Tx) error) error {
 	case errors.Is(err, bolterrors.ErrTimeout):
 		return fmt.Errorf("the cache %s is held by another process; end that, or let it continue", c.path)
 	default:
-		return fmt.Errorf("the cache %s cannot be used (%w); delete it, or set cache in the configuration to another file", c.path, err)
+		return fmt.Errorf("the cache %s cannot be used (%w); delete it, or "+
+			"set cache in the configuration to another file",
+			c.path, err)
 	}
 }
 

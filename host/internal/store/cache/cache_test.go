@@ -22,7 +22,9 @@ func TestCachesThatShareAFileAgree(t *testing.T) {
 				err = cache.Add("values", keys, added[i:i+1])
 			}
 			if err == nil {
-				interned[i], err = cache.Intern("probes", []byte{byte(i)}, func(earlier []byte) bool { return int(earlier[0])%2 == i%2 })
+				interned[i], err = cache.Intern("probes", []byte{byte(i)}, func(earlier []byte) bool {
+					return int(earlier[0])%2 == i%2
+				})
 			}
 			if err != nil {
 				t.Error(err)
@@ -34,7 +36,8 @@ func TestCachesThatShareAFileAgree(t *testing.T) {
 	if err != nil || got[1] != nil || !bytes.Equal(bytes.Join(added, nil), bytes.Repeat(got[0], len(added))) {
 		t.Errorf("added %v, then got %v, %v", added, got, err)
 	}
-	if !bytes.Equal(interned[0], interned[2]) || !bytes.Equal(interned[1], interned[3]) || bytes.Equal(interned[0], interned[1]) {
+	if !bytes.Equal(interned[0], interned[2]) || !bytes.Equal(interned[1], interned[3]) ||
+		bytes.Equal(interned[0], interned[1]) {
 		t.Errorf("interned %v", interned)
 	}
 }
