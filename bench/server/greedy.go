@@ -13,16 +13,17 @@ import (
 	"time"
 )
 
-// demand is one of the largest requests that the server's limits allow.
-type demand struct {
+// largeRequest is one of the largest requests that the server's limits allow.
+type largeRequest struct {
 	name, method, path string
 	body               []byte
 	header             []string
 }
 
-func upload(name string, files map[string]string) demand {
+func upload(name string, files map[string]string) largeRequest {
 	body, header := formOfFiles(files)
-	return demand{name, http.MethodPost, "/v1/datasets/" + name + "/files?untagged=true&replace=true", body, header}
+	path := "/v1/datasets/" + name + "/files?untagged=true&replace=true"
+	return largeRequest{name, http.MethodPost, path, body, header}
 }
 
 // logOf returns a file of about so many MiB, in which each student has answersEach responses.
@@ -32,9 +33,10 @@ func logOf(mebibytes, answersEach int) map[string]string {
 	return map[string]string{"responses.csv": answers(mebibytes<<20/bytesPerRow, pair)}
 }
 
-func demands() []demand {
-	const diagnose, large = "/v1/models/bench/diagnose", "/v1/datasets/large"
-	all := []demand{
+func largeRequests() []largeRequest {
+	const diagnose, large, edited = "/v1/models/bench/diagnose", "/v1/datasets/large", "/v1/datasets/edited"
+	emptyObjects := `{"exercises":[` + strings.Repeat("{},", 2_700_000) + `{}]}`
+	all := []largeRequest{
 		upload("log-250", logOf(240, 100)),
 		upload("log-100", logOf(100, 100)),
 		upload("log-20", logOf(20, 100)),
@@ -42,25 +44,28 @@ func demands() []demand {
 		upload("students-30", logOf(30, 1)),
 		upload("rows-20", gradebook(1_800_000, 2)),
 		upload("gradebook-20", gradebook(50_000, 200)),
-		{name: "empty objects", method: http.MethodPost, path: diagnose, body: []byte(`{"exercises":[` + strings.Repeat("{},", 2_700_000) + `{}]}`)},
+		{name: "empty objects", method: http.MethodPost, path: diagnose, body: []byte(emptyObjects)},
 		{name: "model file", method: http.MethodPost, path: "/v1/models/other/versions", body: make([]byte, 100<<20)},
 		{name: "backup", method: http.MethodGet, path: "/v1/backup"},
 		{name: "training", method: http.MethodPost, path: large + "/trainings", body: []byte("{}")},
 	}
-	for _, path := range []string{"files", "summary", "diagnoses?limit=10000", "diagnoses.csv", "diagnoses.xlsx", "difficulties"} {
-		all = append(all, demand{name: path, method: http.MethodGet, path: large + "/" + path})
+	reads := []string{"files", "summary", "diagnoses?limit=10000", "diagnoses.csv", "diagnoses.xlsx", "difficulties"}
+	for _, path := range reads {
+		all = append(all, largeRequest{name: path, method: http.MethodGet, path: large + "/" + path})
 	}
-	for _, strain := range strains {
-		if strain.cohort != nil {
-			all = append(all, demand{name: strain.name, method: http.MethodPost, path: diagnose, body: strain.cohort(strain.size).encode()})
-		} else if strain.changes != nil {
-			all = append(all, demand{name: strain.name, method: http.MethodPatch, path: "/v1/datasets/edited", body: strain.changes(strain.size).encode()})
+	for _, dimension := range dimensions {
+		if dimension.cohort != nil {
+			body := dimension.cohort(dimension.size).encode()
+			all = append(all, largeRequest{name: dimension.name, method: http.MethodPost, path: diagnose, body: body})
+		} else if dimension.changes != nil {
+			body := dimension.changes(dimension.size).encode()
+			all = append(all, largeRequest{name: dimension.name, method: http.MethodPatch, path: edited, body: body})
 		}
 	}
-	return slices.DeleteFunc(all, func(d demand) bool { return len(*only) > 0 && !slices.Contains(*only, d.name) })
+	return slices.DeleteFunc(all, func(d largeRequest) bool { return !isAskedFor(d.name) })
 }
 
-// tally counts the requests of one demand that ended in one way, and keeps the longest time that one took.
+// tally counts the requests of one largeRequest that ended in one way, and keeps the longest time that one took.
 type tally struct {
 	count   int
 	longest time.Duration
@@ -69,12 +74,12 @@ type tally struct {
 // greedy has twenty clients send the largest requests over and over, while another diagnoses one student.
 func greedy() {
 	const clients = 20
-	s, all := startCapped(), demands()
+	s, all := startCapped(), largeRequests()
 	defer s.remove()
 	s.storeBase()
 	large := logOf(12, 100)
-	large["exercises.csv"] = fileOf("exercise,concepts", 100, func(i int) string { return fmt.Sprintf("e%d,c%d", i, i%20) })
-	for _, d := range []demand{upload("large", large), upload("edited", baseFiles())} {
+	large["exercises.csv"] = tagsFile("e", 100, 20)
+	for _, d := range []largeRequest{upload("large", large), upload("edited", baseFiles())} {
 		s.call(d.method, d.path, d.body, nil, d.header...)
 	}
 	var trained job
@@ -87,10 +92,11 @@ func greedy() {
 		sending sync.WaitGroup
 		end     = time.Now().Add(cmp.Or(*length, time.Minute))
 	)
-	send := func(d demand) {
+	send := func(d largeRequest) {
 		began := time.Now()
 		// With this header, a body that is refused for its length is not sent.
-		ending := endingOf(s.try(d.method, d.path, d.body, nil, append([]string{"Expect", "100-continue"}, d.header...)...))
+		header := append([]string{"Expect", "100-continue"}, d.header...)
+		ending := endingOf(s.try(d.method, d.path, d.body, nil, header...))
 		mu.Lock()
 		key := fmt.Sprintf("%-30s %s", d.name, ending)
 		tallies[key] = tally{tallies[key].count + 1, max(tallies[key].longest, time.Since(began))}
@@ -106,7 +112,7 @@ func greedy() {
 			})
 		}
 		for time.Now().Before(end) {
-			send(demand{name: "one student", method: http.MethodGet, path: dataset + "/students/s0/diagnosis"})
+			send(largeRequest{name: "one student", method: http.MethodGet, path: dataset + "/students/s0/diagnosis"})
 		}
 		sending.Wait()
 	})
@@ -114,7 +120,8 @@ func greedy() {
 		fmt.Printf("%-70s %4d times, at most %.1f s\n", key, tallies[key].count, tallies[key].longest.Seconds())
 	}
 	cancellations := strings.Count(string(must(os.ReadFile(s.logPath()))), "cancelled for lack of memory")
-	fmt.Printf("The most memory was %d of %d MiB. Work was cancelled %d times.\n", used.mebibytes, *memoryCap, cancellations)
+	fmt.Printf("The most memory was %d of %d MiB. Work was cancelled %d times.\n",
+		used.mebibytes, *memoryCap, cancellations)
 	s.get("/healthz", nil)
 }
 

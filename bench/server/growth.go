@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// growthFactor is how much larger a strain's second size is than its first.
+	// growthFactor is how much larger a dimension's second size is than its first.
 	growthFactor = 5
 	// patience is how much of the server's processor time a client waits for, and grace how much more it may take then.
 	patience, grace = 4 * time.Second, time.Second
@@ -32,15 +32,15 @@ const (
 	abandoned = "was left, and stopped"
 )
 
-// growth tries each strain at two sizes, and shows the requests that cost most or whose cost grows too fast.
+// growth tries each dimension at two sizes, and shows the requests that cost most or whose cost grows too fast.
 func growth() {
 	faults := 0
-	for _, strain := range strains {
-		if len(*only) > 0 && !slices.Contains(*only, strain.name) {
+	for _, dimension := range dimensions {
+		if !isAskedFor(dimension.name) {
 			continue
 		}
-		small, large := strain.try(strain.size/growthFactor), strain.try(strain.size)
-		fmt.Printf("%s, at %d and %d:\n", strain.name, strain.size/growthFactor, strain.size)
+		small, large := dimension.try(dimension.size/growthFactor), dimension.try(dimension.size)
+		fmt.Printf("%s, at %d and %d:\n", dimension.name, dimension.size/growthFactor, dimension.size)
 		for _, step := range slices.Sorted(maps.Keys(large)) {
 			before, after, remark := small[step], large[step], ""
 			const slack = 300 * time.Millisecond
@@ -52,7 +52,8 @@ func growth() {
 			} else if after.processor < slack && after.ending == before.ending && !strings.HasPrefix(step, "upload") {
 				continue
 			}
-			fmt.Printf("  %-42s %6v, %6v; %4d MiB; %.150s%s\n", step, before.processor, after.processor, after.mebibytes, after.ending, remark)
+			fmt.Printf("  %-42s %6v, %6v; %4d MiB; %.150s%s\n",
+				step, before.processor, after.processor, after.mebibytes, after.ending, remark)
 		}
 	}
 	if faults > 0 {
@@ -60,6 +61,9 @@ func growth() {
 		os.Exit(1)
 	}
 }
+
+// isAskedFor reports whether --only lets a request of this name be made.
+func isAskedFor(name string) bool { return len(*only) == 0 || slices.Contains(*only, name) }
 
 // startCapped returns a server that knows of the cap on its memory.
 func startCapped() *server {
@@ -75,8 +79,8 @@ func (s *server) storeBase() {
 	s.train(string(object{"model": (*models)[0]}.encode()))
 }
 
-// try returns the outcome of each request that the strain bears on.
-func (t strain) try(n int) map[string]outcome {
+// try returns the outcome of each request that the dimension bears on.
+func (d dimension) try(n int) map[string]outcome {
 	s, outcomes := startCapped(), map[string]outcome{}
 	defer s.remove()
 	s.storeBase()
@@ -86,22 +90,26 @@ func (t strain) try(n int) map[string]outcome {
 	}
 	stored := false
 	switch {
-	case t.cohort != nil:
-		body := t.cohort(n)
+	case d.cohort != nil:
+		body := d.cohort(n)
 		send("diagnose", http.MethodPost, "/v1/models/bench/diagnose", body.encode())
-		body["pairs"] = each(min(n, 10_000), func(i int) object { return object{"student": fmt.Sprint("s", i), "exercise": "e1"} })
+		body["pairs"] = each(min(n, 10_000), func(i int) object {
+			return object{"student": fmt.Sprint("s", i), "exercise": "e1"}
+		})
 		send("predict", http.MethodPost, "/v1/models/bench/predict", body.encode())
-		body["pairs"] = each(min(n/5, 20_000), func(i int) object { return object{"student": "s0", "exercise": "e1", "time": dayOf(n + i)} })
+		body["pairs"] = each(min(n/5, 20_000), func(i int) object {
+			return object{"student": "s0", "exercise": "e1", "time": dayOf(n + i)}
+		})
 		send("predict at many times", http.MethodPost, "/v1/models/bench/predict", body.encode())
-	case t.changes != nil:
-		stored = send("edit", http.MethodPatch, dataset, t.changes(n).encode())
+	case d.changes != nil:
+		stored = send("edit", http.MethodPatch, dataset, d.changes(n).encode())
 	default:
 		const path = dataset + "/files?untagged=true"
-		body, header := formOfFiles(t.files(n))
+		body, header := formOfFiles(d.files(n))
 		stored = send("upload", http.MethodPost, path, body, header...)
 		send("upload again", http.MethodPost, path, body, header...)
-		for _, other := range strains {
-			if other.name == t.followedBy {
+		for _, other := range dimensions {
+			if other.name == d.followedBy {
 				body, header = formOfFiles(other.files(n))
 				send("upload "+other.name, http.MethodPost, path, body, header...)
 			}
@@ -143,7 +151,7 @@ func (s *server) questions(n int) func(yield func(step, path string) bool) {
 				yield(operation, path)
 			}
 		}
-		// A query has at most 64 KiB. These filters name what exists in some strains, and are refused in the others.
+		// A query has at most 64 KiB. These filters name what exists in some dimensions, and are refused in the others.
 		for _, filter := range []struct{ path, parameter, prefix string }{
 			{"/diagnoses", "group", "g"},
 			{"/diagnoses", "concept", "t"},
@@ -158,7 +166,8 @@ func (s *server) questions(n int) func(yield func(step, path string) bool) {
 			query := strings.Join(ids(filter.parameter+"="+filter.prefix, min(n/25, 4000)), "&")
 			yield(filter.path+" by "+filter.parameter, dataset+filter.path+"?"+query)
 		}
-		yield("next by one concept, repeated", dataset+"/students/s0/next?"+strings.Repeat("concept=c0&", min(n/25, 4000)))
+		repeated := strings.Repeat("concept=c0&", min(n/25, 4000))
+		yield("next by one concept, repeated", dataset+"/students/s0/next?"+repeated)
 	}
 }
 

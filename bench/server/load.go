@@ -1,8 +1,6 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"fmt"
 	"math/rand/v2"
@@ -38,7 +36,8 @@ func (t timing) milliseconds(share float64) float64 {
 
 func (t timing) String() string {
 	at := t.milliseconds
-	return fmt.Sprintf("%.0f requests a second; p50 %.1f ms, p99 %.1f ms, most %.1f ms", t.perSecond(), at(0.5), at(0.99), at(1))
+	return fmt.Sprintf("%.0f requests a second; p50 %.1f ms, p99 %.1f ms, most %.1f ms",
+		t.perSecond(), at(0.5), at(0.99), at(1))
 }
 
 // flatOut makes count requests from a few clients, each as soon as its last is answered.
@@ -62,7 +61,8 @@ func flatOut(count int, request func(i int)) timing {
 	return t
 }
 
-// paced makes count requests at a fixed rate. Each is timed from when it was due, so a stall counts against all that it delays.
+// paced makes count requests at a fixed rate. Each is timed from when it was due, so a stall counts against all that
+// it delays.
 func paced(count, rate int, request func(i int)) timing {
 	const mostAtOnce = 256
 	var (
@@ -127,7 +127,8 @@ func load(s *server, dir string) {
 	writes := s.enrol(dir)
 	fmt.Printf("storing batches of %d: %.0f responses a second; %v\n", batchSize, writes.perSecond()*batchSize, writes)
 	s.get(dataset+"/diagnoses?limit=1", nil) // The first question takes in the exercises that training left out.
-	fmt.Printf("diagnosing each student once, at %d a second: %v\n", targetRate, paced(*students, targetRate, s.diagnose))
+	fmt.Printf("diagnosing each student once, at %d a second: %v\n",
+		targetRate, paced(*students, targetRate, s.diagnose))
 	fmt.Printf("diagnosing each student once, flat out: %v\n", flatOut(*students, s.diagnose))
 }
 
@@ -153,25 +154,29 @@ func besideTraining(s *server, dir string) {
 func memory(s *server, dir string) {
 	const diagnosesASecond, batchesASecond, samples = 100, 10, 10
 	stored, exercises := len(s.enrol(dir).each), s.exercises()
-	fmt.Printf("%d diagnoses and %d responses a second. Mapped memory is the store's file and the program, which the system can drop.\n",
-		diagnosesASecond, batchesASecond*batchSize)
+	fmt.Printf("%d diagnoses and %d responses a second.\n", diagnosesASecond, batchesASecond*batchSize)
+	fmt.Println("Mapped memory is the store's file and the program, which the system can drop.")
 	seconds := int(cmp.Or(*length, 10*time.Minute).Seconds()) / samples
 	for sample := range samples {
 		var writing sync.WaitGroup
 		writing.Go(func() {
-			stored += len(paced(seconds*batchesASecond, batchesASecond, func(n int) { s.store(nthBatch(stored+n, exercises)) }).each)
+			batches := seconds * batchesASecond
+			paced(batches, batchesASecond, func(n int) { s.store(nthBatch(stored+n, exercises)) })
+			stored += batches
 		})
-		paced(seconds*diagnosesASecond, diagnosesASecond, func(i int) { s.diagnose(sample*seconds*diagnosesASecond + i) })
+		diagnoses := seconds * diagnosesASecond
+		paced(diagnoses, diagnosesASecond, func(i int) { s.diagnose(sample*diagnoses + i) })
 		writing.Wait()
-		fmt.Printf("after %4d s: own memory %d MiB, mapped %d MiB\n", (sample+1)*seconds, s.resident("RssAnon"), s.resident("RssFile"))
+		fmt.Printf("after %4d s: own memory %d MiB, mapped %d MiB\n",
+			(sample+1)*seconds, s.resident("RssAnon"), s.resident("RssFile"))
 	}
 }
 
 // resident reads a figure of the server's process in MiB, on Linux.
 func (s *server) resident(field string) (size int) {
-	status := bufio.NewScanner(bytes.NewReader(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", s.process.Process.Pid)))))
-	for status.Scan() {
-		if figure, ok := strings.CutPrefix(status.Text(), field+":"); ok {
+	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", s.process.Process.Pid)))
+	for line := range strings.Lines(string(status)) {
+		if figure, ok := strings.CutPrefix(line, field+":"); ok {
 			must(fmt.Sscan(figure, &size))
 		}
 	}

@@ -16,8 +16,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// pupil is a student whom training has not seen. A test may ask what is in their pool, and is judged on the rest.
-type pupil struct{ pool, held []response }
+// newStudent is a student whom training has not seen. A test may ask what is in their pool, and is judged on the rest.
+type newStudent struct{ pool, held []response }
 
 // next trains on four fifths of the students and replays the others who have enough answers.
 func next(s *server, dir string) {
@@ -36,19 +36,20 @@ func next(s *server, dir string) {
 			trained[response.Exercise] = true
 		}
 	}
-	var pupils []pupil
+	var newStudents []newStudent
 	for _, own := range unseen {
-		if own = slices.DeleteFunc(own, func(r response) bool { return !trained[r.Exercise] }); len(own) >= fewestAnswers {
+		own = slices.DeleteFunc(own, func(r response) bool { return !trained[r.Exercise] })
+		if len(own) >= fewestAnswers {
 			random.Shuffle(len(own), func(i, j int) { own[i], own[j] = own[j], own[i] })
-			pupils = append(pupils, pupil{own[len(own)/5:], own[:len(own)/5]})
+			newStudents = append(newStudents, newStudent{own[len(own)/5:], own[:len(own)/5]})
 		}
 	}
 	s.train("{}")
 
-	fmt.Printf("%d new students\n", len(pupils))
+	fmt.Printf("%d new students\n", len(newStudents))
 	var drawn figures
 	for range draws {
-		f := s.judge(pupils, func(p pupil) (asked []response) {
+		f := s.judge(newStudents, func(p newStudent) (asked []response) {
 			for _, i := range random.Perm(len(p.pool))[:randomCount] {
 				asked = append(asked, p.pool[i])
 			}
@@ -58,11 +59,12 @@ func next(s *server, dir string) {
 		drawn = figures{drawn.auc + f.auc/draws, drawn.logLoss + f.logLoss/draws}
 	}
 	fmt.Printf("%d random, mean of %d draws: %v\n", randomCount, draws, drawn)
-	fmt.Printf("%d chosen for information: %v\n", chosenCount, s.judge(pupils, func(p pupil) []response { return s.adapt(p, chosenCount) }))
+	chosen := s.judge(newStudents, func(p newStudent) []response { return s.adapt(p, chosenCount) })
+	fmt.Printf("%d chosen for information: %v\n", chosenCount, chosen)
 }
 
 // adapt gives a stored student an adaptive test, and returns their answers.
-func (s *server) adapt(p pupil, count int) (asked []response) {
+func (s *server) adapt(p newStudent, count int) (asked []response) {
 	student, query := p.pool[0].Student, url.Values{"goal": {"information"}, "count": {"1"}}
 	for _, response := range p.pool {
 		query.Add("exercise", response.Exercise)
@@ -71,7 +73,8 @@ func (s *server) adapt(p pupil, count int) (asked []response) {
 	for range count {
 		var advice struct{ Exercises []struct{ ID string } }
 		s.get(dataset+"/students/"+url.PathEscape(student)+"/next?"+query.Encode(), &advice)
-		asked = append(asked, p.pool[slices.IndexFunc(p.pool, func(r response) bool { return r.Exercise == advice.Exercises[0].ID })])
+		advised := slices.IndexFunc(p.pool, func(r response) bool { return r.Exercise == advice.Exercises[0].ID })
+		asked = append(asked, p.pool[advised])
 		s.store(batchOf(asked[len(asked)-1:]))
 	}
 	return asked
@@ -81,11 +84,11 @@ type figures struct{ auc, logLoss float64 }
 
 func (f figures) String() string { return fmt.Sprintf("AUC %.2f, log loss %.4f", 100*f.auc, f.logLoss) }
 
-// judge predicts each pupil's held-out answers from those that ask returns, through the route that stores nothing.
-func (s *server) judge(pupils []pupil, ask func(pupil) []response) (f figures) {
+// judge predicts each newStudent's held-out answers from those that ask returns, through the route that stores nothing.
+func (s *server) judge(newStudents []newStudent, ask func(newStudent) []response) (f figures) {
 	type outcome struct{ probability, score float64 }
 	var outcomes []outcome
-	for _, p := range pupils {
+	for _, p := range newStudents {
 		var answers, pairs []object
 		for _, r := range ask(p) {
 			answers = append(answers, object{"exercise": r.Exercise, "score": r.Score})
@@ -118,7 +121,9 @@ func readResponses(dir string) map[string][]response {
 	byStudent, seen := map[string][]response{}, map[[2]string]bool{}
 	for _, row := range readCSV(filepath.Join(dir, "responses.csv"))[1:] {
 		if pair := [2]string(row); !seen[pair] {
-			seen[pair], byStudent[row[0]] = true, append(byStudent[row[0]], response{row[0], row[1], must(strconv.ParseFloat(row[2], 64))})
+			seen[pair] = true
+			score := must(strconv.ParseFloat(row[2], 64))
+			byStudent[row[0]] = append(byStudent[row[0]], response{row[0], row[1], score})
 		}
 	}
 	return byStudent

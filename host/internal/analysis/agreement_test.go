@@ -25,7 +25,8 @@ func TestNothingContradictsTheAnswersOrTheVerdicts(t *testing.T) {
 	} {
 		t.Run(cmp.Or(c.plugin, "factors"), func(t *testing.T) {
 			data, _ := simulate.Generate(simulate.Config{
-				Students: 80, Exercises: 90, Concepts: 6, Answers: 20 + 15*seed, MaxTags: 2, Seed: uint64(seed), Learning: c.learning,
+				Students: 80, Exercises: 90, Concepts: 6, Answers: 20 + 15*seed, MaxTags: 2,
+				Seed: uint64(seed), Learning: c.learning,
 			})
 			class := classOf(t, data, c.plugin)
 			class.Settings = c.settings
@@ -181,7 +182,9 @@ func checkPlan(t *testing.T, verdicts verdictTable, report *ClassReport) {
 
 func checkPortrait(t *testing.T, verdicts verdictTable, student string, portrait *Portrait) {
 	t.Helper()
-	lists := map[Verdict][]string{NeedsWork: portrait.NeedsWork, Developing: portrait.Developing, Secure: portrait.Secure}
+	lists := map[Verdict][]string{
+		NeedsWork: portrait.NeedsWork, Developing: portrait.Developing, Secure: portrait.Secure,
+	}
 	listed := len(portrait.NeedsWork) + len(portrait.Developing) + len(portrait.Secure)
 	for pair, verdict := range verdicts {
 		if pair[0] != student {

@@ -16,12 +16,12 @@ import (
 func Audit(
 	ctx context.Context, source *text.Source, request text.Request, data *dataset.Dataset, compare []string,
 ) (*audit.Review, error) {
-	opinion := &secondOpinion{source: source, request: request, data: data}
-	review, err := audit.Run(ctx, data, audit.Request{Compare: compare, TagChances: opinion.chances})
+	evidence := &tagEvidence{source: source, request: request, data: data}
+	review, err := audit.Run(ctx, data, audit.Request{Compare: compare, TagChances: evidence.chances})
 	if err != nil {
 		return nil, err
 	}
-	review.Notes = append(review.Notes, opinion.notes...)
+	review.Notes = append(review.Notes, evidence.notes...)
 	labelOf := labelsOf(Class{Bank: data})
 	for i, finding := range review.Findings {
 		review.Findings[i].Label = labelOf(finding.Exercise)
@@ -29,16 +29,16 @@ func Audit(
 	return review, nil
 }
 
-// secondOpinion is what [SuggestTags] would say of a tagged exercise if it had no tags.
-type secondOpinion struct {
+// tagEvidence is what [SuggestTags] would say of a tagged exercise if it had no tags.
+type tagEvidence struct {
 	source  *text.Source
 	request text.Request
 	data    *dataset.Dataset
 	notes   []message.Message
 }
 
-func (o *secondOpinion) chances(ctx context.Context, exercises []int32, visit func(i int, chances []float32)) error {
-	bank, err := o.readBank(ctx)
+func (e *tagEvidence) chances(ctx context.Context, exercises []int32, visit func(i int, chances []float32)) error {
+	bank, err := e.readBank(ctx)
 	if err != nil {
 		return err
 	}
@@ -63,15 +63,18 @@ func (o *secondOpinion) chances(ctx context.Context, exercises []int32, visit fu
 }
 
 // readBank goes on without the wording if that cannot be had, since the rest of the audit does not need it.
-func (o *secondOpinion) readBank(ctx context.Context) (*tagBank, error) {
-	if slices.ContainsFunc(o.data.Exercises, func(exercise dataset.Exercise) bool { return exercise.Text != "" }) {
-		bank, err := readTagBank(ctx, o.source, o.request, o.data)
-		if err == nil || ctx.Err() != nil || errors.Is(err, message.ErrBusy) || o.request.Profile != "" {
+func (e *tagEvidence) readBank(ctx context.Context) (*tagBank, error) {
+	if slices.ContainsFunc(e.data.Exercises, func(exercise dataset.Exercise) bool { return exercise.Text != "" }) {
+		bank, err := readTagBank(ctx, e.source, e.request, e.data)
+		if err == nil || ctx.Err() != nil || errors.Is(err, message.ErrBusy) || e.request.Profile != "" {
 			return bank, err
 		}
-		o.notes = append(o.notes, message.New("audit_without_wording",
+		e.notes = append(e.notes, message.New("audit_without_wording",
 			"the tags were checked without the exercises' wording, since the text provider is not available"))
 	}
-	unworded := text.Features{Exercises: kernel.New(len(o.data.Exercises), 1), Concepts: kernel.New(len(o.data.Concepts), 1)}
-	return newTagBank(o.data, unworded), nil
+	unworded := text.Features{
+		Exercises: kernel.New(len(e.data.Exercises), 1),
+		Concepts:  kernel.New(len(e.data.Concepts), 1),
+	}
+	return newTagBank(e.data, unworded), nil
 }

@@ -87,7 +87,8 @@ func Diagnose(ctx context.Context, class Class) Batches {
 	return func(yield func(*Diagnoses, error) bool) {
 		stopped := false
 		err := class.Model.Diagnose(ctx, class.Data, class.Filter, func(figures *model.Diagnoses) error {
-			if stopped = !yield(Judge(figures, class.Settings), nil); stopped {
+			stopped = !yield(Judge(figures, class.Settings), nil)
+			if stopped {
 				return errStopped
 			}
 			return nil

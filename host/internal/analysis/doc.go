@@ -13,10 +13,10 @@
 // in marks.go. Every list and count is made from those, and none has a threshold of its own:
 //
 //	matrix.go        students by concepts, compactly
-//	impact.go        the verdicts that another version of the model would change
 //	progress.go      one student's diagnosis over time
 //	practice.go      what to set them next, and homework.go what their page offers
-//	portrait.go      their page: verdicts, answers, progress and practice
+//	portrait.go      their page: verdicts, progress, practice, and the answers of answers.go
+//	own_progress.go  the page that they see themselves
 //	class_report.go  the class's and the students' pages, for a report that needs no server
 //
 // A question about a whole class starts from its [ClassResults], which a server keeps between questions:
@@ -25,8 +25,10 @@
 //	needs.go         who needs work on a concept
 //	plan.go          what to teach next, with the groups of groups.go and the questions of missed.go
 //	difficulty.go    each exercise's figures, with what assessment.go makes of them
-//	combinations.go  a close look at one exercise
+//	exercise.go      a close look at one exercise
+//	impact.go        the verdicts that another version of the model would change
 //
 // [Class.Within] limits any of these to a quiz or to dates.
-// [SuggestTags] proposes concepts for exercises that have none.
+// [Prevalences] compares groups and periods. [SuggestTags] proposes concepts for exercises that have none, and [Audit]
+// checks those that have.
 package analysis

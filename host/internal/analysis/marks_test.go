@@ -31,18 +31,19 @@ func TestTheMarksAreOfAboutTheLastTenAnswers(t *testing.T) {
 		}
 		return responses
 	}
+	type history = [][]dataset.Response
 	for name, c := range map[string]struct {
-		history [][]dataset.Response
+		history history
 		want    float64
 	}{
-		"a few answers all count":     {[][]dataset.Response{sitting(day(0), 0, "000"), sitting(day(1), 3, "1")}, 0.25},
-		"one long sitting":            {[][]dataset.Response{sitting(0, 0, "00000000001111111111")}, 0.5},
-		"the same, the other way":     {[][]dataset.Response{sitting(0, 0, "11111111110000000000")}, 0.5},
-		"older answers drop out":      {[][]dataset.Response{sitting(day(0), 20, "00000000"), sitting(day(1), 0, "1111111111")}, 1},
-		"a sitting fills up the room": {[][]dataset.Response{sitting(day(0), 0, "00000011"), sitting(day(1), 8, "111111")}, 0.7},
-		"tries have an order":         {[][]dataset.Response{tries(0, "000000001111111111")}, 1},
-		"tries fill up the room":      {[][]dataset.Response{tries(day(0), "11110001"), sitting(day(1), 0, "111111")}, 0.7},
-		"second tries hide no first":  {[][]dataset.Response{sitting(0, 0, "0000000000"), sitting(0, 0, "1111111111")}, 0.5},
+		"a few answers all count":     {history{sitting(day(0), 0, "000"), sitting(day(1), 3, "1")}, 0.25},
+		"one long sitting":            {history{sitting(0, 0, "00000000001111111111")}, 0.5},
+		"the same, the other way":     {history{sitting(0, 0, "11111111110000000000")}, 0.5},
+		"older answers drop out":      {history{sitting(day(0), 20, "00000000"), sitting(day(1), 0, "1111111111")}, 1},
+		"a sitting fills up the room": {history{sitting(day(0), 0, "00000011"), sitting(day(1), 8, "111111")}, 0.7},
+		"tries have an order":         {history{tries(0, "000000001111111111")}, 1},
+		"tries fill up the room":      {history{tries(day(0), "11110001"), sitting(day(1), 0, "111111")}, 0.7},
+		"second tries hide no first":  {history{sitting(0, 0, "0000000000"), sitting(0, 0, "1111111111")}, 0.5},
 	} {
 		diagnosis := must(diagnoseOne(t.Context(), withAnswers(class, slices.Concat(c.history...)...), "a"))
 		if got := float64(diagnosis.Marks(0, 0)); !(math.Abs(got-c.want) < 1e-6) {

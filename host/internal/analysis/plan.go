@@ -44,7 +44,8 @@ type StudentList struct {
 }
 
 func (l *StudentList) add(id string) {
-	if l.Total++; len(l.IDs) < mostNamed {
+	l.Total++
+	if len(l.IDs) < mostNamed {
 		l.IDs = append(l.IDs, id)
 	}
 }

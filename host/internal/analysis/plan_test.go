@@ -129,7 +129,8 @@ func TestDatesAreTheSchools(t *testing.T) {
 		for i := range data.Responses.Len() {
 			kept = append(kept, data.Response(i).Exercise)
 		}
-		if _, days := within.dayEnds(0); strings.Join(kept, " ") != want || !slices.Equal(days, []string{"2026-09-14"}) {
+		_, days := within.dayEnds(0)
+		if strings.Join(kept, " ") != want || !slices.Equal(days, []string{"2026-09-14"}) {
 			t.Errorf("%d hours from UTC, the 14th has %v on the days %v, want %s", hours, kept, days, want)
 		}
 	}

@@ -58,7 +58,8 @@ type Prevalence struct {
 func Prevalences(ctx context.Context, class Class, request PrevalenceRequest) ([]Prevalence, error) {
 	if !class.Model.HasOwnPriors() {
 		return nil, message.Unsupported("no_prevalences", "model {model} does not say who has a concept and who lacks "+
-			"it, so it gives no prevalences; train one that does, such as dina or gdina", class.Model.Model().Card.Model)
+			"it, so it gives no prevalences; train one that does, such as dina or gdina",
+			class.Model.Model().Card.Model)
 	}
 	groups, err := request.groupsIn(class.Data)
 	if err != nil {
@@ -85,7 +86,8 @@ func Prevalences(ctx context.Context, class Class, request PrevalenceRequest) ([
 			if err != nil {
 				return nil, err
 			}
-			if j > 0 || i > 0 && len(periods) == 1 && len(request.Groups) > 0 {
+			comparesGroups := len(periods) == 1 && len(request.Groups) > 0
+			if j > 0 || i > 0 && comparesGroups {
 				for concept := range rows {
 					rows[concept].compareWith(baseline[concept])
 				}
@@ -122,7 +124,8 @@ type labelledPeriod struct {
 
 func (r PrevalenceRequest) parsePeriods() ([]labelledPeriod, error) {
 	if len(r.Periods) > maxPeriods {
-		return nil, message.Invalid("period", "too_many_periods", "there are more than {most}; ask for fewer", maxPeriods)
+		return nil, message.Invalid("period", "too_many_periods",
+			"there are more than {most}; ask for fewer", maxPeriods)
 	}
 	periods := make([]labelledPeriod, max(len(r.Periods), 1))
 	for i, text := range r.Periods {
@@ -132,8 +135,9 @@ func (r PrevalenceRequest) parsePeriods() ([]labelledPeriod, error) {
 		}
 		period, err := dataset.ParsePeriodIn(strings.TrimSpace(from), strings.TrimSpace(to), r.Zone)
 		if err != nil || !period.AsOf.IsZero() && period.Since.After(period.AsOf) {
-			return nil, message.Invalid("period", "not_a_period", "{text:q} is not a period; write one day, or the first "+
-				"and the last as in 2026-09-01..2026-09-30, where either may be left out", text)
+			return nil, message.Invalid("period", "not_a_period",
+				"{text:q} is not a period; write one day, or the first and the last "+
+					"as in 2026-09-01..2026-09-30, where either may be left out", text)
 		}
 		periods[i] = labelledPeriod{period, text}
 	}
@@ -180,7 +184,8 @@ func (p *Prevalence) estimate(d *model.Diagnoses, concept int) {
 	var sum, squares, expected float64
 	for student := range d.Students {
 		mastery := float64(d.Mastery.At(student, concept))
-		sum, squares = sum+mastery, squares+mastery*mastery
+		sum += mastery
+		squares += mastery * mastery
 		expected += float64(d.Expected.At(student, concept))
 		if d.Evidence.At(student, concept) > 0 {
 			p.Students++

@@ -15,7 +15,8 @@ func TestATrendRisesToThePresentVerdict(t *testing.T) {
 	class := oneConcept(t)
 	var history []dataset.Response
 	for i, exercise := range class.Bank.Exercises[:36] {
-		history = append(history, dataset.Response{Exercise: exercise.ID, Score: float32(min(i/6, 1)), Time: day(i / 6)})
+		response := dataset.Response{Exercise: exercise.ID, Score: float32(min(i/6, 1)), Time: day(i / 6)}
+		history = append(history, response)
 	}
 	improving := withAnswers(class, history...)
 	points := must(Trend(t.Context(), improving, "a")).Points
@@ -23,10 +24,12 @@ func TestATrendRisesToThePresentVerdict(t *testing.T) {
 	if len(points) != 6 || points[0].Verdict(0, 0) != NeedsWork || points[5].Verdict(0, 0) != present.Verdict(0, 0) {
 		t.Fatalf("got %d points, from %v", len(points), points[0].Verdict(0, 0))
 	}
-	if marks := []float32{points[0].Marks(0, 0), points[1].Marks(0, 0), points[2].Marks(0, 0)}; !slices.Equal(marks, []float32{0, 0.6, 1}) {
+	marks := []float32{points[0].Marks(0, 0), points[1].Marks(0, 0), points[2].Marks(0, 0)}
+	if !slices.Equal(marks, []float32{0, 0.6, 1}) {
 		t.Errorf("the marks go %v", marks)
 	}
-	if _, err := Trend(t.Context(), class, class.Data.Students[0].ID); err == nil || !strings.Contains(err.Error(), "time") {
+	_, err := Trend(t.Context(), class, class.Data.Students[0].ID)
+	if err == nil || !strings.Contains(err.Error(), "time") {
 		t.Errorf("undated answers gave %v", err)
 	}
 }
@@ -108,7 +111,8 @@ func TestEachPointIsTheDiagnosisOfItsDay(t *testing.T) {
 		for _, point := range must(Trend(t.Context(), class, student)).Points {
 			class.Filter.Period.AsOf = point.Time
 			if then := must(diagnoseOne(t.Context(), class, student)); !sameFigures(point.Diagnoses, then) {
-				t.Fatalf("%q: the point of %v is %+v, and the diagnosis %+v", plugin, point.Time, *point.Diagnoses, *then)
+				t.Fatalf("%q: the point of %v is %+v, and the diagnosis %+v",
+					plugin, point.Time, *point.Diagnoses, *then)
 			}
 		}
 	}
@@ -119,7 +123,8 @@ func sameFigures(a, b *Diagnoses) bool {
 		for concept := range d.Concepts {
 			all = append(all, d.Marks(0, concept))
 		}
-		return slices.Concat(all, d.Expected.Row(0), d.Low.Row(0), d.High.Row(0), d.Mastery.Row(0), d.Departure.Row(0), d.Evidence.Row(0))
+		return slices.Concat(all, d.Expected.Row(0), d.Low.Row(0), d.High.Row(0),
+			d.Mastery.Row(0), d.Departure.Row(0), d.Evidence.Row(0))
 	}
 	return slices.EqualFunc(figures(a), figures(b), func(x, y float32) bool { return !(max(x-y, y-x) > 1e-5) })
 }

@@ -71,7 +71,9 @@ func SuggestTags(
 }
 
 // readTagBank embeds a dataset's text, and arranges the dataset for comparing exercises.
-func readTagBank(ctx context.Context, source *text.Source, request text.Request, data *dataset.Dataset) (*tagBank, error) {
+func readTagBank(
+	ctx context.Context, source *text.Source, request text.Request, data *dataset.Dataset,
+) (*tagBank, error) {
 	request.Items = text.Items{Exercises: slices.Clone(data.Exercises), Concepts: data.Concepts}
 	for i := range request.Exercises {
 		// With their concepts' names in their text, the tagged would not be like the untagged.

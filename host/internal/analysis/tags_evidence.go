@@ -23,7 +23,8 @@ const (
 const (
 	commonColumn = iota
 	unusedColumn
-	// nameColumn compares the concept's name with the exercise, and neighboursColumn with the names on the exercises nearest to it.
+	// nameColumn compares the concept's name with the exercise, and neighboursColumn with the names of the concepts on
+	// the exercises that read most like it.
 	nameColumn
 	neighboursColumn
 	wordingColumns
@@ -171,8 +172,8 @@ func (b *tagBank) evidenceFor(exercise int32, toExercises, toNames, neighboursTo
 	return evidence
 }
 
-// addNeighboursNames adds to dst the mean direction of the concepts' names on the tagged exercises that read most like this one.
-// It speaks for a rare concept whose name is like theirs.
+// addNeighboursNames adds to dst the mean direction of the concepts' names on the tagged exercises that read most like
+// this one. It speaks for a rare concept whose name is like theirs.
 func (b *tagBank) addNeighboursNames(dst []float32, exercise int32, wording []float32) {
 	const neighbours = 10
 	candidates := slices.Clone(wording)
@@ -216,7 +217,10 @@ func (b *tagBank) summarise(evidence kernel.Matrix, column int, exercise int32, 
 		var greatest, sum, vote, count float32
 		for _, other := range b.tested.Row(concept) {
 			if other != exercise {
-				greatest, sum, vote, count = max(greatest, likeness[other]), sum+likeness[other], vote+votes[other], count+1
+				greatest = max(greatest, likeness[other])
+				sum += likeness[other]
+				vote += votes[other]
+				count++
 			}
 		}
 		copy(evidence.Row(concept)[column:], []float32{greatest, sum / max(count, 1), vote})

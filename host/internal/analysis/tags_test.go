@@ -27,7 +27,8 @@ func tagSuggester(t *testing.T) func(*dataset.Dataset) []TagSuggestion {
 
 func TestHiddenTagsAreFound(t *testing.T) {
 	suggest := tagSuggester(t)
-	whole, _ := simulate.Generate(simulate.Config{Students: 1000, Exercises: 120, Concepts: 8, Answers: 120, MaxTags: 1})
+	config := simulate.Config{Students: 1000, Exercises: 120, Concepts: 8, Answers: 120, MaxTags: 1}
+	whole, _ := simulate.Generate(config)
 	for _, test := range []struct{ text, answers bool }{{true, false}, {false, true}, {true, true}} {
 		data := *whole
 		data.Exercises = slices.Clone(whole.Exercises)
@@ -44,7 +45,8 @@ func TestHiddenTagsAreFound(t *testing.T) {
 		}
 		suggestions, hits := suggest(&data), 0
 		for i, s := range suggestions {
-			if s.Concepts[0].ID == whole.Exercises[5*i].Concepts[0] && s.Concepts[0].Score >= s.Concepts[1].Score && s.Concepts[0].Score <= 1 {
+			best, second := s.Concepts[0], s.Concepts[1]
+			if best.ID == whole.Exercises[5*i].Concepts[0] && best.Score >= second.Score && best.Score <= 1 {
 				hits++
 			}
 		}
@@ -56,8 +58,12 @@ func TestHiddenTagsAreFound(t *testing.T) {
 
 func TestNamesServeWhenNothingIsTagged(t *testing.T) {
 	data := &dataset.Dataset{
-		Exercises: []dataset.Exercise{{ID: "1", Text: "Add these fractions"}, {ID: "2", Text: "Find the volume of the cube"}, {ID: "3"}},
-		Concepts:  []dataset.Concept{{ID: "a", Name: "Angles"}, {ID: "f", Name: "Adding fractions"}, {ID: "v", Name: "Volume"}},
+		Exercises: []dataset.Exercise{
+			{ID: "1", Text: "Add these fractions"}, {ID: "2", Text: "Find the volume of the cube"}, {ID: "3"},
+		},
+		Concepts: []dataset.Concept{
+			{ID: "a", Name: "Angles"}, {ID: "f", Name: "Adding fractions"}, {ID: "v", Name: "Volume"},
+		},
 	}
 	s := tagSuggester(t)(data)
 	if got := fmt.Sprint(s[0].Concepts[0].ID, s[1].Concepts[0].ID, len(s[2].Concepts)); got != "fv0" {

@@ -33,7 +33,8 @@ func (b *tagBank) learnWeights(ctx context.Context, tagged, untagged []int32) (m
 	weights := map[clues][]float32{}
 	for _, exercise := range untagged {
 		if has := b.clues[exercise]; has != 0 && weights[has] == nil {
-			weights[has] = fitWeights(has, slices.DeleteFunc(slices.Clone(examples), func(e example) bool { return e.has&has != has }))
+			lacksAClue := func(e example) bool { return e.has&has != has }
+			weights[has] = fitWeights(has, slices.DeleteFunc(slices.Clone(examples), lacksAClue))
 		}
 	}
 	return weights, nil

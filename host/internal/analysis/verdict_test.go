@@ -44,7 +44,11 @@ func TestTheModelAndTheMarksMustAgree(t *testing.T) {
 
 func TestTheLinesAreSettings(t *testing.T) {
 	lines := dataset.Settings{NeedsWorkBelow: 0.6, SecureFrom: 0.7}
-	for g, want := range map[grounds]Verdict{{4, 0.5, 0.55, 0}: NeedsWork, {4, 0.75, 0.72, 0}: Secure, {4, 0.5, 0.72, -1}: Developing} {
+	for g, want := range map[grounds]Verdict{
+		{4, 0.5, 0.55, 0}:  NeedsWork,
+		{4, 0.75, 0.72, 0}: Secure,
+		{4, 0.5, 0.72, -1}: Developing,
+	} {
 		if got, _ := judge(g, lines); got != want {
 			t.Errorf("%+v is %v, want %v", g, got, want)
 		}

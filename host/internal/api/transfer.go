@@ -128,10 +128,6 @@ func (b *buffer) Write(part []byte) (int, error) {
 
 // readAll reads to the end of a body.
 func (b *buffer) readAll(body io.Reader) error {
-	scratch := scratches.Get().(*[32 << 10]byte)
-	defer scratches.Put(scratch)
-	_, err := io.CopyBuffer(b, body, scratch[:])
+	_, err := io.Copy(b, body)
 	return err
 }
-
-var scratches = sync.Pool{New: func() any { return new([32 << 10]byte) }}

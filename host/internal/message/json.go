@@ -34,12 +34,6 @@ func (v Voice) JSONOptions() json.Options {
 	))
 }
 
-// AppendJSON appends a list of messages, for code that writes its JSON by hand.
-func (v Voice) AppendJSON(dst []byte, messages []Message) []byte {
-	list, _ := json.Marshal(messages, v.JSONOptions(), jsontext.AllowInvalidUTF8(true)) // Any text can be encoded.
-	return append(dst, list...)
-}
-
 func (v Voice) encode(out *jsontext.Encoder, m Message) error {
 	if v.Coded {
 		return json.MarshalEncode(out, v.Code(m), json.Deterministic(true))

@@ -34,9 +34,6 @@ func TestMessagesInJSONAreWordedWhereverTheyAre(t *testing.T) {
 		if err != nil || string(got) != whole {
 			t.Errorf("got %s, %v; want %s", got, err, whole)
 		}
-		if list := voice.AppendJSON(nil, []Message{warning}); string(list) != "["+want+"]" {
-			t.Errorf("got the list %s, want one of %s", list, want)
-		}
 	}
 }
 

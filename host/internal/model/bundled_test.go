@@ -48,7 +48,9 @@ func TestEveryBundledModel(t *testing.T) {
 	})
 	t.Run("settings that clash are refused with no data", func(t *testing.T) {
 		for field, settings := range map[string]sdk.Options{
-			"heads": {"heads": "5"}, "folds": {"folds": "1"}, "response_features": {"response_features": "none", TextSetting: "0"},
+			"heads":             {"heads": "5"},
+			"folds":             {"folds": "1"},
+			"response_features": {"response_features": "none", TextSetting: "0"},
 		} {
 			_, err := train.NewPlan(t.Context(), rt, "simplecd", settings)
 			wantError(t, err, field)
@@ -67,7 +69,9 @@ func TestEveryBundledModel(t *testing.T) {
 				checkExtremes(t, m.open(t, data, 1), data)
 			})
 			t.Run("a wrong answer made right", func(t *testing.T) { checkDirection(t, s, data) })
-			t.Run("short and long histories", func(t *testing.T) { checkHistories(t, s, data, m.Description.Capabilities) })
+			t.Run("short and long histories", func(t *testing.T) {
+				checkHistories(t, s, data, m.Description.Capabilities)
+			})
 			if !m.Description.Capabilities.ReadsOrder {
 				t.Run("repeats with no notion of time", func(t *testing.T) { checkRepeats(t, s, data) })
 			}
@@ -117,7 +121,8 @@ func checkExtremes(t *testing.T, s *Snapshot, data *dataset.Dataset) {
 		}
 		all = append(all, overall[student.ID])
 	}
-	if right, wrong := overall["right"], overall["wrong"]; right < slices.Max(all)-1e-3 || wrong > slices.Min(all)+1e-3 || !(right-wrong > 0.3) {
+	right, wrong := overall["right"], overall["wrong"]
+	if right < slices.Max(all)-1e-3 || wrong > slices.Min(all)+1e-3 || !(right-wrong > 0.3) {
 		t.Errorf("they get %v and %v, in a class from %v to %v", right, wrong, slices.Min(all), slices.Max(all))
 	}
 }
@@ -138,7 +143,8 @@ func checkDirection(t *testing.T, s *Snapshot, data *dataset.Dataset) {
 			answering(b, data, "after", slices.Replace(slices.Clone(scores), changed, changed+1, 1)...)
 		}), Filter{}))
 		for _, concept := range data.Exercises[changed].Concepts {
-			if before, after := rows[[2]string{"before", concept}], rows[[2]string{"after", concept}]; !(after[0] > before[0] && after[1] > before[1]) {
+			before, after := rows[[2]string{"before", concept}], rows[[2]string{"after", concept}]
+			if !(after[0] > before[0] && after[1] > before[1]) {
 				t.Errorf("%s goes from %v to %v", concept, before, after)
 			}
 		}
@@ -152,7 +158,10 @@ func checkHistories(t *testing.T, s *Snapshot, data *dataset.Dataset, can sdk.Ca
 		newcomer(b)
 		check(b.AddStudent(dataset.Student{ID: "absent"}))
 		for i := range 2000 {
-			check(b.AddResponse(dataset.Response{Student: "tireless", Exercise: data.Exercises[i%24].ID, Score: float32(min(i%5, 1)), Time: day(i).UnixMilli()}))
+			check(b.AddResponse(dataset.Response{
+				Student: "tireless", Exercise: data.Exercises[i%24].ID,
+				Score: float32(min(i%5, 1)), Time: day(i).UnixMilli(),
+			}))
 		}
 	}), Filter{}))
 	for key, alone := range must(diagnose(t, s, build(newcomer), Filter{})) {
@@ -163,7 +172,8 @@ func checkHistories(t *testing.T, s *Snapshot, data *dataset.Dataset, can sdk.Ca
 		if absent[4] != 0 || !(absent[3]-absent[2] > 0.25) {
 			t.Errorf("with no answers, %s is %v", key[1], absent)
 		}
-		if (tireless[4] >= 100) != can.ReadsOrder || !(tireless[2] <= tireless[1] && tireless[1] <= tireless[3] && tireless[0] >= 0) {
+		if (tireless[4] >= 100) != can.ReadsOrder ||
+			!(tireless[2] <= tireless[1] && tireless[1] <= tireless[3] && tireless[0] >= 0) {
 			t.Errorf("with 2,000 answers, %s is %v", key[1], tireless)
 		}
 	}
@@ -180,8 +190,10 @@ func TestRecentTriesAreForDiagnosesAndFirstOnesForFitting(t *testing.T) {
 	})
 	rt := Runtime{Text: text.NewSource(nil)}
 	spec := train.Spec{Model: "factors", Settings: sdk.Options{"attempts": "recent", TextSetting: "0"}}
-	once, twice := must(train.Run(t.Context(), rt, data, spec)).Card, must(train.Run(t.Context(), rt, retaken, spec)).Card
-	if twice.SetAside != once.SetAside+data.Responses.Len() || math.Abs(twice.HeldOut.LogLoss-once.HeldOut.LogLoss) > 1e-6 {
+	once := must(train.Run(t.Context(), rt, data, spec)).Card
+	twice := must(train.Run(t.Context(), rt, retaken, spec)).Card
+	if twice.SetAside != once.SetAside+data.Responses.Len() ||
+		math.Abs(twice.HeldOut.LogLoss-once.HeldOut.LogLoss) > 1e-6 {
 		t.Errorf("with a retake %d are set aside and the loss is %v, against %v",
 			twice.SetAside, twice.HeldOut.LogLoss, once.HeldOut.LogLoss)
 	}
@@ -238,7 +250,8 @@ func checkSmallClass(t *testing.T, m trainee) {
 	const classes = 4
 	var loss, trivialLoss float64
 	for seed := range uint64(classes) {
-		whole, truth := simulate.Generate(simulate.Config{Students: 28, Exercises: 10, Concepts: 3, Answers: 10, MaxTags: 2, Seed: seed})
+		config := simulate.Config{Students: 28, Exercises: 10, Concepts: 3, Answers: 10, MaxTags: 2, Seed: seed}
+		whole, truth := simulate.Generate(config)
 		isHeld := func(i int) bool { return hash.Mix(seed, uint64(i))%5 == 0 }
 		class, held := *whole, whole.Responses.Where(isHeld)
 		class.Responses = whole.Responses.Where(func(i int) bool { return !isHeld(i) })
@@ -253,7 +266,8 @@ func checkSmallClass(t *testing.T, m trainee) {
 		lossOf := func(predicted []float32) (mean float64) {
 			for i, p := range predicted {
 				chance := truth.Probability(int(held.Student[i]), int(held.Exercise[i]))
-				mean -= (chance*math.Log(float64(p)) + (1-chance)*math.Log(1-float64(p))) / float64(classes*len(predicted))
+				logLikelihood := chance*math.Log(float64(p)) + (1-chance)*math.Log(1-float64(p))
+				mean -= logLikelihood / float64(classes*len(predicted))
 			}
 			return mean
 		}

@@ -106,9 +106,11 @@ func setAsideWarning(count int, settings sdk.Options) []message.Message {
 		return nil
 	}
 	if attempts(settings) == dataset.Recent {
-		return []message.Message{message.New("recent_attempts_only", "the model counts one try at each exercise, and diagnoses "+
-			"from the latest that is not a retry straight after a mistake; other tries: {count}", count)}
+		return []message.Message{message.New("recent_attempts_only",
+			"the model counts one try at each exercise, and diagnoses "+
+				"from the latest that is not a retry straight after a mistake; other tries: {count}", count)}
 	}
 	return []message.Message{message.New("attempts_set_aside",
-		"repeated attempts that do not count under attempts={policy}: {count}", settings[dataset.AttemptsSetting], count)}
+		"repeated attempts that do not count under attempts={policy}: {count}",
+		settings[dataset.AttemptsSetting], count)}
 }

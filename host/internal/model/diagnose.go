@@ -36,7 +36,9 @@ type Diagnoses struct {
 // Diagnose computes data's students from their answers, and hands them to emit in batches of bounded size.
 // It takes in any newcomers first, as [Snapshot.Extend] does, and as they stood at the end of the filter's period.
 // Bad input is refused before the first batch.
-func (s *Snapshot) Diagnose(ctx context.Context, data *dataset.Dataset, filter Filter, emit func(*Diagnoses) error) error {
+func (s *Snapshot) Diagnose(
+	ctx context.Context, data *dataset.Dataset, filter Filter, emit func(*Diagnoses) error,
+) error {
 	s, err := s.extendAsOf(ctx, data, filter.Period.AsOf)
 	if err != nil {
 		return err
@@ -54,9 +56,9 @@ func (s *Snapshot) Diagnose(ctx context.Context, data *dataset.Dataset, filter F
 		return err
 	}
 	if filter.OwnPrior && s.HasOwnPriors() && len(histories) > 0 {
-		together := *layout
-		together.query.OwnPrior = true
-		d, err := s.diagnoseBatch(ctx, &together, answers, histories)
+		asOneGroup := *layout
+		asOneGroup.query.OwnPrior = true
+		d, err := s.diagnoseBatch(ctx, &asOneGroup, answers, histories)
 		if err != nil {
 			return err
 		}

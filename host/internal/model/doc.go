@@ -11,5 +11,13 @@
 //     So are the exercises that training had no answer to. leftout.go has the rule for those that a model cannot take.
 //   - Students are always computed from their own answers, by [Snapshot.Diagnose] and [Snapshot.Predict].
 //
-// A snapshot reaches every kind of model through the one interface in scorer.go.
+// A snapshot reaches every kind of model through the one interface in scorer.go. The files go by what they are for:
+//
+//	model.go, contents.go, format.go, verify.go, disk.go   a model and its file
+//	card.go, concern.go, settings.go                       what it says of itself
+//	snapshot.go, lookup.go, catalog.go, tree.go            what a snapshot knows
+//	extend.go, leftout*.go, forget.go, asof.go, text.go    taking exercises in, and leaving them out
+//	diagnose.go, predict.go, course.go, explain.go         the questions that it answers
+//	layout.go, answers.go, score.go, scorer*.go            putting a question to the model
+//	guard*.go, probes.go                                   refusing a plugin whose figures have changed
 package model

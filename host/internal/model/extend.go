@@ -74,7 +74,7 @@ func (s *Snapshot) extend(ctx context.Context, data *dataset.Dataset) (*Snapshot
 		return nil, err
 	}
 	concepts := slices.Concat(s.model.contents.Ancestors, s.model.contents.Unanswered.Concepts, data.Concepts)
-	next.setIdle(concepts)
+	next.setUntested(concepts)
 	next.prepare()
 	next.newcomerAnswers = newNewcomerAnswers(e.data)
 	return next, nil
@@ -89,7 +89,9 @@ func (s *Snapshot) bytesToTake(exercises []dataset.Exercise, data *dataset.Datas
 	tags, pairs, widest := 0, 0, 0
 	for _, exercise := range exercises {
 		count := len(exercise.Concepts)
-		tags, pairs, widest = tags+count, pairs+count*count, max(widest, count)
+		tags += count
+		pairs += count * count
+		widest = max(widest, count)
 	}
 	concepts := min(len(data.Concepts), tags)
 	// A concept is paired only with the tags of the exercises in its sample.
@@ -198,8 +200,8 @@ func (e *extension) take(ctx context.Context, exercises []dataset.Exercise) (*Sn
 	return &next, nil
 }
 
-// setIdle keeps those of the concepts that have no exercise in the snapshot, and were not left out with theirs.
-func (s *Snapshot) setIdle(concepts []dataset.Concept) {
+// setUntested keeps those of the concepts that have no exercise in the snapshot, and were not left out with theirs.
+func (s *Snapshot) setUntested(concepts []dataset.Concept) {
 	concepts = sortedConcepts(concepts)
 	if len(s.leftOut.concepts) > 0 {
 		// A parent has figures from the exercises under it, whatever became of its own.
@@ -207,7 +209,7 @@ func (s *Snapshot) setIdle(concepts []dataset.Concept) {
 			delete(s.leftOut.concepts, parent.ID)
 		}
 	}
-	s.idle = slices.DeleteFunc(concepts, func(concept dataset.Concept) bool {
+	s.untested = slices.DeleteFunc(concepts, func(concept dataset.Concept) bool {
 		_, tested := s.ids.concepts[concept.ID]
 		_, leftOut := s.leftOut.concepts[concept.ID]
 		return tested || leftOut || concept.ID == HiddenConcept

@@ -25,8 +25,10 @@ func TestTheCardListsWhatWasLeftOut(t *testing.T) {
 	})
 	s := newPlain().open(t, "factors", data)
 	card := s.Model().Card
-	got := fmt.Sprint(card.UnansweredExercises, card.UntestedConcepts, card.UntaggedExercises, card.SetAside, card.Exercises, card.Concepts)
-	if want := "[unanswered] [untested] [untagged] 0 61 3"; got != want || len(card.Warnings()) != 3+len(card.Concerns) {
+	got := fmt.Sprint(card.UnansweredExercises, card.UntestedConcepts, card.UntaggedExercises,
+		card.SetAside, card.Exercises, card.Concepts)
+	const want = "[unanswered] [untested] [untagged] 0 61 3"
+	if got != want || len(card.Warnings()) != 3+len(card.Concerns) {
 		t.Errorf("the card has %s, want %s; its warnings are %q", got, want, card.Warnings())
 	}
 	rows := must(diagnose(t, s, data, Filter{Students: []string{"late"}}))
@@ -40,7 +42,10 @@ func TestABadFileIsRefusedWithItsCause(t *testing.T) {
 	newer := slices.Clone(file)
 	binary.LittleEndian.PutUint32(newer[len(Magic):], FormatVersion+1)
 	for cause, bad := range map[string][]byte{
-		"empty": nil, "not a cogdiag model": []byte("student,exercise\n"), "upgrade": newer, "checksum": append(slices.Clone(file), '\n'),
+		"empty":               nil,
+		"not a cogdiag model": []byte("student,exercise\n"),
+		"upgrade":             newer,
+		"checksum":            append(slices.Clone(file), '\n'),
 	} {
 		_, err := Decode(bad)
 		wantError(t, err, cause)
@@ -101,16 +106,20 @@ func TestAModelDependsOnTheAnswersAlone(t *testing.T) {
 	eachKind(t, func(t *testing.T, name string) {
 		data := school()
 		first := must(newPlain().train(t, name, data))
-		reordered := with(data, func(b *dataset.Builder) { check(b.AddStudent(dataset.Student{ID: "!absent", Name: "Absent"})) })
+		reordered := with(data, func(b *dataset.Builder) {
+			check(b.AddStudent(dataset.Student{ID: "!absent", Name: "Absent"}))
+		})
 		if second := must(newPlain().train(t, name, reordered)); !bytes.Equal(first.Encode(), second.Encode()) {
 			t.Error("the order of rows, or a student with no answers, changed the file")
 		}
 		for _, student := range data.Students {
-			if bytes.Contains(first.Encode(), []byte(`"`+student.ID+`"`)) || bytes.Contains(first.Encode(), []byte(first.StudentKey(student.ID))) {
+			if bytes.Contains(first.Encode(), []byte(`"`+student.ID+`"`)) ||
+				bytes.Contains(first.Encode(), []byte(first.StudentKey(student.ID))) {
 				t.Fatalf("the file names student %s", student.ID)
 			}
 		}
-		if held := first.Card.HeldOut; held.Responses < 50 || held.Responses > 100 || held.LogLoss > 0.69 || held.LogLoss < 0.3 {
+		held := first.Card.HeldOut
+		if held.Responses < 50 || held.Responses > 100 || held.LogLoss > 0.69 || held.LogLoss < 0.3 {
 			t.Errorf("of 1,500 responses, the card has %+v", held)
 		}
 	})

@@ -106,7 +106,7 @@ func Decode(file []byte) (*Model, error) {
 	}
 	body, sum := file[:len(file)-sha256.Size], file[len(file)-sha256.Size:]
 	var m manifest
-	err = together(func() error {
+	err = inParallel(func() error {
 		if sha256.Sum256(body) != [sha256.Size]byte(sum) {
 			return corruptFile("its checksum does not match")
 		}

@@ -31,25 +31,31 @@ type guard struct {
 	expected probeResults
 }
 
-// through makes a call to the plugin, and returns its answer if the process that gave it passes the probes.
-func through[T any](ctx context.Context, g *guard, call func() (T, error)) (answer T, err error) {
+// guarded makes a call to the plugin, and returns its answer if the process that gave it passes the probes.
+func guarded[T any](ctx context.Context, g *guard, call func() (T, error)) (T, error) {
 	began := time.Now()
-	for mayReplace := true; ; mayReplace = false {
-		if answer, err = call(); g.probe == nil || sdk.CodeOf(err) == sdk.CodeUnavailable {
-			return answer, err
-		}
-		difference, checkErr := g.check(ctx)
-		if checkErr != nil {
-			return *new(T), checkErr
-		}
-		if difference == "" {
-			return answer, err
-		}
-		// The right code may be on the disk by now, unless the process is newer than this call.
-		if !mayReplace || g.executable.LatestStart().Time.After(began) || !g.executable.Replace(g.digest) {
-			return *new(T), g.refusal(difference)
-		}
+	answer, difference, err := callAndCheck(ctx, g, call)
+	// The right code may be on the disk by now, unless the process is newer than this call.
+	if difference != "" && !g.executable.LatestStart().Time.After(began) && g.executable.Replace(g.digest) {
+		answer, difference, err = callAndCheck(ctx, g, call)
 	}
+	if difference != "" {
+		return answer, g.refusal(difference)
+	}
+	return answer, err
+}
+
+// callAndCheck returns a call's answer or, if the process that gave it fails the probes, how its results differ.
+func callAndCheck[T any](ctx context.Context, g *guard, call func() (T, error)) (T, string, error) {
+	answer, err := call()
+	if g.probe == nil || sdk.CodeOf(err) == sdk.CodeUnavailable {
+		return answer, "", err
+	}
+	if difference, checkErr := g.check(ctx); difference != "" || checkErr != nil {
+		var none T
+		return none, difference, checkErr
+	}
+	return answer, "", err
 }
 
 // check probes the plugin's process unless that has passed already, and returns how its results differ.
@@ -68,7 +74,7 @@ func (g *guard) check(ctx context.Context) (difference string, err error) {
 		}
 	} else if len(g.expected) > 0 {
 		results, err := g.probe(ctx)
-		if isPassing(ctx, err) {
+		if isTransient(ctx, err) {
 			return "", err
 		}
 		if err != nil {
@@ -86,7 +92,7 @@ func (g *guard) check(ctx context.Context) (difference string, err error) {
 func (g *guard) record(ctx context.Context) (probeResults, error) {
 	first, firstErr := g.probe(ctx)
 	second, secondErr := g.probe(ctx)
-	if err := cmp.Or(firstErr, secondErr); isPassing(ctx, err) {
+	if err := cmp.Or(firstErr, secondErr); isTransient(ctx, err) {
 		return nil, err
 	}
 	isRepeatable := firstErr == nil && secondErr == nil && first.difference(second) == ""
@@ -96,8 +102,8 @@ func (g *guard) record(ctx context.Context) (probeResults, error) {
 	return first, nil
 }
 
-// isPassing reports whether a failure says nothing about a plugin's code.
-func isPassing(ctx context.Context, err error) bool {
+// isTransient reports whether a failure says nothing about a plugin's code.
+func isTransient(ctx context.Context, err error) bool {
 	return err != nil && (ctx.Err() != nil || sdk.CodeOf(err) == sdk.CodeUnavailable)
 }
 

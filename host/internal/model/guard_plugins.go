@@ -32,7 +32,7 @@ type remoteScorer interface {
 }
 
 func (e guardedEstimator) Load(ctx context.Context, stored *sdk.EstimatorModel) (sdk.Scorer, error) {
-	return through(ctx, e.guard, func() (sdk.Scorer, error) {
+	return guarded(ctx, e.guard, func() (sdk.Scorer, error) {
 		loaded, err := e.Estimator.Load(ctx, stored)
 		if err != nil {
 			return nil, err
@@ -52,15 +52,15 @@ type guardedScorer struct {
 }
 
 func (s guardedScorer) Score(ctx context.Context, query *sdk.Query) (*sdk.Scores, error) {
-	return through(ctx, s.guard, func() (*sdk.Scores, error) { return s.loaded.Score(ctx, query) })
+	return guarded(ctx, s.guard, func() (*sdk.Scores, error) { return s.loaded.Score(ctx, query) })
 }
 
 func (s guardedScorer) Explain(ctx context.Context, exercise int, query *sdk.Query) (*sdk.Report, error) {
-	return through(ctx, s.guard, func() (*sdk.Report, error) { return s.loaded.Explain(ctx, exercise, query) })
+	return guarded(ctx, s.guard, func() (*sdk.Report, error) { return s.loaded.Explain(ctx, exercise, query) })
 }
 
 func (s guardedScorer) Extend(ctx context.Context, added *sdk.Bank, cohort *sdk.Cohort) (*sdk.State, error) {
-	return through(ctx, s.guard, func() (*sdk.State, error) { return s.loaded.Extend(ctx, added, cohort) })
+	return guarded(ctx, s.guard, func() (*sdk.State, error) { return s.loaded.Extend(ctx, added, cohort) })
 }
 
 type guardedInteraction struct {
@@ -75,7 +75,7 @@ type remoteInteractionScorer interface {
 }
 
 func (i guardedInteraction) Load(ctx context.Context, stored *sdk.InteractionModel) (sdk.InteractionScorer, error) {
-	return through(ctx, i.guard, func() (sdk.InteractionScorer, error) {
+	return guarded(ctx, i.guard, func() (sdk.InteractionScorer, error) {
 		loaded, err := i.Interaction.Load(ctx, stored)
 		if err != nil {
 			return nil, err
@@ -95,11 +95,11 @@ type guardedInteractionScorer struct {
 }
 
 func (s guardedInteractionScorer) Score(ctx context.Context, query *sdk.InteractionQuery) (*sdk.Logits, error) {
-	return through(ctx, s.guard, func() (*sdk.Logits, error) { return s.loaded.Score(ctx, query) })
+	return guarded(ctx, s.guard, func() (*sdk.Logits, error) { return s.loaded.Score(ctx, query) })
 }
 
 func (s guardedInteractionScorer) Explain(
 	ctx context.Context, exercise int, query *sdk.InteractionQuery, shifts []float32,
 ) (*sdk.Report, error) {
-	return through(ctx, s.guard, func() (*sdk.Report, error) { return s.loaded.Explain(ctx, exercise, query, shifts) })
+	return guarded(ctx, s.guard, func() (*sdk.Report, error) { return s.loaded.Explain(ctx, exercise, query, shifts) })
 }

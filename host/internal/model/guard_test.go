@@ -78,7 +78,8 @@ func (w workshop) edit(code string) {
 
 // build changes the launcher's checksum.
 func (w workshop) build(label string) {
-	script := fmt.Sprintf("#!/bin/sh\n# %s\ncd %q\necho $$ >pid\nCODE=code exec %q\n", label, w.dir, must(os.Executable()))
+	script := fmt.Sprintf("#!/bin/sh\n# %s\ncd %q\necho $$ >pid\nCODE=code exec %q\n",
+		label, w.dir, must(os.Executable()))
 	check(os.WriteFile(filepath.Join(w.dir, "cogdiag-plugin-ours"), []byte(script), 0o700))
 }
 
@@ -165,7 +166,8 @@ func TestAModelWithNoProbesSaysThatItsPluginIsAnotherBuild(t *testing.T) {
 			t.Errorf("the same build gives the warnings %v", warnings)
 		}
 		w.build("second")
-		wantWarning(t, must(trained.Open(t.Context(), w.host())).Review(school()), "plugin_unchecked", "cogdiag-plugin-ours")
+		opened := must(trained.Open(t.Context(), w.host()))
+		wantWarning(t, opened.Review(school()), "plugin_unchecked", "cogdiag-plugin-ours")
 		w.build("first")
 	}
 }
@@ -192,7 +194,8 @@ func TestKeysOfStudentsMatchInNoOtherModel(t *testing.T) {
 	var sent []string
 	p.Observe = func(query *sdk.Query) { sent = query.StudentKeys }
 	must(diagnose(t, must(first.Open(t.Context(), p.Runtime())), school(), Filter{Students: []string{student}}))
-	if key := first.StudentKey(student); !slices.Equal(sent, []string{key}) || !bytes.Contains(first.Encode(), []byte(key)) {
+	key := first.StudentKey(student)
+	if !slices.Equal(sent, []string{key}) || !bytes.Contains(first.Encode(), []byte(key)) {
 		t.Errorf("the plugin was sent %q", sent)
 	}
 }

@@ -40,7 +40,8 @@ func newPlain() *plain { return &plain{modeltest.NewPlain()} }
 
 func (p *plain) train(t *testing.T, name string, data *dataset.Dataset) (*Model, error) {
 	t.Helper()
-	return train.Run(t.Context(), p.Runtime(), data, train.Spec{Model: name, Settings: sdk.Options{TextSetting: "0", "rank": "3"}})
+	spec := train.Spec{Model: name, Settings: sdk.Options{TextSetting: "0", "rank": "3"}}
+	return train.Run(t.Context(), p.Runtime(), data, spec)
 }
 
 func (p *plain) open(t *testing.T, name string, data *dataset.Dataset) *Snapshot {
@@ -72,7 +73,8 @@ func with(data *dataset.Dataset, add func(*dataset.Builder)) *dataset.Dataset {
 	}
 	r := data.Responses
 	for i := r.Len() - 1; i >= 0; i-- {
-		check(b.AddResponse(dataset.Response{Student: data.Students[r.Student[i]].ID, Exercise: data.Exercises[r.Exercise[i]].ID, Score: r.Score[i]}))
+		student, exercise := data.Students[r.Student[i]].ID, data.Exercises[r.Exercise[i]].ID
+		check(b.AddResponse(dataset.Response{Student: student, Exercise: exercise, Score: r.Score[i]}))
 	}
 	add(&b)
 	return must(b.Build())
@@ -83,7 +85,8 @@ func withNewcomers(data *dataset.Dataset) *dataset.Dataset {
 	return with(data, func(b *dataset.Builder) {
 		check(b.AddExercise(dataset.Exercise{ID: "!exercise", Concepts: []string{"!concept"}}))
 		for i := 0; i < len(data.Students); i += 3 {
-			check(b.AddResponse(dataset.Response{Student: data.Students[i].ID, Exercise: "!exercise", Score: float32(i % 2)}))
+			response := dataset.Response{Student: data.Students[i].ID, Exercise: "!exercise", Score: float32(i % 2)}
+			check(b.AddResponse(response))
 		}
 	})
 }

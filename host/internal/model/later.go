@@ -5,7 +5,6 @@ import (
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/factor"
-	"cogdiag/sdk"
 )
 
 // NotPredicted is what [Snapshot.PredictLater] gives a response that it has no figure for.
@@ -58,25 +57,6 @@ func (s *Snapshot) followsEveryStep() bool {
 	ignoresOrder := hasSetting && !card.Settings.Bool(factor.LearningOption)
 	countsAll := attempts(card.Settings) == dataset.All
 	return s.description.Capabilities.EveryStep && countsAll && !ignoresOrder && !card.HoldsStudents
-}
-
-// scoreSteps returns the expected score of each counted response, from the student's earlier steps alone.
-func (s *Snapshot) scoreSteps(ctx context.Context, answers *answers) ([]float32, error) {
-	histories := answers.respondents()
-	if err := s.admit(ctx, answers, histories); err != nil {
-		return nil, err
-	}
-	probabilities := make([]float32, answers.counted.Len())
-	for lo, hi := range s.batches(histories, func(int) int { return 0 }) {
-		scores, err := s.score(ctx, answers.query(histories[lo:hi], sdk.Query{EveryStep: true}))
-		if err != nil {
-			return nil, err
-		}
-		for i, position := range answers.positions(histories[lo:hi]) {
-			probabilities[position] = scores.Responses[i]
-		}
-	}
-	return probabilities, nil
 }
 
 // predictFromTheRest returns a figure for each of data's responses, which is 0 unless it is a later one.

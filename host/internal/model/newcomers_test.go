@@ -51,8 +51,10 @@ func TestOnlyTheExercisesThatAModelCannotTakeAreLeftOut(t *testing.T) {
 	}{
 		`such as "new"`:      {func(d *sdk.Description) { d.Capabilities.NewConcepts = false }, 1, []string{"new"}},
 		"at most 3 concepts": {func(d *sdk.Description) { d.Limits.MaxConcepts = 3 }, 1, []string{"new"}},
-		`"bad" has 3`:        {func(d *sdk.Description) { d.Limits.MaxTags = 2 }, 1, []string{known[0].ID, known[1].ID, "new"}},
-		"partial credit":     {func(d *sdk.Description) { d.Capabilities.PartialCredit = false }, 0.5, []string{"new"}},
+		`"bad" has 3`: {
+			func(d *sdk.Description) { d.Limits.MaxTags = 2 }, 1, []string{known[0].ID, known[1].ID, "new"},
+		},
+		"partial credit": {func(d *sdk.Description) { d.Capabilities.PartialCredit = false }, 0.5, []string{"new"}},
 	} {
 		p := newPlain()
 		c.limit(&p.Description)
@@ -81,8 +83,9 @@ func TestAnAnsweredConceptGetsTheLastPlace(t *testing.T) {
 	data := with(withQuiz(school(), 1, []string{"today"}, "z"), func(b *dataset.Builder) {
 		check(b.AddExercise(dataset.Exercise{ID: "a", Concepts: []string{"next week"}}))
 	})
-	if s := must(p.open(t, "plain", school()).Extend(t.Context(), data)); !s.Knows("z") || s.Knows("a") || !s.HasMet("a") {
-		t.Errorf("the warnings are %q", s.Review(data))
+	extended := must(p.open(t, "plain", school()).Extend(t.Context(), data))
+	if !extended.Knows("z") || extended.Knows("a") || !extended.HasMet("a") {
+		t.Errorf("the warnings are %q", extended.Review(data))
 	}
 }
 
@@ -165,10 +168,10 @@ func TestAnUnansweredExerciseIsKnownAndLearnsFromLaterAnswers(t *testing.T) {
 		}
 
 		// Once extended, it no longer follows the answers of whoever is asked about.
-		stranger := []Pair{{Student: "stranger", Exercise: "!exercise"}}
+		ofNewStudent := []Pair{{Student: "new student", Exercise: "!exercise"}}
 		frozen := must(s.Extend(t.Context(), given))
-		got := fmt.Sprint(must(frozen.Predict(t.Context(), named, stranger)))
-		if before := fmt.Sprint(must(s.Predict(t.Context(), given, stranger))); got != before {
+		got := fmt.Sprint(must(frozen.Predict(t.Context(), named, ofNewStudent)))
+		if before := fmt.Sprint(must(s.Predict(t.Context(), given, ofNewStudent))); got != before {
 			t.Errorf("a prediction went from %s to %s", before, got)
 		}
 	})
@@ -178,7 +181,8 @@ func TestAnUnansweredExerciseNeedsNoTextProvider(t *testing.T) {
 	plugins := supervisor.New(supervisor.Config{Dirs: []string{plugintest.Dir(t, "embedder")}})
 	t.Cleanup(plugins.Close)
 	rt := Runtime{Plugins: plugins, Text: text.NewSource(plugins)}
-	bank, _ := simulate.Generate(simulate.Config{Students: 20, Exercises: text.MinWorded, Concepts: 3, Answers: text.MinWorded})
+	config := simulate.Config{Students: 20, Exercises: text.MinWorded, Concepts: 3, Answers: text.MinWorded}
+	bank, _ := simulate.Generate(config)
 	given := with(bank, func(b *dataset.Builder) {
 		check(b.AddConcept(dataset.Concept{ID: "decimals", Name: "Rounding decimals", Parent: "number"}))
 		check(b.AddConcept(dataset.Concept{ID: "number", Name: "Number"}))

@@ -54,7 +54,8 @@ func (p probeResults) difference(now probeResults) string {
 		furthest, most := -1, probeTolerance
 		for i := range before {
 			size := max(1, min(math.Abs(float64(before[i])), math.Abs(float64(after[i]))))
-			if moved := math.Abs(float64(after[i])-float64(before[i])) / size; before[i] != after[i] && !(moved <= most) {
+			moved := math.Abs(float64(after[i])-float64(before[i])) / size
+			if before[i] != after[i] && !(moved <= most) {
 				furthest, most = i, moved
 			}
 		}
@@ -79,7 +80,8 @@ func probePairs(students int, exercises []int32) sdk.Pairs {
 	var pairs sdk.Pairs
 	for student := range int32(students) {
 		for _, exercise := range exercises {
-			pairs.Student, pairs.Exercise = append(pairs.Student, student), append(pairs.Exercise, exercise)
+			pairs.Student = append(pairs.Student, student)
+			pairs.Exercise = append(pairs.Exercise, exercise)
 		}
 	}
 	return pairs

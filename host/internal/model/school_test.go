@@ -69,7 +69,8 @@ func TestLaterAnswersCountForMore(t *testing.T) {
 	history := func(when func(i int) int64) float32 {
 		return oneBatch(t, s, build(func(b *dataset.Builder) {
 			for i, id := range ids {
-				check(b.AddResponse(dataset.Response{Student: "a", Exercise: id, Score: float32(min(i/5, 1)), Time: when(i)}))
+				response := dataset.Response{Student: "a", Exercise: id, Score: float32(min(i/5, 1)), Time: when(i)}
+				check(b.AddResponse(response))
 			}
 		}), Filter{}).Expected.At(0, 0)
 	}
@@ -108,7 +109,8 @@ func TestGroupsPickStudents(t *testing.T) {
 			check(b.AddStudent(dataset.Student{ID: id, Groups: groups}))
 		}
 	})
-	if got := oneBatch(t, s, classes, Filter{Groups: []string{"7A"}}).Students; len(got) != 2 || got[0].ID != "a" || got[1].ID != "c" {
+	got := oneBatch(t, s, classes, Filter{Groups: []string{"7A"}}).Students
+	if len(got) != 2 || got[0].ID != "a" || got[1].ID != "c" {
 		t.Errorf("7A is %v", got)
 	}
 	_, err := diagnose(t, s, classes, Filter{Groups: []string{"7a"}})
@@ -137,7 +139,8 @@ func TestAParentIsDiagnosedFromTheExercisesUnderIt(t *testing.T) {
 			if maths[4] != 25 || number[4] < max(first[4], second[4]) || number[4] > first[4]+second[4] {
 				t.Fatalf("evidence: children %v and %v, parent %v, root %v", first[4], second[4], number[4], maths[4])
 			}
-			if !(number[2] < number[1] && number[1] < number[3]) || number[1] < min(first[1], second[1])-0.05 || number[1] > max(first[1], second[1])+0.05 {
+			isAmongItsParts := number[1] >= min(first[1], second[1])-0.05 && number[1] <= max(first[1], second[1])+0.05
+			if !(number[2] < number[1] && number[1] < number[3]) || !isAmongItsParts {
 				t.Fatalf("children %v and %v, parent %v", first, second, number)
 			}
 		}
@@ -165,7 +168,8 @@ func TestAParentKeepsItsPlaceWhenItGetsAnExercise(t *testing.T) {
 	})
 	eachKind(t, func(t *testing.T, name string) {
 		rows := must(diagnose(t, newPlain().open(t, name, lineage(flat)), later, Filter{}))
-		if number, maths := rows[[2]string{"newcomer", "number"}], rows[[2]string{"newcomer", "maths"}]; maths[4] != 2 || !maths.near(number) {
+		number, maths := rows[[2]string{"newcomer", "number"}], rows[[2]string{"newcomer", "maths"}]
+		if maths[4] != 2 || !maths.near(number) {
 			t.Errorf("maths is %v, and number, which is all that lies under it, %v", maths, number)
 		}
 	})
@@ -176,7 +180,8 @@ func TestTheMasteryOfAParentOfOneConceptIsItsExpectedScore(t *testing.T) {
 	p.Spoil = func(scores *sdk.Scores) { scores.Mastery = tensor.New(scores.Low.Rows, scores.Low.Cols) }
 	d := oneBatch(t, p.open(t, "plain", data), data, Filter{Concepts: []string{data.Concepts[0].ID, "number"}})
 	if child, parent := d.Mastery.At(0, 0), d.Mastery.At(0, 1); child != 0 || parent != d.Expected.At(0, 1) {
-		t.Errorf("the child has mastery %v, and the parent %v with an expected score of %v", child, parent, d.Expected.At(0, 1))
+		t.Errorf("the child has mastery %v, and the parent %v with an expected score of %v",
+			child, parent, d.Expected.At(0, 1))
 	}
 }
 

@@ -96,7 +96,10 @@ func (r *resendingScorer) heldDuring(period dataset.Period) *answers {
 func joinCohorts(first, second sdk.Cohort) sdk.Cohort {
 	a, b := first.Responses, second.Responses
 	joined := sdk.Responses{
-		Pairs: sdk.Pairs{Student: slices.Concat(a.Student, b.Student), Exercise: slices.Concat(a.Exercise, b.Exercise)},
+		Pairs: sdk.Pairs{
+			Student:  slices.Concat(a.Student, b.Student),
+			Exercise: slices.Concat(a.Exercise, b.Exercise),
+		},
 		Score: slices.Concat(a.Score, b.Score),
 		Time:  joinOptional(a.Time, a.Len(), b.Time, b.Len()),
 		Order: joinOptional(a.Order, a.Len(), b.Order, b.Len()),

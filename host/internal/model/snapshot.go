@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"cogdiag/host/internal/dataset"
-	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/text"
 	"cogdiag/sdk"
 	"cogdiag/sdk/tensor"
@@ -31,8 +30,8 @@ type Snapshot struct {
 	// newcomerAnswers is nil unless the newcomers rest on answers that have times.
 	newcomerAnswers *newcomerAnswers
 
-	// idle is the concepts with no exercise. The estimator does not hear of them. Only parents have figures.
-	idle []dataset.Concept
+	// untested is the concepts with no exercise. The estimator does not hear of them. Only parents have figures.
+	untested []dataset.Concept
 	// samples lists the exercises that stand for each of the catalog's concepts.
 	samples tensor.Lists
 	// eases has each exercise's logit for an average student, by the factors.
@@ -63,7 +62,9 @@ func (m *Model) Open(ctx context.Context, rt Runtime) (*Snapshot, error) {
 		return nil, err
 	}
 	ids := m.contents.Catalog.index()
-	shared := &opened{model: m, rt: rt, guard: guard, description: estimator.Describe(), bank: m.contents.fittedBank(ids)}
+	shared := &opened{
+		model: m, rt: rt, guard: guard, description: estimator.Describe(), bank: m.contents.fittedBank(ids),
+	}
 	if state, ok := m.contents.states[basisState]; ok {
 		if shared.basis, err = text.LoadBasis(state); err != nil {
 			return nil, err
@@ -77,12 +78,12 @@ func (m *Model) Open(ctx context.Context, rt Runtime) (*Snapshot, error) {
 		return nil, err
 	}
 	shared.fitted = &Snapshot{
-		opened:  shared,
-		scorer:  loaded,
-		catalog: m.contents.Catalog,
-		ids:     ids,
-		tags:    shared.bank.Tags,
-		idle:    m.contents.Ancestors,
+		opened:   shared,
+		scorer:   loaded,
+		catalog:  m.contents.Catalog,
+		ids:      ids,
+		tags:     shared.bank.Tags,
+		untested: m.contents.Ancestors,
 	}
 	s, err := shared.fitted.extend(ctx, new(dataset.Dataset))
 	if err != nil {
@@ -94,7 +95,7 @@ func (m *Model) Open(ctx context.Context, rt Runtime) (*Snapshot, error) {
 
 // prepare does once what every diagnosis would otherwise repeat.
 func (s *Snapshot) prepare() {
-	s.under = s.branches()
+	s.under = s.conceptsUnder()
 	tested, _ := s.tags.Transpose(len(s.catalog.Concepts))
 	s.eases = s.scorer.Factors().Eases()
 	for concept := range tested.Len() {
@@ -102,7 +103,7 @@ func (s *Snapshot) prepare() {
 	}
 	visible := slices.Clone(s.catalog.Concepts)
 	visible = slices.DeleteFunc(visible, func(c dataset.Concept) bool { return c.ID == HiddenConcept })
-	s.everything = s.newLayout(append(visible, s.idle...))
+	s.everything = s.newLayout(append(visible, s.untested...))
 }
 
 // Model returns the model that was opened.
@@ -154,66 +155,4 @@ func (s *Snapshot) CountConcepts(data *dataset.Dataset) int {
 		}
 	}
 	return count
-}
-
-// UnknownExerciseError is an exercise that is neither known to a model nor described.
-// Callers that know where the id came from can add that.
-type UnknownExerciseError struct {
-	ID string
-}
-
-func (e *UnknownExerciseError) Error() string { return e.Unwrap().Error() }
-
-// Unwrap gives the error its code.
-func (e *UnknownExerciseError) Unwrap() error {
-	return message.Invalid("", "exercise_unknown_to_model", "exercise {exercise:q} is neither known to the model "+
-		"nor described; correct the id, or describe it with its concepts", e.ID)
-}
-
-// exerciseIndex finds an exercise that a question names.
-func (s *Snapshot) exerciseIndex(id string) (int32, error) {
-	if index, ok := s.ids.exercises[id]; ok {
-		return index, nil
-	}
-	if err := s.CheckExercise(id); err != nil {
-		return 0, err
-	}
-	return 0, &UnknownExerciseError{id}
-}
-
-// metExercise finds an exercise that the snapshot knows or has left out.
-func (s *Snapshot) metExercise(id string) (dataset.Exercise, bool) {
-	if index, ok := s.ids.exercises[id]; ok {
-		return s.catalog.Exercises[index], true
-	}
-	leftOut, ok := s.leftOut.exercises[id]
-	return leftOut.Exercise, ok
-}
-
-// concept finds a concept that a diagnosis can have.
-func (s *Snapshot) concept(id string) (dataset.Concept, bool) {
-	if index, ok := s.ids.concepts[id]; ok {
-		return s.catalog.Concepts[index], id != HiddenConcept
-	}
-	return findConcept(s.idle, id)
-}
-
-// trainedExercise finds an exercise that training was given, answered or not.
-func (o *opened) trainedExercise(id string) (dataset.Exercise, bool) {
-	if exercise, ok := o.fitted.metExercise(id); ok {
-		return exercise, true
-	}
-	unanswered := dataset.Dataset{Exercises: o.model.contents.Unanswered.Exercises}
-	if index, ok := unanswered.ExerciseIndex(id); ok {
-		return unanswered.Exercises[index], true
-	}
-	return dataset.Exercise{}, false
-}
-
-// trainedConcept finds a concept on or above an exercise that training was given.
-func (o *opened) trainedConcept(id string) (dataset.Concept, bool) {
-	if concept, ok := o.fitted.concept(id); ok {
-		return concept, true
-	}
-	return findConcept(o.model.contents.Unanswered.Concepts, id)
 }

@@ -23,7 +23,8 @@ func TestAStudentAloneGetsTheFiguresOfABatch(t *testing.T) {
 			t.Fatalf("there are %d rows", len(all))
 		}
 		for _, student := range data.Students[:4] {
-			for key, alone := range must(diagnose(t, s, data, Filter{Students: []string{student.ID}, Concepts: []string{"!concept", data.Concepts[2].ID}})) {
+			filter := Filter{Students: []string{student.ID}, Concepts: []string{"!concept", data.Concepts[2].ID}}
+			for key, alone := range must(diagnose(t, s, data, filter)) {
 				if !alone.near(all[key]) {
 					t.Errorf("%v: %v alone, %v in a batch", key, alone, all[key])
 				}
@@ -69,7 +70,8 @@ func TestBatchesChangeNothing(t *testing.T) {
 	var pairs []Pair
 	data := with(&dataset.Dataset{}, func(b *dataset.Builder) {
 		for i := range students {
-			check(b.AddResponse(dataset.Response{Student: fmt.Sprint(i), Exercise: exercises[0].ID, Score: float32(i % 2)}))
+			response := dataset.Response{Student: fmt.Sprint(i), Exercise: exercises[0].ID, Score: float32(i % 2)}
+			check(b.AddResponse(response))
 			pairs = append(pairs, Pair{Student: fmt.Sprint(i), Exercise: exercises[1].ID})
 		}
 	})
@@ -111,7 +113,8 @@ func TestExpectedScoreIsTheMeanPredictionOnTheSample(t *testing.T) {
 	s, student := newPlain().open(t, "factors", data), data.Students[7].ID
 	var pairs []Pair
 	for _, exercise := range s.SampleOf(1) {
-		pairs = append(pairs, Pair{Student: "stranger", Exercise: data.Exercises[exercise].ID}, Pair{Student: student, Exercise: data.Exercises[exercise].ID})
+		id := data.Exercises[exercise].ID
+		pairs = append(pairs, Pair{Student: "new student", Exercise: id}, Pair{Student: student, Exercise: id})
 	}
 	var sum float32
 	for i, probability := range must(s.Predict(t.Context(), data, pairs)) {
@@ -140,7 +143,8 @@ func TestTheSampleIsKnownExercisesSpreadOverDifficulty(t *testing.T) {
 func TestAConceptWithNoExerciseHasNoFigures(t *testing.T) {
 	p := newPlain()
 	p.Description.Capabilities.NewConcepts = false
-	s, data := p.open(t, "plain", school()), with(school(), func(b *dataset.Builder) { check(b.AddConcept(dataset.Concept{ID: "!idle"})) })
+	s := p.open(t, "plain", school())
+	data := with(school(), func(b *dataset.Builder) { check(b.AddConcept(dataset.Concept{ID: "!idle"})) })
 	student, tested := data.Students[0].ID, data.Concepts[1].ID
 	for _, concepts := range [][]string{nil, {"!idle"}, {"!idle", tested}} {
 		for key, figures := range must(diagnose(t, s, data, Filter{Students: []string{student}, Concepts: concepts})) {
@@ -160,7 +164,8 @@ func TestKnownExercisesStayFrozen(t *testing.T) {
 			t.Fatalf("%v changed", key)
 		}
 	}
-	if warnings := s.Review(data); len(warnings) != 1 || !strings.HasSuffix(warnings[0].String(), fmt.Sprintf(": %q", data.Exercises[0].ID)) {
+	warnings := s.Review(data)
+	if len(warnings) != 1 || !strings.HasSuffix(warnings[0].String(), fmt.Sprintf(": %q", data.Exercises[0].ID)) {
 		t.Errorf("the warnings are %q", warnings)
 	}
 	for i := range 31 {

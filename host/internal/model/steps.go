@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"cogdiag/host/internal/dataset"
+	"cogdiag/sdk"
 )
 
 // PredictSteps returns the expected score of each of data's responses, from the student's earlier steps alone.
@@ -19,4 +20,23 @@ func (s *Snapshot) PredictSteps(ctx context.Context, data *dataset.Dataset) ([]f
 		return nil, errors.New("the model cannot predict every one of these responses")
 	}
 	return s.scoreSteps(ctx, answers)
+}
+
+// scoreSteps returns the expected score of each counted response, from the student's earlier steps alone.
+func (s *Snapshot) scoreSteps(ctx context.Context, answers *answers) ([]float32, error) {
+	histories := answers.respondents()
+	if err := s.admit(ctx, answers, histories); err != nil {
+		return nil, err
+	}
+	probabilities := make([]float32, answers.counted.Len())
+	for lo, hi := range s.batches(histories, func(int) int { return 0 }) {
+		scores, err := s.score(ctx, answers.query(histories[lo:hi], sdk.Query{EveryStep: true}))
+		if err != nil {
+			return nil, err
+		}
+		for i, position := range answers.positions(histories[lo:hi]) {
+			probabilities[position] = scores.Responses[i]
+		}
+	}
+	return probabilities, nil
 }

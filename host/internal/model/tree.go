@@ -23,8 +23,8 @@ func (c catalog) ancestorsOf(describe func(id string) dataset.Concept) []dataset
 	return sortedConcepts(slices.Collect(maps.Values(found)))
 }
 
-// branches lists, for each concept that has an exercise on or under it, those of the catalog's concepts.
-func (s *Snapshot) branches() map[string][]int32 {
+// conceptsUnder lists, for each concept that has an exercise on or under it, those of the catalog's concepts.
+func (s *Snapshot) conceptsUnder() map[string][]int32 {
 	under := make(map[string][]int32, len(s.catalog.Concepts))
 	for index, concept := range s.catalog.Concepts {
 		for id := concept.ID; id != HiddenConcept; {

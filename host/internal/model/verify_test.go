@@ -31,7 +31,8 @@ func forge(file, manifest []byte) []byte {
 	return append(forged, sum[:]...)
 }
 
-// spoil gives each value of a JSON tree wrong contents in turn, and calls try. In a list of the bank it visits only the first.
+// spoil gives each value of a JSON tree wrong contents in turn, and calls try.
+// In a list of the bank it visits only the first.
 func spoil(path string, value any, set func(any), try func(path string)) {
 	var wrong []any
 	switch value := value.(type) {
@@ -63,10 +64,13 @@ func TestAForgedFileIsRefusedOrWorks(t *testing.T) {
 	plugins := supervisor.New(supervisor.Config{Dirs: []string{plugintest.Dir(t, "simplecd", "embedder")}})
 	t.Cleanup(plugins.Close)
 	rt := Runtime{Plugins: plugins, Text: text.NewSource(plugins)}
-	data, _ := simulate.Generate(simulate.Config{Students: 20, Exercises: text.MinWorded, Concepts: 3, Answers: text.MinWorded, MaxTags: 2})
+	data, _ := simulate.Generate(simulate.Config{
+		Students: 20, Exercises: text.MinWorded, Concepts: 3, Answers: text.MinWorded, MaxTags: 2,
+	})
 	data.Concepts[0].Parent = data.Concepts[1].ID
 	data = with(data, func(b *dataset.Builder) {
-		check(b.AddExercise(dataset.Exercise{ID: "planned", Concepts: []string{"later"}, Text: "an exercise with no answer"}))
+		planned := dataset.Exercise{ID: "planned", Concepts: []string{"later"}, Text: "an exercise with no answer"}
+		check(b.AddExercise(planned))
 	})
 	settings := map[string]string{"steps": "1", "width": "4", "rank": "2", "text_components": "2"}
 	file := must(train.Run(t.Context(), rt, data, train.Spec{Model: "simplecd", Settings: settings})).Encode()
@@ -105,6 +109,7 @@ func TestAForgedFileIsRefusedOrWorks(t *testing.T) {
 		t.Errorf("%d of %d forged files were refused", refused, tried)
 	}
 
-	_, err := Decode(forge(file, []byte(`{"bank":{"exercises":[`+strings.Repeat("{},", 4*dataset.MaxExercises)+`{}]}}`)))
+	crowded := `{"bank":{"exercises":[` + strings.Repeat("{},", 4*dataset.MaxExercises) + `{}]}}`
+	_, err := Decode(forge(file, []byte(crowded)))
 	wantError(t, err, "more than any model has")
 }

@@ -7,36 +7,26 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
 	"cogdiag/host/internal/analysis/audit"
 	"cogdiag/host/internal/message"
 )
 
 // AuditJSON writes an audit as it is.
 func AuditJSON(out io.Writer, r *audit.Review, voice message.Voice) error {
-	if err := json.MarshalWrite(out, r, voice.JSONOptions()); err != nil {
-		return err
-	}
-	_, err := io.WriteString(out, "\n")
-	return err
+	return writeDocument(out, r, voice.JSONOptions())
 }
 
 // AuditCSV writes one row for each finding.
 func AuditCSV(out io.Writer, r *audit.Review, voice message.Voice) error {
 	header := []byte("exercise,finding,answers,evidence,advice,better_concepts,effect,against\n")
 	return writeParts(out, header, len(r.Findings), func(row []byte, i int) []byte {
-		f, effect := r.Findings[i], ""
+		f := r.Findings[i]
+		effect := ""
 		if f.Effect != 0 {
 			effect = fmt.Sprint(f.Effect)
 		}
-		for _, cell := range []string{
-			f.Exercise, string(f.Kind), strconv.Itoa(f.Answers), voice.Say(f.Evidence), voice.Say(f.Advice),
-			strings.Join(f.BetterConcepts, "|"), effect,
-		} {
-			row = append(appendCell(row, cell), ',')
-		}
-		return append(appendCell(row, f.Against), '\n')
+		return appendRow(row, f.Exercise, string(f.Kind), strconv.Itoa(f.Answers), voice.Say(f.Evidence),
+			voice.Say(f.Advice), strings.Join(f.BetterConcepts, "|"), effect, f.Against)
 	})
 }
 
@@ -75,7 +65,8 @@ func AuditText(out io.Writer, r *audit.Review, voice message.Voice) error {
 	concepts := [][]string{{"concept", "exercises", "answers each", "reliability", "more questions needed"}}
 	for _, c := range r.Concepts {
 		row := []string{
-			cmp.Or(c.Name, c.ID), strconv.Itoa(c.Exercises), fmt.Sprintf("%.1f", c.AnswersEach), figureOr(c.Reliability, c.Absent),
+			cmp.Or(c.Name, c.ID), strconv.Itoa(c.Exercises), fmt.Sprintf("%.1f", c.AnswersEach),
+			figureOr(c.Reliability, c.Absent),
 		}
 		if c.MoreNeeded != nil {
 			row = append(row, strconv.Itoa(*c.MoreNeeded))
@@ -88,7 +79,9 @@ func AuditText(out io.Writer, r *audit.Review, voice message.Voice) error {
 	exercises := [][]string{{"exercise", "answers", "facility", "discrimination", ""}}
 	for _, e := range r.Exercises {
 		exercises = append(exercises, []string{
-			e.Exercise, strconv.Itoa(e.Answers), figureOr(e.Facility, e.Absent), figureOr(e.Discrimination, e.Absent), describeChoices(e.Choices),
+			e.Exercise, strconv.Itoa(e.Answers),
+			figureOr(e.Facility, e.Absent), figureOr(e.Discrimination, e.Absent),
+			describeChoices(e.Choices),
 		})
 	}
 	p.addTable("Exercises", exercises)

@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mattn/go-runewidth"
 
 	"cogdiag/host/internal/message"
@@ -26,16 +24,18 @@ func CardJSON(out io.Writer, m *model.Model, voice message.Voice) error {
 		Card     model.Card        `json:"card"`
 		Warnings []message.Message `json:"warnings"`
 	}{m.Digest(), m.Card, m.Card.Warnings()}
-	encoder := jsontext.NewEncoder(out, jsontext.AllowInvalidUTF8(true))
-	return json.MarshalEncode(encoder, document, json.Deterministic(true), voice.JSONOptions())
+	return writeDocument(out, document, voice.JSONOptions())
 }
 
-// CardText writes a model's card for a reader. Of the estimator's own report it leaves out the tables, which can be long.
+// CardText writes a model's card for a reader.
+// Of the estimator's own report it leaves out the tables, which can be long.
 func CardText(out io.Writer, m *model.Model, voice message.Voice) error {
-	card, holds, spread := &m.Card, "no", "unknown: "+reason(m.Card.ConceptSpread.Absent, voice)
+	card := &m.Card
+	holds := "no"
 	if card.HoldsStudents {
 		holds = "yes: keep the file as you would their answers"
 	}
+	spread := "unknown: " + reason(card.ConceptSpread.Absent, voice)
 	if value := card.ConceptSpread.Value; value != nil {
 		spread = fmt.Sprintf("%.2f logits around a student's overall level", *value)
 	}
@@ -45,7 +45,8 @@ func CardText(out io.Writer, m *model.Model, voice message.Voice) error {
 		"Digest          "+m.Digest(),
 		"Plugin SHA-256  "+cmp.Or(card.PluginSHA256, "none: the model is built in"),
 		"Text            "+cmp.Or(card.Embedder, "none"),
-		fmt.Sprintf("Data            responses: %d, students: %d, exercises: %d, concepts: %d", card.Responses, card.Students, card.Exercises, card.Concepts),
+		fmt.Sprintf("Data            responses: %d, students: %d, exercises: %d, concepts: %d",
+			card.Responses, card.Students, card.Exercises, card.Concepts),
 		"Concept spread  "+spread,
 		"Holds students  "+holds,
 		fmt.Sprintf("Seed            %d", card.Seed),
@@ -61,24 +62,30 @@ func CardText(out io.Writer, m *model.Model, voice message.Voice) error {
 
 func (p *page) addHeldOut(name string, held *model.HeldOut, voice message.Voice) {
 	notes := reasons{voice: voice}
-	row := func(name string, performance metrics.Performance, rest ...string) []string {
+	row := func(name string, performance metrics.Performance) []string {
 		auc := notes.cell(performance.AUC.Absent)
 		if value := performance.AUC.Value; value != nil {
 			auc = fmt.Sprintf("%.2f", *value)
 		}
-		return append([]string{
-			name, auc, readable(performance.LogLoss, false), readable(performance.RMSE, false), readable(performance.Calibration, false),
-		}, rest...)
-	}
-	rows := [][]string{{"", "AUC", "log loss", "RMSE", "calibration", "model's gain", "the model is"}, row(name, held.Performance)}
-	for _, baseline := range held.Baselines {
-		verdict := "within noise"
-		if baseline.Gain.Better() {
-			verdict = "better"
-		} else if baseline.Gain.Worse() {
-			verdict = "worse"
+		cells := []string{name, auc}
+		for _, figure := range []float64{performance.LogLoss, performance.RMSE, performance.Calibration} {
+			cells = append(cells, readable(figure, false))
 		}
-		rows = append(rows, row(baseline.Name, baseline.Performance, fmt.Sprintf("%+.4f ±%.4f", baseline.Gain.Mean, baseline.Gain.Noise), verdict))
+		return cells
+	}
+	rows := [][]string{
+		{"", "AUC", "log loss", "RMSE", "calibration", "model's gain", "the model is"},
+		row(name, held.Performance),
+	}
+	for _, baseline := range held.Baselines {
+		outcome := "within noise"
+		if baseline.Gain.Better() {
+			outcome = "better"
+		} else if baseline.Gain.Worse() {
+			outcome = "worse"
+		}
+		gain := fmt.Sprintf("%+.4f ±%.4f", baseline.Gain.Mean, baseline.Gain.Noise)
+		rows = append(rows, append(row(baseline.Name, baseline.Performance), gain, outcome))
 	}
 	title := fmt.Sprintf("On %d held-out responses", held.Responses)
 	if held.Stepwise {
@@ -90,7 +97,8 @@ func (p *page) addHeldOut(name string, held *model.HeldOut, voice message.Voice)
 	rows = [][]string{{"prediction", "responses", "mean prediction", "mean score"}}
 	for _, bin := range held.Bins {
 		rows = append(rows, []string{
-			fmt.Sprintf("%.1f to %.1f", bin.From, bin.To), strconv.Itoa(bin.Responses), fmt.Sprintf("%.2f", bin.Predicted), fmt.Sprintf("%.2f", bin.Observed),
+			fmt.Sprintf("%.1f to %.1f", bin.From, bin.To), strconv.Itoa(bin.Responses),
+			fmt.Sprintf("%.2f", bin.Predicted), fmt.Sprintf("%.2f", bin.Observed),
 		})
 	}
 	p.addTable("Calibration", rows)

@@ -49,10 +49,13 @@ type classCell struct {
 func (w *classWorkbook) Write(d *analysis.Diagnoses) error {
 	w.concepts = d.Concepts
 	for i, student := range d.Students {
-		row := classRow{name: cmp.Or(student.Name, student.ID), class: strings.Join(student.Groups, ", "), id: student.ID}
+		row := classRow{
+			name: cmp.Or(student.Name, student.ID), class: strings.Join(student.Groups, ", "), id: student.ID,
+		}
 		for concept, evidence := range d.Evidence.Row(i) {
 			if evidence > 0 {
-				row.cells = append(row.cells, classCell{int32(concept), d.Expected.At(i, concept), d.Verdict(i, concept)})
+				cell := classCell{int32(concept), d.Expected.At(i, concept), d.Verdict(i, concept)}
+				row.cells = append(row.cells, cell)
 			}
 		}
 		w.rows = append(w.rows, row)
@@ -113,7 +116,8 @@ func (w *classWorkbook) layOut() (header []string, columns []int) {
 	header, columns = slices.Clone(classColumns), make([]int, len(w.concepts))
 	for concept, label := range conceptLabels(w.concepts) {
 		if isAnswered[concept] {
-			columns[concept], header = len(header), append(header, label)
+			columns[concept] = len(header)
+			header = append(header, label)
 		}
 	}
 	return header, columns

@@ -7,9 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"cogdiag/host/internal/evaluate"
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/metrics"
@@ -17,65 +14,56 @@ import (
 
 // ComparisonJSON writes a comparison as it is, with every run's figures.
 func ComparisonJSON(out io.Writer, c *evaluate.Comparison, voice message.Voice) error {
-	encoder := jsontext.NewEncoder(out, jsontext.AllowInvalidUTF8(true))
-	return json.MarshalEncode(encoder, c, json.Deterministic(true), voice.JSONOptions())
+	return writeDocument(out, c, voice.JSONOptions())
 }
-
-// reason words why something is absent, and is empty if it is not.
-func reason(absent *message.Message, voice message.Voice) string {
-	if absent == nil {
-		return ""
-	}
-	return voice.Say(*absent)
-}
-
-// reasons are footnotes that say why something is absent.
-type reasons struct {
-	footnotes
-	voice message.Voice
-}
-
-func (r *reasons) cell(absent *message.Message) string { return r.mark(reason(absent, r.voice)) }
 
 // ComparisonCSV writes one row per scenario, contender and metric. The rows of the cold-start curve have answers set.
 // Whatever is absent has a row with the reason.
 func ComparisonCSV(out io.Writer, c *evaluate.Comparison, voice message.Voice) error {
-	p := page("scenario,model,baseline,answers,metric,mean,spread,runs,absent\n")
-	row := func(series evaluate.Series, labels ...string) {
-		for _, label := range labels {
-			p = append(appendCell(p, label), ',')
-		}
-		for _, value := range []*float64{series.Mean, series.Spread} {
-			if value != nil {
-				p = strconv.AppendFloat(p, *value, 'g', significantDigits, 64)
-			}
-			p = append(p, ',')
-		}
-		p = append(appendCell(fmt.Appendf(p, "%d,", len(series.Values)), reason(series.Absent, voice)), '\n')
-	}
+	text := []byte("scenario,model,baseline,answers,metric,mean,spread,runs,absent\n")
 	for _, scenario := range c.Scenarios {
+		name := string(scenario.Scenario)
 		if scenario.Absent != nil {
-			row(evaluate.Series{Absent: scenario.Absent}, string(scenario.Scenario), "", "", "", "")
+			text = appendSeries(text, []string{name, "", "", "", ""}, evaluate.Series{Absent: scenario.Absent}, voice)
 		}
 		for _, outcome := range scenario.Outcomes {
-			who := []string{string(scenario.Scenario), outcome.Name, strconv.FormatBool(outcome.Baseline)}
-			rows := func(answers string, figures evaluate.Figures) {
-				for _, metric := range evaluate.Metrics() {
-					if series, ok := figures[metric]; ok {
-						row(series, append(who, answers, string(metric))...)
-					}
-				}
-			}
-			if outcome.Absent != nil {
-				row(evaluate.Series{Absent: outcome.Absent}, append(who, "", "")...)
-			}
-			rows("", outcome.Figures)
-			for _, point := range outcome.ColdStart {
-				rows(strconv.Itoa(point.Answers), point.Figures)
+			text = appendOutcome(text, name, outcome, voice)
+		}
+	}
+	_, err := out.Write(text)
+	return err
+}
+
+func appendOutcome(dst []byte, scenario string, outcome evaluate.Outcome, voice message.Voice) []byte {
+	labels := func(answers string, metric evaluate.Metric) []string {
+		return []string{scenario, outcome.Name, strconv.FormatBool(outcome.Baseline), answers, string(metric)}
+	}
+	appendFigures := func(answers string, figures evaluate.Figures) {
+		for _, metric := range evaluate.Metrics() {
+			if series, ok := figures[metric]; ok {
+				dst = appendSeries(dst, labels(answers, metric), series, voice)
 			}
 		}
 	}
-	return p.write(out)
+	if outcome.Absent != nil {
+		dst = appendSeries(dst, labels("", ""), evaluate.Series{Absent: outcome.Absent}, voice)
+	}
+	appendFigures("", outcome.Figures)
+	for _, point := range outcome.ColdStart {
+		appendFigures(strconv.Itoa(point.Answers), point.Figures)
+	}
+	return dst
+}
+
+func appendSeries(dst []byte, labels []string, series evaluate.Series, voice message.Voice) []byte {
+	dst = appendCells(dst, labels...)
+	for _, value := range []*float64{series.Mean, series.Spread} {
+		if value != nil {
+			dst = strconv.AppendFloat(dst, *value, 'g', significantDigits, 64)
+		}
+		dst = append(dst, ',')
+	}
+	return appendRow(dst, strconv.Itoa(len(series.Values)), reason(series.Absent, voice))
 }
 
 var scenarioTitles = map[metrics.Scenario]string{
@@ -92,11 +80,18 @@ var metricColumns = map[evaluate.Metric]struct {
 	heading  string
 	decimals int
 }{
-	evaluate.AUC: {"AUC", 2}, evaluate.Accuracy: {"accuracy", 2}, evaluate.RMSE: {"RMSE", 4}, evaluate.LogLoss: {"log loss", 4},
-	evaluate.Calibration: {"calibration", 3}, evaluate.DOA: {"DOA", 2}, evaluate.Profile: {"profile", 1}, evaluate.TrainSeconds: {"train s", 1},
+	evaluate.AUC:          {"AUC", 2},
+	evaluate.Accuracy:     {"accuracy", 2},
+	evaluate.RMSE:         {"RMSE", 4},
+	evaluate.LogLoss:      {"log loss", 4},
+	evaluate.Calibration:  {"calibration", 3},
+	evaluate.DOA:          {"DOA", 2},
+	evaluate.Profile:      {"profile", 1},
+	evaluate.TrainSeconds: {"train s", 1},
 }
 
-// ComparisonText writes a table for each scenario and for the cold-start curve, and then the reasons for what is absent.
+// ComparisonText writes a table for each scenario and for the cold-start curve, and then the reasons for what is
+// absent.
 func ComparisonText(out io.Writer, c *evaluate.Comparison, voice message.Voice) error {
 	var p page
 	notes := reasons{voice: voice}
@@ -104,14 +99,16 @@ func ComparisonText(out io.Writer, c *evaluate.Comparison, voice message.Voice) 
 	if c.Seeds > 1 {
 		runs = fmt.Sprintf("Mean ±standard deviation of %d runs", c.Seeds)
 	}
-	p.add(fmt.Sprintf("%s, with %.6g%% of the answers tested. Lower is better for RMSE, log loss and calibration.", runs, 100*c.TestShare))
+	p.add(fmt.Sprintf("%s, with %.6g%% of the answers tested. Lower is better for RMSE, log loss and calibration.",
+		runs, 100*c.TestShare))
 	for _, scenario := range c.Scenarios {
 		title := fmt.Sprintf("%s (%s)", scenarioTitles[scenario.Scenario], scenario.Scenario)
 		if scenario.Absent != nil {
 			p.add(title + ": not possible, as " + voice.Say(*scenario.Absent) + ".")
 			continue
 		}
-		tested := slices.Compact([]string{strconv.Itoa(slices.Min(scenario.Tested)), strconv.Itoa(slices.Max(scenario.Tested))})
+		fewest, most := slices.Min(scenario.Tested), slices.Max(scenario.Tested)
+		tested := slices.Compact([]string{strconv.Itoa(fewest), strconv.Itoa(most)})
 		title = fmt.Sprintf("%s, %s test answers", title, strings.Join(tested, " to "))
 		if scenario.Sampled {
 			title += " " + notes.mark("a sample, the same for every row, as a model cannot predict every step at once")
@@ -119,7 +116,8 @@ func ComparisonText(out io.Writer, c *evaluate.Comparison, voice message.Voice) 
 		p.addTable(title, scenarioRows(scenario.Outcomes, &notes))
 		for _, metric := range []evaluate.Metric{evaluate.Accuracy, evaluate.AUC} {
 			if rows := coldStartRows(scenario.Outcomes, metric, &notes); rows != nil {
-				p.addTable("Cold start: "+metricColumns[metric].heading+" after at most so many answers from a new student", rows)
+				heading := metricColumns[metric].heading
+				p.addTable("Cold start: "+heading+" after at most so many answers from a new student", rows)
 			}
 		}
 	}
@@ -153,7 +151,8 @@ func coldStartRows(outcomes []evaluate.Outcome, metric evaluate.Metric, notes *r
 		}
 		heading, row := []string{""}, []string{outcome.Name}
 		for _, point := range outcome.ColdStart {
-			heading, row = append(heading, strconv.Itoa(point.Answers)), append(row, seriesCell(point.Figures, metric, notes))
+			heading = append(heading, strconv.Itoa(point.Answers))
+			row = append(row, seriesCell(point.Figures, metric, notes))
 		}
 		if rows == nil {
 			rows = append(rows, heading)

@@ -27,8 +27,8 @@ func (f *csvFormat) appendStudent(dst []byte, d *analysis.Diagnoses, student int
 	for _, concept := range d.Concepts[len(f.concepts):] {
 		f.concepts = append(f.concepts, appendCell(nil, concept.ID))
 	}
-	id, rows := append(appendCell([]byte(f.prefix), d.Students[student].ID), ','), figureRows(d, student)
-	standings, verdicts := d.Standings(student), d.Verdicts(student)
+	id := appendCells([]byte(f.prefix), d.Students[student].ID)
+	rows, standings, verdicts := figureRows(d, student), d.Standings(student), d.Verdicts(student)
 	for concept, cell := range f.concepts {
 		dst = append(append(dst, id...), cell...)
 		for _, row := range &rows {
@@ -46,17 +46,32 @@ func (*csvFormat) appendEnd(dst []byte) []byte { return dst }
 // PredictionsCSV writes one row per pair.
 func PredictionsCSV(out io.Writer, pairs []model.Pair, probabilities []float32) error {
 	return writeParts(out, []byte("student,exercise,probability\n"), len(pairs), func(dst []byte, i int) []byte {
-		dst = append(appendCell(dst, pairs[i].Student), ',')
-		dst = append(appendCell(dst, pairs[i].Exercise), ',')
+		dst = appendCells(dst, pairs[i].Student, pairs[i].Exercise)
 		return append(appendFigure(dst, probabilities[i], ""), '\n')
 	})
 }
 
-// appendCell appends text as one cell. Semicolons and tabs are quoted too, because some spreadsheets split on them.
+// appendRow appends cells of text, and ends their row.
+func appendRow(dst []byte, cells ...string) []byte {
+	dst = appendCells(dst, cells...)
+	dst[len(dst)-1] = '\n'
+	return dst
+}
+
+// appendCells appends cells of text, each with a comma after it.
+func appendCells(dst []byte, cells ...string) []byte {
+	for _, cell := range cells {
+		dst = append(appendCell(dst, cell), ',')
+	}
+	return dst
+}
+
+// appendCell appends text as one cell. Semicolons and tabs are quoted too, because some spreadsheets split on them,
+// and could then find a formula in the rest. encoding/csv cannot be told to do that.
 func appendCell(dst []byte, text string) []byte {
 	text = formula.Escape(text)
 	if !strings.ContainsAny(text, "\",;\t\r\n") {
 		return append(dst, text...)
 	}
-	return append(append(append(dst, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
+	return append(dst, `"`+strings.ReplaceAll(text, `"`, `""`)+`"`...)
 }

@@ -24,7 +24,8 @@ type NamedConcept struct {
 
 // ExplanationJSON writes an [ExplanationDocument].
 func ExplanationJSON(out io.Writer, heading Heading, x *model.Explanation) error {
-	document := ExplanationDocument{Heading: heading, Exercise: x.Exercise.ID, Report: rounded(inNaturalOrder(x.Report))}
+	document := ExplanationDocument{Heading: heading, Exercise: x.Exercise.ID}
+	document.Report = rounded(inNaturalOrder(x.Report))
 	for _, concept := range x.Concepts {
 		document.Concepts = append(document.Concepts, NamedConcept{concept.ID, concept.Name})
 	}

@@ -69,9 +69,7 @@ func ReportCSV(out io.Writer, r sdk.Report) error {
 	for _, table := range tablesOf(rounded(inNaturalOrder(r))) {
 		for _, row := range table.Rows {
 			for column, value := range row.Values[:min(len(row.Values), len(table.Columns))] {
-				for _, cell := range []string{table.Name, row.Label, table.Columns[column]} {
-					text = append(appendCell(text, cell), ',')
-				}
+				text = appendCells(text, table.Name, row.Label, table.Columns[column])
 				text = append(strconv.AppendFloat(text, value, 'f', -1, 64), '\n')
 			}
 		}
@@ -90,7 +88,8 @@ func TableCSV(out io.Writer, r sdk.Report) error {
 	for _, row := range table.Rows {
 		text = appendCell(append(text, '\n'), row.Label)
 		for column := range table.Columns {
-			if text = append(text, ','); column < len(row.Values) {
+			text = append(text, ',')
+			if column < len(row.Values) {
 				text = strconv.AppendFloat(text, row.Values[column], 'f', -1, 64)
 			}
 		}

@@ -2,66 +2,18 @@ package report
 
 import (
 	"io"
+	"slices"
 	"strconv"
-	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"cogdiag/host/internal/analysis"
-	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/model"
 )
 
-// Heading is what a JSON document says before its results.
-type Heading struct {
-	Model        string            `json:"model" doc:"The model's name."`
-	Version      int               `json:"version,omitzero" required:"false" doc:"The version that the server used."`
-	ModelChanged time.Time         `json:"model_changed,omitzero" required:"false" doc:"When that version began to be served. Verdicts near a line may have moved then."`
-	Warnings     []message.Message `json:"warnings,omitempty" doc:"What the caller should know about the data, a sentence each."`
-	// Voice words the warnings, in the documents that this package writes.
-	Voice message.Voice `json:"-"`
-}
-
-// DiagnosisDocument is the shape of what [NewJSON] writes, for schemas and for readers.
-type DiagnosisDocument struct {
-	Heading
-	Students []StudentDiagnosis `json:"students" nullable:"false"`
-}
-
-// StudentDiagnosis is one student on every concept that was asked for.
-type StudentDiagnosis struct {
-	ID       string             `json:"id"`
-	Name     string             `json:"name,omitempty"`
-	Concepts []ConceptDiagnosis `json:"concepts" nullable:"false"`
-}
-
-// ConceptDiagnosis is one student on one concept.
-type ConceptDiagnosis struct {
-	Concept       string   `json:"concept"`
-	Name          string   `json:"name,omitempty"`
-	Mastery       *float64 `json:"mastery" doc:"The model's own level in [0, 1]. Null, like the next three, if the concept has no exercise."`
-	ExpectedScore *float64 `json:"expected_score" doc:"The mean predicted score on up to 16 of the concept's exercises."`
-	Low           *float64 `json:"low" doc:"The lower end of a 90% interval for expected_score, if the model gives one."`
-	High          *float64 `json:"high" doc:"The upper end of that interval."`
-	Evidence      float64  `json:"evidence" doc:"How many counted answers touch the concept. With 0, the figures are inferred from other concepts."`
-	Earned        float64  `json:"earned" doc:"The sum of those answers' scores."`
-	RecentScore   *float64 `json:"recent_score,omitempty" doc:"The share earned on about the last ten of them. It is left out if there are no more than ten."`
-	Standing      string   `json:"standing" enum:"weak,typical,strong,unknown" doc:"Against the student's own overall level, unless that would contradict the verdict or the marks; unknown under three answers."`
-	Verdict       string   `json:"verdict" enum:"needs_work,developing,secure,unknown" doc:"What the model and the latest marks agree on; unknown under three answers."`
-}
-
-// PredictionDocument is the shape of what [PredictionsJSON] writes.
-type PredictionDocument struct {
-	Heading
-	Predictions []Prediction `json:"predictions" nullable:"false"`
-}
-
-// Prediction is the expected score of one student on one exercise.
-type Prediction struct {
-	Student     string  `json:"student"`
-	Exercise    string  `json:"exercise"`
-	Probability float64 `json:"probability"`
-}
+// This file writes the long documents by hand, since a request would otherwise take far longer: see docs/speed.md.
 
 // NewJSON returns a writer of a [DiagnosisDocument], with a line for each student.
 func NewJSON(out io.Writer, heading Heading) Writer {
@@ -108,25 +60,40 @@ const documentEnd = "]}\n"
 func (f *jsonFormat) appendStart(dst []byte) []byte { return append(dst, f.start...) }
 
 func (f *jsonFormat) appendStudent(dst []byte, d *analysis.Diagnoses, student int) []byte {
-	for i := len(f.concepts); i < len(d.Concepts); i++ {
-		f.concepts = append(f.concepts, appendNamed(appendComma(nil, i), `{"concept":`, d.Concepts[i].ID, d.Concepts[i].Name))
+	if f.concepts == nil {
+		f.concepts = conceptStarts(d.Concepts)
 	}
 	dst = append(appendComma(dst, f.students), '\n')
 	f.students++
-	dst = append(appendNamed(dst, `{"id":`, d.Students[student].ID, d.Students[student].Name), `,"concepts":[`...)
+	dst = appendNamed(dst, `{"id":`, d.Students[student].ID, d.Students[student].Name)
+	dst = append(dst, `,"concepts":[`...)
+	const usualConceptBytes = 200
+	dst = slices.Grow(dst, usualConceptBytes*len(d.Concepts))
+
 	rows, standings, verdicts := figureRows(d, student), d.Standings(student), d.Verdicts(student)
-	evidence := d.Evidence.Row(student)
 	for concept, start := range f.concepts {
 		dst = append(dst, start...)
 		for i, row := range &rows {
 			dst = appendFigure(append(dst, figureKeys[i]...), row[concept], "null")
 		}
-		if evidence[concept] > analysis.RecentAnswers {
+		if d.HasOlderAnswers(student, concept) {
 			dst = appendFigure(append(dst, `,"recent_score":`...), d.Marks(student, concept), "null")
 		}
 		dst = append(dst, conceptEnds[standings[concept]][verdicts[concept]]...)
 	}
 	return append(dst, "]}"...)
+}
+
+// conceptStarts returns the start of each concept's object, with any comma before it.
+func conceptStarts(concepts []dataset.Concept) [][]byte {
+	const usualStartBytes = 64
+	starts, all := make([][]byte, len(concepts)), make([]byte, 0, usualStartBytes*len(concepts))
+	for i, concept := range concepts {
+		from := len(all)
+		all = appendNamed(appendComma(all, i), `{"concept":`, concept.ID, concept.Name)
+		starts[i] = all[from:]
+	}
+	return starts
 }
 
 func (*jsonFormat) appendEnd(dst []byte) []byte { return append(dst, documentEnd...) }
@@ -139,23 +106,21 @@ func PredictionsJSON(out io.Writer, heading Heading, pairs []model.Pair, probabi
 		}
 		dst = appendString(append(appendComma(dst, i), `{"student":`...), pairs[i].Student)
 		dst = appendString(append(dst, `,"exercise":`...), pairs[i].Exercise)
-		return append(appendFigure(append(dst, `,"probability":`...), probabilities[i], "null"), '}')
+		dst = appendFigure(append(dst, `,"probability":`...), probabilities[i], "null")
+		return append(dst, '}')
 	})
 }
 
 // appendTo continues an object that is open, up to the first element of its list.
 func (h Heading) appendTo(dst []byte, list string) []byte {
-	dst = appendString(append(dst, `"model":`...), h.Model)
-	if h.Version > 0 {
-		dst = strconv.AppendInt(append(dst, `,"version":`...), int64(h.Version), 10)
-	}
-	if !h.ModelChanged.IsZero() {
-		dst = append(h.ModelChanged.AppendFormat(append(dst, `,"model_changed":"`...), time.RFC3339Nano), '"')
-	}
+	options := []json.Options{jsontext.AllowInvalidUTF8(true)}
 	if len(h.Warnings) > 0 {
-		dst = h.Voice.AppendJSON(append(dst, `,"warnings":`...), h.Warnings)
+		options = append(options, h.Voice.JSONOptions())
 	}
-	return append(appendString(append(dst, ','), list), ":["...)
+	object, _ := json.Marshal(h, options...) // Any text can be encoded.
+	members := object[1 : len(object)-1]
+	dst = append(append(dst, members...), ',')
+	return append(appendString(dst, list), ":["...)
 }
 
 // appendNamed opens an object with an id and, if there is one, a name.

@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 
 	"cogdiag/host/internal/supervisor"
+	"cogdiag/sdk"
 )
 
 // PluginsJSON writes all that is known of the installed models.
@@ -17,13 +18,21 @@ func PluginsTable(out io.Writer, models []supervisor.Model) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "model\tinterface\ttakes new\tsummary")
 	for _, model := range models {
-		var takes []string
-		for i, can := range []bool{model.Capabilities.NewStudents, model.Capabilities.NewExercises, model.Capabilities.NewConcepts} {
-			if can {
-				takes = append(takes, []string{"students", "exercises", "concepts"}[i])
-			}
-		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", model.Name, model.Interface, strings.Join(takes, ", "), Printable(model.Summary))
+		takes := strings.Join(newcomersTaken(model.Capabilities), ", ")
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", model.Name, model.Interface, takes, Printable(model.Summary))
 	}
 	return table.Flush()
+}
+
+func newcomersTaken(can sdk.Capabilities) (kinds []string) {
+	if can.NewStudents {
+		kinds = append(kinds, "students")
+	}
+	if can.NewExercises {
+		kinds = append(kinds, "exercises")
+	}
+	if can.NewConcepts {
+		kinds = append(kinds, "concepts")
+	}
+	return kinds
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
 	"cogdiag/host/internal/analysis"
@@ -27,10 +28,7 @@ func PrevalenceCSV(out io.Writer, voice message.Voice, rows []analysis.Prevalenc
 		"difference,difference_low,difference_high,reason\n"
 	return writeParts(out, []byte(header), len(rows), func(dst []byte, i int) []byte {
 		p := &rows[i]
-		for _, cell := range []string{p.Group, p.Period, p.Concept} {
-			dst = append(appendCell(dst, cell), ',')
-		}
-		dst = append(strconv.AppendInt(dst, int64(p.Students), 10), ',')
+		dst = appendCells(dst, p.Group, p.Period, p.Concept, strconv.Itoa(p.Students))
 		for _, figure := range []*float64{
 			p.Share, p.Low, p.High, p.ExpectedScore, p.Difference, p.DifferenceLow, p.DifferenceHigh,
 		} {
@@ -39,43 +37,51 @@ func PrevalenceCSV(out io.Writer, voice message.Voice, rows []analysis.Prevalenc
 			}
 			dst = append(dst, ',')
 		}
-		if p.Reason != nil {
-			dst = appendCell(dst, voice.Say(*p.Reason))
-		}
-		return append(dst, '\n')
+		return appendRow(dst, reason(p.Reason, voice))
 	})
 }
 
 // PrevalenceTable writes a table of percentages for each group and period.
 func PrevalenceTable(out io.Writer, voice message.Voice, rows []analysis.Prevalence) error {
 	var text page
-	var notes footnotes
-	var cells [][]string
-	for i, p := range rows {
-		if cells == nil {
-			cells = [][]string{{"concept", "students", "have it", "90% interval"}}
+	notes := reasons{voice: voice}
+	for len(rows) > 0 {
+		first, count := rows[0], 1
+		for count < len(rows) && rows[count].Group == first.Group && rows[count].Period == first.Period {
+			count++
 		}
-		line := []string{cmp.Or(p.Name, p.Concept), strconv.Itoa(p.Students)}
-		if p.Reason != nil {
-			line = append(line, notes.mark(voice.Say(*p.Reason)))
-		} else {
-			line = append(line, fmt.Sprintf("%.0f%%", 100**p.Share), fmt.Sprintf("%.0f-%.0f%%", 100**p.Low, 100**p.High))
+		title := cmp.Or(first.Group, "Everyone")
+		if first.Period != "" {
+			title += ", " + first.Period
 		}
-		if p.Difference != nil {
-			cells[0] = append(cells[0][:4], "difference", "90% interval")
-			line = append(line, fmt.Sprintf("%+.0f", 100**p.Difference),
-				fmt.Sprintf("%+.0f to %+.0f", 100**p.DifferenceLow, 100**p.DifferenceHigh))
-		}
-		cells = append(cells, line)
-		if i+1 == len(rows) || rows[i+1].Group != p.Group || rows[i+1].Period != p.Period {
-			title := cmp.Or(p.Group, "Everyone")
-			if p.Period != "" {
-				title += ", " + p.Period
-			}
-			text.addTable(title, cells)
-			cells = nil
-		}
+		text.addTable(title, prevalenceCells(rows[:count], &notes))
+		rows = rows[count:]
 	}
 	text.add(notes.lines()...)
 	return text.write(out)
+}
+
+// prevalenceCells takes the rows of one group and period.
+func prevalenceCells(rows []analysis.Prevalence, notes *reasons) [][]string {
+	heading := []string{"concept", "students", "have it", "90% interval"}
+	if slices.ContainsFunc(rows, func(p analysis.Prevalence) bool { return p.Difference != nil }) {
+		heading = append(heading, "difference", "90% interval")
+	}
+	percent := func(share *float64) float64 { return *share * 100 }
+	cells := [][]string{heading}
+	for _, p := range rows {
+		line := []string{cmp.Or(p.Name, p.Concept), strconv.Itoa(p.Students)}
+		if p.Reason != nil {
+			line = append(line, notes.cell(p.Reason))
+		} else {
+			line = append(line, fmt.Sprintf("%.0f%%", percent(p.Share)),
+				fmt.Sprintf("%.0f-%.0f%%", percent(p.Low), percent(p.High)))
+		}
+		if p.Difference != nil {
+			line = append(line, fmt.Sprintf("%+.0f", percent(p.Difference)),
+				fmt.Sprintf("%+.0f to %+.0f", percent(p.DifferenceLow), percent(p.DifferenceHigh)))
+		}
+		cells = append(cells, line)
+	}
+	return cells
 }

@@ -22,12 +22,15 @@ import (
 
 func TestFiguresAreWhatStrconvGives(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	values := []float32{0, 1, 0.5, 0.001, 0.01, 0.1, 0.09999997, 0.009999998, 0.9999996, 1e-7, 2.5, 999999, 1e6, 0.1015625, 0.0078125}
+	values := []float32{
+		0, 1, 0.5, 0.001, 0.01, 0.1, 0.09999997, 0.009999998, 0.9999996, 1e-7, 2.5, 999999, 1e6, 0.1015625, 0.0078125,
+	}
 	for range 100_000 {
 		values = append(values, random.Float32()*float32(math.Pow10(1-random.IntN(6))))
 	}
 	for _, value := range values {
-		if got, want := string(appendFigure([]byte("0"), value, "")), "0"+strconv.FormatFloat(float64(value), 'g', 6, 64); got != want {
+		got := string(appendFigure([]byte("0"), value, ""))
+		if want := "0" + strconv.FormatFloat(float64(value), 'g', 6, 64); got != want {
 			t.Fatalf("%v is written as %s, want %s", value, got, want)
 		}
 	}
@@ -38,8 +41,11 @@ func example(student dataset.Student) *analysis.Diagnoses {
 	row := func(values ...float32) tensor.Matrix { return tensor.Wrap(1, len(values), values) }
 	return analysis.Judge(&model.Diagnoses{
 		Students: []dataset.Student{student},
-		Concepts: []dataset.Concept{{ID: "a", Name: "Angles"}, {ID: "1/2", Name: "分数"}, {ID: "c"}, {ID: "d", Name: "Area"}, {ID: "e", Name: "Sets"}},
-		Mastery:  row(0.9, 0.123456789, 0.1, 0.5, none), Expected: row(0.8, 0.42, 0.1, 0.5, none),
+		Concepts: []dataset.Concept{
+			{ID: "a", Name: "Angles"}, {ID: "1/2", Name: "分数"}, {ID: "c"},
+			{ID: "d", Name: "Area"}, {ID: "e", Name: "Sets"},
+		},
+		Mastery: row(0.9, 0.123456789, 0.1, 0.5, none), Expected: row(0.8, 0.42, 0.1, 0.5, none),
 		Low: row(0.7, 0.3, 0.02, none, none), High: row(0.9, 0.55, 0.4, none, none),
 		Departure: row(0.1, -0.6, -2, 0, none), Evidence: row(10, 9, 2, 0, 0), Earned: row(8.5, 2, 0, 0, 0),
 	}, dataset.Settings{})
@@ -87,7 +93,10 @@ func TestCSVKeepsIDsButRunsNoFormula(t *testing.T) {
 			t.Fatal(err)
 		}
 		for i, row := range map[int][]string{
-			0: {"student", "concept", "mastery", "expected_score", "low", "high", "evidence", "earned", "standing", "verdict"},
+			0: {
+				"student", "concept", "mastery", "expected_score", "low", "high", "evidence", "earned",
+				"standing", "verdict",
+			},
 			2: {want, "1/2", "0.123457", "0.42", "0.3", "0.55", "9", "2", "weak", "needs_work"},
 			5: {want, "e", "", "", "", "", "0", "0", "unknown", "unknown"},
 		} {
@@ -99,7 +108,8 @@ func TestCSVKeepsIDsButRunsNoFormula(t *testing.T) {
 }
 
 func TestJSONIsTheDocumentThatItsSchemaDescribes(t *testing.T) {
-	heading := Heading{Model: "maths", Version: 2, Warnings: []message.Message{message.Quote("a", "one"), message.Quote("b", `"two"`)}}
+	warnings := []message.Message{message.Quote("a", "one"), message.Quote("b", `"two"`)}
+	heading := Heading{Model: "maths", Version: 2, Warnings: warnings}
 	students := slices.Repeat([]dataset.Student{{ID: "=\"\x1b", Name: "Ada"}}, 3)
 	for count := range len(students) + 1 {
 		var document DiagnosisDocument
@@ -107,12 +117,14 @@ func TestJSONIsTheDocumentThatItsSchemaDescribes(t *testing.T) {
 		if err := json.Unmarshal([]byte(written), &document, json.RejectUnknownMembers(true)); err != nil {
 			t.Fatal(err)
 		}
-		if len(document.Students) != count || document.Version != 2 || !slices.Equal(message.Voice{}.SayEach(document.Warnings), []string{"one", `"two"`}) {
+		if len(document.Students) != count || document.Version != 2 ||
+			!slices.Equal(message.Voice{}.SayEach(document.Warnings), []string{"one", `"two"`}) {
 			t.Fatalf("got %s", written)
 		}
 		for _, student := range document.Students {
 			second, last := student.Concepts[1], student.Concepts[4]
-			if student.ID != students[0].ID || second.Name != "分数" || *second.Mastery != 0.123457 || second.Verdict != "needs_work" || second.Evidence != 9 || last.ExpectedScore != nil {
+			if student.ID != students[0].ID || second.Name != "分数" || *second.Mastery != 0.123457 ||
+				second.Verdict != "needs_work" || second.Evidence != 9 || last.ExpectedScore != nil {
 				t.Fatalf("got %s", written)
 			}
 		}
@@ -122,7 +134,8 @@ func TestJSONIsTheDocumentThatItsSchemaDescribes(t *testing.T) {
 func TestLongOutputIsWrittenWhole(t *testing.T) {
 	const count = chunkSize / 2
 	var out bytes.Buffer
-	if err := PredictionsCSV(&out, slices.Repeat([]model.Pair{{Student: "s", Exercise: "e"}}, count), slices.Repeat([]float32{0.25}, count)); err != nil {
+	pairs := slices.Repeat([]model.Pair{{Student: "s", Exercise: "e"}}, count)
+	if err := PredictionsCSV(&out, pairs, slices.Repeat([]float32{0.25}, count)); err != nil {
 		t.Fatal(err)
 	}
 	if out.String() != "student,exercise,probability\n"+strings.Repeat("s,e,0.25\n", count) {

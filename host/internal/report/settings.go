@@ -16,7 +16,8 @@ func SettingsText(out io.Writer, plan *train.Plan, declared []sdk.Option) error 
 	p.add(plan.Description.Name + ": " + plan.Description.Summary)
 	var lines []string
 	for _, option := range declared {
-		lines = append(lines, fmt.Sprintf("%s=%s  (%s)", option.Name, plan.Settings[option.Name], validValues(option)), "    "+option.Help)
+		setting := fmt.Sprintf("%s=%s  (%s)", option.Name, plan.Settings[option.Name], validValues(option))
+		lines = append(lines, setting, "    "+option.Help)
 	}
 	p.add(lines...)
 	return p.write(out)
@@ -24,8 +25,12 @@ func SettingsText(out io.Writer, plan *train.Plan, declared []sdk.Option) error 
 
 func validValues(option sdk.Option) string {
 	kind := map[sdk.OptionKind]string{
-		sdk.KindInt: "a whole number", sdk.KindFloat: "a number", sdk.KindInts: "whole numbers joined by commas", sdk.KindBool: "true, false",
-		sdk.KindChoice: strings.Join(option.Choices, ", "), sdk.KindFile: "a file",
+		sdk.KindInt:    "a whole number",
+		sdk.KindFloat:  "a number",
+		sdk.KindInts:   "whole numbers joined by commas",
+		sdk.KindBool:   "true, false",
+		sdk.KindChoice: strings.Join(option.Choices, ", "),
+		sdk.KindFile:   "a file",
 	}[option.Kind]
 	if option.Min != option.Max {
 		return fmt.Sprintf("%s from %.10g to %.10g", kind, option.Min, option.Max)

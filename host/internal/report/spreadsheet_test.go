@@ -35,7 +35,9 @@ func TestXLSXKeepsTextAsText(t *testing.T) {
 	if len(overview) != 3 || len(detail) != 11 ||
 		!slices.Equal(overview[0], []string{"student", "name", "Angles", "分数", "c", "Area", "Sets"}) ||
 		!slices.Equal(overview[1], []string{"007", "=1+1", "80%", "42%", "10%", "50%"}) ||
-		!slices.Equal(detail[7], []string{"@a,b", "", "1/2", "分数", "0.123457", "0.42", "0.3", "0.55", "9", "2", "weak", "needs_work"}) {
+		!slices.Equal(detail[7], []string{
+			"@a,b", "", "1/2", "分数", "0.123457", "0.42", "0.3", "0.55", "9", "2", "weak", "needs_work",
+		}) {
 		t.Errorf("got %q\nand %q", overview, detail)
 	}
 	if formula, _ := book.GetCellFormula(overviewSheet, "B2"); formula != "" {
@@ -56,7 +58,8 @@ func TestXLSXTakesAnyNameAndUsesNoTemporaryFile(t *testing.T) {
 	if err := os.Chtimes(temporary, untouched, untouched); err != nil {
 		t.Fatal(err)
 	}
-	students := slices.Repeat([]dataset.Student{{ID: "long", Name: strings.Repeat("n", 40_000)}}, excelize.StreamChunkSize/70_000)
+	longNamed := dataset.Student{ID: "long", Name: strings.Repeat("n", 40_000)}
+	students := slices.Repeat([]dataset.Student{longNamed}, excelize.StreamChunkSize/70_000)
 	const odd = " <a> & _x0041_x0042_\n"
 	students[0].Name = odd
 	content := render(t, NewXLSX, students...)
@@ -68,7 +71,8 @@ func TestXLSXTakesAnyNameAndUsesNoTemporaryFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer book.Close()
-	if rows, _ := book.GetRows(overviewSheet); len(rows) != 1+len(students) || rows[1][1] != odd || len(rows[2][1]) > excelize.TotalCellChars {
+	rows, _ := book.GetRows(overviewSheet)
+	if len(rows) != 1+len(students) || rows[1][1] != odd || len(rows[2][1]) > excelize.TotalCellChars {
 		t.Errorf("got %d rows, and the name %q", len(rows), rows[1][1])
 	}
 }

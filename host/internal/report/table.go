@@ -59,7 +59,8 @@ func (f *tableFormat) appendEnd(dst []byte) []byte {
 }
 
 func (f *tableFormat) appendStudent(dst []byte, d *analysis.Diagnoses, student int) []byte {
-	if f.students++; f.students == 1 {
+	f.students++
+	if f.students == 1 {
 		f.setLabels(d)
 	} else {
 		dst = append(dst, '\n')
@@ -129,7 +130,8 @@ func (f *tableFormat) setLabels(d *analysis.Diagnoses) {
 	width := 0
 	for _, label := range conceptLabels(d.Concepts) {
 		label = Printable(label)
-		f.labels, width = append(f.labels, label), max(width, runewidth.StringWidth(label))
+		f.labels = append(f.labels, label)
+		width = max(width, runewidth.StringWidth(label))
 	}
 	for _, label := range f.labels {
 		f.padded = append(f.padded, "    "+runewidth.FillRight(label, min(width, maxLabelWidth))+columnGap)

@@ -103,7 +103,8 @@ func TrendTable(out io.Writer, progress *analysis.Progress) error {
 				dst = append(dst, "  "+names.labels[concept]+directionNotes[progress.Directions[concept]]+":\n"...)
 			}
 			evidence, earned = point.Evidence.At(0, concept), point.Earned.At(0, concept)
-			dst = fmt.Appendf(dst, "    %s   %-28s", point.Time.Format(time.DateOnly), appendAnswered(nil, earned, evidence))
+			answered := appendAnswered(nil, earned, evidence)
+			dst = fmt.Appendf(dst, "    %s   %-28s", point.Time.Format(time.DateOnly), answered)
 			dst = appendLikelyScore(dst, point.Diagnoses, 0, concept)
 			dst = append(dst, verdictNotes[point.Verdict(0, concept)]...)
 			dst = append(appendNotes(dst, point.Diagnoses, 0, concept), '\n')

@@ -12,7 +12,9 @@ var (
 	verdictNotes = [...]string{
 		analysis.NeedsWork: "   needs work", analysis.Developing: "   developing", analysis.Secure: "   secure",
 	}
-	standingNotes = [...]string{analysis.Weak: "   weak for this student", analysis.Strong: "   strong for this student"}
+	standingNotes = [...]string{
+		analysis.Weak: "   weak for this student", analysis.Strong: "   strong for this student",
+	}
 )
 
 func wholePercent(share float32) int64 { return int64(share*100 + 0.5) }

@@ -46,7 +46,9 @@ func streamWorkbook(out io.Writer, book *excelize.File, headerStyle int, sheets 
 		return err
 	}
 	archive := zip.NewWriter(out)
-	archive.RegisterCompressor(zip.Deflate, func(to io.Writer) (io.WriteCloser, error) { return flate.NewWriter(to, flate.BestSpeed) })
+	archive.RegisterCompressor(zip.Deflate, func(to io.Writer) (io.WriteCloser, error) {
+		return flate.NewWriter(to, flate.BestSpeed)
+	})
 	for _, part := range parts.File {
 		if sheet, ok := byPart[part.Name]; ok {
 			err = sheet.pack(archive, parts, part.Name)
@@ -121,18 +123,27 @@ func newCellText(text string) cellText {
 type rowWriter struct {
 	out     *bufio.Writer
 	columns []string
-	// line and column place the next cell, and row holds those before it.
+	// line and column place the next cell, and number is the line in digits.
 	line, column int
-	number, row  []byte
+	number       string
+	// row holds the cells before it.
+	row []byte
+}
+
+// add appends some XML to the row.
+func (w *rowWriter) add(parts ...string) {
+	for _, part := range parts {
+		w.row = append(w.row, part...)
+	}
 }
 
 // open appends a cell's tag as far as its place.
 func (w *rowWriter) open() {
 	if len(w.row) == 0 {
-		w.number = strconv.AppendInt(w.number[:0], int64(w.line), 10)
-		w.row = append(append(append(w.row, `<row r="`...), w.number...), `">`...)
+		w.number = strconv.Itoa(w.line)
+		w.add(`<row r="`, w.number, `">`)
 	}
-	w.row = append(append(append(w.row, `<c r="`...), w.columns[w.column]...), w.number...)
+	w.add(`<c r="`, w.columns[w.column], w.number)
 }
 
 // text leaves a cell empty if it has none.
@@ -140,7 +151,7 @@ func (w *rowWriter) text(cells ...cellText) {
 	for _, cell := range cells {
 		if cell != "" {
 			w.open()
-			w.row = append(append(append(w.row, `" t="inlineStr"><is><t xml:space="preserve">`...), cell...), "</t></is></c>"...)
+			w.add(`" t="inlineStr"><is><t xml:space="preserve">`, string(cell), "</t></is></c>")
 		}
 		w.column++
 	}
@@ -149,18 +160,20 @@ func (w *rowWriter) text(cells ...cellText) {
 // styledText is text for one cell with a style.
 func (w *rowWriter) styledText(cell cellText, style int) {
 	w.open()
-	w.row = strconv.AppendInt(append(w.row, `" s="`...), int64(style), 10)
-	w.row = append(append(append(w.row, `" t="inlineStr"><is><t>`...), cell...), "</t></is></c>"...)
+	w.add(`" s="`, strconv.Itoa(style), `" t="inlineStr"><is><t>`, string(cell), "</t></is></c>")
 	w.column++
 }
 
 // figure leaves the cell empty if the value is NaN.
 func (w *rowWriter) figure(value float32, style int) {
 	if !math.IsNaN(float64(value)) {
-		if w.open(); style != 0 {
-			w.row = strconv.AppendInt(append(w.row, `" s="`...), int64(style), 10)
+		w.open()
+		if style != 0 {
+			w.add(`" s="`, strconv.Itoa(style))
 		}
-		w.row = append(appendFigure(append(w.row, `"><v>`...), value, ""), "</v></c>"...)
+		w.add(`"><v>`)
+		w.row = appendFigure(w.row, value, "")
+		w.add("</v></c>")
 	}
 	w.column++
 }

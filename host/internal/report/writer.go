@@ -2,7 +2,6 @@ package report
 
 import (
 	"io"
-	"sync"
 
 	"cogdiag/host/internal/analysis"
 )
@@ -38,8 +37,6 @@ type format interface {
 // chunkSize is how much is gathered before a write.
 const chunkSize = 64 << 10
 
-var chunks = sync.Pool{New: func() any { return new([]byte) }}
-
 type writer struct {
 	out     io.Writer
 	format  format
@@ -47,7 +44,9 @@ type writer struct {
 }
 
 func (w *writer) Write(d *analysis.Diagnoses) error {
-	return w.write(len(d.Students), func(dst []byte, student int) []byte { return w.format.appendStudent(dst, d, student) })
+	return w.write(len(d.Students), func(dst []byte, student int) []byte {
+		return w.format.appendStudent(dst, d, student)
+	})
 }
 
 func (w *writer) Close() error {
@@ -62,15 +61,9 @@ func (w *writer) write(parts int, appendPart func(dst []byte, part int) []byte) 
 	return writeParts(w.out, start, parts, appendPart)
 }
 
-// writeParts writes start and then the parts, in chunks.
+// writeParts writes start, whose memory it takes over, and then the parts, in chunks.
 func writeParts(out io.Writer, start []byte, parts int, appendPart func(dst []byte, part int) []byte) error {
-	pooled := chunks.Get().(*[]byte)
-	chunk := (*pooled)[:0]
-	chunk = append(chunk, start...)
-	defer func() {
-		*pooled = chunk
-		chunks.Put(pooled)
-	}()
+	chunk := start
 	for part := range parts {
 		if len(chunk) >= chunkSize {
 			if _, err := out.Write(chunk); err != nil {

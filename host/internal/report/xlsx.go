@@ -33,7 +33,8 @@ type workbook struct {
 
 func (w *workbook) Write(d *analysis.Diagnoses) error {
 	w.batches = append(w.batches, d)
-	w.students, w.rows = w.students+len(d.Students), w.rows+len(d.Students)*len(d.Concepts)
+	w.students += len(d.Students)
+	w.rows += len(d.Students) * len(d.Concepts)
 	return checkWorksheet(max(w.students, w.rows), studentColumns+len(d.Concepts))
 }
 
@@ -48,10 +49,14 @@ func checkWorksheet(rows, columns int) error {
 }
 
 func (w *workbook) Close() error {
-	overview := worksheet{name: overviewSheet, header: []string{"student", "name"}, rows: w.students, frozen: studentColumns}
+	overview := worksheet{
+		name: overviewSheet, rows: w.students, frozen: studentColumns, header: []string{"student", "name"},
+	}
 	detail := worksheet{
 		name: detailSheet, rows: w.rows, frozen: studentColumns, fill: w.fillDetail,
-		header: slices.Concat(overview.header, []string{"concept", "concept_name"}, figureNames[:], []string{"standing", "verdict"}),
+		header: slices.Concat(
+			overview.header, []string{"concept", "concept_name"}, figureNames[:], []string{"standing", "verdict"},
+		),
 	}
 	if len(w.batches) > 0 {
 		for _, concept := range w.batches[0].Concepts {
@@ -91,7 +96,10 @@ func newStyles(book *excelize.File) (s styles, err error) {
 			return s, err
 		}
 	}
-	s.header, err = book.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}, Alignment: &excelize.Alignment{WrapText: true, Vertical: "top"}})
+	s.header, err = book.NewStyle(&excelize.Style{
+		Font:      &excelize.Font{Bold: true},
+		Alignment: &excelize.Alignment{WrapText: true, Vertical: "top"},
+	})
 	return s, err
 }
 

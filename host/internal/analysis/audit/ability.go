@@ -25,10 +25,13 @@ func fitAbilities(ctx context.Context, a *auditor, group []uint8) (*abilities, e
 	const rounds, priorSlope, slopeVariance = 8, 1, 1
 	scores := a.data.Responses.Score
 	fit := &abilities{
-		curves: make([]curve, len(a.items)), own: make([]float32, len(a.data.Students)), others: make([]float32, len(scores)),
+		curves: make([]curve, len(a.items)),
+		own:    make([]float32, len(a.data.Students)),
+		others: make([]float32, len(scores)),
 	}
 	for exercise := range fit.curves {
-		fit.curves[exercise] = curve{slope: priorSlope}.refit(a.byExercise.Row(exercise), scores, fit.others, priorSlope, slopeVariance, 2)
+		start := curve{slope: priorSlope}
+		fit.curves[exercise] = start.refit(a.byExercise.Row(exercise), scores, fit.others, priorSlope, slopeVariance, 2)
 	}
 	for range rounds {
 		if err := ctx.Err(); err != nil {
@@ -43,7 +46,8 @@ func fitAbilities(ctx context.Context, a *auditor, group []uint8) (*abilities, e
 		kernel.ParallelBlocks(len(fit.curves), blockSize, func(lo, hi int) {
 			for exercise := lo; exercise < hi; exercise++ {
 				answers := a.byExercise.Row(exercise)
-				fit.curves[exercise] = fit.curves[exercise].refit(answers, scores, fit.others, priorSlope, slopeVariance, 1)
+				last := fit.curves[exercise]
+				fit.curves[exercise] = last.refit(answers, scores, fit.others, priorSlope, slopeVariance, 1)
 			}
 		})
 	}

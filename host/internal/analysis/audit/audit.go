@@ -134,7 +134,8 @@ func (a *auditor) unjudged(exercise int) *message.Message {
 	switch {
 	case compared < leastAnswers:
 		return new(message.New("too_few_answers_to_judge",
-			"it has {answers} answers from students who have answered anything else, and {least} are needed", compared, leastAnswers))
+			"it has {answers} answers from students who have answered anything else, and {least} are needed",
+			compared, leastAnswers))
 	case min(item.All.Earned, float64(item.All.Answers)-item.All.Earned) < leastEachWay:
 		return new(message.New("too_alike_to_judge", "nearly everyone has the same mark"))
 	default:
@@ -165,12 +166,14 @@ func (a *auditor) describeExercises() {
 	var notes []message.Message
 	if unjudged > 0 {
 		notes = append(notes, message.New("audit_too_little_data",
-			"there is too little data to judge {count} of the {exercises} exercises: each needs {least} answers, not all alike",
+			"there is too little data to judge {count} of the {exercises} exercises: "+
+				"each needs {least} answers, not all alike",
 			unjudged, len(a.items), leastAnswers))
 	}
 	if thin > 0 {
 		notes = append(notes, message.New("audit_little_data",
-			"{count} of the {exercises} exercises have under {firm} answers, so only a plain fault in them would be found",
+			"{count} of the {exercises} exercises have under {firm} answers, "+
+				"so only a plain fault in them would be found",
 			thin, len(a.items), firmAnswers))
 	}
 	a.review.Notes = slices.Concat(notes, a.review.Notes)

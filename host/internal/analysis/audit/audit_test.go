@@ -103,13 +103,15 @@ func TestEachFaultIsNamedWithItsRemedy(t *testing.T) {
 	}.build(t, 1), "a", "b")
 	var got []string
 	for _, f := range review.Findings {
-		got = append(got, strings.TrimSpace(fmt.Sprint(f.Exercise, " ", f.Kind, " ", strings.Join(f.BetterConcepts, ""), f.Against)))
+		finding := fmt.Sprint(f.Exercise, " ", f.Kind, " ", strings.Join(f.BetterConcepts, ""), f.Against)
+		got = append(got, strings.TrimSpace(finding))
 	}
 	want := "e1 reversed_key, e2 uninformative, e3 mistagged c3, e4 biased b, e5 untagged"
 	if strings.Join(got, ", ") != want {
 		t.Fatalf("found %q, want %s", got, want)
 	}
-	if advice, effect := review.Findings[0].Advice.String(), review.Findings[3].Effect; !strings.Contains(advice, `"C"`) || math.Abs(effect-1.1) > 0.35 {
+	advice, effect := review.Findings[0].Advice.String(), review.Findings[3].Effect
+	if !strings.Contains(advice, `"C"`) || math.Abs(effect-1.1) > 0.35 {
 		t.Errorf("the advice on the key is %q, and the bias is %v logits", advice, effect)
 	}
 }
@@ -208,7 +210,8 @@ func TestReliabilityIsCronbachsAlphaWhereEveryoneAnswersEverything(t *testing.T)
 		ofTotals += (total - meanTotal) * (total - meanTotal) / students
 	}
 	alpha := exercises / (exercises - 1.0) * (1 - ofItems/ofTotals)
-	if got := run(t, data).Concepts[0]; math.Abs(*got.Reliability-alpha) > 1e-3 || (*got.MoreNeeded == 0) != (alpha >= 0.7) {
+	got := run(t, data).Concepts[0]
+	if math.Abs(*got.Reliability-alpha) > 1e-3 || (*got.MoreNeeded == 0) != (alpha >= 0.7) {
 		t.Errorf("the reliability is %v, with %d more needed; alpha is %v", *got.Reliability, *got.MoreNeeded, alpha)
 	}
 }

@@ -53,7 +53,8 @@ func (a *auditor) compared(names []string) (*comparison, error) {
 	for i, name := range names {
 		if size := sizes[inFirst+uint8(i)]; size < leastAnswers {
 			a.note(message.New("compare_group_tiny",
-				"bias was not checked: {group:q} has {students} students who have answered and are not in the other group, "+
+				"bias was not checked: {group:q} has {students} students who have answered "+
+					"and are not in the other group, "+
 					"and {least} are needed", name, size, leastAnswers))
 			return nil, nil
 		}
@@ -122,13 +123,16 @@ func (a *auditor) checkBias(ctx context.Context, c *comparison) error {
 	const leastExercises = 5
 	if len(shifts) < leastExercises {
 		a.note(message.New("compare_nothing_in_common",
-			"bias was not checked: the groups have {count} exercises in common with {least} answers from each, and {needed} are needed",
+			"bias was not checked: the groups have {count} exercises in common with {least} answers from each, "+
+				"and {needed} are needed",
 			len(shifts), leastAnswers, leastExercises))
 		return nil
 	}
 	if left := len(a.items) - len(shifts); left > 0 {
 		a.note(message.New("compare_some_left_out",
-			"{count} exercises were not checked for bias: each needs {least} answers from each group, and no other fault", left, leastAnswers))
+			"{count} exercises were not checked for bias: "+
+				"each needs {least} answers from each group, and no other fault",
+			left, leastAnswers))
 	}
 	a.removeCommonShifts(shifts)
 	suspects, byExercise := make([]suspect, len(shifts)), map[int32]shift{}
@@ -266,7 +270,9 @@ func (a *auditor) findBiased(c *comparison, s shift) {
 		message.New("biased_evidence",
 			"at the same ability, a student of {against:q} would score {low}% and one of {favoured:q} {high}% "+
 				"({effect} logits, give or take {margin})",
-			against, percent(low), favoured, percent(high), fmt.Sprintf("%.2f", effect), fmt.Sprintf("%.2f", 2*math.Sqrt(s.variance))),
-		message.New("biased_advice", "look in it for wording or knowledge that only one group has, or ask whether both were taught it"))
+			against, percent(low), favoured, percent(high),
+			fmt.Sprintf("%.2f", effect), fmt.Sprintf("%.2f", 2*math.Sqrt(s.variance))),
+		message.New("biased_advice",
+			"look in it for wording or knowledge that only one group has, or ask whether both were taught it"))
 	finding.Effect, finding.Against = rounded(effect), against
 }

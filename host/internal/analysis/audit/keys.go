@@ -25,8 +25,10 @@ func (a *auditor) checkKeys() {
 		if item.All.Answers >= firmAnswers && (mean == 0 || mean == 1) {
 			a.doubted[exercise] = true
 			a.find(int32(exercise), Uninformative,
-				message.New("unanimous_evidence", "all {answers} students scored {score}%", item.All.Answers, percent(mean)),
-				message.New("unanimous_advice", "check its key; if that is right, it is too easy or too hard to tell students apart"))
+				message.New("unanimous_evidence",
+					"all {answers} students scored {score}%", item.All.Answers, percent(mean)),
+				message.New("unanimous_advice",
+					"check its key; if that is right, it is too easy or too hard to tell students apart"))
 		}
 	}
 }
@@ -34,7 +36,8 @@ func (a *auditor) checkKeys() {
 func (a *auditor) byHalves(exercise int32) message.Message {
 	strong, weak := a.items[exercise].Strong, a.items[exercise].Weak
 	return message.New("halves_evidence",
-		"the {stronger} students who are stronger elsewhere scored {stronger_score}%, and the {weaker} weaker ones {weaker_score}%",
+		"the {stronger} students who are stronger elsewhere scored {stronger_score}%, "+
+			"and the {weaker} weaker ones {weaker_score}%",
 		strong.Answers, percent(strong.Earned/max(1, float64(strong.Answers))),
 		weak.Answers, percent(weak.Earned/max(1, float64(weak.Answers))))
 }
@@ -52,7 +55,8 @@ func (a *auditor) keyAdvice(exercise int32) message.Message {
 		return message.New("reversed_key_advice", "check its key, and correct the marks if the key is wrong")
 	}
 	return message.New("reversed_key_choice_advice",
-		"check its key, since the strongest students chose {choice:q}, and correct the marks if that is right", best.Choice)
+		"check its key, since the strongest students chose {choice:q}, and correct the marks if that is right",
+		best.Choice)
 }
 
 // flatSuspects gives each exercise that can be judged the chance that it is sound, given its slope on ability.

@@ -3,7 +3,8 @@ package audit
 import "math"
 
 const (
-	// leastVariance is how sure a loading can count as, so that a few exercises with many answers do not decide for the rest.
+	// leastVariance is how sure a loading can count as, so that a few exercises with many answers do not decide for
+	// the rest.
 	leastVariance = 0.05
 	leastSpread   = 0.01
 	// bankWorth is how many of a concept's own loadings the whole bank's figures count as.
@@ -63,7 +64,9 @@ func (a *auditor) fitLoadingModel(all [][]loading) *loadingModel {
 		}
 	})
 	m := &loadingModel{
-		onTag: tags.mean(negligible), onOther: others.mean(negligible), concepts: make([]conceptLoadings, len(a.data.Concepts)),
+		onTag:    tags.mean(negligible),
+		onOther:  others.mean(negligible),
+		concepts: make([]conceptLoadings, len(a.data.Concepts)),
 	}
 	var bank conceptLoadings
 	a.eachLoading(all, func(l loading, share float64) {

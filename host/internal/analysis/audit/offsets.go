@@ -49,7 +49,8 @@ func (o *offsets) share(answer int32) conceptSums {
 
 func fitOffsets(a *auditor) *offsets {
 	o := &offsets{auditor: a}
-	// places holds each concept's place in sums, plus one. One that lies before a student's first is an earlier student's.
+	// places holds each concept's place in sums, plus one. One that lies before a student's first is an earlier
+	// student's.
 	places := make([]int, len(a.data.Concepts))
 	var met []int32
 	for student := range a.data.Students {

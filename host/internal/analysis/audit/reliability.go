@@ -77,7 +77,8 @@ func (total agreement) describe(figures *ConceptFigures) {
 			"it takes two answered exercises to see whether they agree, and it has {count}", figures.Exercises))
 	case total.repeaters < leastAnswers:
 		figures.Absent = new(message.New("reliability_few_students",
-			"{students} students have answered two of its exercises, and {least} are needed", total.repeaters, leastAnswers))
+			"{students} students have answered two of its exercises, and {least} are needed",
+			total.repeaters, leastAnswers))
 	case !(correlation > 0):
 		figures.Absent = new(message.New("reliability_no_agreement",
 			"its exercises do not agree with each other, so more of the same would not help"))

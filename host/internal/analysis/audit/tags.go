@@ -65,7 +65,8 @@ func (a *auditor) checkTags(ctx context.Context, request Request) error {
 	return ctx.Err()
 }
 
-// bestRetagging weighs every swap of one tag for another tested concept against the tags as they are. chances may be nil.
+// bestRetagging weighs every swap of one tag for another tested concept against the tags as they are.
+// chances may be nil.
 func (a *auditor) bestRetagging(exercise int, usual *loadingModel, loadings []loading, chances []float32) retagging {
 	tags := a.tags.Row(exercise)
 	byScores, byWording := make([]float64, a.tested.Len()), make([]float64, a.tested.Len())
@@ -126,7 +127,8 @@ func (a *auditor) findMistagged(exercise int32, r retagging, loadings []loading)
 	wrong, better := a.data.Concepts[r.wrong], a.data.Concepts[r.better]
 	wrongName, betterName := cmp.Or(wrong.Name, wrong.ID), cmp.Or(better.Name, better.ID)
 	finding := a.find(exercise, Mistagged, retaggingEvidence(r, wrongName, betterName, loadings),
-		message.New("mistagged_advice", "read it, and if you agree tag it {better:q} in place of {wrong:q}", betterName, wrongName))
+		message.New("mistagged_advice",
+			"read it, and if you agree tag it {better:q} in place of {wrong:q}", betterName, wrongName))
 	for _, id := range a.data.Exercises[exercise].Concepts {
 		if id == wrong.ID {
 			id = better.ID
@@ -148,10 +150,12 @@ func retaggingEvidence(r retagging, wrong, better string, loadings []loading) me
 		return "unknown"
 	}
 	byScores := message.New("mistagged_by_scores",
-		"at the same overall level, those who are strong on {better:q} get it right more than those who are strong on {wrong:q} "+
+		"at the same overall level, those who are strong on {better:q} get it right more "+
+			"than those who are strong on {wrong:q} "+
 			"(loadings of {better_loading} and {wrong_loading})", better, wrong, strength(r.better), strength(r.wrong))
 	byWording := message.New("mistagged_by_wording",
-		"by its wording and by who was set it, it belongs with the exercises on {better:q} and not {wrong:q}", better, wrong)
+		"by its wording and by who was set it, it belongs with the exercises on {better:q} and not {wrong:q}",
+		better, wrong)
 	switch {
 	case min(r.byScores, r.byWording) >= telling:
 		return message.New("mistagged_by_both", "{scores}; and {wording}", byScores, byWording)

@@ -1,15 +1,9 @@
 package report
 
 import (
-	"io"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	"github.com/mattn/go-runewidth"
 
 	"cogdiag/sdk"
 )
@@ -62,25 +56,6 @@ func readable(value float64, whole bool) string {
 	return strconv.FormatFloat(value, 'f', 4, 64)
 }
 
-// align sets the first cell of each row to the left of its column, and the others to the right of theirs.
-func align(rows [][]string, indent string) (lines []string) {
-	widths := map[int]int{}
-	for _, row := range rows {
-		for column := range row {
-			row[column] = Printable(row[column])
-			widths[column] = min(max(widths[column], runewidth.StringWidth(row[column])), maxLabelWidth)
-		}
-	}
-	for _, row := range rows {
-		cells := []string{runewidth.FillRight(row[0], widths[0])}
-		for i, cell := range row[1:] {
-			cells = append(cells, runewidth.FillLeft(cell, widths[i+1]))
-		}
-		lines = append(lines, indent+strings.TrimRight(strings.Join(cells, "  "), " "))
-	}
-	return lines
-}
-
 // rounded returns a copy of a report whose tables have six significant digits. Its figures keep all theirs, as the
 // sixth digit of a log-likelihood can be too coarse to compare two models.
 func rounded(r sdk.Report) sdk.Report {
@@ -90,16 +65,11 @@ func rounded(r sdk.Report) sdk.Report {
 		for i, row := range r.Tables[t].Rows {
 			rows[i] = sdk.Row{Label: row.Label, Values: make([]float64, len(row.Values))}
 			for column, value := range row.Values {
-				rows[i].Values[column], _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', significantDigits, 64), 64)
+				digits := strconv.FormatFloat(value, 'g', significantDigits, 64)
+				rows[i].Values[column], _ = strconv.ParseFloat(digits, 64)
 			}
 		}
 		r.Tables[t].Rows = rows
 	}
 	return r
-}
-
-// writeDocument writes a small document as one line of JSON.
-func writeDocument(out io.Writer, document any, options ...json.Options) error {
-	encoder := jsontext.NewEncoder(out, jsontext.AllowInvalidUTF8(true))
-	return json.MarshalEncode(encoder, document, json.Deterministic(true), json.JoinOptions(options...))
 }

@@ -80,7 +80,8 @@ func AnalyseExercise(ctx context.Context, results *ClassResults, id string, resp
 	}
 	scores := map[string]float32{}
 	for student, score := range results.scoresOn(id) {
-		if scores[student] = score; score < halfMarks {
+		scores[student] = score
+		if score < halfMarks {
 			analysis.MissedBy.add(student)
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"cogdiag/internal/kernel"
 )
 
-// together runs steps on as many cores as there are, waits for them all, and returns the first error among them.
-func together(steps ...func() error) error {
+// inParallel runs steps on as many cores as there are, waits for them all, and returns the first error among them.
+func inParallel(steps ...func() error) error {
 	errs := make([]error, len(steps))
 	kernel.Parallel(len(steps), func(i int) { errs[i] = steps[i]() })
 	return cmp.Or(errs...)
@@ -38,7 +38,7 @@ func stream[Job, Result any](jobs []Job, compute func(Job) (Result, error), emit
 				return err
 			})
 		}
-		if err := together(steps...); err != nil {
+		if err := inParallel(steps...); err != nil {
 			return err
 		}
 		ready = results
