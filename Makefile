@@ -10,7 +10,7 @@ VENV := .venv/plain
 TORCH_VENV := .venv/torch
 PYTHON_NEEDS := sdk/python/pyproject.toml sdk/python/requirements-dev.txt
 
-.PHONY: build demo bench timings test test-go test-race test-postgres test-python test-python-lowest test-torch test-browser lint generate clean
+.PHONY: build demo bench timings command-timings route-timings test test-go test-race test-postgres test-python test-python-lowest test-torch test-browser lint generate clean
 
 BIN := bin
 GO_BUILD = go build -trimpath -ldflags '$(GO_LDFLAGS)'
@@ -38,10 +38,16 @@ bench: build
 	python3 bench/commands/train.py $(DATA) $(if $(BASELINE),--baseline $(BASELINE))
 	COGDIAG_BENCH_DATA=$(abspath $(firstword $(DATA))) go test -run '^$$' -bench Diagnose -benchtime 3s ./host/internal/api
 
-timings: build
+timings: command-timings route-timings
+
+command-timings: build
 	python3 bench/commands/shapes.py >bench/commands.md
-	go run ./bench/server routes \
-		--model 'simplecd,ncdm,kancd,mirt,sigam,fuzzycdf-sigam sweeps=100,dina,dino,factors' >bench/routes.md
+
+# The first model is timed on every route and both stores, and the others on a few routes.
+TIMED_MODELS := simplecd,ncdm,kancd,mirt,sigam,fuzzycdf-sigam sweeps=100,dina,dino,gdina,factors
+route-timings: build
+	.ci/with-postgres.sh sh -c \
+		'go run ./bench/server routes --postgres "$$COGDIAG_TEST_POSTGRES" --model "$(TIMED_MODELS)"' >bench/routes.md
 
 test: test-go test-python
 
