@@ -30,7 +30,8 @@ func (c client) download(path string) (http.Header, []byte) {
 	c.tb.Helper()
 	request := must(http.NewRequestWithContext(c.tb.Context(), get, c.url+path, nil))
 	request.Header.Set("Authorization", "Bearer "+c.key)
-	response := must(http.DefaultClient.Do(request))
+	response, err := http.DefaultClient.Do(request)
+	must(0, err)
 	defer response.Body.Close()
 	body := must(io.ReadAll(response.Body))
 	if response.StatusCode != http.StatusOK {

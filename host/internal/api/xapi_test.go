@@ -289,7 +289,8 @@ func TestStatementsComeAsClientsSendThem(t *testing.T) {
 		if test.version != "" {
 			request.Header.Set("X-Experience-API-Version", test.version)
 		}
-		response := must(http.DefaultClient.Do(request))
+		response, err := http.DefaultClient.Do(request)
+		must(0, err)
 		body := string(must(io.ReadAll(response.Body)))
 		must(0, response.Body.Close())
 		version := response.Header.Get("X-Experience-API-Version")

@@ -50,6 +50,7 @@ const actions = {
   "set-model-aside": "Set a model aside",
   "start-job": "Started a job",
   "sync-quiz": "Fetched marks from Moodle",
+  "take-statements": "Sent or took back marks by xAPI",
   "undo-change": "Undid a change",
   "unpin-version": "Unpinned the model",
   "upload-files": "Uploaded marks",
