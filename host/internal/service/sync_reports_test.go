@@ -147,7 +147,8 @@ func TestASyncTakesOverADatasetThatWasReplacedByItsExport(t *testing.T) {
 	s.sync("")
 	folder := t.TempDir()
 	s.must(ingest.WriteFolder(folder, s.data()))
-	_, err := s.Import(t.Context(), auth.Operator, Upload{Dataset: maths, Files: os.DirFS(folder), Replace: true})
+	export := Upload{Dataset: maths, Files: os.DirFS(folder), Replace: true, Options: ingest.Options{Untagged: true}}
+	_, err := s.Import(t.Context(), auth.Operator, export)
 	s.must(err)
 	s.sync("read 12 +0 ~0 -0")
 	s.expectMoodlesMarks()
