@@ -5,8 +5,8 @@ import "math"
 // Exp sets dst = eˣ. Results below 2e-38 become zero, because denormal numbers are slow to compute with.
 func Exp(dst, x []float32) {
 	require(len(x) == len(dst), errShape)
-	if useAVX2 {
-		expAVX2(dst, x)
+	if useAssembly {
+		expAsm(dst, x)
 		return
 	}
 	for i, v := range x {
@@ -17,8 +17,8 @@ func Exp(dst, x []float32) {
 // Log sets dst = ln x.
 func Log(dst, x []float32) {
 	require(len(x) == len(dst), errShape)
-	if useAVX2 {
-		logAVX2(dst, x)
+	if useAssembly {
+		logAsm(dst, x)
 		return
 	}
 	for i, v := range x {
@@ -33,19 +33,19 @@ func Log(dst, x []float32) {
 
 // RoughLog is [Log] for normal positive numbers only, to within 1e-5. With AVX2 it takes a third of the time.
 func RoughLog(dst, x []float32) {
-	if !useAVX2 {
+	if !useAssembly {
 		Log(dst, x)
 		return
 	}
 	require(len(x) == len(dst), errShape)
-	roughLogAVX2(dst, x)
+	roughLogAsm(dst, x)
 }
 
 // Sigmoid sets dst = 1/(1 + e⁻ˣ).
 func Sigmoid(dst, x []float32) {
 	require(len(x) == len(dst), errShape)
-	if useAVX2 {
-		sigmoidAVX2(dst, x)
+	if useAssembly {
+		sigmoidAsm(dst, x)
 		return
 	}
 	for i, v := range x {
@@ -60,8 +60,8 @@ func Sigmoid(dst, x []float32) {
 // Tanh sets dst = tanh x.
 func Tanh(dst, x []float32) {
 	require(len(x) == len(dst), errShape)
-	if useAVX2 {
-		tanhAVX2(dst, x)
+	if useAssembly {
+		tanhAsm(dst, x)
 		return
 	}
 	for i, v := range x {
@@ -72,8 +72,8 @@ func Tanh(dst, x []float32) {
 // ELU sets dst = x where x is positive, and eˣ - 1 elsewhere.
 func ELU(dst, x []float32) {
 	require(len(x) == len(dst), errShape)
-	if useAVX2 {
-		eluAVX2(dst, x)
+	if useAssembly {
+		eluAsm(dst, x)
 		return
 	}
 	for i, v := range x {
@@ -84,8 +84,8 @@ func ELU(dst, x []float32) {
 // Softplus sets dst = ln(1 + eˣ).
 func Softplus(dst, x []float32) {
 	require(len(x) == len(dst), errShape)
-	if useAVX2 {
-		softplusAVX2(dst, x)
+	if useAssembly {
+		softplusAsm(dst, x)
 		return
 	}
 	for i, v := range x {
@@ -96,8 +96,8 @@ func Softplus(dst, x []float32) {
 // PReLU sets dst = x where x is positive, and slope x elsewhere.
 func PReLU(dst, x []float32, slope float32) {
 	require(len(x) == len(dst), errShape)
-	if useAVX2 {
-		preluAVX2(dst, x, slope)
+	if useAssembly {
+		preluAsm(dst, x, slope)
 		return
 	}
 	for i, v := range x {
@@ -108,8 +108,8 @@ func PReLU(dst, x []float32, slope float32) {
 // TanhBackward adds dy times the slope of Tanh to dx, given Tanh's result y.
 func TanhBackward(dx, dy, y []float32) {
 	require(len(dy) == len(dx) && len(y) == len(dx), errShape)
-	if useAVX2 {
-		tanhBackwardAVX2(dx, dy, y)
+	if useAssembly {
+		tanhBackwardAsm(dx, dy, y)
 		return
 	}
 	for i, v := range y {
@@ -120,8 +120,8 @@ func TanhBackward(dx, dy, y []float32) {
 // SigmoidBackward adds dy times the slope of Sigmoid to dx, given Sigmoid's result y.
 func SigmoidBackward(dx, dy, y []float32) {
 	require(len(dy) == len(dx) && len(y) == len(dx), errShape)
-	if useAVX2 {
-		sigmoidBackwardAVX2(dx, dy, y)
+	if useAssembly {
+		sigmoidBackwardAsm(dx, dy, y)
 		return
 	}
 	for i, v := range y {
@@ -132,8 +132,8 @@ func SigmoidBackward(dx, dy, y []float32) {
 // ELUBackward adds dy times the slope of ELU to dx, given ELU's result y.
 func ELUBackward(dx, dy, y []float32) {
 	require(len(dy) == len(dx) && len(y) == len(dx), errShape)
-	if useAVX2 {
-		eluBackwardAVX2(dx, dy, y)
+	if useAssembly {
+		eluBackwardAsm(dx, dy, y)
 		return
 	}
 	for i, v := range y {
@@ -144,8 +144,8 @@ func ELUBackward(dx, dy, y []float32) {
 // AbsBackward adds dy to dx where x is zero or more, and subtracts it elsewhere.
 func AbsBackward(dx, dy, x []float32) {
 	require(len(dy) == len(dx) && len(x) == len(dx), errShape)
-	if useAVX2 {
-		absBackwardAVX2(dx, dy, x)
+	if useAssembly {
+		absBackwardAsm(dx, dy, x)
 		return
 	}
 	for i, v := range x {
@@ -160,8 +160,8 @@ func AbsBackward(dx, dy, x []float32) {
 // PReLUBackward adds dy times the slope of PReLU at x to dx, and returns the gradient of the slope parameter.
 func PReLUBackward(dx, dy, x []float32, slope float32) (dSlope float32) {
 	require(len(dy) == len(dx) && len(x) == len(dx), errShape)
-	if useAVX2 {
-		return preluBackwardAVX2(dx, dy, x, slope)
+	if useAssembly {
+		return preluBackwardAsm(dx, dy, x, slope)
 	}
 	// The sign is as good as random, so it must not choose a branch.
 	slopes := [2]float32{1, slope}

@@ -5,8 +5,8 @@ import "math"
 // Add sets dst = a + b.
 func Add(dst, a, b []float32) {
 	require(len(a) == len(dst) && len(b) == len(dst), errShape)
-	if useAVX2 {
-		addAVX2(dst, a, b)
+	if useAssembly {
+		addAsm(dst, a, b)
 		return
 	}
 	for i := range dst {
@@ -17,8 +17,8 @@ func Add(dst, a, b []float32) {
 // Sub sets dst = a - b.
 func Sub(dst, a, b []float32) {
 	require(len(a) == len(dst) && len(b) == len(dst), errShape)
-	if useAVX2 {
-		subAVX2(dst, a, b)
+	if useAssembly {
+		subAsm(dst, a, b)
 		return
 	}
 	for i := range dst {
@@ -29,8 +29,8 @@ func Sub(dst, a, b []float32) {
 // Mul sets dst = a b.
 func Mul(dst, a, b []float32) {
 	require(len(a) == len(dst) && len(b) == len(dst), errShape)
-	if useAVX2 {
-		mulAVX2(dst, a, b)
+	if useAssembly {
+		mulAsm(dst, a, b)
 		return
 	}
 	for i := range dst {
@@ -41,8 +41,8 @@ func Mul(dst, a, b []float32) {
 // AddProduct adds a b to dst.
 func AddProduct(dst, a, b []float32) {
 	require(len(a) == len(dst) && len(b) == len(dst), errShape)
-	if useAVX2 {
-		addProductAVX2(dst, a, b)
+	if useAssembly {
+		addProductAsm(dst, a, b)
 		return
 	}
 	for i := range dst {
@@ -53,8 +53,8 @@ func AddProduct(dst, a, b []float32) {
 // AddScaled adds scale x to dst.
 func AddScaled(dst []float32, scale float32, x []float32) {
 	require(len(x) == len(dst), errShape)
-	if useAVX2 {
-		addScaledAVX2(dst, scale, x)
+	if useAssembly {
+		addScaledAsm(dst, scale, x)
 		return
 	}
 	addScaled(dst, scale, x)
@@ -63,8 +63,8 @@ func AddScaled(dst []float32, scale float32, x []float32) {
 // Linear sets dst = scale x + shift.
 func Linear(dst, x []float32, scale, shift float32) {
 	require(len(x) == len(dst), errShape)
-	if useAVX2 {
-		linearAVX2(dst, x, scale, shift)
+	if useAssembly {
+		linearAsm(dst, x, scale, shift)
 		return
 	}
 	for i, v := range x {
@@ -75,8 +75,8 @@ func Linear(dst, x []float32, scale, shift float32) {
 // Clamp sets dst to the value in [lo, hi] that is nearest to x.
 func Clamp(dst, x []float32, lo, hi float32) {
 	require(len(x) == len(dst), errShape)
-	if useAVX2 {
-		clampAVX2(dst, x, lo, hi)
+	if useAssembly {
+		clampAsm(dst, x, lo, hi)
 		return
 	}
 	for i, v := range x {
@@ -87,8 +87,8 @@ func Clamp(dst, x []float32, lo, hi float32) {
 // Abs sets dst = |x|.
 func Abs(dst, x []float32) {
 	require(len(x) == len(dst), errShape)
-	if useAVX2 {
-		absAVX2(dst, x)
+	if useAssembly {
+		absAsm(dst, x)
 		return
 	}
 	for i, v := range x {
@@ -99,8 +99,8 @@ func Abs(dst, x []float32) {
 // Sqrt sets dst = √x.
 func Sqrt(dst, x []float32) {
 	require(len(x) == len(dst), errShape)
-	if useAVX2 {
-		sqrtAVX2(dst, x)
+	if useAssembly {
+		sqrtAsm(dst, x)
 		return
 	}
 	for i, v := range x {
@@ -111,8 +111,8 @@ func Sqrt(dst, x []float32) {
 // Rsqrt sets dst = 1/√x.
 func Rsqrt(dst, x []float32) {
 	require(len(x) == len(dst), errShape)
-	if useAVX2 {
-		rsqrtAVX2(dst, x)
+	if useAssembly {
+		rsqrtAsm(dst, x)
 		return
 	}
 	for i, v := range x {
@@ -122,8 +122,8 @@ func Rsqrt(dst, x []float32) {
 
 // Sum returns Σ x.
 func Sum(x []float32) float32 {
-	if useAVX2 {
-		return sumAVX2(x)
+	if useAssembly {
+		return sumAsm(x)
 	}
 	var s0, s1, s2, s3 float32
 	whole := fours(x)
@@ -140,8 +140,8 @@ func Sum(x []float32) float32 {
 // Dot returns Σ a b.
 func Dot(a, b []float32) float32 {
 	require(len(b) == len(a), errShape)
-	if useAVX2 {
-		return dotAVX2(a, b)
+	if useAssembly {
+		return dotAsm(a, b)
 	}
 	return dot(a, b)
 }

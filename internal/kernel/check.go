@@ -28,8 +28,8 @@ func (m *Matrix) mustBe(rows, cols int) {
 func mustIndex(indexes []int32, size int) {
 	last := int32(min(size-1, math.MaxInt32))
 	var signs int32
-	if useAVX2 {
-		signs = outsideAVX2(indexes, last)
+	if useAssembly {
+		signs = outsideAsm(indexes, last)
 	} else {
 		whole := fours(indexes)
 		for i := range whole {

@@ -2,4 +2,4 @@
 
 package kernel
 
-var useAVX2 = false
+var useAssembly, useAVX512 = false, false

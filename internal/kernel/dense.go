@@ -2,7 +2,6 @@ package kernel
 
 // A product is cut so that a panel of b stays in the first-level cache and a block of a in the second.
 const (
-	panelCols  = 16
 	blockDepth = 256
 	blockRows  = 144
 	// An operand of up to cachedFloats is read where it lies.
@@ -10,6 +9,9 @@ const (
 	// packedRows is the number of rows from which a compact copy of a panel pays.
 	packedRows = 24
 )
+
+// The assembly takes a panel of two vectors across.
+const narrowPanel, widePanel = 16, 32
 
 // Affine sets dst = a b + bias, with bias added to every row. It may be nil.
 // In this and the other products dst must not overlap a or b.
@@ -74,11 +76,11 @@ func (o *operand) block(i, j, rows, cols int, buffer *[]float32) (data []float32
 	switch {
 	case o.step != 1:
 		transpose(packed, cols, data, o.step, cols, rows)
-	case cols == panelCols:
+	case cols == narrowPanel:
 		for row := range rows {
 			// Going through a value makes this a few moves and not a call.
-			values := [panelCols]float32(data[row*o.stride:])
-			*(*[panelCols]float32)(packed[row*panelCols:]) = values
+			values := [narrowPanel]float32(data[row*o.stride:])
+			*(*[narrowPanel]float32)(packed[row*narrowPanel:]) = values
 		}
 	default:
 		for row := range rows {
@@ -102,7 +104,7 @@ func multiply(dst, start *Matrix, a, b operand) {
 		multiplyColumn(dst, start, &a, &b)
 	case dst.Rows == 1 && b.step == 1:
 		mulRow(dst.Row(0), start.Data, a.data, a.step, b.data, b.stride, a.cols)
-	case useAVX2:
+	case useAssembly:
 		multiplyPanels(dst, start, &a, &b)
 	default:
 		multiplyStrips(dst, start, &a, &b)
@@ -124,15 +126,19 @@ func multiplyColumn(dst, start *Matrix, a, b *operand) {
 	}
 }
 
-// multiplyPanels hands the assembly up to panelCols columns at a time.
+// multiplyPanels hands the assembly a panel of columns at a time.
 func multiplyPanels(dst, start *Matrix, a, b *operand) {
 	s := borrowScratch()
 	defer s.release()
+	panelCols := narrowPanel
+	if useAVX512 {
+		panelCols = widePanel
+	}
 	var aBuffer, bBuffer *[]float32
 	if a.step*a.cols > 4*cachedFloats && a.step > 1 && dst.Cols > 4*panelCols {
 		aBuffer = &s.floats
 	}
-	if b.step != 1 || b.stride*b.rows > cachedFloats && b.stride > 2*panelCols && dst.Rows >= packedRows {
+	if b.step != 1 || b.stride*b.rows > cachedFloats && b.stride > widePanel && dst.Rows >= packedRows {
 		bBuffer = &s.panel
 	}
 	for k := 0; k < a.cols; k += blockDepth {
@@ -143,7 +149,7 @@ func multiplyPanels(dst, start *Matrix, a, b *operand) {
 			for j := 0; j < dst.Cols; j += panelCols {
 				cols := min(panelCols, dst.Cols-j)
 				bData, bStride, _ := b.block(k, j, depth, cols, bBuffer)
-				mulPanelAVX2(dst.Data[i*dst.Stride+j:], dst.Stride, start.Data[i*start.Stride+j:], start.Stride,
+				mulPanelAsm(dst.Data[i*dst.Stride+j:], dst.Stride, start.Data[i*start.Stride+j:], start.Stride,
 					aData, aStride, aStep, bData, bStride, rows, depth, cols)
 			}
 		}
@@ -153,8 +159,8 @@ func multiplyPanels(dst, start *Matrix, a, b *operand) {
 
 // mulRow sets the one row dst = start + a b, reading b where it lies.
 func mulRow(dst, start, a []float32, aStep int, b []float32, bStride, depth int) {
-	if useAVX2 {
-		mulRowAVX2(dst, start, a, aStep, b, bStride, depth, len(dst))
+	if useAssembly {
+		mulRowAsm(dst, start, a, aStep, b, bStride, depth, len(dst))
 		return
 	}
 	copy(dst, start)

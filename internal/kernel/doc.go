@@ -20,4 +20,4 @@
 // a twin in Go, whose inner loops are in octet.go. The two round differently. The program in gen writes the assembly.
 package kernel
 
-//go:generate go run -C gen . -out ../avx2_amd64.s -stubs ../avx2_amd64.go -pkg kernel
+//go:generate go run -C gen . -out ../assembly_amd64.s -stubs ../assembly_amd64.go -pkg kernel

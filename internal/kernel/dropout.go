@@ -10,8 +10,8 @@ func DropoutMask(mask []float32, rate float32, seed uint64, offset int) {
 	key := scramble(uint32(seed>>32) ^ low)
 	counter := uint32(offset) + scramble(key+low)
 	threshold, kept := int32(float64(rate)*(1<<31)), 1/(1-rate)
-	if useAVX2 {
-		dropoutAVX2(mask, counter, key, threshold, kept)
+	if useAssembly {
+		dropoutAsm(mask, counter, key, threshold, kept)
 		return
 	}
 	values := [2]float32{kept, 0}

@@ -42,12 +42,12 @@ func GaussianMoments(mean, moment, precision, pull Matrix) {
 // moments takes the triangle of P with pull as one more row, and leaves the moment and the mean in their places.
 func moments(triangle, spare []float32, n int) {
 	switch {
-	case !useAVX2:
+	case !useAssembly:
 		sweep(octets(triangle), octets(spare), n)
 	case n <= smallGaussian:
-		smallMomentsAVX2(triangle, n)
+		smallMomentsAsm(triangle, n)
 	default:
-		sweepAVX2(triangle, spare, n)
+		sweepAsm(triangle, spare, n)
 	}
 }
 

@@ -9,8 +9,8 @@ func Project(pull, mean, covariance, v, variance []float32) (centre, fromX, from
 	width := len(mean)
 	rows := kalmanRows(mean, covariance)
 	require(len(pull) == width && len(v) == width && len(variance) == width, errShape)
-	if useAVX2 {
-		return projectAVX2(pull, mean, covariance, v, variance, rows)
+	if useAssembly {
+		return projectAsm(pull, mean, covariance, v, variance, rows)
 	}
 	clear(pull)
 	for i := range rows {
@@ -31,8 +31,8 @@ func RankOne(mean, covariance, pull []float32, step, scale float32) {
 	width := len(mean)
 	rows := kalmanRows(mean, covariance)
 	require(len(pull) == width, errShape)
-	if useAVX2 {
-		rankOneAVX2(mean, covariance, pull, step, scale, rows)
+	if useAssembly {
+		rankOneAsm(mean, covariance, pull, step, scale, rows)
 		return
 	}
 	AddScaled(mean, step, pull)

@@ -25,8 +25,8 @@ func (l Lists) Entries() []int32 {
 	}
 	starts, ends := l.Start[:l.Len()], l.Start[1:]
 	var signs int32
-	if useAVX2 {
-		signs = outsideEachAVX2(starts, ends)
+	if useAssembly {
+		signs = outsideEachAsm(starts, ends)
 	} else {
 		for i, start := range starts {
 			signs |= start | (ends[i] - start)

@@ -5,8 +5,8 @@ import "math"
 // ReplaceWhere copies src to dst wherever the sign bit of sign is set.
 func ReplaceWhere(dst, src, sign []float32) {
 	require(len(src) == len(dst) && len(sign) == len(dst), errShape)
-	if useAVX2 {
-		replaceWhereAVX2(dst, src, sign)
+	if useAssembly {
+		replaceWhereAsm(dst, src, sign)
 		return
 	}
 	for i, v := range sign {
@@ -21,8 +21,8 @@ func MaxMin(dst, caps []float32, x Matrix, sets Lists) {
 	require(len(caps) == sets.Len(), errShape)
 	x.mustBe(x.Rows, len(dst))
 	mustIndex(sets.Entries(), x.Rows)
-	if useAVX2 && len(caps) > 0 {
-		maxMinAVX2(dst, caps, x.Data, x.Stride, sets.Start, sets.Index)
+	if useAssembly && len(caps) > 0 {
+		maxMinAsm(dst, caps, x.Data, x.Stride, sets.Start, sets.Index)
 		return
 	}
 	s := borrowScratch()

@@ -8,12 +8,12 @@ func EdgeSoftmax(values []float32, edges Lists) {
 	values = ofEntries(values, edges)
 	Clamp(values, values, -softmaxLimit, softmaxLimit)
 	Exp(values, values)
-	if useAVX2 && len(values) > 0 {
+	if useAssembly && len(values) > 0 {
 		s := borrowScratch()
 		defer s.release()
 		sums := sized(&s.floats, len(values))
-		spreadSumsAVX2(sums, values, edges.Start)
-		divAVX2(values, values, sums)
+		spreadSumsAsm(sums, values, edges.Start)
+		divAsm(values, values, sums)
 		return
 	}
 	for i := range edges.Len() {
@@ -29,12 +29,12 @@ func EdgeSoftmax(values []float32, edges Lists) {
 // grad = softmax (grad - Σ softmax grad), with the sum over each row.
 func EdgeSoftmaxBackward(grad, softmax []float32, edges Lists) {
 	grad, softmax = ofEntries(grad, edges), ofEntries(softmax, edges)
-	if useAVX2 && len(grad) > 0 {
+	if useAssembly && len(grad) > 0 {
 		s := borrowScratch()
 		defer s.release()
 		means := sized(&s.floats, len(grad))
-		spreadDotsAVX2(means, grad, softmax, edges.Start)
-		mulDifferenceAVX2(grad, softmax, means)
+		spreadDotsAsm(means, grad, softmax, edges.Start)
+		mulDifferenceAsm(grad, softmax, means)
 		return
 	}
 	for i := range edges.Len() {

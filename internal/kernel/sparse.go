@@ -38,8 +38,8 @@ func EdgeScatter(dst Matrix, weights []float32, a Matrix, edges Lists) {
 // rowsOfEntries returns the row that holds each of the count entries of edges.
 func (s *scratch) rowsOfEntries(edges Lists, count int) []int32 {
 	rows := sized(&s.rows, count)
-	if useAVX2 {
-		spreadRowsAVX2(rows, edges.Start)
+	if useAssembly {
+		spreadRowsAsm(rows, edges.Start)
 		return rows
 	}
 	for i := range edges.Len() {
@@ -53,8 +53,8 @@ func EdgeSum(dst Matrix, weights []float32, x Matrix, edges Lists) {
 	if len(checkEdges(&dst, weights, &x, edges)) == 0 || dst.Empty() {
 		return
 	}
-	if useAVX2 {
-		edgeSumAVX2(dst.Data, dst.Stride, weights, x.Data, x.Stride, edges.Start, edges.Index, x.Cols)
+	if useAssembly {
+		edgeSumAsm(dst.Data, dst.Stride, weights, x.Data, x.Stride, edges.Start, edges.Index, x.Cols)
 		return
 	}
 	for i := range edges.Len() {
@@ -88,16 +88,16 @@ func dotBatch(dots, a []float32, aStride int, aRows []int32, b []float32, bStrid
 		for k := range dots {
 			dots[k] = a[int(aRows[k])*aStride] * b[int(bRows[k])*bStride]
 		}
-	case useAVX2:
+	case useAssembly:
 		whole := len(dots) &^ 3
-		pairDotsAVX2(dots[:whole], a, aStride, aRows, b, bStride, bRows, cols)
+		pairDotsAsm(dots[:whole], a, aStride, aRows, b, bStride, bRows, cols)
 		if whole < len(dots) {
 			// The last pairs are made up to four with row 0.
 			var last [4]float32
 			var aLast, bLast [4]int32
 			copy(aLast[:], aRows[whole:])
 			copy(bLast[:], bRows[whole:])
-			pairDotsAVX2(last[:], a, aStride, aLast[:], b, bStride, bLast[:], cols)
+			pairDotsAsm(last[:], a, aStride, aLast[:], b, bStride, bLast[:], cols)
 			copy(dots[whole:], last[:])
 		}
 	default:
@@ -140,8 +140,8 @@ func sumBatch(dst []float32, dstStride int, dstRows []int32, weights, x []float3
 		for k, weight := range weights {
 			dst[int(dstRows[k])*dstStride] += weight * x[int(xRows[k])*xStride]
 		}
-	case useAVX2:
-		pairSumAVX2(dst, dstStride, dstRows, weights, x, xStride, xRows, cols)
+	case useAssembly:
+		pairSumAsm(dst, dstStride, dstRows, weights, x, xStride, xRows, cols)
 	default:
 		for k, weight := range weights {
 			addScaled(dst[int(dstRows[k])*dstStride:][:cols], weight, x[int(xRows[k])*xStride:][:cols])

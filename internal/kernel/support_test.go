@@ -12,18 +12,22 @@ import (
 // forTwins runs test on the Go twins and, where there is any, on the assembly.
 func forTwins(t *testing.T, test func(t *testing.T, f fixture)) {
 	t.Helper()
-	defer func(was bool) { useAVX2 = was }(useAVX2)
+	defer func(assembly, wide bool) { useAssembly, useAVX512 = assembly, wide }(useAssembly, useAVX512)
 	for _, name := range twins() {
-		useAVX2 = name == "avx2"
+		useAssembly, useAVX512 = name != "go", name == "avx512"
 		t.Run(name, func(t *testing.T) { test(t, newFixture(t)) })
 	}
 }
 
 func twins() []string {
-	if useAVX2 {
+	switch {
+	case useAVX512:
+		return []string{"go", "avx2", "avx512"}
+	case useAssembly:
 		return []string{"go", "avx2"}
+	default:
+		return []string{"go"}
 	}
-	return []string{"go"}
 }
 
 // A fixture makes seeded inputs and compares results.

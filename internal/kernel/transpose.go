@@ -13,8 +13,8 @@ func Transpose(dst, src Matrix) {
 
 // transpose takes the shape of src.
 func transpose(dst []float32, dstStride int, src []float32, srcStride, rows, cols int) {
-	if useAVX2 && rows >= 4 && cols >= 4 {
-		transposeAVX2(dst, dstStride, src, srcStride, rows, cols)
+	if useAssembly && rows >= 4 && cols >= 4 {
+		transposeAsm(dst, dstStride, src, srcStride, rows, cols)
 		return
 	}
 	i := 0

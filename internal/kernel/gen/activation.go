@@ -18,7 +18,9 @@ func activations() {
 		result := mul(polynomial(rest, -0.14230565, 0.22325772, -0.2548736, 0.33224187, -0.49984401, 1.0000144), rest)
 		return result.addProduct(unary(VCVTDQ2PS, n), constant(math.Ln2))
 	})
-	mapping("sigmoid", oneInput, func(s step) vec { return div(one, add(exp(xor(s.get("x"), bits(signBit))), one)) })
+	mapping("sigmoid", oneInput, func(s step) vec {
+		return div(one, add(exp(xor(s.get("x"), bits(signBit))), one))
+	})
 	// A ratio of polynomials, fitted for the least greatest relative error (1e-7) up to where tanh levels off.
 	mapping("tanh", oneInput, func(s step) vec {
 		x := clamp(s.get("x"), constant(-7.5), constant(7.5))
@@ -26,7 +28,9 @@ func activations() {
 		above := mul(x, polynomial(square, 1.19935745e-5, 3.00215976e-3, 0.129729293, 1))
 		return div(above, polynomial(square, 2.64295586e-7, 2.45963394e-4, 2.40236758e-2, 0.463062154, 1))
 	})
-	mapping("elu", oneInput, func(s step) vec { return add(expm1(smaller(zero, s.get("x"))), larger(zero, s.get("x"))) })
+	mapping("elu", oneInput, func(s step) vec {
+		return add(expm1(smaller(zero, s.get("x"))), larger(zero, s.get("x")))
+	})
 	mapping("softplus", oneInput, func(s step) vec {
 		return add(log1p(exp(or(s.get("x"), bits(signBit)))), larger(zero, s.get("x")))
 	})
@@ -36,7 +40,9 @@ func activations() {
 	})
 
 	backward := func(name string, slope func(y vec) vec) {
-		mapping(name, "(dx, dy, y []float32)", func(s step) vec { return slope(s.get("y")).timesPlus(s.get("dy"), s.get("dx")) })
+		mapping(name, "(dx, dy, y []float32)", func(s step) vec {
+			return slope(s.get("y")).timesPlus(s.get("dy"), s.get("dx"))
+		})
 	}
 	backward("tanhBackward", func(y vec) vec { return mul(sub(one, y), add(y, one)) })
 	backward("sigmoidBackward", func(y vec) vec { return mul(sub(one, y), y) })
@@ -46,7 +52,8 @@ func activations() {
 		terms := mul(smaller(zero, s.get("x")), s.get("dy"))
 		for i := range terms {
 			// One vector at a time, because the totals and terms hold half of the registers.
-			part, place := span{1, s.mask}, func(name string) Mem { return at(s.slices[name], s.position).Offset(i * vectorBytes) }
+			part := span{1, s.mask}
+			place := func(name string) Mem { return at(s.slices[name], s.position).Offset(i * vectorBytes) }
 			slope := choose(isLess(zero, part.load(place("x"))), one, s.get("slope"))
 			part.store(place("dx"), slope.timesPlus(part.load(place("dy")), part.operand(place("dx"))))
 		}

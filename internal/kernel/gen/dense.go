@@ -20,31 +20,41 @@ func inBytes(name string) reg.GPVirtual {
 	return stride
 }
 
-// mulPanel sets dst = start + a b for up to 16 columns.
+// mulPanel sets dst = start + a b for up to two vectors of columns.
 func mulPanel() {
-	cols := integer(number("cols"))
-	when(cols, below, imm(lanes), func() {
-		s := partial(cols)
-		mulTiles(func(row reg.Register) vec { return s.load(Mem{Base: row}) },
-			func(row reg.Register, v vec) { s.store(Mem{Base: row}, v) })
-	})
+	cols, done := integer(number("cols")), newLabel()
+	whole := func(s span, heights ...int) {
+		load := func(row reg.Register) vec { return s.load(Mem{Base: row}) }
+		store := func(row reg.Register, v vec) { s.store(Mem{Base: row}, v) }
+		mulTiles(heights, load, store)
+		JMP(done)
+	}
 	// The second vector ends at the last column and may overlap the first, which spares a slow masked store.
-	when(cols, atLeast, imm(lanes), func() {
+	overlapping := func(heights ...int) {
 		places := func(row reg.Register) vec { return vec{Mem{Base: row}, at(row, cols).Offset(-vectorBytes)} }
-		mulTiles(func(row reg.Register) vec { return inRegisters(places(row)) },
-			func(row reg.Register, v vec) {
-				for i, to := range places(row) {
-					VMOVUPS(v[i], to)
-				}
-			})
+		load := func(row reg.Register) vec { return inRegisters(places(row)) }
+		store := func(row reg.Register, v vec) {
+			for i, to := range places(row) {
+				VMOVUPS(v[i], to)
+			}
+		}
+		mulTiles(heights, load, store)
+		JMP(done)
+	}
+	whenWide(func() {
+		when(cols, equals, imm(lanes), func() { whole(oneVector, 8, 4, 2, 1) })
+		when(cols, atLeast, imm(lanes), func() { overlapping(8, 4, 2, 1) })
 	})
+	when(cols, atLeast, imm(lanes), func() { overlapping(6, 4, 2, 1) })
+	whole(partial(cols), 6, 4, 2, 1)
+	place(done)
 }
 
-// mulTiles goes down a panel with up to six rows of sums in registers.
-func mulTiles(load func(row reg.Register) vec, store func(row reg.Register, v vec)) {
+// mulTiles goes down a panel with some rows of sums in registers: as many as each of the heights in turn.
+func mulTiles(heights []int, load func(row reg.Register) vec, store func(row reg.Register, v vec)) {
 	dst, start, a := integer(base("dst")), integer(base("start")), integer(base("a"))
 	aStride, aStep, bStride := inBytes("aStride"), inBytes("aStep"), inBytes("bStride")
-	for _, height := range []int{6, 4, 2, 1} {
+	for _, height := range heights {
 		consume(number("rows"), height, func() {
 			sums := make([]vec, height)
 			stride := integer(number("startStride"))
@@ -88,7 +98,7 @@ func mulTiles(load func(row reg.Register) vec, store func(row reg.Register, v ve
 func mulRow() {
 	dst, start, col := integer(base("dst")), integer(base("start")), integer(imm(0))
 	aStep, bStride := inBytes("aStep"), inBytes("bStride")
-	cover(number("cols"), panelSizes, func(s span) {
+	coverPanels(func(s span) {
 		sum := s.load(at(start, col))
 		a, b := integer(base("a")), address(at(integer(base("b")), col))
 		consume(integer(number("depth")), 1, func() {
@@ -106,7 +116,12 @@ func transpose() {
 	dstStride, srcStride := inBytes("dstStride"), inBytes("srcStride")
 	fourRows := func(first, stride reg.Register) [4]Mem {
 		second := address(Mem{Base: first, Index: stride, Scale: 1})
-		return [4]Mem{{Base: first}, {Base: second}, {Base: first, Index: stride, Scale: 2}, {Base: second, Index: stride, Scale: 2}}
+		return [4]Mem{
+			{Base: first},
+			{Base: second},
+			{Base: first, Index: stride, Scale: 2},
+			{Base: second, Index: stride, Scale: 2},
+		}
 	}
 	corner := func(name string, row, stride reg.Register) reg.Register {
 		start := integer(row)

@@ -9,7 +9,9 @@ import (
 )
 
 func order() {
-	mapping("replaceWhere", "(dst, src, sign []float32)", func(s step) vec { return choose(s.get("sign"), s.get("src"), s.get("dst")) })
+	mapping("replaceWhere", "(dst, src, sign []float32)", func(s step) vec {
+		return choose(s.get("sign"), s.get("src"), s.get("dst"))
+	})
 	function("maxMin", "(dst, caps, x []float32, xStride int, start, index []int32)", maxMin)
 }
 

@@ -6,13 +6,20 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// panelSizes are the numbers of vectors of a row that are summed at once. Fourteen fill the registers.
-var panelSizes = []int{14, 12, 8, 4, 2, 1}
+// coverPanels runs body over the columns, on as many vectors of a row as can be summed at once.
+// Fourteen narrow ones fill the registers.
+func coverPanels(body func(span)) {
+	coverWide(number("cols"), []int{7, 6, 4, 2, 1}, body)
+	cover(number("cols"), []int{14, 12, 8, 4, 2, 1}, body)
+}
 
 func sparse() {
-	function("pairDots", "(dots, a []float32, aStride int, aRows []int32, b []float32, bStride int, bRows []int32, cols int)", pairDots)
-	function("pairSum", "(dst []float32, dstStride int, dstRows []int32, weights, x []float32, xStride int, xRows []int32, cols int)", pairSum)
-	function("edgeSum", "(dst []float32, dstStride int, weights, x []float32, xStride int, start, index []int32, cols int)", edgeSum)
+	function("pairDots", "(dots, a []float32, aStride int, aRows []int32, "+
+		"b []float32, bStride int, bRows []int32, cols int)", pairDots)
+	function("pairSum", "(dst []float32, dstStride int, dstRows []int32, "+
+		"weights, x []float32, xStride int, xRows []int32, cols int)", pairSum)
+	function("edgeSum", "(dst []float32, dstStride int, "+
+		"weights, x []float32, xStride int, start, index []int32, cols int)", edgeSum)
 	function("spreadRows", "(out, start []int32)", func() {
 		row, one := zeros(1), inRegisters(bits(1))
 		spread(func(_, _ reg.Register) vec {
@@ -100,24 +107,30 @@ func foldFour(v vec) Op {
 // eachPanel runs body on ranges of the columns of dst and x, given where their first rows start.
 func eachPanel(body func(s span, dst, x reg.Register)) {
 	dst, x := integer(base("dst")), integer(base("x"))
-	cover(number("cols"), panelSizes, func(s span) {
+	coverPanels(func(s span) {
 		body(s, dst, x)
 		ADDQ(imm(s.vectors*vectorBytes), dst)
 		ADDQ(imm(s.vectors*vectorBytes), x)
 	})
 }
 
+const lineBytes = 64
+
+// lines returns how many whole cache lines the span fills.
+func (s span) lines() int { return s.vectors * vectorBytes / lineBytes }
+
 // prefetch asks for the row of an entry a little after this one.
 // The processor looks far enough ahead by itself only when rows are narrow.
 func prefetch(s span, entry reg.Register, end Op, row func(ahead reg.Register) reg.Register) {
-	if s.vectors < 4 {
+	lines := s.lines()
+	if lines < 2 {
 		return
 	}
-	ahead := address(Mem{Base: entry, Disp: 56 / s.vectors})
+	ahead := address(Mem{Base: entry, Disp: 28 / lines})
 	when(ahead, below, end, func() {
 		start := Mem{Base: row(ahead)}
-		for i := 0; i < s.vectors; i += 2 {
-			PREFETCHT0(start.Offset(i * vectorBytes))
+		for line := range lines {
+			PREFETCHT0(start.Offset(line * lineBytes))
 		}
 	})
 }
@@ -129,10 +142,13 @@ func pairSum() {
 	eachPanel(func(s span, dst, x reg.Register) {
 		k := integer(imm(0))
 		upTo(k, count, 1, func() {
-			to, from := Mem{Base: rowOf(dst, dstStride, at(dstRows, k))}, Mem{Base: rowOf(x, xStride, at(xRows, k))}
+			to := Mem{Base: rowOf(dst, dstStride, at(dstRows, k))}
+			from := Mem{Base: rowOf(x, xStride, at(xRows, k))}
 			s.store(to, s.load(to).addProduct(broadcast(at(weights, k)), s.operand(from)))
-			if s.vectors >= 8 {
-				prefetch(s, k, count, func(ahead reg.Register) reg.Register { return rowOf(dst, dstStride, at(dstRows, ahead)) })
+			if s.lines() >= 4 {
+				prefetch(s, k, count, func(ahead reg.Register) reg.Register {
+					return rowOf(dst, dstStride, at(dstRows, ahead))
+				})
 			}
 		})
 	})
@@ -149,7 +165,9 @@ func edgeSum() {
 			upTo(entry, end, 1, func() {
 				from := Mem{Base: rowOf(x, xStride, at(sources, entry))}
 				sum.addProduct(broadcast(at(weights, entry)), s.operand(from))
-				prefetch(s, entry, length("index"), func(ahead reg.Register) reg.Register { return rowOf(x, xStride, at(sources, ahead)) })
+				prefetch(s, entry, length("index"), func(ahead reg.Register) reg.Register {
+					return rowOf(x, xStride, at(sources, ahead))
+				})
 			})
 			s.store(Mem{Base: row}, sum)
 			ADDQ(dstStride, row)

@@ -9,11 +9,6 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-const (
-	lanes       = 8
-	vectorBytes = 4 * lanes
-)
-
 // A vec is several independent vectors that go through the same instructions, interleaved to hide latency.
 // A vec of one, such as a constant, combines with a vec of any length.
 type vec []Op
@@ -24,7 +19,7 @@ func (v vec) part(i int) Op { return v[i%len(v)] }
 func fresh(n int, set func(i int, r Op)) vec {
 	v := make(vec, n)
 	for i := range v {
-		v[i] = YMM()
+		v[i] = newVector()
 		set(i, v[i])
 	}
 	return v
@@ -62,7 +57,15 @@ var (
 )
 
 func comparison(predicate U8) func(a, b vec) vec {
-	return binary(func(ops ...Op) { VCMPPS(predicate, ops[0], ops[1], ops[2]) })
+	return binary(func(ops ...Op) {
+		if !isWide() {
+			VCMPPS(predicate, ops[0], ops[1], ops[2])
+			return
+		}
+		mask := K()
+		VCMPPS(predicate, ops[0], ops[1], mask)
+		VPMOVM2D(mask, ops[2])
+	})
 }
 
 func unary(instruction func(...Op), v vec) vec {
@@ -76,7 +79,15 @@ func shift(instruction func(...Op), v vec, count U8) vec {
 // choose returns yes where the sign bit of condition is set, and no elsewhere.
 func choose(condition, yes, no vec) vec {
 	no = inRegisters(no)
-	return fresh(len(condition), func(i int, r Op) { VBLENDVPS(condition[i], yes.part(i), no.part(i), r) })
+	return fresh(len(condition), func(i int, r Op) {
+		if !isWide() {
+			VBLENDVPS(condition[i], yes.part(i), no.part(i), r)
+			return
+		}
+		mask := K()
+		VPMOVD2M(condition[i], mask)
+		VBLENDMPS(yes.part(i), no.part(i), mask, r)
+	})
 }
 
 // addProduct overwrites v with v + a b.
@@ -135,7 +146,7 @@ func fold(instruction func(...Op), v Op) Op {
 
 var (
 	constants = map[uint32]vec{}
-	// laneMasks is eight lanes of ones and then eight of zeros. laneNumbers is 0 to 7.
+	// laneMasks is eight lanes of ones and then eight of zeros. laneNumbers is 0 to 15.
 	laneMasks, laneNumbers Mem
 )
 
@@ -149,12 +160,13 @@ func table(name string, size int, value func(i int) uint32) Mem {
 
 func declareLanes() {
 	laneMasks = table("laneMasks", 2*lanes, func(i int) uint32 { return uint32(i/lanes - 1) })
-	laneNumbers = table("laneNumbers", lanes, func(i int) uint32 { return uint32(i) })
+	laneNumbers = table("laneNumbers", wideLanes, func(i int) uint32 { return uint32(i) })
 }
 
 func bits(pattern uint32) vec {
 	if constants[pattern] == nil {
-		constants[pattern] = vec{table(fmt.Sprintf("all%08x", pattern), lanes, func(int) uint32 { return pattern })}
+		name := fmt.Sprintf("all%08x", pattern)
+		constants[pattern] = vec{table(name, wideLanes, func(int) uint32 { return pattern })}
 	}
 	return constants[pattern]
 }
