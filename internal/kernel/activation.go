@@ -31,7 +31,7 @@ func Log(dst, x []float32) {
 	}
 }
 
-// RoughLog is [Log] for normal positive numbers only, to within 1e-5. With AVX2 it takes a third of the time.
+// RoughLog is [Log] for normal positive numbers only, to within 1e-5. In assembly it takes a third of the time.
 func RoughLog(dst, x []float32) {
 	if !useAssembly {
 		Log(dst, x)

@@ -1592,7 +1592,7 @@ l1:
 	RET
 
 // func pairDotsAsm(dots []float32, a []float32, aStride int, aRows []int32, b []float32, bStride int, bRows []int32, cols int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·pairDotsAsm(SB), NOSPLIT, $0-144
 	SHLQ    $0x02, aStride+48(FP)
 	SHLQ    $0x02, bStride+104(FP)
@@ -1609,13 +1609,58 @@ TEXT ·pairDotsAsm(SB), NOSPLIT, $0-144
 	JGE     l1
 
 l2:
+	CMPQ       cols+136(FP), $+96
+	JLT        l3
+	LEAQ       8(AX), DX
+	CMPQ       DX, dots_len+8(FP)
+	JGE        l4
+	MOVQ       bRows_base+112(FP), BX
+	MOVL       (BX)(DX*4), SI
+	IMULQ      bStride+104(FP), SI
+	ADDQ       b_base+80(FP), SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	MOVL       4(BX)(DX*4), SI
+	IMULQ      bStride+104(FP), SI
+	ADDQ       b_base+80(FP), SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	MOVL       8(BX)(DX*4), SI
+	IMULQ      bStride+104(FP), SI
+	ADDQ       b_base+80(FP), SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	MOVL       12(BX)(DX*4), DX
+	IMULQ      bStride+104(FP), DX
+	ADDQ       b_base+80(FP), DX
+	PREFETCHT0 (DX)
+	PREFETCHT0 64(DX)
+	PREFETCHT0 128(DX)
+	PREFETCHT0 192(DX)
+	PREFETCHT0 256(DX)
+	PREFETCHT0 320(DX)
+
+l4:
+l3:
 	MOVQ      aRows_base+56(FP), DX
 	VMOVDQU   (DX)(AX*4), X1
 	VPSHUFD   $0x39, X1, X2
 	VPCMPEQD  X1, X2, X2
 	VMOVMSKPS X2, DX
 	CMPQ      DX, $+15
-	JNE       l4
+	JNE       l6
 	MOVQ      aRows_base+56(FP), DX
 	MOVL      (DX)(AX*4), DX
 	IMULQ     aStride+48(FP), DX
@@ -1639,9 +1684,9 @@ l2:
 	VXORPS    Y4, Y4, Y4
 	MOVQ      $+0, R9
 	CMPQ      R9, CX
-	JGE       l5
+	JGE       l7
 
-l6:
+l8:
 	VMOVUPS     (DX)(R9*4), Y5
 	VFMADD231PS (SI)(R9*4), Y5, Y1
 	VFMADD231PS (DI)(R9*4), Y5, Y2
@@ -1649,11 +1694,11 @@ l6:
 	VFMADD231PS (BX)(R9*4), Y5, Y4
 	ADDQ        $+8, R9
 	CMPQ        R9, CX
-	JLT         l6
+	JLT         l8
 
-l5:
+l7:
 	CMPQ        R9, cols+136(FP)
-	JGE         l7
+	JGE         l9
 	VMASKMOVPS  (DX)(R9*4), Y0, Y5
 	VMASKMOVPS  (SI)(R9*4), Y0, Y6
 	VFMADD231PS Y6, Y5, Y1
@@ -1664,7 +1709,7 @@ l5:
 	VMASKMOVPS  (BX)(R9*4), Y0, Y6
 	VFMADD231PS Y6, Y5, Y4
 
-l7:
+l9:
 	VEXTRACTF128 $0x01, Y1, X5
 	VADDPS       X1, X5, X5
 	VEXTRACTF128 $0x01, Y2, X1
@@ -1684,9 +1729,9 @@ l7:
 	VADDPS       X3, X1, X3
 	MOVQ         dots_base+0(FP), DX
 	VMOVUPS      X3, (DX)(AX*4)
-	JMP          l3
+	JMP          l5
 
-l4:
+l6:
 	MOVQ   aRows_base+56(FP), DX
 	MOVL   (DX)(AX*4), BX
 	IMULQ  aStride+48(FP), BX
@@ -1719,9 +1764,9 @@ l4:
 	VXORPS Y4, Y4, Y4
 	MOVQ   $+0, R12
 	CMPQ   R12, CX
-	JGE    l8
+	JGE    l10
 
-l9:
+l11:
 	VMOVUPS     (BX)(R12*4), Y5
 	VFMADD231PS (R9)(R12*4), Y5, Y1
 	VMOVUPS     (SI)(R12*4), Y5
@@ -1732,11 +1777,11 @@ l9:
 	VFMADD231PS (R8)(R12*4), Y5, Y4
 	ADDQ        $+8, R12
 	CMPQ        R12, CX
-	JLT         l9
+	JLT         l11
 
-l8:
+l10:
 	CMPQ        R12, cols+136(FP)
-	JGE         l10
+	JGE         l12
 	VMASKMOVPS  (BX)(R12*4), Y0, Y5
 	VMASKMOVPS  (R9)(R12*4), Y0, Y6
 	VFMADD231PS Y6, Y5, Y1
@@ -1750,7 +1795,7 @@ l8:
 	VMASKMOVPS  (R8)(R12*4), Y0, Y6
 	VFMADD231PS Y6, Y5, Y4
 
-l10:
+l12:
 	VEXTRACTF128 $0x01, Y1, X5
 	VADDPS       X1, X5, X5
 	VEXTRACTF128 $0x01, Y2, X1
@@ -1771,7 +1816,7 @@ l10:
 	MOVQ         dots_base+0(FP), DX
 	VMOVUPS      X3, (DX)(AX*4)
 
-l3:
+l5:
 	ADDQ $+4, AX
 	CMPQ AX, dots_len+8(FP)
 	JLT  l2

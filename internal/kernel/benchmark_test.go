@@ -54,7 +54,9 @@ func BenchmarkEdges(b *testing.B) {
 			a, x, dst := f.compact(rows, cols), f.compact(sources, cols), New(rows, cols)
 			measure(b, fmt.Sprint(name, "Dots", cols), "ns/edge", count, func() { EdgeDots(values, a, x, edges) })
 			measure(b, fmt.Sprint(name, "Sum", cols), "ns/edge", count, func() { EdgeSum(dst, weights, x, edges) })
-			measure(b, fmt.Sprint(name, "Scatter", cols), "ns/edge", count, func() { EdgeScatter(x, weights, a, edges) })
+			measure(b, fmt.Sprint(name, "Scatter", cols), "ns/edge", count, func() {
+				EdgeScatter(x, weights, a, edges)
+			})
 		}
 		measure(b, name+"Softmax", "ns/edge", count, func() { EdgeSoftmax(values, edges) })
 		measure(b, name+"SoftmaxBackward", "ns/edge", count, func() {

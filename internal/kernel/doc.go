@@ -16,8 +16,9 @@
 // The result for a row, edge or element does not depend on its place in the batch,
 // so work can be split anywhere without changing a bit.
 //
-// Each function runs AVX2 assembly where the processor has it, and otherwise, or under the build tag purego,
-// a twin in Go, whose inner loops are in octet.go. The two round differently. The program in gen writes the assembly.
+// Each function runs assembly where the processor has AVX2. Where it also has AVX-512, the products, sums and
+// elementwise functions use vectors twice as wide, and give the same bits. Elsewhere, or under the build tag purego,
+// a twin in Go runs, which rounds differently; its inner loops are in octet.go. The program in gen writes the assembly.
 package kernel
 
 //go:generate go run -C gen . -out ../assembly_amd64.s -stubs ../assembly_amd64.go -pkg kernel

@@ -29,7 +29,8 @@ var unaries = []struct {
 
 func TestUnariesOverTheWholeRange(t *testing.T) {
 	forTwins(t, func(t *testing.T, f fixture) {
-		x := []float32{0, float32(math.NaN()), float32(math.Inf(1)), math.MaxFloat32, 1e-42, 1, 86, 87.4, 88.7, 88.8, 104}
+		nan, infinity := float32(math.NaN()), float32(math.Inf(1))
+		x := []float32{0, nan, infinity, math.MaxFloat32, 1e-42, 1, 86, 87.4, 88.7, 88.8, 104}
 		for range 10000 {
 			x = append(x, math.Float32frombits(f.Uint32()), 100*f.Float32(), 2*f.Float32())
 		}
@@ -93,7 +94,8 @@ func TestRoughLog(t *testing.T) {
 		Exp(x, x)
 		RoughLog(got, x)
 		for i, value := range x {
-			f.near("the error of RoughLog", []float32{float32(float64(got[i]) - math.Log(float64(value)))}, []float64{0}, 1e-5)
+			miss := float32(float64(got[i]) - math.Log(float64(value)))
+			f.near("the error of RoughLog", []float32{miss}, []float64{0}, 1e-5)
 		}
 	})
 }
@@ -140,7 +142,8 @@ func TestBinaries(t *testing.T) {
 			Clamp(negatives, b, -1, 0)
 			f.near("Sum, Dot and the gradient of PReLU's slope",
 				[]float32{Sum(a), Dot(a, b), PReLUBackward(dst, a, b, 0.25)},
-				[]float64{floats.Sum(wide(a)), floats.Dot(wide(a), wide(b)), floats.Dot(wide(a), wide(negatives))}, 1e-5)
+				[]float64{floats.Sum(wide(a)), floats.Dot(wide(a), wide(b)), floats.Dot(wide(a), wide(negatives))},
+				1e-5)
 		}
 	})
 }

@@ -57,6 +57,7 @@ func (l Lists) RowRange(lo, hi int) Lists {
 // Transpose returns, for each of cols indexes, the rows that list it in ascending order,
 // and for each entry of the result its position in l.
 func (l Lists) Transpose(cols int) (transposed Lists, origin []int32) {
+	// This is a counting sort. start[col+1] is first where col's entries begin, and moves to where they end.
 	start := make([]int32, cols+2)
 	for i := range l.Len() {
 		for _, col := range l.Row(i) {
@@ -83,7 +84,8 @@ func (l Lists) Blocks(maxRows, maxEntries int) []int {
 	bounds := []int{0}
 	for end, first := 1, 0; end <= l.Len(); end++ {
 		if end == l.Len() || end-first == maxRows || int(l.Start[end]-l.Start[first]) >= maxEntries {
-			bounds, first = append(bounds, end), end
+			bounds = append(bounds, end)
+			first = end
 		}
 	}
 	return bounds

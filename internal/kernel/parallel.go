@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -46,6 +47,13 @@ func Parallel(tasks int, run func(task int)) {
 	if cause := failure.Load(); cause != nil {
 		panic(*cause)
 	}
+}
+
+// Together runs some different jobs as [Parallel] does, and returns the error of the first in order that has one.
+func Together(jobs ...func() error) error {
+	failures := make([]error, len(jobs))
+	Parallel(len(jobs), func(job int) { failures[job] = jobs[job]() })
+	return cmp.Or(failures...)
 }
 
 // ParallelBlocks runs [0, n) in consecutive ranges of at most size elements, as Parallel does.

@@ -2,7 +2,7 @@ package kernel
 
 import "sync"
 
-// lanes is the number of floats in a vector register.
+// lanes is the number of floats in an AVX2 register.
 const lanes = 8
 
 // scratch is working memory that is kept between calls, so that they do not allocate.

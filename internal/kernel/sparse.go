@@ -32,7 +32,8 @@ func EdgeScatter(dst Matrix, weights []float32, a Matrix, edges Lists) {
 	}
 	s := borrowScratch()
 	defer s.release()
-	sumBatch(dst.Data, dst.Stride, entries, weights[:len(entries)], a.Data, a.Stride, s.rowsOfEntries(edges, len(entries)), a.Cols)
+	rows := s.rowsOfEntries(edges, len(entries))
+	sumBatch(dst.Data, dst.Stride, entries, weights[:len(entries)], a.Data, a.Stride, rows, a.Cols)
 }
 
 // rowsOfEntries returns the row that holds each of the count entries of edges.
@@ -134,7 +135,9 @@ func PairSum(dst Matrix, dstRows []int32, weights []float32, x Matrix, xRows []i
 	}
 }
 
-func sumBatch(dst []float32, dstStride int, dstRows []int32, weights, x []float32, xStride int, xRows []int32, cols int) {
+func sumBatch(
+	dst []float32, dstStride int, dstRows []int32, weights, x []float32, xStride int, xRows []int32, cols int,
+) {
 	switch {
 	case cols == 1:
 		for k, weight := range weights {

@@ -24,8 +24,9 @@ func TestEdges(t *testing.T) {
 				var wantDots []float64
 				for i := range edges.Len() {
 					for _, j := range edges.Row(i) {
-						floats.AddScaled(wantSum.RawRowView(i), float64(weights[len(wantDots)]), exactX.RawRowView(int(j)))
-						floats.AddScaled(wantScattered.RawRowView(int(j)), float64(weights[len(wantDots)]), exactA.RawRowView(i))
+						weight := float64(weights[len(wantDots)])
+						floats.AddScaled(wantSum.RawRowView(i), weight, exactX.RawRowView(int(j)))
+						floats.AddScaled(wantScattered.RawRowView(int(j)), weight, exactA.RawRowView(i))
 						wantDots = append(wantDots, floats.Dot(exactA.RawRowView(i), exactX.RawRowView(int(j))))
 					}
 				}

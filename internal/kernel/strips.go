@@ -47,7 +47,10 @@ func (o *operand) copyStrip(strip []float32, i, j, cols int) {
 }
 
 // mulStripRows sets dst = start + a strip, for up to an octet of columns.
-func mulStripRows(dst []float32, dstStride int, start []float32, startStride int, a []float32, aStride int, strip []octet, rows, cols int) {
+func mulStripRows(
+	dst []float32, dstStride int, start []float32, startStride int,
+	a []float32, aStride int, strip []octet, rows, cols int,
+) {
 	if cols == lanes {
 		for i := range rows {
 			mulStrip((*octet)(dst[i*dstStride:]), (*octet)(start[i*startStride:]), a[i*aStride:], strip)

@@ -9,11 +9,14 @@ const (
 
 // arena hands out memory that is all returned at once, so that a repeated pass allocates nothing.
 type arena struct {
-	chunks      [][]float32
-	chunk, used int
+	chunks [][]float32
+	position
 }
 
-func (a *arena) reset() { a.chunk, a.used = 0, 0 }
+// position is where an arena's free memory begins.
+type position struct{ chunk, used int }
+
+func (a *arena) reset() { a.position = position{} }
 
 // take returns n values of unspecified content.
 func (a *arena) take(n int) []float32 {
@@ -26,6 +29,25 @@ func (a *arena) take(n int) []float32 {
 	size := min(firstChunk<<min(len(a.chunks), 16), largestChunk)
 	a.chunks = append(a.chunks, make([]float32, max(size, wholeLines(n))))
 	return a.take(n)
+}
+
+// varPool is to Vars what an arena is to their values.
+type varPool struct {
+	vars []*Var
+	used int
+}
+
+func (p *varPool) reset() { p.used = 0 }
+
+// take returns a zero Var.
+func (p *varPool) take() *Var {
+	if p.used == len(p.vars) {
+		p.vars = append(p.vars, new(Var))
+	}
+	v := p.vars[p.used]
+	*v = Var{}
+	p.used++
+	return v
 }
 
 // wholeLines rounds up to 64 bytes, so that no vector load straddles two cache lines.

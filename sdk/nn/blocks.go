@@ -39,12 +39,14 @@ func (t *Tape) Blocks(plan Plan, cols int, forward func(block *Tape, lo, hi int)
 	records := make([]record, plan.blocks())
 	out := t.NewVar(plan.Bounds[plan.blocks()], cols)
 	shards := t.runBlocks(plan, func(shard *Tape, block, lo, hi int) {
-		first := len(shard.backward)
+		first, values, vars := len(shard.backward), shard.values.position, shard.vars.used
 		result := forward(shard, lo, hi)
 		out.Value.RowRange(lo, hi).CopyFrom(result.Value)
-		records[block] = record{result, first, len(shard.backward)}
-		if !t.Training() {
-			shard.values.reset()
+		if last := len(shard.backward); result.tracked || last > first {
+			records[block] = record{result, first, last}
+		} else {
+			// No backward pass will read the block's values, so the next block uses their memory while it is in cache.
+			shard.values.position, shard.vars.used = values, vars
 		}
 	})
 	out.tracked = t.Training()
@@ -53,7 +55,10 @@ func (t *Tape) Blocks(plan Plan, cols int, forward func(block *Tape, lo, hi int)
 			shard := shards[i]
 			for block := i; block < len(records); block += len(shards) {
 				r := records[block]
-				shard.addGrad(r.out, 1, grad.RowRange(plan.Bounds[block], plan.Bounds[block+1]).Data)
+				if r.out == nil {
+					continue
+				}
+				shard.passGrad(r.out, grad.RowRange(plan.Bounds[block], plan.Bounds[block+1]))
 				shard.unwind(r.first, r.last)
 				shard.gradients.reset()
 			}
@@ -106,7 +111,8 @@ var parentGrads sync.Mutex
 
 // Rows returns rows lo to hi-1 of x, without copying. Blocks that run together must take different rows.
 func (t *Tape) Rows(x *Var, lo, hi int) *Var {
-	out := &Var{Value: x.Value.RowRange(lo, hi), owner: t, tracked: t.Training() && x.tracked}
+	out := t.vars.take()
+	*out = Var{Value: x.Value.RowRange(lo, hi), owner: t, tracked: t.Training() && x.tracked}
 	t.OnBackward(out, func(grad tensor.Matrix) {
 		holder := t
 		if t.parent != nil && x.owner != t {
@@ -147,11 +153,5 @@ func (t *Tape) collect(shards []*Tape) {
 				kernel.Add(whole.Data[lo:hi], whole.Data[lo:hi], part.grad.Data[lo:hi])
 			})
 		}
-	}
-}
-
-func (t *Tape) addGrad(v *Var, scale float32, values []float32) {
-	if grad, ok := t.Grad(v); ok {
-		kernel.AddScaled(grad.Data, scale, values)
 	}
 }

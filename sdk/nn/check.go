@@ -13,7 +13,8 @@ import (
 func CheckGradient(random *rand.Rand, value, gradient tensor.Matrix, loss func() float64) error {
 	const probes = 24
 	if gradient.Rows != value.Rows || gradient.Cols != value.Cols {
-		return fmt.Errorf("the gradient is %d x %d, but the value is %d x %d", gradient.Rows, gradient.Cols, value.Rows, value.Cols)
+		return fmt.Errorf("the gradient is %d x %d, but the value is %d x %d",
+			gradient.Rows, gradient.Cols, value.Rows, value.Cols)
 	}
 	centre := loss()
 	entries := random.Perm(value.Rows * value.Cols)
@@ -21,7 +22,8 @@ func CheckGradient(random *rand.Rand, value, gradient tensor.Matrix, loss func()
 		row, col := entry/value.Cols, entry%value.Cols
 		claimed := float64(gradient.At(row, col))
 		if found, ok := slopeAgrees(&value.Row(row)[col], claimed, centre, loss); !ok {
-			return fmt.Errorf("at row %d, column %d the gradient is %.5g, but finite differences give %.5g", row, col, claimed, found)
+			return fmt.Errorf("at row %d, column %d the gradient is %.5g, but finite differences give %.5g",
+				row, col, claimed, found)
 		}
 	}
 	return nil

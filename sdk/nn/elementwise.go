@@ -16,8 +16,8 @@ func (t *Tape) combine(a, b *Var, forward func(dst, a, b []float32), sign float3
 	out := t.NewVar(rows, cols, a, b)
 	forward(out.Value.Data, a.Value.Data, b.Value.Data)
 	t.OnBackward(out, func(grad tensor.Matrix) {
-		t.addGrad(a, 1, grad.Data)
 		t.addGrad(b, sign, grad.Data)
+		t.passGrad(a, grad)
 	})
 	return out
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"cogdiag/internal/hash"
+	"cogdiag/internal/kernel"
 	"cogdiag/sdk/tensor"
 )
 
@@ -55,7 +56,8 @@ type Tape struct {
 	draws     uint64
 	values    arena
 	gradients arena
-	backward  []func()
+	vars      varPool
+	backward  []operation
 
 	// A shard is a tape that runs some blocks for its parent. It keeps the gradients of outer Vars to itself.
 	parent     *Tape
@@ -63,6 +65,12 @@ type Tape struct {
 	outerStore arena
 	shards     []*Tape
 	usedShards int
+}
+
+// operation is the backward pass of something on the tape. That of a loss has no out.
+type operation struct {
+	out      *Var
+	backward func(grad tensor.Matrix)
 }
 
 // NewTape returns an empty tape in Scoring mode.
@@ -73,6 +81,7 @@ func (t *Tape) Reset(mode Mode, seed uint64) {
 	t.mode, t.seed, t.draws, t.usedShards = mode, seed, 0, 0
 	t.values.reset()
 	t.gradients.reset()
+	t.vars.reset()
 	clear(t.backward)
 	t.backward = t.backward[:0]
 }
@@ -87,7 +96,8 @@ func (t *Tape) nextSeed() uint64 {
 
 // NewVar returns the result of an operation on inputs, for the caller to fill. Its content is unspecified.
 func (t *Tape) NewVar(rows, cols int, inputs ...*Var) *Var {
-	v := &Var{Value: t.values.matrix(rows, cols), owner: t}
+	v := t.vars.take()
+	v.Value, v.owner = t.values.matrix(rows, cols), t
 	for _, input := range inputs {
 		v.tracked = v.tracked || t.Training() && input != nil && input.tracked
 	}
@@ -104,11 +114,7 @@ func (t *Tape) newZeros(rows, cols int, inputs ...*Var) *Var {
 // which it must not change, and adds to the [Tape.Grad] of the inputs. It is skipped if out has none.
 func (t *Tape) OnBackward(out *Var, backward func(grad tensor.Matrix)) {
 	if out.tracked {
-		t.backward = append(t.backward, func() {
-			if !out.grad.Empty() {
-				backward(out.grad)
-			}
-		})
+		t.backward = append(t.backward, operation{out, backward})
 	}
 }
 
@@ -125,7 +131,31 @@ func (t *Tape) Grad(v *Var) (tensor.Matrix, bool) {
 	return v.grad, true
 }
 
-// Seed gives a result of the pass its gradient, where the loss is computed elsewhere. The tape keeps and may change it.
+// addGrad adds scale times values to v's gradient, if it needs one.
+func (t *Tape) addGrad(v *Var, scale float32, values []float32) {
+	if t.awaitsGrad(v) {
+		v.grad = t.gradients.matrix(v.Value.Rows, v.Value.Cols)
+		kernel.Linear(v.grad.Data, values, scale, 0)
+	} else if grad, ok := t.Grad(v); ok {
+		kernel.AddScaled(grad.Data, scale, values)
+	}
+}
+
+// passGrad adds grad to v's gradient, and may keep it as that. The caller must be done with it.
+func (t *Tape) passGrad(v *Var, grad tensor.Matrix) {
+	if t.awaitsGrad(v) {
+		v.grad = grad
+	} else {
+		t.addGrad(v, 1, grad.Data)
+	}
+}
+
+// awaitsGrad reports whether v is this tape's own, and needs a gradient of which it has no part yet.
+// The first part then need not be added to zeros.
+func (t *Tape) awaitsGrad(v *Var) bool { return v.tracked && v.owner == t && v.grad.Data == nil }
+
+// Seed gives a result of the pass its gradient, where the loss is computed elsewhere.
+// The tape keeps and may change it.
 func (t *Tape) Seed(v *Var, grad tensor.Matrix) {
 	seed := Constant(grad)
 	sameShape(v, seed)
@@ -137,13 +167,19 @@ func (t *Tape) Backward() { t.unwind(0, len(t.backward)) }
 
 func (t *Tape) unwind(lo, hi int) {
 	for i := hi - 1; i >= lo; i-- {
-		t.backward[i]()
+		switch op := t.backward[i]; {
+		case op.out == nil:
+			op.backward(tensor.Matrix{})
+		case !op.out.grad.Empty():
+			op.backward(op.out.grad)
+		}
 	}
 }
 
 func sameShape(a, b *Var) (rows, cols int) {
 	if a.Value.Rows != b.Value.Rows || a.Value.Cols != b.Value.Cols {
-		panic(fmt.Sprintf("nn: shapes %d x %d and %d x %d differ", a.Value.Rows, a.Value.Cols, b.Value.Rows, b.Value.Cols))
+		const problem = "nn: shapes %d x %d and %d x %d differ"
+		panic(fmt.Sprintf(problem, a.Value.Rows, a.Value.Cols, b.Value.Rows, b.Value.Cols))
 	}
 	return a.Value.Rows, a.Value.Cols
 }

@@ -39,6 +39,9 @@ func Sigmoid(dst, x []float32) { kernel.Sigmoid(dst, x) }
 // Logistic is [Sigmoid] for one number.
 func Logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 
+// Logit is the inverse of [Logistic]: ln(p/(1 - p)). It is infinite at 0 and 1.
+func Logit(p float64) float64 { return math.Log(p / (1 - p)) }
+
 // Sum returns Σ x.
 func Sum(x []float32) float32 { return kernel.Sum(x) }
 

@@ -14,10 +14,22 @@ type Settings struct {
 	Rate, Decay float64
 	// Clip is the largest norm of the whole gradient, or 0 for no limit.
 	Clip float64
+	// Beta2 is the share of the running mean of squares that a step keeps.
+	Beta2 float64
 	// OneCycle has the rate rise and fall over so many Steps. Otherwise it is constant.
 	OneCycle bool
 	Steps    int
 }
+
+// Adam's running mean of squares usually reaches a thousand steps back. In a training of a few hundred it would never
+// forget the large gradients of the start, which would damp every later step.
+const (
+	UsualBeta2 = 0.999
+	ShortBeta2 = 0.95
+)
+
+// beta1 is the share of the running mean of gradients that a step keeps.
+const beta1 = 0.9
 
 // Optimiser moves parameters against their gradients.
 type Optimiser struct {
@@ -61,7 +73,7 @@ func (o *Optimiser) learningRate() float64 {
 // Step moves each parameter against its gradient, which it overwrites. It does nothing and returns false
 // if a gradient is not finite.
 func (o *Optimiser) Step(gradients []kernel.Matrix) bool {
-	const keepFirst, keepSecond, epsilon, valuesPerTask = 0.9, 0.999, 1e-8, 1 << 14
+	const valuesPerTask = 1 << 14
 	var square float64
 	for _, gradient := range gradients {
 		square += float64(kernel.Dot(gradient.Data, gradient.Data))
@@ -69,38 +81,52 @@ func (o *Optimiser) Step(gradients []kernel.Matrix) bool {
 	if math.IsNaN(square) || math.IsInf(square, 0) {
 		return false
 	}
-	shrink, rate := 1.0, o.learningRate()
+	shrink := 1.0
 	if o.Clip > 0 {
 		shrink = min(1, o.Clip/(math.Sqrt(square)+1e-6))
 	}
+	rate := o.learningRate()
 	o.done++
-	firstBias, secondBias := 1-math.Pow(keepFirst, float64(o.done)), 1-math.Pow(keepSecond, float64(o.done))
-
-	for i, s := range o.slots {
-		rate := rate
-		if s.LRScale != 0 {
-			rate *= float64(s.LRScale)
-		}
+	for i := range o.slots {
+		s := &o.slots[i]
 		kernel.ParallelBlocks(len(s.first), valuesPerTask, func(lo, hi int) {
-			value, work, first, second := s.Value.Data[lo:hi], gradients[i].Data[lo:hi], s.first[lo:hi], s.second[lo:hi]
-			// The tiny shifts keep a mean that gets no gradient from decaying into slow subnormal numbers.
-			kernel.Linear(first, first, keepFirst, 1e-30)
-			kernel.AddScaled(first, float32((1-keepFirst)*shrink), work)
-			kernel.Mul(work, work, work)
-			kernel.Linear(second, second, keepSecond, 1e-30)
-			kernel.AddScaled(second, float32((1-keepSecond)*shrink*shrink), work)
-
-			kernel.Linear(work, second, float32(1/secondBias), epsilon*epsilon)
-			kernel.Rsqrt(work, work)
-			kernel.Mul(work, work, first)
-			if s.Decay {
-				kernel.Linear(value, value, float32(1-rate*o.Decay), 0)
-			}
-			kernel.AddScaled(value, float32(-rate/firstBias), work)
-			if s.Min != s.Max {
-				kernel.Clamp(value, value, s.Min, s.Max)
-			}
+			o.average(s.first[lo:hi], s.second[lo:hi], gradients[i].Data[lo:hi], shrink)
+			o.move(s, lo, hi, rate, gradients[i].Data[lo:hi])
 		})
 	}
 	return true
+}
+
+// average takes shrink times the gradient, which it overwrites, into the running means.
+func (o *Optimiser) average(first, second, gradient []float32, shrink float64) {
+	// The tiny shift keeps a mean that gets no gradient from decaying into slow subnormal numbers.
+	const tiny = 1e-30
+	kernel.Linear(first, first, beta1, tiny)
+	kernel.AddScaled(first, float32((1-beta1)*shrink), gradient)
+	kernel.Mul(gradient, gradient, gradient)
+	kernel.Linear(second, second, float32(o.Beta2), tiny)
+	kernel.AddScaled(second, float32((1-o.Beta2)*shrink*shrink), gradient)
+}
+
+// move changes values lo to hi-1 of a parameter by the running means. It overwrites work.
+func (o *Optimiser) move(s *slot, lo, hi int, rate float64, work []float32) {
+	const epsilon = 1e-8
+	if s.LRScale != 0 {
+		rate *= float64(s.LRScale)
+	}
+	// The means start at zero, so for a while they are too small by these factors.
+	firstBias := 1 - math.Pow(beta1, float64(o.done))
+	secondBias := 1 - math.Pow(o.Beta2, float64(o.done))
+
+	kernel.Linear(work, s.second[lo:hi], float32(1/secondBias), epsilon*epsilon)
+	kernel.Rsqrt(work, work)
+	kernel.Mul(work, work, s.first[lo:hi])
+	value := s.Value.Data[lo:hi]
+	if s.Decay {
+		kernel.Linear(value, value, float32(1-rate*o.Decay), 0)
+	}
+	kernel.AddScaled(value, float32(-rate/firstBias), work)
+	if s.Min != s.Max {
+		kernel.Clamp(value, value, s.Min, s.Max)
+	}
 }

@@ -24,7 +24,7 @@ type ComparedModel struct {
 	Settings sdk.Options `json:"settings"`
 }
 
-// ScenarioOutcome is every contender's figures in one scenario, or the reason why the data does not allow it.
+// ScenarioOutcome is every candidate's figures in one scenario, or the reason why the data does not allow it.
 type ScenarioOutcome struct {
 	Scenario metrics.Scenario `json:"scenario"`
 	Absent   *message.Message `json:"absent,omitempty"`
@@ -35,7 +35,7 @@ type ScenarioOutcome struct {
 	Outcomes []Outcome `json:"outcomes,omitempty"`
 }
 
-// Outcome is one contender's figures, or the reason why it cannot take the scenario.
+// Outcome is one candidate's figures, or the reason why it cannot take the scenario.
 type Outcome struct {
 	Name     string           `json:"name"`
 	Baseline bool             `json:"baseline"`
@@ -93,7 +93,8 @@ func (f Figures) add(metric Metric, statistic metrics.Statistic) {
 		series = Series{Absent: statistic.Absent}
 	default:
 		series.Values = append(series.Values, *statistic.Value)
-		if series.Mean = new(stat.Mean(series.Values, nil)); len(series.Values) > 1 {
+		series.Mean = new(stat.Mean(series.Values, nil))
+		if len(series.Values) > 1 {
 			series.Spread = new(stat.StdDev(series.Values, nil))
 		}
 	}

@@ -31,7 +31,8 @@ func must[T any](value T, err error) T {
 }
 
 func newRuntime(tb testing.TB) model.Runtime {
-	plugins := supervisor.New(supervisor.Config{Dirs: []string{plugintest.Dir(tb, "simplecd", "dina", "sigam", "embedder")}})
+	dir := plugintest.Dir(tb, "simplecd", "dina", "sigam", "embedder")
+	plugins := supervisor.New(supervisor.Config{Dirs: []string{dir}})
 	tb.Cleanup(plugins.Close)
 	return model.Runtime{Plugins: plugins, Text: text.NewSource(plugins)}
 }
@@ -77,9 +78,11 @@ func flipped(data *dataset.Dataset, some dataset.Responses, among bool) *dataset
 
 func TestChangingTheTestAnswersChangesNoPrediction(t *testing.T) {
 	rt, data := newRuntime(t), school()
-	var models []contender
-	for _, variant := range []Variant{{Model: "simplecd", Settings: sdk.Options{"steps": "4", "attempts": "all"}}, {Model: "dina"}} {
-		models = append(models, contender{name: variant.Model, can: must(train.NewPlan(t.Context(), rt, variant.Model, nil)).Description.Capabilities, fit: trained(rt, variant)})
+	var models []candidate
+	brief := Variant{Model: "simplecd", Settings: sdk.Options{"steps": "4", "attempts": "all"}}
+	for _, variant := range []Variant{brief, {Model: "dina"}} {
+		can := must(train.NewPlan(t.Context(), rt, variant.Model, nil)).Description.Capabilities
+		models = append(models, candidate{name: variant.Model, can: can, fit: trained(rt, variant)})
 	}
 	for _, scenario := range metrics.Scenarios() {
 		if scenario == metrics.Next {
@@ -87,15 +90,17 @@ func TestChangingTheTestAnswersChangesNoPrediction(t *testing.T) {
 		}
 		known := must(metrics.NewSplit(data, scenario, 0, 0.3)).Known()
 		trialOf := func(data *dataset.Dataset) *trial { return must(newTrial(data, scenario, 0, 0.3, nil)) }
-		first, otherTest, otherKnown := trialOf(data), trialOf(flipped(data, known, false)), trialOf(flipped(data, known, true))
+		first := trialOf(data)
+		otherTest := trialOf(flipped(data, known, false))
+		otherKnown := trialOf(flipped(data, known, true))
 		for i, score := range first.test.Score {
 			if otherTest.test.Score[i] != 1-score {
 				t.Fatalf("%s: a test answer is among the known ones", scenario)
 			}
 		}
-		for _, c := range lineUp(rt, models, scenario) {
-			says := func(trial *trial) *performance {
-				p := must(trial.perform(t.Context(), c, 0))
+		for _, c := range withBaselines(rt, models, scenario) {
+			says := func(trial *trial) *runResult {
+				p := must(trial.run(t.Context(), c, 0))
 				p.training = 0
 				return p
 			}
@@ -113,7 +118,12 @@ func TestChangingTheTestAnswersChangesNoPrediction(t *testing.T) {
 func TestTheFiguresAreThoseOfTrainAndPredict(t *testing.T) {
 	rt, data, settings := newRuntime(t), school(), sdk.Options{"steps": "4"}
 	for _, name := range []string{"simplecd", "dina"} {
-		spec := Spec{Variants: []Variant{{Model: name, Settings: settings}}, Scenarios: []metrics.Scenario{metrics.BothNew}, Seeds: 2, SplitSeed: new(uint64(5))}
+		spec := Spec{
+			Variants:  []Variant{{Model: name, Settings: settings}},
+			Scenarios: []metrics.Scenario{metrics.BothNew},
+			Seeds:     2,
+			SplitSeed: new(uint64(5)),
+		}
 		got := must(Run(t.Context(), rt, data, spec)).Scenarios[0].Outcomes[0].Figures[LogLoss]
 
 		split := must(metrics.NewSplit(data, metrics.BothNew, 5, DefaultTestShare))
@@ -121,12 +131,17 @@ func TestTheFiguresAreThoseOfTrainAndPredict(t *testing.T) {
 		observed.Responses, known.Responses = split.Observed(), split.Known()
 		var pairs []model.Pair
 		for i, student := range test.Student {
-			pairs = append(pairs, model.Pair{Student: data.Students[student].ID, Exercise: data.Exercises[test.Exercise[i]].ID})
+			exercise := data.Exercises[test.Exercise[i]]
+			pairs = append(pairs, model.Pair{Student: data.Students[student].ID, Exercise: exercise.ID})
 		}
-		snapshot := must(must(train.Run(t.Context(), rt, &observed, train.Spec{Model: name, Seed: 1, Settings: settings})).Open(t.Context(), rt))
-		want := metrics.Judge(test, must(snapshot.Predict(t.Context(), &known, pairs)), make([]bool, len(data.Exercises))).LogLoss
-		if a, b := got.Values[0], got.Values[1]; b != want || *got.Mean != (a+b)/2 || math.Abs(*got.Spread-math.Abs(a-b)/math.Sqrt2) > 1e-12 {
-			t.Errorf("%s: got %v with mean %v and spread %v, want %v second", name, got.Values, *got.Mean, *got.Spread, want)
+		fitted := must(train.Run(t.Context(), rt, &observed, train.Spec{Model: name, Seed: 1, Settings: settings}))
+		snapshot := must(fitted.Open(t.Context(), rt))
+		predicted := must(snapshot.Predict(t.Context(), &known, pairs))
+		want := metrics.Judge(test, predicted, make([]bool, len(data.Exercises))).LogLoss
+		a, b := got.Values[0], got.Values[1]
+		if b != want || *got.Mean != (a+b)/2 || math.Abs(*got.Spread-math.Abs(a-b)/math.Sqrt2) > 1e-12 {
+			t.Errorf("%s: got %v with mean %v and spread %v, want %v second",
+				name, got.Values, *got.Mean, *got.Spread, want)
 		}
 		settings = nil
 	}
@@ -145,7 +160,12 @@ func TestTheBaselinesFallInTheExpectedOrder(t *testing.T) {
 		for _, outcome := range scenario.Outcomes {
 			auc[outcome.Name] = *outcome.Figures[AUC].Mean
 		}
-		for _, pair := range [][2]string{{"small", "IRT"}, {"trivial", "exercise mean"}, {"small", "nearest stand-in"}, {"nearest stand-in", "mean stand-in"}} {
+		for _, pair := range [][2]string{
+			{"small", "IRT"},
+			{"trivial", "exercise mean"},
+			{"small", "nearest stand-in"},
+			{"nearest stand-in", "mean stand-in"},
+		} {
 			if auc[pair[0]] <= auc[pair[1]] {
 				t.Errorf("%s: %s does not beat %s: %v", scenario.Scenario, pair[0], pair[1], auc)
 			}
@@ -158,7 +178,8 @@ func TestTheBaselinesFallInTheExpectedOrder(t *testing.T) {
 	if len(curve) != 5 || !slices.IsSorted(curve) {
 		t.Errorf("the cold-start curve is %v", curve)
 	}
-	if later := comparison.Scenarios[2]; !strings.Contains(later.Absent.String(), "no times") || last.Done != 19 || last.Total != 19 {
+	later := comparison.Scenarios[2]
+	if !strings.Contains(later.Absent.String(), "no times") || last.Done != 19 || last.Total != 19 {
 		t.Errorf("the last scenario is %+v, and progress ended at %+v", later, last)
 	}
 }
@@ -178,13 +199,15 @@ func TestWhatIsAbsentHasItsReason(t *testing.T) {
 		"no two tested students differ": tiny, "no answer to test": single, "no answer to train on": {},
 	} {
 		// JSON has no NaN or infinity, so encoding would fail on one.
-		encoded := string(must(json.Marshal(must(Run(t.Context(), rt, data, Spec{Variants: []Variant{{Model: "dina"}}, Seeds: 1})))))
+		comparison := must(Run(t.Context(), rt, data, Spec{Variants: []Variant{{Model: "dina"}}, Seeds: 1}))
+		encoded := string(must(json.Marshal(comparison)))
 		if !strings.Contains(encoded, want) {
 			t.Errorf("want %q in %.500s", want, encoded)
 		}
 	}
-	closed := contender{can: sdk.Capabilities{NewStudents: true}}
-	if closed.lacks(metrics.NewStudents.Needs()) != nil || !strings.Contains(closed.lacks(metrics.BothNew.Needs()).String(), "no new exercises") {
+	closed := candidate{can: sdk.Capabilities{NewStudents: true}}
+	refusal := closed.lacks(metrics.BothNew.Needs())
+	if closed.lacks(metrics.NewStudents.Needs()) != nil || !strings.Contains(refusal.String(), "no new exercises") {
 		t.Error("a model of a fixed bank takes new students, and not new exercises")
 	}
 }
@@ -192,7 +215,12 @@ func TestWhatIsAbsentHasItsReason(t *testing.T) {
 func TestWhatTrainingMissesByChanceIsLeftToTheTrivialModel(t *testing.T) {
 	rt := newRuntime(t)
 	data, _ := simulate.Generate(simulate.Config{Students: 40, Exercises: 60, Concepts: 6, Answers: 3, MaxTags: 1})
-	spec := Spec{Variants: []Variant{{Model: "fuzzycdf-sigam"}}, Scenarios: []metrics.Scenario{metrics.Standard, metrics.NewStudents}, Seeds: 1, TestShare: 0.5}
+	spec := Spec{
+		Variants:  []Variant{{Model: "fuzzycdf-sigam"}},
+		Scenarios: []metrics.Scenario{metrics.Standard, metrics.NewStudents},
+		Seeds:     1,
+		TestShare: 0.5,
+	}
 	for _, scenario := range must(Run(t.Context(), rt, data, spec)).Scenarios {
 		if outcome := scenario.Outcomes[0]; outcome.Figures[LogLoss].Mean == nil {
 			t.Errorf("%s: a model of a fixed bank has %+v", scenario.Scenario, outcome)
@@ -200,12 +228,14 @@ func TestWhatTrainingMissesByChanceIsLeftToTheTrivialModel(t *testing.T) {
 	}
 
 	trial, factors := must(newTrial(data, metrics.Standard, 0, 0.5, nil)), trained(rt, Variant{Model: "factors"})
-	says := func(c contender) []float32 { return must(trial.perform(t.Context(), c, 0)).predicted }
-	closed, open := says(contender{fit: factors}), says(lineUp(rt, nil, metrics.Standard)[0])
-	fallback, seen, missed := fitTrivial(question{known: trial.known}).Predict(trial.test.Pairs), trial.observed.Responses, 0
+	says := func(c candidate) []float32 { return must(trial.run(t.Context(), c, 0)).predicted }
+	closed, open := says(candidate{fit: factors}), says(withBaselines(rt, nil, metrics.Standard)[0])
+	fallback := fitTrivial(question{known: trial.known}).Predict(trial.test.Pairs)
+	seen, missed := trial.observed.Responses, 0
 	for i, got := range closed {
 		want := open[i]
-		if !slices.Contains(seen.Student, trial.test.Student[i]) || !slices.Contains(seen.Exercise, trial.test.Exercise[i]) {
+		student, exercise := trial.test.Student[i], trial.test.Exercise[i]
+		if !slices.Contains(seen.Student, student) || !slices.Contains(seen.Exercise, exercise) {
 			want, missed = fallback[i], missed+1
 		}
 		if math.Abs(float64(got-want)) > 1e-5 {
@@ -228,7 +258,8 @@ func TestABadSpecIsRefusedBeforeAnyTraining(t *testing.T) {
 		"give 0.2":                {Variants: []Variant{factors}, TestShare: 20},
 	} {
 		spec.Progress = func(sdk.Progress) { t.Errorf("%s: work began", want) }
-		if _, err := Run(t.Context(), rt, school(), spec); sdk.CodeOf(err) != sdk.CodeInvalid || !strings.Contains(err.Error(), want) {
+		_, err := Run(t.Context(), rt, school(), spec)
+		if sdk.CodeOf(err) != sdk.CodeInvalid || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -238,11 +269,13 @@ func TestCancellingStopsAtOnce(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var done int
-	_, err := Run(ctx, newRuntime(t), school(), Spec{Variants: []Variant{{Model: "factors"}}, Progress: func(progress sdk.Progress) {
+	spec := Spec{Variants: []Variant{{Model: "factors"}}}
+	spec.Progress = func(progress sdk.Progress) {
 		if done = progress.Done; done == 3 {
 			cancel()
 		}
-	}})
+	}
+	_, err := Run(ctx, newRuntime(t), school(), spec)
 	if !errors.Is(err, context.Canceled) || done != 3 {
 		t.Errorf("got %v after %d fits", err, done)
 	}
@@ -250,7 +283,8 @@ func TestCancellingStopsAtOnce(t *testing.T) {
 
 func BenchmarkRun(b *testing.B) {
 	rt := newRuntime(b)
-	data, _ := simulate.Generate(simulate.Config{Students: 1500, Exercises: 950, Concepts: 57, Answers: 135, MaxTags: 1})
+	config := simulate.Config{Students: 1500, Exercises: 950, Concepts: 57, Answers: 135, MaxTags: 1}
+	data, _ := simulate.Generate(config)
 	for b.Loop() {
 		must(Run(b.Context(), rt, data, Spec{Variants: []Variant{{Model: "simplecd"}}, Seeds: 1}))
 	}

@@ -23,19 +23,19 @@ const (
 // histories is the new students of the scenario [metrics.Next].
 type histories struct {
 	// data has their answers to the exercises that training met, and no other exercise. A new exercise is computed
-	// from everyone's answers to it, later ones included, so no contender is asked about one.
+	// from everyone's answers to it, later ones included, so no candidate is asked about one.
 	data *dataset.Dataset
 	// places says where each of data's responses is among all their answers, and fallback predicts every one of those.
 	places   []int32
 	fallback []float32
 	// tested lists the places of the answers that are judged.
 	tested []int32
-	// sample is nil if every contender predicts every step.
+	// sample is nil if every candidate predicts every step.
 	sample *metrics.Prefixes
 	spots  *metrics.Prefixes
 }
 
-// newHistories prepares all, the new students' answers. If sampled, some contender must be asked about prefixes.
+// newHistories prepares all, the new students' answers. If sampled, some candidate must be asked about prefixes.
 func newHistories(observed *dataset.Dataset, all dataset.Responses, seed uint64, sampled bool) *histories {
 	h := &histories{fallback: fitTrivialSteps(observed).PredictSteps(all), tested: kernel.Count(all.Len())}
 	h.places, _ = marked(kernel.Pick(observed.Answered(), all.Exercise))
@@ -50,8 +50,8 @@ func newHistories(observed *dataset.Dataset, all dataset.Responses, seed uint64,
 	return h
 }
 
-// predict returns a contender's prediction for each tested answer.
-func (h *histories) predict(ctx context.Context, c contender, ask asker) ([]float32, error) {
+// predict returns a candidate's prediction for each tested answer.
+func (h *histories) predict(ctx context.Context, c candidate, ask asker) ([]float32, error) {
 	var (
 		said   []float32
 		places = h.places
@@ -62,7 +62,8 @@ func (h *histories) predict(ctx context.Context, c contender, ask asker) ([]floa
 	case c.can.EveryStep:
 		var whole answer
 		whole, err = ask(ctx, question{known: h.data, everyStep: true})
-		if said = whole.predicted; err == nil && !c.baseline {
+		said = whole.predicted
+		if err == nil && !c.baseline {
 			err = h.checkSpots(ctx, ask, said)
 		}
 	default:
@@ -104,7 +105,7 @@ func (h *histories) askPrefixes(ctx context.Context, ask asker, prefixes *metric
 }
 
 // stepBaselines returns the baselines that are not models of ours, for the scenario [metrics.Next].
-func stepBaselines() []contender {
+func stepBaselines() []candidate {
 	bestLR := func(ctx context.Context, data *dataset.Dataset) (metrics.StepPredictor, error) {
 		return metrics.FitBestLR(ctx, data.Responses, metrics.Tags(data), len(data.Concepts))
 	}
@@ -117,7 +118,7 @@ func stepBaselines() []contender {
 	exerciseMean := func(_ context.Context, data *dataset.Dataset) (metrics.StepPredictor, error) {
 		return metrics.ExerciseMeans(fitTrivialSteps(data).Means), nil
 	}
-	return []contender{
+	return []candidate{
 		stepBaseline(metrics.BestLRName, bestLR),
 		stepBaseline(metrics.EloName, elo),
 		stepBaseline(metrics.TrivialName, trivial),
@@ -129,8 +130,8 @@ func fitTrivialSteps(data *dataset.Dataset) metrics.Trivial {
 	return metrics.FitTrivial(data.Responses, len(data.Students), len(data.Exercises))
 }
 
-func stepBaseline(name string, fit func(context.Context, *dataset.Dataset) (metrics.StepPredictor, error)) contender {
-	c := contender{name: name, baseline: true, can: sdk.Capabilities{NewStudents: true, EveryStep: true}}
+func stepBaseline(name string, fit func(context.Context, *dataset.Dataset) (metrics.StepPredictor, error)) candidate {
+	c := candidate{name: name, baseline: true, can: sdk.Capabilities{NewStudents: true, EveryStep: true}}
 	c.fit = func(ctx context.Context, observed *dataset.Dataset, _ uint64) (asker, error) {
 		// The histories number the exercises that training met, and no others.
 		predictor, err := fit(ctx, answeredOnly(observed)(observed.Responses))

@@ -27,7 +27,8 @@ func TestEveryAnswerOfTheNewStudentsIsPredicted(t *testing.T) {
 	for _, outcome := range next.Outcomes {
 		auc[outcome.Name] = *outcome.Figures[AUC].Mean
 	}
-	for _, name := range []string{"dina", metrics.FactorsName, metrics.BestLRName, metrics.EloName, metrics.TrivialName} {
+	names := []string{"dina", metrics.FactorsName, metrics.BestLRName, metrics.EloName, metrics.TrivialName}
+	for _, name := range names {
 		if auc[name] < auc[metrics.ExerciseMeanName]+3 {
 			t.Errorf("%s learns nothing from a history: %v", name, auc)
 		}
@@ -42,15 +43,15 @@ func TestPrefixesGiveWhatEveryStepGives(t *testing.T) {
 	// With so many exercises, training misses some.
 	data := term(40, 600, 25)
 	for _, variant := range []Variant{{Model: "factors"}, {Model: "simplecd", Settings: sdk.Options{"steps": "4"}}} {
-		slow := contender{can: sdk.Capabilities{NewStudents: true}, fit: trained(rt, variant)}
+		slow := candidate{can: sdk.Capabilities{NewStudents: true}, fit: trained(rt, variant)}
 		quick := slow
 		quick.can.EveryStep = true
-		trial := must(newTrial(data, metrics.Next, 0, DefaultTestShare, []contender{slow, quick}))
+		trial := must(newTrial(data, metrics.Next, 0, DefaultTestShare, []candidate{slow, quick}))
 		if met := len(trial.histories.places); met == 0 || met == trial.test.Len() || trial.test.Len() != 8*25 {
 			t.Fatalf("training met the exercises of %d of the %d tested answers", met, trial.test.Len())
 		}
-		want := must(trial.perform(t.Context(), slow, 0)).predicted
-		for i, got := range must(trial.perform(t.Context(), quick, 0)).predicted {
+		want := must(trial.run(t.Context(), slow, 0)).predicted
+		for i, got := range must(trial.run(t.Context(), quick, 0)).predicted {
 			if math.Abs(float64(got-want[i])) > 1e-4 {
 				t.Fatalf("%s: answer %d is predicted as %v, and from its prefix as %v", variant.Model, i, got, want[i])
 			}
@@ -61,8 +62,8 @@ func TestPrefixesGiveWhatEveryStepGives(t *testing.T) {
 func TestLongHistoriesAreSampledOnlyIfSomeModelNeedsIt(t *testing.T) {
 	data := term(5, 24, 3000)
 	for everyStep, sampled := range map[bool]bool{true: false, false: true} {
-		contenders := []contender{{can: sdk.Capabilities{NewStudents: true, EveryStep: everyStep}}}
-		trial := must(newTrial(data, metrics.Next, 0, DefaultTestShare, contenders))
+		candidates := []candidate{{can: sdk.Capabilities{NewStudents: true, EveryStep: everyStep}}}
+		trial := must(newTrial(data, metrics.Next, 0, DefaultTestShare, candidates))
 		if tested := trial.test.Len(); (tested < 3000) != sampled || tested < 1000 {
 			t.Errorf("with every step %t, %d answers are tested", everyStep, tested)
 		}
@@ -70,7 +71,7 @@ func TestLongHistoriesAreSampledOnlyIfSomeModelNeedsIt(t *testing.T) {
 }
 
 func TestAModelThatReadsAheadGetsNoFigures(t *testing.T) {
-	cheat := contender{can: sdk.Capabilities{NewStudents: true, EveryStep: true}}
+	cheat := candidate{can: sdk.Capabilities{NewStudents: true, EveryStep: true}}
 	cheat.fit = func(context.Context, *dataset.Dataset, uint64) (asker, error) {
 		return func(_ context.Context, q question) (answer, error) {
 			if q.everyStep {
@@ -79,8 +80,9 @@ func TestAModelThatReadsAheadGetsNoFigures(t *testing.T) {
 			return answer{predicted: slices.Repeat([]float32{0.5}, q.pairs.Len())}, nil
 		}, nil
 	}
-	trial := must(newTrial(term(20, 12, 10), metrics.Next, 0, DefaultTestShare, []contender{cheat}))
-	if _, err := trial.perform(t.Context(), cheat, 0); !isRefusal(err) || !strings.Contains(err.Error(), "what came later") {
+	trial := must(newTrial(term(20, 12, 10), metrics.Next, 0, DefaultTestShare, []candidate{cheat}))
+	_, err := trial.run(t.Context(), cheat, 0)
+	if !isRefusal(err) || !strings.Contains(err.Error(), "what came later") {
 		t.Errorf("got %v", err)
 	}
 }

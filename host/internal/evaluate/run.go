@@ -21,30 +21,34 @@ func Run(ctx context.Context, rt model.Runtime, data *dataset.Dataset, spec Spec
 	}
 	e := &evaluation{Spec: spec.withDefaults(data), data: data}
 	comparison := &Comparison{TestShare: e.TestShare, Seeds: e.Seeds, SplitSeed: e.SplitSeed}
-	var models []contender
+	var models []candidate
 	for _, variant := range e.Variants {
 		plan, err := train.NewPlan(ctx, rt, variant.Model, variant.Settings)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", variant.name(), err)
 		}
 		comparison.Models = append(comparison.Models, ComparedModel{variant.name(), variant.Model, plan.Settings})
-		models = append(models, contender{
-			name: variant.name(), can: plan.Description.Capabilities, fit: trained(rt, variant), passMark: plan.PassMark(),
+		models = append(models, candidate{
+			name:     variant.name(),
+			can:      plan.Description.Capabilities,
+			fit:      trained(rt, variant),
+			passMark: plan.PassMark(),
 		})
 	}
 	// If all the models predict the same pass, so do the baselines.
-	if !slices.ContainsFunc(models, func(c contender) bool { return c.passMark != models[0].passMark }) {
+	if !slices.ContainsFunc(models, func(c candidate) bool { return c.passMark != models[0].passMark }) {
 		e.data = models[0].passMark.CutDataset(data)
 	}
-	lineUps := make([][]contender, len(e.Scenarios))
+	byScenario := make([][]candidate, len(e.Scenarios))
 	for i, scenario := range e.Scenarios {
-		if lineUps[i] = models; !e.NoBaselines {
-			lineUps[i] = lineUp(rt, models, scenario)
+		byScenario[i] = models
+		if !e.NoBaselines {
+			byScenario[i] = withBaselines(rt, models, scenario)
 		}
-		e.progress.Total += e.Seeds * len(lineUps[i])
+		e.progress.Total += e.Seeds * len(byScenario[i])
 	}
 	for i, scenario := range e.Scenarios {
-		outcome, err := e.compare(ctx, scenario, lineUps[i])
+		outcome, err := e.compare(ctx, scenario, byScenario[i])
 		if err != nil {
 			return nil, err
 		}
@@ -60,13 +64,17 @@ type evaluation struct {
 }
 
 func (e *evaluation) advance(fits int) {
-	e.progress.Stage, e.progress.Done = "evaluating", e.progress.Done+fits
+	e.progress.Stage = "evaluating"
+	e.progress.Done += fits
 	e.Progress(e.progress)
 }
 
-func (e *evaluation) compare(ctx context.Context, scenario metrics.Scenario, contenders []contender) (ScenarioOutcome, error) {
+// compare runs every candidate on each seed's split of one scenario.
+func (e *evaluation) compare(
+	ctx context.Context, scenario metrics.Scenario, candidates []candidate,
+) (ScenarioOutcome, error) {
 	result := ScenarioOutcome{Scenario: scenario}
-	for _, c := range contenders {
+	for _, c := range candidates {
 		result.Outcomes = append(result.Outcomes, Outcome{
 			Name: c.name, Baseline: c.baseline, Absent: c.lacks(scenario.Needs()), Figures: Figures{},
 		})
@@ -77,20 +85,20 @@ func (e *evaluation) compare(ctx context.Context, scenario metrics.Scenario, con
 		if e.SplitSeed != nil {
 			splitSeed = *e.SplitSeed
 		}
-		t, err := newTrial(e.data, scenario, splitSeed, e.TestShare, contenders)
+		t, err := newTrial(e.data, scenario, splitSeed, e.TestShare, candidates)
 		if err == nil && e.Unanswered {
 			t.known = t.observed
 		}
 		if isRefusal(err) {
-			e.advance((e.Seeds - int(seed)) * len(contenders))
+			e.advance((e.Seeds - int(seed)) * len(candidates))
 			return ScenarioOutcome{Scenario: scenario, Absent: new(message.Of(err))}, ctx.Err()
 		} else if err != nil {
 			return result, err
 		}
 		result.Tested = append(result.Tested, t.test.Len())
 		result.Sampled = result.Sampled || t.histories != nil && t.test.Len() < len(t.histories.fallback)
-		for i, c := range contenders {
-			if err := t.enter(ctx, c, seed, &result.Outcomes[i]); err != nil {
+		for i, c := range candidates {
+			if err := t.addRun(ctx, c, seed, &result.Outcomes[i]); err != nil {
 				return result, fmt.Errorf("%s in the %s scenario: %w", c.name, scenario, err)
 			}
 			e.advance(1)

@@ -21,19 +21,22 @@ type side struct {
 	trained []bool
 }
 
+func (s side) clone() side { return side{s.vectors.Clone(), s.trained} }
+
 // replacer may give newcomers, who start from the mean, another vector. Answer i links owners[i] to others[i].
 type replacer func(s side, owners, others []int32, scores []float32)
 
 func standIn(replace replacer) fitter {
 	return func(ctx context.Context, observed *dataset.Dataset, seed uint64) (asker, error) {
 		students, exercises, err := fitVectors(ctx, observed, seed)
-		return func(ctx context.Context, q question) (answer, error) {
+		ask := func(ctx context.Context, q question) (answer, error) {
 			r := metrics.FirstAttempts(q.known.Responses)
-			students, exercises := side{students.vectors.Clone(), students.trained}, side{exercises.vectors.Clone(), exercises.trained}
+			students, exercises := students.clone(), exercises.clone()
 			replace(students, r.Student, r.Exercise, r.Score)
 			replace(exercises, r.Exercise, r.Student, r.Score)
 			return askVectors(students.vectors, exercises.vectors, q), ctx.Err()
-		}, err
+		}
+		return ask, err
 	}
 }
 
@@ -46,9 +49,14 @@ func fitVectors(ctx context.Context, observed *dataset.Dataset, seed uint64) (st
 	r, _ := observed.Counted(dataset.Spaced)
 	answered, places := answeredIn(observed)
 	r.Exercise = kernel.Pick(places, r.Exercise)
-	bank := &sdk.Bank{Concepts: make([]string, len(observed.Concepts)), KnownConcepts: len(observed.Concepts), KnownExercises: len(answered)}
+	bank := &sdk.Bank{
+		Concepts:       make([]string, len(observed.Concepts)),
+		KnownConcepts:  len(observed.Concepts),
+		KnownExercises: len(answered),
+	}
 	bank.Tags, _ = metrics.Tags(observed).TakeRows(answered)
-	fit, err := factor.NewFit(ctx, bank, factor.NewAnswers(r, len(observed.Students), len(answered)), options.Int("rank"), seed, func() {})
+	answers := factor.NewAnswers(r, len(observed.Students), len(answered))
+	fit, err := factor.NewFit(ctx, bank, answers, options.Int("rank"), seed, func() {})
 	if err != nil {
 		return students, exercises, err
 	}
@@ -90,42 +98,70 @@ func copyNearest(s side, owners, others []int32, scores []float32) {
 		norms[owner] += signs[i] * signs[i]
 	}
 	kernel.Sqrt(norms, norms)
-	trained, _ := marked(s.trained)
-	isPeer := make([]bool, len(s.trained))
-	for i := 0; i < len(trained); i += (len(trained) + maxPeers - 1) / maxPeers {
-		isPeer[trained[i]] = true
-	}
-	peers, places := marked(isPeer)
-	byPeers, _ := marked(kernel.Pick(isPeer, owners))
-	byOwner, byOther := kernel.Group(owners, len(s.trained)), kernel.Group(kernel.Pick(others, byPeers), int(slices.Max(others))+1)
-	// peerPlaces and peerSigns follow byOther, so that the inner loop reads them in order.
-	inOrder := kernel.Pick(byPeers, byOther.Index)
-	peerPlaces, peerSigns, peerNorms := kernel.Pick(places, kernel.Pick(owners, inOrder)), kernel.Pick(signs, inOrder), kernel.Pick(norms, peers)
+	known := newPeers(s.trained, owners, others, signs, norms)
+	byOwner := kernel.Group(owners, len(s.trained))
 	kernel.ParallelBlocks(len(s.trained), 256, func(lo, hi int) {
-		dots := make([]float32, len(peers))
+		dots := make([]float32, len(known.owners))
 		for newcomer := lo; newcomer < hi; newcomer++ {
 			if s.trained[newcomer] || norms[newcomer] == 0 {
 				continue
 			}
 			clear(dots)
 			for _, i := range byOwner.Row(newcomer) {
-				from, to := byOther.Span(int(others[i]))
-				sign, theirs := signs[i], peerSigns[from:to]
-				for k, place := range peerPlaces[from:to] {
-					dots[place] += sign * theirs[k]
-				}
+				known.addProducts(dots, others[i], signs[i])
 			}
-			nearest, best := -1, float32(0)
-			for place, dot := range dots {
-				if dot > best*peerNorms[place] {
-					nearest, best = place, dot/peerNorms[place]
-				}
-			}
-			if nearest >= 0 {
-				copy(s.vectors.Row(newcomer), s.vectors.Row(int(peers[nearest])))
+			if nearest, ok := known.nearest(dots); ok {
+				copy(s.vectors.Row(newcomer), s.vectors.Row(nearest))
 			}
 		}
 	})
+}
+
+// peers is those whom a newcomer is compared with, with their answers.
+type peers struct {
+	// owners and norms have a value for each peer.
+	owners []int32
+	norms  []float32
+	// byOther lists, for each of the other side, the peers who share an answer with it. signs has each entry's.
+	byOther kernel.Lists
+	signs   []float32
+}
+
+// newPeers takes up to maxPeers of the trained, evenly spread.
+func newPeers(isTrained []bool, owners, others []int32, signs, norms []float32) *peers {
+	trained, _ := marked(isTrained)
+	isPeer := make([]bool, len(isTrained))
+	stride := (len(trained) + maxPeers - 1) / maxPeers
+	for i := 0; i < len(trained); i += stride {
+		isPeer[trained[i]] = true
+	}
+	chosen, places := marked(isPeer)
+
+	answers, _ := marked(kernel.Pick(isPeer, owners))
+	byOther := kernel.Group(kernel.Pick(others, answers), int(slices.Max(others))+1)
+	answers = kernel.Pick(answers, byOther.Index)
+	byOther.Index = kernel.Pick(places, kernel.Pick(owners, answers))
+	return &peers{chosen, kernel.Pick(norms, chosen), byOther, kernel.Pick(signs, answers)}
+}
+
+// addProducts adds to each peer's dot product the term of one of a newcomer's answers.
+func (p *peers) addProducts(dots []float32, other int32, sign float32) {
+	lo, hi := p.byOther.Span(int(other))
+	signs := p.signs[lo:hi]
+	for k, peer := range p.byOther.Index[lo:hi] {
+		dots[peer] += sign * signs[k]
+	}
+}
+
+// nearest returns the peer with the largest cosine, and false if none is positive.
+func (p *peers) nearest(dots []float32) (owner int, ok bool) {
+	var best float32
+	for peer, dot := range dots {
+		if dot > best*p.norms[peer] {
+			owner, best = int(p.owners[peer]), dot/p.norms[peer]
+		}
+	}
+	return owner, best > 0
 }
 
 func askVectors(students, exercises kernel.Matrix, q question) answer {

@@ -14,14 +14,14 @@ import (
 // coldStartAnswers is the points of the cold-start curve.
 var coldStartAnswers = []int{0, 3, 5, 10, 20}
 
-// trial is one split, ready for every contender. Only test has the test answers.
+// trial is one split, ready for every candidate. Only test has the test answers.
 type trial struct {
 	observed, known *dataset.Dataset
 	// coldStart is known with each of coldStartAnswers from every new student. It is nil in other scenarios.
 	coldStart  []*dataset.Dataset
 	test       dataset.Responses
 	subjective []bool
-	// times has when each test answer was given, if the contenders may know.
+	// times has when each test answer was given, if the candidates may know.
 	times []int64
 	// The scenario of next answers has histories, and every other a panel.
 	panel     *metrics.Panel
@@ -29,7 +29,7 @@ type trial struct {
 }
 
 func newTrial(
-	data *dataset.Dataset, scenario metrics.Scenario, seed uint64, testShare float64, contenders []contender,
+	data *dataset.Dataset, scenario metrics.Scenario, seed uint64, testShare float64, candidates []candidate,
 ) (*trial, error) {
 	split, err := metrics.NewSplit(data, scenario, seed, testShare)
 	if err != nil {
@@ -43,7 +43,7 @@ func newTrial(
 		t.subjective = append(t.subjective, exercise.Subjective)
 	}
 	if scenario == metrics.Next {
-		sampled := slices.ContainsFunc(contenders, func(c contender) bool {
+		sampled := slices.ContainsFunc(candidates, func(c candidate) bool {
 			return c.can.NewStudents && !c.can.EveryStep
 		})
 		t.histories = newHistories(t.observed, t.test, seed, sampled)
@@ -78,25 +78,25 @@ func answeredIn(data *dataset.Dataset) (answered, places []int32) {
 	return marked(data.Answered())
 }
 
-// performance is all that a contender says in a trial.
-type performance struct {
+// runResult is all that a candidate says in a trial.
+type runResult struct {
 	answer
 	coldStart [][]float32
 	training  time.Duration
 }
 
-func (t *trial) perform(ctx context.Context, c contender, seed uint64) (*performance, error) {
+func (t *trial) run(ctx context.Context, c candidate, seed uint64) (*runResult, error) {
 	start := time.Now()
 	ask, err := c.fit(ctx, t.observed, seed)
 	if err != nil {
 		return nil, err
 	}
-	p := &performance{training: time.Since(start)}
+	p := &runResult{training: time.Since(start)}
 	if t.histories != nil {
 		p.predicted, err = t.histories.predict(ctx, c, ask)
 		return p, err
 	}
-	ask = reachOf(c.can, t.observed).limit(ask)
+	ask = coverageOf(c.can, t.observed).limit(ask)
 	whole := question{
 		known: t.known, pairs: t.test.Pairs, times: t.times, students: t.panel.Students, concepts: t.panel.Concepts,
 	}
@@ -113,12 +113,13 @@ func (t *trial) perform(ctx context.Context, c contender, seed uint64) (*perform
 	return p, nil
 }
 
-// enter adds one run to a contender's outcome. After a refusal the outcome has the reason alone, and takes no more runs.
-func (t *trial) enter(ctx context.Context, c contender, seed uint64, outcome *Outcome) error {
+// addRun adds one run to a candidate's outcome.
+// After a refusal the outcome has the reason alone, and takes no more runs.
+func (t *trial) addRun(ctx context.Context, c candidate, seed uint64, outcome *Outcome) error {
 	if outcome.Absent != nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	p, err := t.perform(ctx, c, seed)
+	p, err := t.run(ctx, c, seed)
 	if isRefusal(err) {
 		*outcome = Outcome{Name: outcome.Name, Baseline: outcome.Baseline, Absent: new(message.Of(err))}
 		return nil

@@ -40,7 +40,8 @@ func NewAnswers(responses sdk.Responses, students, exercises int) *Answers {
 
 // studentAnswers costs nothing for the exercises that nobody answered, and has no bands.
 func studentAnswers(responses sdk.Responses, students int) *Answers {
-	return &Answers{Responses: responses, ByStudent: kernel.Lists{Start: responses.Starts(students), Index: responses.Exercise}}
+	byStudent := kernel.Lists{Start: responses.Starts(students), Index: responses.Exercise}
+	return &Answers{Responses: responses, ByStudent: byStudent}
 }
 
 // PerExercise counts each exercise's answers.

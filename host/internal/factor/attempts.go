@@ -13,7 +13,7 @@ import (
 func (c *Cohort) eachAttempt(begin func(row int, continues bool), visit func(row int, at place, answer int)) {
 	for row, at := range c.places {
 		first := 0
-		continues := row > 0 && c.places[row-1].course == at.course
+		continues := row > 0 && c.places[row-1].fittedHistory == at.fittedHistory
 		if continues {
 			first = at.Answers(c.places[row-1].sittings)
 		}
@@ -32,11 +32,12 @@ func (c *Cohort) AttemptCounts() []int32 {
 		return c.Answers.ByStudent.Lengths()
 	}
 	counts := make([]int32, len(c.places))
-	c.eachAttempt(func(row int, continues bool) {
+	begin := func(row int, continues bool) {
 		if continues {
 			counts[row] = counts[row-1]
 		}
-	}, func(row int, _ place, _ int) { counts[row]++ })
+	}
+	c.eachAttempt(begin, func(row int, _ place, _ int) { counts[row]++ })
 	return counts
 }
 
@@ -95,7 +96,8 @@ func (c *Cohort) Attempts() (exercises kernel.Lists, scores, residuals []float32
 		for answer := range at.Answers(at.sittings) {
 			if at.IsFirstAttempt(answer) {
 				exercises.Index = append(exercises.Index, at.Exercise[answer])
-				scores, residuals = append(scores, at.Score[answer]), append(residuals, at.residuals[answer])
+				scores = append(scores, at.Score[answer])
+				residuals = append(residuals, at.residuals[answer])
 			}
 		}
 		exercises.Start[row+1] = int32(len(exercises.Index))

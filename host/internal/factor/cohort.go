@@ -5,7 +5,8 @@ import (
 	"cogdiag/sdk"
 )
 
-// Cohort is some students as the factors see them. It is safe for concurrent use once [Cohort.Residuals] has been called.
+// Cohort is some students as the factors see them.
+// It is safe for concurrent use once [Cohort.Residuals] has been called.
 type Cohort struct {
 	*Model
 	// students has a row for each student or, from [Model.Follow], for each moment.
@@ -43,8 +44,10 @@ func (c *Cohort) edgeLogits(edges kernel.Lists) []float32 {
 
 // Logits returns the factors' logit for each pair, without offsets.
 func (c *Cohort) Logits(pairs sdk.Pairs) []float32 {
-	byStudent, logits := kernel.Group(pairs.Student, c.students.len()), make([]float32, pairs.Len())
-	for entry, logit := range c.edgeLogits(kernel.Lists{Start: byStudent.Start, Index: kernel.Pick(pairs.Exercise, byStudent.Index)}) {
+	byStudent := kernel.Group(pairs.Student, c.students.len())
+	edges := kernel.Lists{Start: byStudent.Start, Index: kernel.Pick(pairs.Exercise, byStudent.Index)}
+	logits := make([]float32, pairs.Len())
+	for entry, logit := range c.edgeLogits(edges) {
 		logits[byStudent.Index[entry]] = logit
 	}
 	return logits

@@ -26,11 +26,13 @@ func newDesign(bank *sdk.Bank, first int) design {
 	d := design{tagFeatures: 1 + bank.KnownConcepts, text: kernel.New(bank.Tags.Len()-first, textComponents(bank))}
 	var index []int32
 	for exercise := first; exercise < bank.Tags.Len(); exercise++ {
+		index = append(index[:0], 0)
+		d.tags.values = append(d.tags.values, interceptScale)
 		tags := bank.Tags.Row(exercise)
-		index, d.tags.values = append(index[:0], 0), append(d.tags.values, interceptScale)
 		for _, concept := range tags {
 			if int(concept) < bank.KnownConcepts {
-				index, d.tags.values = append(index, 1+concept), append(d.tags.values, tagScale/float32(len(tags)))
+				index = append(index, 1+concept)
+				d.tags.values = append(d.tags.values, tagScale/float32(len(tags)))
 			}
 		}
 		d.tags.Append(index...)
@@ -56,10 +58,21 @@ func (d design) split(x kernel.Matrix) (tags, text kernel.Matrix) {
 	return x.RowRange(0, d.tagFeatures), x.RowRange(d.tagFeatures, x.Rows)
 }
 
+// times returns what the coefficients predict for each row.
 func (d design) times(coefficients kernel.Matrix) kernel.Matrix {
 	product := kernel.New(d.text.Rows, coefficients.Cols)
-	ofTags, ofText := d.split(coefficients)
-	d.tags.addProduct(product, ofTags)
-	kernel.MulAdd(product, d.text, ofText)
+	d.predict(product, coefficients)
 	return product
+}
+
+// predict is [design.times] into dst.
+func (d design) predict(dst, coefficients kernel.Matrix) {
+	const rowsPerTask = 2048
+	ofTags, ofText := d.split(coefficients)
+	kernel.ParallelBlocks(dst.Rows, rowsPerTask, func(lo, hi int) {
+		block, tags := dst.RowRange(lo, hi), d.tags.RowRange(lo, hi)
+		clear(block.Data)
+		kernel.EdgeSum(block, d.tags.values[tags.Start[0]:], ofTags, tags)
+		kernel.MulAdd(block, d.text.RowRange(lo, hi), ofText)
+	})
 }

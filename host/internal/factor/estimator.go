@@ -29,12 +29,18 @@ func (Estimator) Describe() sdk.Description {
 		Summary: "A low-rank model of the responses, with each student's own offset on each concept.",
 		Options: []sdk.Option{
 			{Name: "rank", Kind: sdk.KindInt, Default: "12", Min: 1, Max: MaxRank, Help: "factors per student"},
-			{Name: "offsets", Kind: sdk.KindBool, Default: "true", Help: "give each student an offset on each concept, from their own answers on it"},
+			{
+				Name: "offsets", Kind: sdk.KindBool, Default: "true",
+				Help: "give each student an offset on each concept, from their own answers on it",
+			},
 			{
 				Name: LearningOption, Kind: sdk.KindBool, Default: "true",
 				Help: "follow each student through the order of their answers; false takes them all as one sitting",
 			},
-			{Name: "text_components", Kind: sdk.KindInt, Default: "64", Max: 8192, Help: "principal components of the text embeddings; 0 reads no text"},
+			{
+				Name: "text_components", Kind: sdk.KindInt, Default: "64", Max: 8192,
+				Help: "principal components of the text embeddings; 0 reads no text",
+			},
 		},
 		Capabilities: sdk.Capabilities{
 			PartialCredit: true, NewStudents: true, NewExercises: true, NewConcepts: true,

@@ -19,7 +19,9 @@ const testExercises, testConcepts = 60, 4
 func oneAbility(students int) (request *sdk.FitRequest, ease []float64) {
 	random := rand.New(rand.NewPCG(1, 1))
 	request = &sdk.FitRequest{Options: sdk.Options{"rank": "3", "offsets": "true"}, Progress: func(sdk.Progress) {}}
-	request.Bank = sdk.Bank{Concepts: make([]string, testConcepts), KnownConcepts: testConcepts, KnownExercises: testExercises}
+	request.Bank = sdk.Bank{
+		Concepts: make([]string, testConcepts), KnownConcepts: testConcepts, KnownExercises: testExercises,
+	}
 	for exercise := range testExercises {
 		request.Bank.Tags.Append(int32(exercise % testConcepts))
 		ease = append(ease, float64(exercise%testConcepts)-1.5+0.5*random.NormFloat64())
@@ -48,12 +50,15 @@ func fitted(t *testing.T, request *sdk.FitRequest) *Model {
 }
 
 func alone(exercises []int32, scores []float32) *sdk.Cohort {
-	return &sdk.Cohort{Students: 1, Responses: sdk.Responses{Pairs: sdk.Pairs{Student: make([]int32, len(exercises)), Exercise: exercises}, Score: scores}}
+	pairs := sdk.Pairs{Student: make([]int32, len(exercises)), Exercise: exercises}
+	return &sdk.Cohort{Students: 1, Responses: sdk.Responses{Pairs: pairs, Score: scores}}
 }
 
 func diagnose(m *Model, cohort *sdk.Cohort) (expected, low, high []float32) {
 	samples, _ := m.bank.Tags.Transpose(testConcepts)
-	query := &sdk.Query{Cohort: *cohort, Grid: kernel.Count(testExercises), Concepts: kernel.Count(testConcepts), Samples: samples}
+	query := &sdk.Query{
+		Cohort: *cohort, Grid: kernel.Count(testExercises), Concepts: kernel.Count(testConcepts), Samples: samples,
+	}
 	scores := m.FoldIn(cohort).Scores(query, nil)
 	return query.ExpectedScores(scores.Grid).Data, scores.Low.Data, scores.High.Data
 }
@@ -79,10 +84,12 @@ func TestANewExerciseStartsFromItsConceptAndFollowsItsAnswers(t *testing.T) {
 		added.Tags.Append(concept)
 	}
 	everyoneRight := sdk.Cohort{Students: 40, Responses: sdk.Responses{
-		Pairs: sdk.Pairs{Student: kernel.Count(40), Exercise: slices.Repeat([]int32{testExercises + 2}, 40)}, Score: slices.Repeat([]float32{1}, 40),
+		Pairs: sdk.Pairs{Student: kernel.Count(40), Exercise: slices.Repeat([]int32{testExercises + 2}, 40)},
+		Score: slices.Repeat([]float32{1}, 40),
 	}}
 	extended := m.Extend(added, &everyoneRight)
-	if hard, easy, answered := extended.Eases()[testExercises], extended.Eases()[testExercises+1], extended.Eases()[testExercises+2]; hard > -1 || easy < 1 || answered < hard+1 {
+	eases := extended.Eases()[testExercises:]
+	if hard, easy, answered := eases[0], eases[1], eases[2]; hard > -1 || easy < 1 || answered < hard+1 {
 		t.Errorf("the eases are %v, %v and %v", hard, easy, answered)
 	}
 	if extended.Eases()[0] != m.Eases()[0] {
@@ -195,8 +202,7 @@ func TestRefittingAPartForgetsNearlyAsRefittingTheWholeDoes(t *testing.T) {
 	}
 	withoutRightAnswers := func(fit *Fit) *Fit {
 		r := fit.Answers.Responses
-		kept := r.Where(func(i int) bool { return r.Student[i] >= own || r.Exercise[i] > 0 || r.Score[i] == 0 })
-		return fit.Refit(NewAnswers(kept, fit.students.len(), testExercises))
+		return fit.Without(func(i int) bool { return r.Student[i] < own && r.Exercise[i] == 0 && r.Score[i] > 0 })
 	}
 	whole, part := withoutRightAnswers(session.Fit), withoutRightAnswers(session.Parts()(kernel.Count(own)))
 	fall := float64(session.Eases()[0] - whole.Eases()[0])
@@ -220,9 +226,11 @@ func TestBandsGiveTheEvidenceOfAllTheAnswers(t *testing.T) {
 	others.setMoments(nil)
 	byExercise, origin := answers.ByStudent.Transpose(testExercises)
 	got, want := new(workspace).noEvidence(exercises), new(workspace).noEvidence(exercises)
-	addExerciseEvidence(got, exercises, others, answers, 0)
-	new(workspace).addEvidence(want, exercises, others, byExercise, kernel.Pick(answers.Score, origin), multiplicities(n))
-	if len(answers.bands) != 2 || !slices.Equal(got.pull.Data, want.pull.Data) || !slices.Equal(got.precision.Data, want.precision.Data) {
+	addExerciseEvidence(got, exercises, others, answers.bands, 0)
+	scores := kernel.Pick(answers.Score, origin)
+	new(workspace).addEvidence(want, exercises, others, byExercise, scores, multiplicities(n))
+	same := slices.Equal(got.pull.Data, want.pull.Data) && slices.Equal(got.precision.Data, want.precision.Data)
+	if len(answers.bands) != 2 || !same {
 		t.Errorf("%d bands give %v, want %v", len(answers.bands), got.pull.Row(0), want.pull.Row(0))
 	}
 	if !slices.Equal(answers.PerExercise(), byExercise.Lengths()) {

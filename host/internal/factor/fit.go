@@ -15,12 +15,21 @@ import (
 )
 
 const (
-	// Sweeps is the length of a fit. Its first warmUpSweeps keep the exercises' first prior.
-	Sweeps       = 30
+	// The first warmUpSweeps of a fit keep the exercises' first prior.
 	warmUpSweeps = 3
-	// firstLoadingVariance and firstEaseVariance are the prior on v before any is learned. It keeps the weight of two exercises.
+	// firstLoadingVariance and firstEaseVariance are the prior on v before any is learned.
+	// It keeps the weight of firstPriorWeight exercises.
 	firstLoadingVariance, firstEaseVariance, firstPriorWeight = 0.1, 1, 2
 )
+
+// sweepsAt returns the length of a fit. One factor settles sooner than several, which must first grow apart.
+// A longer fit gains a little on some data, and loses as much on other data.
+func sweepsAt(rank int) int {
+	if rank == 1 {
+		return 12
+	}
+	return 24
+}
 
 var errDiverged = errors.New("the factorisation of the responses diverged")
 
@@ -33,7 +42,9 @@ type Fit struct {
 }
 
 // NewFit factorises answers at the given rank. It calls swept after each sweep.
-func NewFit(ctx context.Context, bank *sdk.Bank, answers *Answers, rank int, seed uint64, swept func()) (*Fit, error) {
+func NewFit(
+	ctx context.Context, bank *sdk.Bank, answers *Answers, rank int, seed uint64, swept func(),
+) (*Fit, error) {
 	n := rank + 1
 	regression := newRidge(newDesign(bank, 0))
 	model := &Model{
@@ -49,7 +60,7 @@ func NewFit(ctx context.Context, bank *sdk.Bank, answers *Answers, rank int, see
 		return nil, err
 	}
 	freedom := regression.freedom()
-	for sweep := range Sweeps {
+	for sweep := range sweepsAt(rank) {
 		updateStudents(f.students, f.exercises, answers, 1)
 		err := f.standardise()
 		f.updateExercises()
@@ -93,27 +104,47 @@ func (f *Fit) updateExercises() {
 
 // standardise moves the students to mean 0 and covariance I. The exercises absorb the change, so no logit moves.
 func (f *Fit) standardise() error {
-	rank, n := f.Rank(), f.students.n
-	var seen []int32
-	for student := range f.students.len() {
-		if len(f.Answers.ByStudent.Row(student)) > 0 {
-			seen = append(seen, int32(student))
+	var answering []int32
+	for student, answers := range f.Answers.ByStudent.Lengths() {
+		if answers > 0 {
+			answering = append(answering, int32(student))
 		}
 	}
-	if len(seen) == 0 {
+	if len(answering) == 0 {
 		return nil
 	}
-	moment := kernel.New(1, f.students.moment.Cols)
-	shares := slices.Repeat([]float32{1 / float32(len(seen))}, len(seen))
-	kernel.EdgeSum(moment, shares, f.students.moment, kernel.Lists{Start: []int32{0, int32(len(seen))}, Index: seen})
-	centre := slices.Clone(moment.Data[triangle(rank):][:rank])
-	addOuter(moment.Data, -1, centre)
-
-	var eigen mat.EigenSym
-	if !eigen.Factorize(unpack(moment.Data, rank), true) || !(eigen.RawValues()[0] > 0) {
+	whiten, ok := whitening(f.students.pooledTheta(answering))
+	var undo mat.Dense
+	if !ok || undo.Inverse(whiten) != nil {
 		return errDiverged
 	}
-	whiten, vectors := mat.NewDense(n, n, nil), eigen.RawQ()
+	f.students.transform(whiten)
+	f.exercises.transform(undo.T())
+	multiplyRows(f.priorMean, toFloat32(&undo))
+	return nil
+}
+
+// pooledTheta returns the mean and the covariance of the theta of one who is drawn from some students.
+func (p posteriors) pooledTheta(students []int32) (mean []float32, covariance *mat.SymDense) {
+	rank := p.n - 1
+	moment := kernel.New(1, p.moment.Cols)
+	shares := slices.Repeat([]float32{1 / float32(len(students))}, len(students))
+	kernel.EdgeSum(moment, shares, p.moment, kernel.Lists{Start: []int32{0, int32(len(students))}, Index: students})
+	// The last coordinate is 1, so the moment's last row is the mean.
+	mean = moment.Data[triangle(rank):][:rank]
+	addOuter(moment.Data, -1, mean)
+	return mean, unpack(moment.Data, rank)
+}
+
+// whitening returns the matrix that takes (theta, 1) to (covariance^-1/2 (theta - mean), 1).
+// It reports false unless the covariance is positive definite.
+func whitening(mean []float32, covariance *mat.SymDense) (*mat.Dense, bool) {
+	var eigen mat.EigenSym
+	if !eigen.Factorize(covariance, true) || !(eigen.RawValues()[0] > 0) {
+		return nil, false
+	}
+	rank, vectors := len(mean), eigen.RawQ()
+	whiten := mat.NewDense(rank+1, rank+1, nil)
 	for i := range rank {
 		var shift float64
 		for j := range rank {
@@ -122,34 +153,27 @@ func (f *Fit) standardise() error {
 				sum += vectors.At(i, k) * vectors.At(j, k) / math.Sqrt(value)
 			}
 			whiten.Set(i, j, sum)
-			shift -= sum * float64(centre[j])
+			shift -= sum * float64(mean[j])
 		}
 		whiten.Set(i, rank, shift)
 	}
 	whiten.Set(rank, rank, 1)
-	var undo mat.Dense
-	if undo.Inverse(whiten) != nil {
-		return errDiverged
-	}
-	f.students.transform(whiten)
-	f.exercises.transform(undo.T())
-	moved := kernel.New(f.priorMean.Rows, f.priorMean.Cols)
-	kernel.Affine(moved, f.priorMean, narrow(&undo), nil)
-	f.priorMean = moved
-	return nil
+	return whiten, true
 }
 
 // updatePrior regresses the exercises on their concepts and text, and sets the prior covariance to what is left.
 func (f *Fit) updatePrior(regression *ridge, freedom float64) error {
 	regression.fit(f.coefficients, f.exercises.mean)
-	f.priorMean = regression.times(f.coefficients)
+	regression.predict(f.priorMean, f.coefficients)
 
-	// With m the mean and p its prior, E[(v - p)(v - p)ᵀ] = moment + (p - m) pᵀ - p mᵀ, the symmetric part of moment + p (p - 2m)ᵀ.
+	// With m the mean and p its prior, E[(v - p)(v - p)ᵀ] is the symmetric part of moment + p (p - 2m)ᵀ.
 	n, width := f.exercises.n, f.priorMean.Cols
-	moment, cross, rest := make([]float32, f.exercises.moment.Cols), kernel.New(width, width), f.priorMean.Clone()
+	moment := make([]float32, f.exercises.moment.Cols)
 	kernel.ColumnSums(moment, f.exercises.moment)
-	kernel.AddScaled(rest.Data, -2, f.exercises.mean.Data)
-	kernel.MulAddTransA(cross, f.priorMean, rest)
+	cross := kernel.New(width, width)
+	kernel.MulAddTransA(cross, f.priorMean, f.exercises.mean)
+	kernel.Linear(cross.Data, cross.Data, -2, 0)
+	kernel.MulAddTransA(cross, f.priorMean, f.priorMean)
 
 	covariance, first := unpack(moment, n), firstCovariance(n)
 	count := float64(f.exercises.len()) - freedom/2 + firstPriorWeight

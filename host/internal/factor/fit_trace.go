@@ -13,8 +13,6 @@ const (
 	tracedAnswers = 250_000
 	// The students are dealt into tracedFolds, and each is traced with exercises that were fitted without their fold.
 	tracedFolds = 3
-	// foldSweeps are nearly enough to forget a fold. Twice as many gain 0.06 of AUC on a sparse bank.
-	foldSweeps = 2
 )
 
 // FitTrace gives the offsets their spread and, if the responses have an order, learns how students change.
@@ -34,10 +32,9 @@ func (s *Session) tracedData() *trace.Data {
 		data.Students, data.Responses = len(students), data.Responses.OfStudents(students)
 		fit = fit.Parts()(students)
 	}
-	answers := fit.Answers.Responses
 	kernel.Parallel(tracedFolds, func(fold int) {
-		others := answers.Where(func(i int) bool { return int(answers.Student[i])%tracedFolds != fold })
-		data.Folds[fold] = *fit.refit(NewAnswers(others, data.Students, s.bank.Tags.Len()), foldSweeps).traced()
+		inFold := func(answer int) bool { return int(fit.Answers.Student[answer])%tracedFolds == fold }
+		data.Folds[fold] = *fit.Without(inFold).traced()
 	})
 	return data
 }

@@ -20,15 +20,15 @@ type Moment struct {
 // EveryStep lies beyond the steps of any history.
 const EveryStep = math.MaxInt32
 
-// course is a student's history, with the residual of each of its answers.
-type course struct {
+// fittedHistory is a student's history, with the residual of each of its answers.
+type fittedHistory struct {
 	*trace.History
 	residuals []float32
 }
 
-// place is where a row of a cohort stands in a course.
+// place is where a row of a cohort stands in a history.
 type place struct {
-	*course
+	*fittedHistory
 	sittings int
 	asOf     int64
 }
@@ -62,11 +62,15 @@ func (m *Model) pool(cohort *sdk.Cohort) *Cohort {
 	return c
 }
 
-// trainedOn returns the responses that say what exercises are like. For a model that follows students over time those
-// are the first attempts, since a repeat says more about practice.
-func trainedOn(r sdk.Responses, learning bool) sdk.Responses {
+// trainedOn returns the responses that say what exercises are like, without their times and order. For a model that
+// follows students over time those are the first attempts, since a repeat says more about practice.
+func trainedOn(responses sdk.Responses, learning bool) sdk.Responses {
+	r := sdk.Responses{Pairs: responses.Pairs, Score: responses.Score}
+	if !learning {
+		return r
+	}
 	isFirst := func(i int) bool { return i == 0 || r.Exercise[i] != r.Exercise[i-1] || r.Student[i] != r.Student[i-1] }
-	for i := 0; learning && i < r.Len(); i++ {
+	for i := range r.Len() {
 		if !isFirst(i) {
 			return r.Where(isFirst)
 		}
@@ -77,18 +81,19 @@ func trainedOn(r sdk.Responses, learning bool) sdk.Responses {
 // Follow returns a cohort with a row for each moment, from a single pass over each history.
 // The moments are sorted by student, and each student's from early to late.
 func (m *Model) Follow(cohort *sdk.Cohort, moments []Moment) *Cohort {
-	courses, starts := make([]course, cohort.Students), cohort.Responses.Starts(cohort.Students)
+	histories, starts := make([]fittedHistory, cohort.Students), cohort.Responses.Starts(cohort.Students)
 	blocks := kernel.Lists{Start: starts}.Blocks(blockNodes, blockAnswers)
 	kernel.Parallel(len(blocks)-1, func(block int) {
 		for student := blocks[block]; student < blocks[block+1]; student++ {
 			own := trace.Span(cohort.Responses, int(starts[student]), int(starts[student+1]))
-			courses[student].History = trace.NewHistory(own)
+			histories[student].History = trace.NewHistory(own)
 		}
 	})
 	places, students := make([]place, len(moments)), make([]int32, len(moments))
 	for row, moment := range moments {
-		own := &courses[moment.Student]
-		places[row], students[row] = place{own, own.SittingsBefore(moment.Before), moment.AsOf}, moment.Student
+		own := &histories[moment.Student]
+		students[row] = moment.Student
+		places[row] = place{own, own.SittingsBefore(moment.Before), moment.AsOf}
 		if moment.AsOf != 0 {
 			places[row].sittings = min(places[row].sittings, own.SittingsUntil(moment.AsOf))
 		}
@@ -98,12 +103,12 @@ func (m *Model) Follow(cohort *sdk.Cohort, moments []Moment) *Cohort {
 	}
 
 	c := &Cohort{Model: m, places: places, students: standardStudents(len(moments), m.exercises.n)}
-	first, rows := m.pool(firstSittings(courses)), kernel.Group(students, cohort.Students)
+	first, rows := m.pool(firstSittings(histories)), kernel.Group(students, cohort.Students)
 	first.Residuals()
 	kernel.Parallel(len(blocks)-1, func(block int) {
 		offsets := m.newOffsets()
 		for student := blocks[block]; student < blocks[block+1]; student++ {
-			if own := &courses[student]; own.Len() > 0 {
+			if own := &histories[student]; own.Len() > 0 {
 				c.walk(own, first.resume(student, own.History, offsets), rows.Row(student))
 			}
 		}
@@ -112,9 +117,9 @@ func (m *Model) Follow(cohort *sdk.Cohort, moments []Moment) *Cohort {
 }
 
 // firstSittings returns each student's first sitting alone.
-func firstSittings(courses []course) *sdk.Cohort {
-	cohort := &sdk.Cohort{Students: len(courses)}
-	for student, own := range courses {
+func firstSittings(histories []fittedHistory) *sdk.Cohort {
+	cohort := &sdk.Cohort{Students: len(histories)}
+	for student, own := range histories {
 		appendAnswers(&cohort.Responses, int32(student), own.History, own.Answers(min(1, len(own.Sittings))))
 	}
 	return cohort
@@ -151,7 +156,7 @@ func (c *Cohort) resume(student int, history *trace.History, offsets *trace.Offs
 }
 
 // walk takes a student through their history, and sets their rows on the way.
-func (c *Cohort) walk(own *course, student *trace.Student, rows []int32) {
+func (c *Cohort) walk(own *fittedHistory, student *trace.Student, rows []int32) {
 	own.residuals = student.Residuals
 	for _, row := range rows {
 		if sittings := c.places[row].sittings; sittings > 0 {

@@ -5,8 +5,9 @@ import "cogdiag/internal/kernel"
 // InformationGain returns, for each exercise, how much an answer to it would shrink the mean variance of the student's
 // logits over the bank. With S their covariance and w the answer's weight, S becomes S - S a aᵀ S w / (1 + w aᵀ S a).
 func (c *Cohort) InformationGain(student int) []float32 {
-	rank, self, w := c.Rank(), c.students.rows(student, student+1), borrowWorkspace()
+	w := borrowWorkspace()
 	defer w.release()
+	rank, self := c.Rank(), c.students.rows(student, student+1)
 	covariance := kernel.New(rank, rank)
 	c.students.theta(make([]float32, rank), covariance, student)
 	a := c.exercises.mean.ColRange(0, rank)

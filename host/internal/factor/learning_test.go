@@ -28,7 +28,8 @@ func TestAStudentWhoChangesIsFollowed(t *testing.T) {
 		}{{1, minute}, {10, day}, {100, 7 * day}} {
 			risen, fallen := overall(turning(0, pace.together, pace.gap)), overall(turning(1, pace.together, pace.gap))
 			if risen < 0.8 || fallen > 0.2 {
-				t.Errorf("%s, %d answers at a time: one has risen to %v, and one fallen to %v", name, pace.together, risen, fallen)
+				t.Errorf("%s, %d answers at a time: one has risen to %v, and one fallen to %v",
+					name, pace.together, risen, fallen)
 			}
 		}
 		if level := overall(practising([]int32{0, 1, 2, 3, 4})); level < 0.7 {
@@ -45,8 +46,10 @@ func TestIntervalsCoverLearnersAndWidenWhileTheyAreAway(t *testing.T) {
 	}
 	now, later := levelOf(m, &others.Cohort, 0), levelOf(m, &others.Cohort, termStart+200*day)
 	for i, expected := range now.expected.Data {
-		if later.expected.Data[i] != expected || later.low.Data[i] >= now.low.Data[i] || later.high.Data[i] <= now.high.Data[i] {
-			t.Fatalf("%v to %v has become %v to %v", now.low.Data[i], now.high.Data[i], later.low.Data[i], later.high.Data[i])
+		widens := later.low.Data[i] < now.low.Data[i] && later.high.Data[i] > now.high.Data[i]
+		if later.expected.Data[i] != expected || !widens {
+			t.Fatalf("%v to %v has become %v to %v",
+				now.low.Data[i], now.high.Data[i], later.low.Data[i], later.high.Data[i])
 		}
 	}
 }
@@ -74,7 +77,8 @@ func TestFollowingGainsOnLearnersAndCostsLittleOnOthers(t *testing.T) {
 		c.config.FirstStudent, c.config.Students = 1000, 200
 		others := newSchool(c.config, c.times)
 		auc := func(m *Model) float64 {
-			return *metrics.Judge(others.Responses, everyStep(t, m, others.Cohort), make([]bool, s.bank.Tags.Len())).AUC.Value
+			predicted := everyStep(t, m, others.Cohort)
+			return *metrics.Judge(others.Responses, predicted, make([]bool, s.bank.Tags.Len())).AUC.Value
 		}
 		if gain := auc(s.train(t, nil)) - auc(s.train(t, withoutLearning)); gain < c.leastGain {
 			t.Errorf("%+v: the AUC gains %.2f", c.config, gain)
@@ -150,7 +154,10 @@ func TestOddHistoriesGiveFiniteFigures(t *testing.T) {
 		}),
 	} {
 		student := studentWith(answers)
-		query := &sdk.Query{Pairs: sdk.Pairs{Student: make([]int32, 3), Exercise: []int32{7, 7, 7}}, PairTimes: []int64{0, 1, lastTime}}
+		query := &sdk.Query{
+			Pairs:     sdk.Pairs{Student: make([]int32, 3), Exercise: []int32{7, 7, 7}},
+			PairTimes: []int64{0, 1, lastTime},
+		}
 		diagnosed := levelOf(m, student, lastTime)
 		figures := slices.Concat(diagnosed.expected.Data, diagnosed.low.Data, diagnosed.high.Data,
 			m.FoldIn(student).Scores(query, nil).Pairs, everyStep(t, m, *student))
@@ -180,7 +187,10 @@ func TestOverALongHistoryThetaAndTheOffsetsDoNotWanderApart(t *testing.T) {
 func TestAPairBeforeTheLatestAnswerComesJustAfterIt(t *testing.T) {
 	s := newSchool(simulate.Config{Learning: true, Students: 100}, nil)
 	student := studentWith(answersOf(&s.Cohort, 0))
-	query := &sdk.Query{Pairs: sdk.Pairs{Student: []int32{0, 0}, Exercise: []int32{7, 7}}, PairTimes: []int64{0, termStart - day}}
+	query := &sdk.Query{
+		Pairs:     sdk.Pairs{Student: []int32{0, 0}, Exercise: []int32{7, 7}},
+		PairTimes: []int64{0, termStart - day},
+	}
 	if got := s.train(t, nil).FoldIn(student).Scores(query, nil).Pairs; got[0] != got[1] {
 		t.Errorf("got %v", got)
 	}
@@ -197,7 +207,8 @@ func TestADamagedTraceIsRefused(t *testing.T) {
 		state := sdk.State{Arrays: map[string]kernel.Matrix{}}
 		m.Store(state.Arrays)
 		state.Arrays[name] = damage
-		if _, err := Load(&sdk.EstimatorModel{Options: sdk.Options{"rank": "12"}, Bank: s.bank, State: state}); err == nil {
+		damaged := &sdk.EstimatorModel{Options: sdk.Options{"rank": "12"}, Bank: s.bank, State: state}
+		if _, err := Load(damaged); err == nil {
 			t.Errorf("%s was loaded", name)
 		}
 	}

@@ -9,7 +9,8 @@ import (
 // A table of logits is computed a tile at a time: one panel of a product across, and down as far as stays in cache.
 const tableStudents, tableExercises = 16, 256
 
-// logits returns the mean of u . v along each edge, and the factor by which uncertainty shrinks it. They last until w's next use.
+// logits returns the mean of u . v along each edge, and the factor by which uncertainty shrinks it.
+// They last until w's next use.
 func (w *workspace) logits(own, other posteriors, edges kernel.Lists, counts []float32) (mean, damping []float32) {
 	n := len(edges.Entries())
 	mean, damping = w.values(&w.mean, n), w.values(&w.damping, n)
@@ -37,7 +38,8 @@ func (w *workspace) tableMoments(means, variances kernel.Matrix, students, exerc
 	})
 }
 
-// eachTile visits the mean and the variance of u . v, with a row for each of exercises lo to hi-1 and a column per student.
+// eachTile visits the mean and the variance of u . v for exercises lo to hi-1.
+// They have a row for each of those, and a column for each student.
 func (w *workspace) eachTile(students, exercises posteriors, visit func(lo, hi int, mean, variance kernel.Matrix)) {
 	width := students.mean.Cols
 	columns := w.matrix(&w.columns, width+students.moment.Cols, students.len())
@@ -46,7 +48,8 @@ func (w *workspace) eachTile(students, exercises posteriors, visit func(lo, hi i
 	kernel.Transpose(moments, w.doubledMoments(students, multiplicities(students.n)))
 	for lo := 0; lo < exercises.len(); lo += tableExercises {
 		tile := exercises.rows(lo, min(lo+tableExercises, exercises.len()))
-		mean, variance := w.matrix(&w.mean, tile.len(), students.len()), w.matrix(&w.damping, tile.len(), students.len())
+		mean := w.matrix(&w.mean, tile.len(), students.len())
+		variance := w.matrix(&w.damping, tile.len(), students.len())
 		kernel.Affine(mean, tile.mean, means, nil)
 		kernel.Affine(variance, tile.moment, moments, nil)
 		w.toVariance(variance.Data, mean.Data)
@@ -54,7 +57,8 @@ func (w *workspace) eachTile(students, exercises posteriors, visit func(lo, hi i
 	}
 }
 
-// doubledMoments returns the moments times their multiplicities, so that a dot product with another moment is E[(u . v)²].
+// doubledMoments returns the moments times their multiplicities.
+// A dot product of one of these with another moment is E[(u . v)²].
 func (w *workspace) doubledMoments(p posteriors, counts []float32) kernel.Matrix {
 	doubled := w.matrix(&w.doubled, p.len(), p.moment.Cols)
 	for node := range p.len() {

@@ -71,22 +71,25 @@ func (m *Model) setPrior(covariance *mat.SymDense) error {
 // Extend returns the model with the newcomers in added, each computed from its tags, its text and the cohort's
 // answers. The known exercises stay as they are.
 func (m *Model) Extend(added *sdk.Bank, cohort *sdk.Cohort) *Model {
-	extended, first, n := *m, m.exercises.len(), m.exercises.n
+	first, n := m.exercises.len(), m.exercises.n
+	extended := *m
 	extended.bank = m.bank.Extend(added)
 	if added.Tags.Len() == 0 {
 		return &extended
 	}
-	priorMean, newcomers := newDesign(extended.bank, first).times(m.coefficients), newPosteriors(added.Tags.Len(), n)
+	priorMean := newDesign(extended.bank, first).times(m.coefficients)
 	m.neighbours.correct(priorMean, directionsOf(added.ExerciseText))
+	newcomers := newPosteriors(added.Tags.Len(), n)
 	newcomers.mean.CopyFrom(priorMean)
 	newcomers.setMoments(m.priorCovariance)
 	extended.exercises, extended.cache = m.exercises.stack(newcomers), new(cache)
 
 	answers := NewAnswers(trainedOn(cohort.Responses, m.learning), cohort.Students, extended.exercises.len())
 	students := standardStudents(cohort.Students, n)
+	prior := exercisePrior{mean: priorMean, precision: m.priorPrecision}
 	for range foldInSteps {
 		updateStudents(students, extended.exercises, answers, 1)
-		updateExercises(extended.exercises, students, answers, first, exercisePrior{mean: priorMean, precision: m.priorPrecision})
+		updateExercises(extended.exercises, students, answers, first, prior)
 	}
 	return &extended
 }

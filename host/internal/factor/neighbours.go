@@ -9,7 +9,8 @@ import (
 const (
 	// neighbourCount known exercises have a say in a new one's prior.
 	neighbourCount = 16
-	// What the regression misses on two exercises has covariance exp(sharpness * (cosine - 1)), beside ownVariance for each alone.
+	// What the regression misses on two exercises has covariance exp(sharpness * (cosine - 1)),
+	// beside ownVariance for each alone.
 	sharpness, ownVariance = 4, 0.7
 )
 
@@ -32,13 +33,27 @@ func directionsOf(features kernel.Matrix) kernel.Matrix {
 	return directions
 }
 
-// correct adds the prediction for each of the directions to its row of dst. A row costs a product with every known exercise.
+// covarianceAt is that of two exercises whose directions have this cosine.
+func covarianceAt(cosine float32) float32 { return float32(math.Exp(sharpness * float64(cosine-1))) }
+
+// setCovariances fills a packed triangle with the covariances among some known exercises.
+func (n neighbours) setCovariances(packed []float32, exercises []int32) {
+	for i, one := range exercises {
+		row := packed[triangle(i):]
+		for j, other := range exercises[:i] {
+			row[j] = covarianceAt(kernel.Dot(n.directions.Row(int(one)), n.directions.Row(int(other))))
+		}
+		row[i] = 1 + ownVariance
+	}
+}
+
+// correct adds the prediction for each of the directions to its row of dst.
+// A row costs a product with every known exercise.
 func (n neighbours) correct(dst, directions kernel.Matrix) {
 	count := min(neighbourCount, n.missed.Rows)
 	if count == 0 {
 		return
 	}
-	covariance := func(cosine float32) float32 { return float32(math.Exp(sharpness * float64(cosine-1))) }
 	kernel.ParallelBlocks(dst.Rows, blockNodes, func(lo, hi int) {
 		cosines := kernel.New(hi-lo, n.directions.Rows)
 		kernel.MulAddTransB(cosines, directions.RowRange(lo, hi), n.directions)
@@ -48,14 +63,11 @@ func (n neighbours) correct(dst, directions kernel.Matrix) {
 			near := kernel.Largest(cosines.Row(row), count)
 			nearest.Append(near...)
 			for i, one := range near {
-				weights.Row(row)[i] = covariance(cosines.At(row, int(one)))
-				packed := among.Row(row)[triangle(i):]
-				for j, other := range near[:i] {
-					packed[j] = covariance(kernel.Dot(n.directions.Row(int(one)), n.directions.Row(int(other))))
-				}
-				packed[i] = 1 + ownVariance
+				weights.Row(row)[i] = covarianceAt(cosines.At(row, int(one)))
 			}
+			n.setCovariances(among.Row(row), near)
 		}
+		// The mean of a Gaussian with this precision and pull is the solution of among x = weights.
 		kernel.GaussianMoments(weights, among, among, weights)
 		kernel.EdgeSum(dst.RowRange(lo, hi), weights.Data, n.missed, nearest)
 	})

@@ -9,8 +9,8 @@ import (
 // DefaultSpread is the prior variance of an offset before training has learned it.
 const DefaultSpread = 0.2
 
-// ledger holds the offsets of one row of a cohort after another. It is one goroutine's.
-type ledger struct {
+// offsetCursor holds the offsets of one row of a cohort after another. It is one goroutine's.
+type offsetCursor struct {
 	*trace.Offsets
 	cohort *Cohort
 	// at is the place that the offsets have reached, in a cohort that has places.
@@ -21,58 +21,60 @@ func (m *Model) newOffsets() *trace.Offsets {
 	return trace.NewOffsets(&m.Trace.Dynamics, m.bank.Tags, len(m.bank.Concepts))
 }
 
-func (c *Cohort) newLedger() *ledger { return &ledger{Offsets: c.newOffsets(), cohort: c} }
+func (c *Cohort) newOffsetCursor() *offsetCursor {
+	return &offsetCursor{Offsets: c.newOffsets(), cohort: c}
+}
 
-// open replaces the ledger's content by that row's. Moving on to a later moment of the same student costs only the
+// open replaces the cursor's content by that row's. Moving on to a later moment of the same student costs only the
 // answers in between. The cohort's residuals must have been computed.
-func (l *ledger) open(row int) {
-	c := l.cohort
+func (o *offsetCursor) open(row int) {
+	c := o.cohort
 	if c.places == nil {
 		lo, hi := c.Answers.ByStudent.Span(row)
-		l.Reset()
-		l.Add(c.Answers.Exercise[lo:hi], c.residuals[lo:hi])
+		o.Reset()
+		o.Add(c.Answers.Exercise[lo:hi], c.residuals[lo:hi])
 		return
 	}
 	to := c.places[row]
-	if to.course != l.at.course || to.sittings < l.at.sittings {
-		l.Reset()
-		l.at.sittings = 0
+	if to.fittedHistory != o.at.fittedHistory || to.sittings < o.at.sittings {
+		o.Reset()
+		o.at.sittings = 0
 	}
-	for sitting := l.at.sittings; sitting < to.sittings; sitting++ {
-		l.AddSitting(to.History, sitting, to.residuals)
+	for sitting := o.at.sittings; sitting < to.sittings; sitting++ {
+		o.AddSitting(to.History, sitting, to.residuals)
 	}
-	l.at = to
+	o.at = to
 }
 
 // addOffsets adds the open row's offset on each concept, times that concept's row of weights, to dst.
-func (l *ledger) addOffsets(dst []float32, weights sparse) {
-	for _, concept := range l.Met() {
-		weights.addRow(dst, l.Mean(concept), concept)
+func (o *offsetCursor) addOffsets(dst []float32, weights sparse) {
+	for _, concept := range o.Met() {
+		weights.addRow(dst, o.Mean(concept), concept)
 	}
 }
 
 // addVariances adds to dst what the open row's offsets, and their time away, add to the variance on each sample.
-func (l *ledger) addVariances(dst []float32, s *samples, asOf int64) {
-	dynamics := &l.cohort.Trace.Dynamics
-	if at := l.at; at.sittings > 0 {
+func (o *offsetCursor) addVariances(dst []float32, s *samples, asOf int64) {
+	dynamics := &o.cohort.Trace.Dynamics
+	if at := o.at; at.sittings > 0 {
 		last := at.Sittings[at.sittings-1].Time
 		asOf = max(asOf, at.asOf, last)
 		kernel.AddScaled(dst, dynamics.LostWhileAway(last, asOf), s.loadings)
 	}
 	kernel.AddScaled(dst, dynamics.Spread, s.breadth)
-	for _, concept := range l.Met() {
-		s.variances.addRow(dst, l.Variance(concept, asOf)-dynamics.Spread, concept)
+	for _, concept := range o.Met() {
+		s.variances.addRow(dst, o.Variance(concept, asOf)-dynamics.Spread, concept)
 	}
 }
 
 // TagOffsets returns a row's offset on each of an exercise's concepts.
 func (c *Cohort) TagOffsets(row, exercise int) []float32 {
 	c.Residuals()
-	l := c.newLedger()
-	l.open(row)
+	o := c.newOffsetCursor()
+	o.open(row)
 	var offsets []float32
 	for _, concept := range c.bank.Tags.Row(exercise) {
-		offsets = append(offsets, l.Mean(concept))
+		offsets = append(offsets, o.Mean(concept))
 	}
 	return offsets
 }

@@ -10,15 +10,15 @@ import (
 const pairBlockRows = 4 * blockNodes
 
 // pairProbabilities predicts each of the query's pairs as the student's next answer.
-func (c *Cohort) pairProbabilities(query *sdk.Query, opinion *Opinion) []float32 {
+func (c *Cohort) pairProbabilities(query *sdk.Query, network *NetworkScores) []float32 {
 	pairs := query.Pairs
 	if pairs.Len() == 0 {
 		return nil
 	}
 	logits := c.Logits(pairs)
-	if opinion != nil {
+	if network != nil {
 		for pair, row := range pairs.Student {
-			logits[pair] += opinion.PairShare * opinion.Weights[row] * (opinion.Pairs[pair] - logits[pair])
+			logits[pair] += network.PairShare * network.Weights[row] * (network.Pairs[pair] - logits[pair])
 		}
 	}
 	c.Residuals()
@@ -40,7 +40,7 @@ func (c *Cohort) rowBlocks() []int {
 	bounds := []int{0}
 	for row := 1; row < c.students.len(); row++ {
 		isFull := row-bounds[len(bounds)-1] >= pairBlockRows
-		if isFull && (c.places == nil || c.places[row].course != c.places[row-1].course) {
+		if isFull && (c.places == nil || c.places[row].fittedHistory != c.places[row-1].fittedHistory) {
 			bounds = append(bounds, row)
 		}
 	}
@@ -49,12 +49,12 @@ func (c *Cohort) rowBlocks() []int {
 
 // addShifts adds the offsets to the logits of the pairs of rows lo to hi-1.
 func (c *Cohort) addShifts(logits []float32, query *sdk.Query, byRow kernel.Lists, lo, hi int) {
-	l := c.newLedger()
+	offsets := c.newOffsetCursor()
 	for row := lo; row < hi; row++ {
 		if own := byRow.Row(row); len(own) > 0 {
-			l.open(row)
+			offsets.open(row)
 			for _, pair := range own {
-				logits[pair] += l.Shift(query.Pairs.Exercise[pair])
+				logits[pair] += offsets.Shift(query.Pairs.Exercise[pair])
 			}
 		}
 	}
@@ -63,20 +63,23 @@ func (c *Cohort) addShifts(logits []float32, query *sdk.Query, byRow kernel.List
 // askHead replaces the logits of the pairs of rows lo to hi-1 by the head's, which weighs them with the offsets and
 // the traces.
 func (c *Cohort) askHead(logits []float32, query *sdk.Query, byRow kernel.Lists, lo, hi int) {
-	l, predictor := c.newLedger(), c.Trace.NewPredictor(c.bank, *c.traced())
+	offsets, predictor := c.newOffsetCursor(), c.Trace.NewPredictor(c.bank, *c.traced())
 	defer predictor.Close()
 	for row := lo; row < hi; row++ {
 		if len(byRow.Row(row)) == 0 {
 			continue
 		}
-		l.open(row)
-		predictor.Advance(l.at.History, l.at.residuals, l.at.sittings)
+		offsets.open(row)
+		predictor.Advance(offsets.at.History, offsets.at.residuals, offsets.at.sittings)
 		mean, covariance := predictor.Theta()
 		c.students.theta(mean, covariance, row)
 		for _, pair := range byRow.Row(row) {
 			exercise := query.Pairs.Exercise[pair]
 			question := trace.Question{
-				Exercise: exercise, Time: query.TimeOfPair(int(pair)), Theta: logits[pair], Offsets: l.Shift(exercise),
+				Exercise: exercise,
+				Time:     query.TimeOfPair(int(pair)),
+				Theta:    logits[pair],
+				Offsets:  offsets.Shift(exercise),
 			}
 			predictor.Ask(&logits[pair], question)
 		}

@@ -142,8 +142,8 @@ func pack(full mat.Matrix) []float32 {
 	return packed
 }
 
-// narrow converts a square matrix to float32, padded like a mean.
-func narrow(full mat.Matrix) kernel.Matrix {
+// toFloat32 converts a square matrix to float32, padded like a mean.
+func toFloat32(full mat.Matrix) kernel.Matrix {
 	n, _ := full.Dims()
 	m := kernel.New(padded(n), padded(n))
 	for i := range n {
@@ -156,23 +156,28 @@ func narrow(full mat.Matrix) kernel.Matrix {
 
 // transform replaces every node's variable x by t x.
 func (p posteriors) transform(t mat.Matrix) {
-	onMean, onMoment := narrow(t.T()), kernel.New(p.moment.Cols, p.moment.Cols)
+	onMean := toFloat32(t.T())
+	onMoment := kernel.New(p.moment.Cols, p.moment.Cols)
 	for k := range p.n {
 		for l := range p.n {
-			from, tk, tl := onMoment.Row(triangle(max(k, l))+min(k, l)), onMean.Row(k), onMean.Row(l)
+			// Entry (k, l) of a moment goes to each entry (i, j) with the weight t(i, k) t(j, l).
+			weights := onMoment.Row(triangle(max(k, l)) + min(k, l))
 			for i := range p.n {
-				kernel.AddScaled(from[triangle(i):][:i+1], tk[i], tl[:i+1])
+				kernel.AddScaled(weights[triangle(i):][:i+1], onMean.At(k, i), onMean.Row(l)[:i+1])
 			}
 		}
 	}
-	kernel.ParallelBlocks(p.len(), blockNodes, func(lo, hi int) {
+	multiplyRows(p.mean, onMean)
+	multiplyRows(p.moment, onMoment)
+}
+
+// multiplyRows replaces x by x times a square matrix.
+func multiplyRows(x, square kernel.Matrix) {
+	kernel.ParallelBlocks(x.Rows, 2*blockNodes, func(lo, hi int) {
 		w := borrowWorkspace()
 		defer w.release()
-		block := p.rows(lo, hi)
-		mean, moment := w.matrix(&w.pull, hi-lo, p.mean.Cols), w.matrix(&w.precision, hi-lo, p.moment.Cols)
-		kernel.Affine(mean, block.mean, onMean, nil)
-		kernel.Affine(moment, block.moment, onMoment, nil)
-		block.mean.CopyFrom(mean)
-		block.moment.CopyFrom(moment)
+		product := w.matrix(&w.precision, hi-lo, x.Cols)
+		kernel.Affine(product, x.RowRange(lo, hi), square, nil)
+		x.RowRange(lo, hi).CopyFrom(product)
 	})
 }

@@ -16,9 +16,9 @@ func (m *Model) loadings() *loadings {
 	if known := m.cache.loadings.Load(); known != nil {
 		return known
 	}
-	a, l := m.exercises.mean.ColRange(0, m.Rank()), &loadings{make([]float32, m.Rank()), kernel.New(m.Rank(), m.Rank())}
 	// Newcomers are left out, so that adding one changes nobody's standing.
-	a = a.RowRange(0, m.bank.KnownExercises)
+	a := m.exercises.mean.RowRange(0, m.bank.KnownExercises).ColRange(0, m.Rank())
+	l := &loadings{mean: make([]float32, m.Rank()), moment: kernel.New(m.Rank(), m.Rank())}
 	kernel.ColumnSums(l.mean, a)
 	kernel.MulAddTransA(l.moment, a, a)
 	kernel.Linear(l.mean, l.mean, 1/float32(a.Rows), 0)
@@ -41,10 +41,10 @@ func (c *Cohort) Departures(query *sdk.Query) kernel.Matrix {
 	c.Residuals()
 	kernel.ParallelBlocks(departures.Rows, tableStudents, func(lo, hi int) {
 		kernel.MulAddTransB(departures.RowRange(lo, hi), c.students.mean.RowRange(lo, hi).ColRange(0, rank), rest)
-		l := c.newLedger()
+		offsets := c.newOffsetCursor()
 		for student := lo; student < hi; student++ {
-			l.open(student)
-			l.addOffsets(departures.Row(student), samples.offsets)
+			offsets.open(student)
+			offsets.addOffsets(departures.Row(student), samples.offsets)
 		}
 	})
 	return departures

@@ -1,14 +1,24 @@
 package factor
 
-// refitSweeps are enough to forget answers that are left out, or to take in ones that are added.
-const refitSweeps = 4
+// A refit takes a few sweeps, from a fit that is nearly right.
+const (
+	// forgetSweeps are enough to forget answers that are left out. Twice as many gain at most 0.06 of AUC.
+	forgetSweeps = 2
+	// takeInSweeps are enough to take in answers that are added.
+	takeInSweeps = 4
+)
 
-// Refit returns the fit after a few sweeps on other answers of the same students and exercises, under the same prior.
-func (f *Fit) Refit(answers *Answers) *Fit { return f.refit(answers, refitSweeps) }
+// Without returns the fit as it would be with only the rest of its answers, under the same prior.
+func (f *Fit) Without(leftOut func(answer int) bool) *Fit {
+	rest := f.Answers.Where(func(answer int) bool { return !leftOut(answer) })
+	return f.refit(NewAnswers(rest, f.students.len(), f.exercises.len()), forgetSweeps)
+}
 
+// refit returns the fit after some sweeps on other answers of the same students and exercises, under the same prior.
 func (f *Fit) refit(answers *Answers, sweeps int) *Fit {
-	model, refit := *f.Model, *f
+	model := *f.Model
 	model.exercises, model.cache = f.exercises.clone(), new(cache)
+	refit := *f
 	refit.Cohort = &Cohort{Model: &model, Answers: answers, students: f.students.clone()}
 	for range sweeps {
 		updateStudents(refit.students, refit.exercises, answers, 1)
@@ -23,8 +33,11 @@ func (f *Fit) Parts() func(students []int32) *Fit {
 	whole := f.exerciseEvidence()
 	return func(students []int32) *Fit {
 		answers := NewAnswers(f.Answers.OfStudents(students), len(students), f.exercises.len())
-		part := &Fit{Cohort: &Cohort{Model: f.Model, Answers: answers, students: f.students.take(students)}, priorMean: f.priorMean}
-		part.outside = natural{whole.precision.Clone(), whole.pull.Clone()}
+		part := &Fit{
+			Cohort:    &Cohort{Model: f.Model, Answers: answers, students: f.students.take(students)},
+			priorMean: f.priorMean,
+			outside:   natural{whole.precision.Clone(), whole.pull.Clone()},
+		}
 		part.outside.add(-1, part.exerciseEvidence())
 		return part
 	}
@@ -32,6 +45,6 @@ func (f *Fit) Parts() func(students []int32) *Fit {
 
 func (f *Fit) exerciseEvidence() natural {
 	evidence := new(workspace).noEvidence(f.exercises)
-	addExerciseEvidence(evidence, f.exercises, f.students, f.Answers, 0)
+	addExerciseEvidence(evidence, f.exercises, f.students, f.Answers.bands, 0)
 	return evidence
 }

@@ -59,14 +59,15 @@ func (r *ridge) fit(coefficients, targets kernel.Matrix) {
 	r.solve(coefficients, r.transposedTimes(targets))
 }
 
-// solve sets x to (XᵀX + I)⁻¹ b, from its present value.
+// solve sets x to (XᵀX + I)⁻¹ b, from its present value, by conjugate gradients scaled by the diagonal.
 func (r *ridge) solve(x, b kernel.Matrix) {
 	const maxIterations, tolerance = 200, 1e-5
 	inverse := make([]float32, 0, len(x.Data))
 	for _, value := range r.diagonal {
 		inverse = append(inverse, slices.Repeat([]float32{1 / value}, x.Cols)...)
 	}
-	residual, scaled, direction := r.gramTimes(x).Data, make([]float32, len(x.Data)), kernel.New(x.Rows, x.Cols)
+	scaled, direction := make([]float32, len(x.Data)), kernel.New(x.Rows, x.Cols)
+	residual := r.gramTimes(x).Data
 	kernel.Sub(residual, b.Data, residual)
 	previous := float32(math.Inf(1))
 	for range maxIterations {

@@ -12,12 +12,13 @@ import (
 type samples struct {
 	// grid has the query's exercises, and concepts the mean of each concept's sample as one imaginary exercise.
 	grid, concepts posteriors
-	// These list, for each of the bank's concepts, the weights with which an offset on it enters the logits on the grid,
-	// the offsets on the query's concepts, and the variance of their samples' mean logits.
+	// These list, for each of the bank's concepts, the weights with which an offset on it enters the logits on the
+	// grid, the offsets on the query's concepts, and the variance of their samples' mean logits.
 	shifts, offsets, variances sparse
 	// breadth is the sum of the weights that variances gives each of the query's concepts.
 	breadth []float32
-	// loadings is the squared length of each of those concepts' loadings: the variance that theta gives it at the prior.
+	// loadings is the squared length of each of those concepts' loadings.
+	// That is the variance which theta gives it at the prior.
 	loadings []float32
 
 	query sdk.Query
@@ -57,8 +58,10 @@ func (m *Model) samplesOf(query *sdk.Query) *samples {
 }
 
 func (s *samples) serves(query *sdk.Query) bool {
-	return slices.Equal(s.query.Concepts, query.Concepts) && slices.Equal(s.query.Grid, query.Grid) &&
-		slices.Equal(s.query.Samples.Start, query.Samples.Start) && slices.Equal(s.query.Samples.Index, query.Samples.Index)
+	return slices.Equal(s.query.Concepts, query.Concepts) &&
+		slices.Equal(s.query.Grid, query.Grid) &&
+		slices.Equal(s.query.Samples.Start, query.Samples.Start) &&
+		slices.Equal(s.query.Samples.Index, query.Samples.Index)
 }
 
 // average sets one, which is zero, to the posterior of the mean of some nodes.
@@ -89,13 +92,15 @@ func (s *samples) addSample(tags kernel.Lists, concept int32, exercises []int32)
 	concepts := slices.Sorted(maps.Keys(weights))
 	for _, tag := range concepts {
 		square := weights[tag] * weights[tag]
-		s.variances.values, breadth = append(s.variances.values, square), breadth+square
+		s.variances.values = append(s.variances.values, square)
+		breadth += square
 	}
 	s.variances.Append(concepts...)
 	s.breadth = append(s.breadth, breadth)
 
 	if !wider {
-		concepts, weights[concept] = []int32{concept}, 1
+		concepts = []int32{concept}
+		weights[concept] = 1
 	}
 	s.offsets.Append(concepts...)
 	for _, tag := range concepts {

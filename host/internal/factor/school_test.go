@@ -87,7 +87,9 @@ type level struct {
 func levelOf(m *Model, cohort *sdk.Cohort, asOf int64) level {
 	concepts := len(m.bank.Concepts)
 	samples, _ := m.bank.Tags.Transpose(concepts)
-	query := &sdk.Query{Grid: kernel.Count(m.bank.Tags.Len()), Concepts: kernel.Count(concepts), Samples: samples, AsOf: asOf}
+	query := &sdk.Query{
+		Grid: kernel.Count(m.bank.Tags.Len()), Concepts: kernel.Count(concepts), Samples: samples, AsOf: asOf,
+	}
 	scores := m.FoldIn(cohort).Scores(query, nil)
 	return level{query.ExpectedScores(scores.Grid), scores.Low, scores.High}
 }
@@ -163,7 +165,8 @@ func (s *school) coverage(m *Model, asOf int64) float64 {
 			_, truth = s.truth.DiagnosisAt(student, time.UnixMilli(asOf))
 		}
 		for concept, want := range truth {
-			if diagnosed.low.At(student, concept) <= float32(want) && float32(want) <= diagnosed.high.At(student, concept) {
+			low, high := diagnosed.low.At(student, concept), diagnosed.high.At(student, concept)
+			if low <= float32(want) && float32(want) <= high {
 				covered++
 			}
 		}

@@ -10,10 +10,10 @@ import (
 // intervalReach is how many deviations either way hold 90% of a Gaussian.
 const intervalReach = 1.645
 
-// Opinion is another model's answer to a query, to be blended with the factors' own.
-type Opinion struct {
+// NetworkScores is the fusion network's answer to a query, to be blended with the factors' own.
+type NetworkScores struct {
 	sdk.Logits
-	// Weights is the share of each student's logits that the opinion gets.
+	// Weights is the share of each student's logits that the network gets.
 	Weights []float32
 	// Share is the weight of its abilities. It is the same for all, so that students stay on one scale.
 	Share float32
@@ -21,43 +21,43 @@ type Opinion struct {
 	PairShare float32
 }
 
-// Scores answers query for the cohort, which must be the query's own. The opinion may be nil.
-func (c *Cohort) Scores(query *sdk.Query, opinion *Opinion) *sdk.Scores {
+// Scores answers query for the cohort, which must be the query's own. Without a network, its scores are nil.
+func (c *Cohort) Scores(query *sdk.Query, network *NetworkScores) *sdk.Scores {
 	students, concepts := c.students.len(), len(query.Concepts)
 	scores := &sdk.Scores{
-		Pairs: c.pairProbabilities(query, opinion),
+		Pairs: c.pairProbabilities(query, network),
 		Grid:  kernel.New(students, len(query.Grid)),
 		Low:   kernel.New(students, concepts), High: kernel.New(students, concepts),
 	}
 	if len(query.Grid) == 0 {
 		return scores
 	}
-	if opinion != nil && !opinion.Abilities.Empty() {
-		scores.Mastery = opinion.Abilities
+	if network != nil && !network.Abilities.Empty() {
+		scores.Mastery = network.Abilities
 	}
 	c.Residuals()
 	samples, variance := c.samplesOf(query), kernel.New(students, concepts)
 	eases := samples.concepts.last()
 	kernel.ParallelBlocks(students, tableStudents, func(lo, hi int) {
-		w, l := borrowWorkspace(), c.newLedger()
+		w, offsets := borrowWorkspace(), c.newOffsetCursor()
 		defer w.release()
 		block, levels := c.students.rows(lo, hi), w.matrix(&w.pull, hi-lo, concepts)
 		w.tableLogits(scores.Grid.RowRange(lo, hi), block, samples.grid)
 		w.tableMoments(levels, variance.RowRange(lo, hi), block, samples.concepts)
 		for student := lo; student < hi; student++ {
-			l.open(student)
+			offsets.open(student)
 			grid := scores.Grid.Row(student)
-			if opinion != nil {
-				blend(grid, opinion.Weights[student], opinion.Grid.Row(student))
+			if network != nil {
+				blend(grid, network.Weights[student], network.Grid.Row(student))
 			}
-			l.addOffsets(grid, samples.shifts)
+			offsets.addOffsets(grid, samples.shifts)
 			kernel.Sigmoid(grid, grid)
-			l.addVariances(variance.Row(student), samples, query.AsOf)
+			offsets.addVariances(variance.Row(student), samples, query.AsOf)
 			if !scores.Mastery.Empty() {
 				mastery, ability := scores.Mastery.Row(student), levels.Row(student-lo)
 				kernel.Sub(ability, ability, eases)
-				blend(mastery, 1-opinion.Share, ability)
-				l.addOffsets(mastery, samples.offsets)
+				blend(mastery, 1-network.Share, ability)
+				offsets.addOffsets(mastery, samples.offsets)
 			}
 		}
 	})

@@ -24,10 +24,10 @@ func Begin(ctx context.Context, request *sdk.FitRequest, held []bool) (*Session,
 		s.Visible.Responses = request.Responses.Where(func(i int) bool { return !held[i] })
 		s.Held = request.Responses.Where(func(i int) bool { return held[i] })
 	}
-	progress := sdk.Progress{Stage: "factorising", Total: Sweeps}
-	learning := request.Options.Bool(LearningOption)
+	rank, learning := request.Options.Int("rank"), request.Options.Bool(LearningOption)
 	answers := NewAnswers(trainedOn(s.Visible.Responses, learning), request.Students, request.Bank.Tags.Len())
-	fit, err := NewFit(ctx, &request.Bank, answers, request.Options.Int("rank"), request.Seed, func() {
+	progress := sdk.Progress{Stage: "factorising", Total: sweepsAt(rank)}
+	fit, err := NewFit(ctx, &request.Bank, answers, rank, request.Seed, func() {
 		progress.Done++
 		request.Progress(progress)
 	})
@@ -47,5 +47,5 @@ func (s *Session) Complete() *Fit {
 		return s.Fit
 	}
 	responses := trainedOn(s.request.Responses, s.learning)
-	return s.Refit(NewAnswers(responses, s.request.Students, s.request.Bank.Tags.Len()))
+	return s.refit(NewAnswers(responses, s.request.Students, s.request.Bank.Tags.Len()), takeInSweeps)
 }

@@ -41,7 +41,8 @@ func (s sparse) gram(transposed sparse) (gram sparse) {
 			s.addRow(sums, transposed.values[entry], row)
 			for _, col := range s.Row(int(row)) {
 				if !listed[col] {
-					cols, listed[col] = append(cols, col), true
+					cols = append(cols, col)
+					listed[col] = true
 				}
 			}
 		}

@@ -33,10 +33,14 @@ func (m *Model) Store(arrays map[string]kernel.Matrix) {
 
 // Load returns the model that [Model.Store] put in the state.
 func Load(stored *sdk.EstimatorModel) (*Model, error) {
-	bank, arrays, n := &stored.Bank, Arrays{Stored: stored.State.Arrays}, min(max(stored.Options.Int("rank"), 1), MaxRank)+1
+	bank, arrays := &stored.Bank, Arrays{Stored: stored.State.Arrays}
+	n := min(max(stored.Options.Int("rank"), 1), MaxRank) + 1
 	features := newDesign(bank, bank.Tags.Len()).features()
-	mean, moment := arrays.Get(meanArray, bank.Tags.Len(), n), arrays.Get(momentArray, bank.Tags.Len(), triangle(n))
-	coefficients, prior, spread := arrays.Get(coefficientsArray, features, n), arrays.Get(priorArray, 1, triangle(n)), arrays.Get(spreadArray, 1, 1)
+	mean := arrays.Get(meanArray, bank.Tags.Len(), n)
+	moment := arrays.Get(momentArray, bank.Tags.Len(), triangle(n))
+	coefficients := arrays.Get(coefficientsArray, features, n)
+	prior := arrays.Get(priorArray, 1, triangle(n))
+	spread := arrays.Get(spreadArray, 1, 1)
 	var missed kernel.Matrix
 	if textComponents(bank) > 0 {
 		missed = arrays.Get(missedArray, bank.Tags.Len(), n)

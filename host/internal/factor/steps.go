@@ -63,7 +63,8 @@ type stepBatch struct {
 
 func (b *stepBatch) add(student, step int32, positions []int32) {
 	for _, position := range positions {
-		b.positions, b.rows = append(b.positions, position), append(b.rows, int32(len(b.moments)))
+		b.positions = append(b.positions, position)
+		b.rows = append(b.rows, int32(len(b.moments)))
 	}
 	b.moments = append(b.moments, Moment{Student: student, Before: step})
 }

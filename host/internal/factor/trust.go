@@ -75,10 +75,12 @@ func bestTrust(trials []trial) (linear, local float32) {
 		return sum
 	}
 	least := squaredError(0, 0) * math.Exp(-2*leastLogLikelihoodRatio/float64(len(trials)))
-	for i := range (tenths + 1) * (tenths + 1) {
-		a, b := float32(i/(tenths+1))/tenths, float32(i%(tenths+1))/tenths
-		if squares := squaredError(a, b); squares < least {
-			least, linear, local = squares, a, b
+	for i := range tenths + 1 {
+		for j := range tenths + 1 {
+			a, b := float32(i)/tenths, float32(j)/tenths
+			if squares := squaredError(a, b); squares < least {
+				least, linear, local = squares, a, b
+			}
 		}
 	}
 	return linear, local

@@ -41,7 +41,8 @@ func easeError(t *testing.T, components int, variantsAlike bool) float64 {
 			if random.Float64() < 1/(1+math.Exp(-ability-ease[exercise])) {
 				score = 1
 			}
-			responses.Student, responses.Exercise = append(responses.Student, student), append(responses.Exercise, exercise)
+			responses.Student = append(responses.Student, student)
+			responses.Exercise = append(responses.Exercise, exercise)
 			responses.Score = append(responses.Score, score)
 		}
 	}
@@ -51,7 +52,9 @@ func easeError(t *testing.T, components int, variantsAlike bool) float64 {
 	}
 	stored := map[string]kernel.Matrix{}
 	fit.Store(stored)
-	model, err := Load(&sdk.EstimatorModel{Bank: *bank, Options: sdk.Options{"rank": "2"}, State: sdk.State{Arrays: stored}})
+	model, err := Load(&sdk.EstimatorModel{
+		Bank: *bank, Options: sdk.Options{"rank": "2"}, State: sdk.State{Arrays: stored},
+	})
 	if err != nil {
 		t.Fatal(err)
 	}

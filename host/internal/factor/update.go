@@ -3,7 +3,7 @@ package factor
 import "cogdiag/internal/kernel"
 
 // A block of nodes and its answers stay in cache through the passes of one update.
-const blockNodes, blockAnswers = 64, 4096
+const blockNodes, blockAnswers = 64, 1024
 
 // minWeight keeps a confidently predicted answer from having no say in the curvature, which would let a step overshoot.
 const minWeight = 0.02
@@ -88,32 +88,45 @@ type exercisePrior struct {
 
 // updateExercises takes one Newton step for each exercise from first on.
 func updateExercises(exercises, students posteriors, answers *Answers, first int, prior exercisePrior) {
-	n, full := exercises.n, narrow(unpack(prior.precision, exercises.n))
-	own, w := exercises.rows(first, exercises.len()), borrowWorkspace()
-	defer w.release()
-	evidence := w.noEvidence(own)
-	if !prior.outside.pull.Empty() {
-		evidence.add(1, prior.outside)
+	n, own := exercises.n, exercises.rows(first, exercises.len())
+	counts, priorPrecision := multiplicities(n), toFloat32(unpack(prior.precision, n))
+
+	// The evidence of the last band, which is usually the only one, is used while it is in cache.
+	earlier, last := prior.outside, answers.bands[len(answers.bands)-1]
+	if len(answers.bands) > 1 {
+		w := borrowWorkspace()
+		defer w.release()
+		earlier = w.noEvidence(own)
+		if !prior.outside.pull.Empty() {
+			earlier.add(1, prior.outside)
+		}
+		addExerciseEvidence(earlier, exercises, students, answers.bands[:len(answers.bands)-1], first)
 	}
-	addExerciseEvidence(evidence, exercises, students, answers, first)
-	kernel.ParallelBlocks(own.len(), blockNodes, func(lo, hi int) {
-		block, e := own.rows(lo, hi), evidence.rows(lo, hi)
+	edges, others := last.byExercise.RowRange(first, exercises.len()), students.rows(last.lo, last.hi)
+	eachBlock(edges, func(w *workspace, lo, hi int) {
+		block := own.rows(lo, hi)
+		e := w.noEvidence(block)
+		if !earlier.pull.Empty() {
+			e.add(1, earlier.rows(lo, hi))
+		}
+		w.addEvidence(e, block, others, edges.RowRange(lo, hi), last.scores, counts)
 		for exercise := range block.len() {
 			kernel.Add(e.precision.Row(exercise), e.precision.Row(exercise), prior.precision)
 		}
-		kernel.MulAdd(e.pull, prior.mean.RowRange(lo, hi), full)
+		kernel.MulAdd(e.pull, prior.mean.RowRange(lo, hi), priorPrecision)
 		kernel.GaussianMoments(block.mean.ColRange(0, n), block.moment.ColRange(0, triangle(n)),
 			e.precision.ColRange(0, triangle(n)), e.pull.ColRange(0, n))
 	})
 }
 
-// addExerciseEvidence adds to sum, which has a row for each exercise from first on.
-func addExerciseEvidence(sum natural, exercises, students posteriors, answers *Answers, first int) {
+// addExerciseEvidence adds that of the bands' answers to sum, which has a row for each exercise from first on.
+func addExerciseEvidence(sum natural, exercises, students posteriors, bands []band, first int) {
 	counts := multiplicities(exercises.n)
-	for _, band := range answers.bands {
+	for _, band := range bands {
 		edges, others := band.byExercise.RowRange(first, exercises.len()), students.rows(band.lo, band.hi)
 		eachBlock(edges, func(w *workspace, lo, hi int) {
-			w.addEvidence(sum.rows(lo, hi), exercises.rows(first+lo, first+hi), others, edges.RowRange(lo, hi), band.scores, counts)
+			block := exercises.rows(first+lo, first+hi)
+			w.addEvidence(sum.rows(lo, hi), block, others, edges.RowRange(lo, hi), band.scores, counts)
 		})
 	}
 }

@@ -29,7 +29,10 @@ func (w *workspace) matrix(buffer *[]float32, rows, cols int) kernel.Matrix {
 
 // noEvidence returns a row of zeros for each of the nodes.
 func (w *workspace) noEvidence(nodes posteriors) natural {
-	none := natural{w.matrix(&w.precision, nodes.len(), nodes.moment.Cols), w.matrix(&w.pull, nodes.len(), nodes.mean.Cols)}
+	none := natural{
+		precision: w.matrix(&w.precision, nodes.len(), nodes.moment.Cols),
+		pull:      w.matrix(&w.pull, nodes.len(), nodes.mean.Cols),
+	}
 	clear(none.precision.Data)
 	clear(none.pull.Data)
 	return none

@@ -19,13 +19,24 @@ type architecture struct {
 
 func newArchitecture(o sdk.Options, bank *sdk.Bank) (*architecture, error) {
 	a := &architecture{
-		width: o.Int("width"), layers: o.Int("layers"), heads: headsOf(o), projector: o.Ints("projector"),
-		encoder: o["encoder"], features: o["response_features"],
-		dropout: float32(o.Float("dropout")), textDropout: float32(o.Float("text_dropout")),
-		mask: float32(o.Float("mask")), encoderDropout: float32(o.Float("encoder_dropout")),
-		attention: o.Bool("attention"), edges: o["edges"], surprise: o.Bool("surprise"), residual: o.Bool("residual"),
-		networkShare: float32(o.Float("network_share")), blend: float32(o.Float("blend")),
-		rank: o.Int("rank"), textWidth: bank.ExerciseText.Cols,
+		width:          o.Int("width"),
+		layers:         o.Int("layers"),
+		heads:          headsOf(o),
+		projector:      o.Ints("projector"),
+		encoder:        o["encoder"],
+		features:       o["response_features"],
+		edges:          o["edges"],
+		dropout:        float32(o.Float("dropout")),
+		textDropout:    float32(o.Float("text_dropout")),
+		mask:           float32(o.Float("mask")),
+		encoderDropout: float32(o.Float("encoder_dropout")),
+		networkShare:   float32(o.Float("network_share")),
+		blend:          float32(o.Float("blend")),
+		attention:      o.Bool("attention"),
+		surprise:       o.Bool("surprise"),
+		residual:       o.Bool("residual"),
+		rank:           o.Int("rank"),
+		textWidth:      bank.ExerciseText.Cols,
 	}
 	for i, hidden := range a.projector {
 		if hidden == 0 {
@@ -43,7 +54,8 @@ func newArchitecture(o sdk.Options, bank *sdk.Bank) (*architecture, error) {
 func CheckSettings(o sdk.Options) error {
 	switch heads, width := headsOf(o), o.Int("width"); {
 	case heads < 1 || width%heads != 0:
-		return message.Invalid("heads", "heads_do_not_divide", "{heads} heads do not divide the width of {width}", heads, width)
+		return message.Invalid("heads", "heads_do_not_divide",
+			"{heads} heads do not divide the width of {width}", heads, width)
 	case o["response_features"] == featuresNone && o.Int("text_components") == 0:
 		return message.Invalid("response_features", "no_features_left",
 			"with none, the model needs text; leave text_components above 0")

@@ -63,7 +63,8 @@ var leakySlope = nn.Constant(single(0.2))
 func (a additiveAttention) bind(t *nn.Tape, sources *nn.Var) weigher {
 	source := t.Transpose(a.source)
 	return func(t *nn.Tape, own *nn.Var, edges kernel.Lists) *nn.Var {
-		far := t.EdgeDots(t.Gather(source, make([]int32, edges.Len())), sources, edges)
-		return t.EdgeSoftmax(t.PReLU(t.Add(far, t.EdgeRepeat(t.Linear(own, a.own, nil), edges)), leakySlope), edges)
+		ofSources := t.EdgeDots(t.Gather(source, make([]int32, edges.Len())), sources, edges)
+		ofOwn := t.EdgeRepeat(t.Linear(own, a.own, nil), edges)
+		return t.EdgeSoftmax(t.PReLU(t.Add(ofSources, ofOwn), leakySlope), edges)
 	}
 }

@@ -12,6 +12,7 @@ type checkpoint struct {
 	values []kernel.Matrix
 }
 
+// consider keeps the present parameters if they are the best so far.
 func (c *checkpoint) consider(ctx context.Context, t *trainer) error {
 	predicted, err := t.predictHeld(ctx)
 	if err != nil {
@@ -24,7 +25,7 @@ func (c *checkpoint) consider(ctx context.Context, t *trainer) error {
 	}
 	if loss < c.loss {
 		c.loss, c.values = loss, nil
-		for _, param := range t.trained() {
+		for _, param := range t.all() {
 			c.values = append(c.values, param.Value.Clone())
 		}
 	}
@@ -32,7 +33,7 @@ func (c *checkpoint) consider(ctx context.Context, t *trainer) error {
 }
 
 func (c *checkpoint) restore(t *trainer) {
-	for i, param := range t.trained()[:len(c.values)] {
+	for i, param := range t.all()[:len(c.values)] {
 		param.Value.CopyFrom(c.values[i])
 	}
 }

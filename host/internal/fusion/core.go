@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"cogdiag/host/internal/factor"
+	"cogdiag/internal/kernel"
 	"cogdiag/sdk"
 )
 
@@ -54,21 +55,32 @@ func (c *Core) Fit(ctx context.Context, request *sdk.FitRequest) (*sdk.Fit, erro
 func (c *Core) FitHolding(
 	ctx context.Context, request *sdk.FitRequest, holdout factor.Holdout,
 ) (*sdk.Fit, factor.HeldOut, error) {
-	var predicted factor.HeldOut
 	t, err := c.newTrainer(ctx, request, holdout)
-	if err == nil {
-		err = t.train(ctx)
-	}
-	if err == nil {
-		t.fitTrace()
-	}
-	if err == nil && t.session.Held.Len() > 0 {
-		predicted, err = t.predictHeld(ctx)
-	}
 	if err != nil {
+		return nil, factor.HeldOut{}, err
+	}
+	if err := t.train(ctx); err != nil {
+		return nil, factor.HeldOut{}, err
+	}
+	t.fitTrace()
+
+	var (
+		predicted factor.HeldOut
+		m         *model
+	)
+	predict := func() (err error) {
+		if t.session.Held.Len() > 0 {
+			predicted, err = t.predictHeld(ctx)
+		}
+		return err
+	}
+	complete := func() error {
+		m = t.freeze(t.session.Complete())
+		return nil
+	}
+	if err := kernel.Together(predict, complete); err != nil {
 		return nil, predicted, err
 	}
-	m := t.freeze(t.session.Complete())
 	if holdout.Stepwise && t.session.Held.Len() > 0 && t.session.Trace.HasHead() {
 		m.nextShare = fitNextShare(predicted, t.session.Held.Score)
 	}

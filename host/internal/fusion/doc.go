@@ -9,5 +9,6 @@
 // fold and takes its loss on that fold. Afterwards the state of every exercise and concept is frozen at each layer.
 // A student is computed from their own answers against that state, and so is a new exercise or concept.
 //
+// train.go has the loop, step.go one step of it, and schedule.go and subgraph.go make each step's batch.
 // The published recipe is a preset of the same settings: see [Recipe].
 package fusion

@@ -13,17 +13,21 @@ type fuser struct {
 	kind kind
 
 	// The response projector starts with lift, for factors, or with a block of rows for each neighbouring kind.
-	lift           linear
-	rows           [kinds]*nn.Var
-	read           linear
-	response, text projector
-	weigh          linear
-	vote           *nn.Var
+	lift     linear
+	rows     [kinds]*nn.Var
+	response projector
+	// The text projector starts with read.
+	read linear
+	text projector
+	// weigh and vote are the matrix and the vector of the attention between the two.
+	weigh linear
+	vote  *nn.Var
 }
 
 // newFuser takes the number of nodes of each kind that training saw.
 func newFuser(a *architecture, p *parameters, k kind, known [kinds]int) *fuser {
-	f, name, first := &fuser{architecture: a, kind: k}, k.String(), a.projector[0]
+	f := &fuser{architecture: a, kind: k}
+	name, first := k.String(), a.projector[0]
 	switch a.features {
 	case featuresFactors:
 		f.lift = p.linear(name+".lift", factorFeatures(a.rank), first)
@@ -38,9 +42,11 @@ func newFuser(a *architecture, p *parameters, k kind, known [kinds]int) *fuser {
 		f.response = newProjector(a, p, name+".response")
 	}
 	if a.textWidth > 0 {
-		f.read, f.text = p.linear(name+".read", a.textWidth, first), newProjector(a, p, name+".text")
+		f.read = p.linear(name+".read", a.textWidth, first)
+		f.text = newProjector(a, p, name+".text")
 		if a.attention && a.features != featuresNone {
-			f.weigh, f.vote = p.linear(name+".weigh", a.width, a.width), p.weight(name+".vote", a.width, 1)
+			f.weigh = p.linear(name+".weigh", a.width, a.width)
+			f.vote = p.weight(name+".vote", a.width, 1)
 		}
 	}
 	return f
@@ -59,7 +65,8 @@ func (f *fuser) fuse(t *nn.Tape, n *nodes, lo, hi int) *nn.Var {
 
 // projectText is the left half of equation 4.
 func (f *fuser) projectText(t *nn.Tape, n *nodes, lo, hi int) *nn.Var {
-	return f.text.apply(t, f.read.apply(t, t.Dropout(n.features(t, n.text, lo, hi), f.textDropout)))
+	features := t.Dropout(n.features(t, n.text, lo, hi), f.textDropout)
+	return f.text.apply(t, f.read.apply(t, features))
 }
 
 // projectResponses is the right half of equation 4.
@@ -80,8 +87,11 @@ func (f *fuser) mix(t *nn.Tape, text, response *nn.Var) *nn.Var {
 	if !f.attention {
 		return t.Scale(t.Add(text, response), 0.5)
 	}
+	// A softmax over two scores is the sigmoid of their difference.
 	preference := t.Sub(t.Tanh(f.weigh.apply(t, text)), t.Tanh(f.weigh.apply(t, response)))
-	return t.Add(response, t.ScaleRows(t.Sub(text, response), t.Sigmoid(t.Linear(preference, f.vote, nil))))
+	difference := t.Sub(text, response)
+	textWeight := t.Sigmoid(t.Linear(preference, f.vote, nil))
+	return t.Add(response, t.ScaleRows(difference, textWeight))
 }
 
 // projector is the part of a projector after its first linear layer.
@@ -98,7 +108,8 @@ func newProjector(a *architecture, p *parameters, name string) projector {
 		if i+1 < len(a.projector) {
 			outputs = a.projector[i+1]
 		}
-		made.slopes, made.dense = append(made.slopes, p.slope(layer+".slope")), append(made.dense, p.linear(layer, inputs, outputs))
+		made.slopes = append(made.slopes, p.slope(layer+".slope"))
+		made.dense = append(made.dense, p.linear(layer, inputs, outputs))
 	}
 	return made
 }

@@ -21,14 +21,19 @@ import (
 type everyAxis struct{}
 
 func (everyAxis) Describe() sdk.Description {
-	return sdk.Description{Name: "every-axis", Options: interaction.PositiveMLPOptions(), Capabilities: interaction.Inductive}
+	return sdk.Description{
+		Name: "every-axis", Options: interaction.PositiveMLPOptions(), Capabilities: interaction.Inductive,
+	}
 }
 
 func (everyAxis) Init(request *sdk.InitRequest) ([]sdk.Param, error) {
 	random := request.Random()
-	return append(interaction.InitPositiveMLP(random, request),
-		sdk.Param{Name: "slope", Axis: sdk.AxisExercise, Value: nn.Normal(random, request.Bank.Tags.Len(), 1, 0.1), Min: -0.5, Max: 0.5},
-		sdk.Param{Name: "hardness", Axis: sdk.AxisTag, Value: nn.Normal(random, len(request.Bank.Tags.Index), 1, 0.1), LRScale: 0.1},
+	params := interaction.InitPositiveMLP(random, request)
+	slopes := nn.Normal(random, request.Bank.Tags.Len(), 1, 0.1)
+	hardness := nn.Normal(random, len(request.Bank.Tags.Index), 1, 0.1)
+	return append(params,
+		sdk.Param{Name: "slope", Axis: sdk.AxisExercise, Value: slopes, Min: -0.5, Max: 0.5},
+		sdk.Param{Name: "hardness", Axis: sdk.AxisTag, Value: hardness, LRScale: 0.1},
 	), nil
 }
 
@@ -84,7 +89,8 @@ func newRequest(config simulate.Config, settings string) (*sdk.FitRequest, *simu
 	}
 	bank.KnownExercises, bank.KnownConcepts = len(data.Exercises), len(data.Concepts)
 	if request.Options.Int("text_components") > 0 {
-		bank.ExerciseText, bank.ConceptText = nn.Normal(random, bank.KnownExercises, 5, 0.5), nn.Normal(random, bank.KnownConcepts, 5, 0.5)
+		bank.ExerciseText = nn.Normal(random, bank.KnownExercises, 5, 0.5)
+		bank.ConceptText = nn.Normal(random, bank.KnownConcepts, 5, 0.5)
 	}
 	return request, truth
 }
@@ -92,7 +98,8 @@ func newRequest(config simulate.Config, settings string) (*sdk.FitRequest, *simu
 // variants covers every branch of the network, at a size that keeps the tests quick.
 var variants = []string{
 	"", "text_components=0", "response_features=none", "response_features=rows", "attention=false", "layers=0",
-	"encoder=mlp", "encoder=gcn edges=both", "encoder=gat edges=both heads=2", "edges=both layers=2 heads=2 mask=0.2 encoder_dropout=0.2",
+	"encoder=mlp", "encoder=gcn edges=both", "encoder=gat edges=both heads=2",
+	"edges=both layers=2 heads=2 mask=0.2 encoder_dropout=0.2",
 	"paper projector=12,10 batch=200 epochs=2",
 }
 
@@ -113,13 +120,19 @@ func eachVariant(t *testing.T, test func(t *testing.T, request *sdk.FitRequest))
 func load(t *testing.T, request *sdk.FitRequest) sdk.Scorer {
 	t.Helper()
 	fit := must(core.Fit(t.Context(), request))
-	return must(core.Load(t.Context(), &sdk.EstimatorModel{Options: request.Options, Bank: request.Bank, State: fit.State}))
+	stored := &sdk.EstimatorModel{Options: request.Options, Bank: request.Bank, State: fit.State}
+	return must(core.Load(t.Context(), stored))
 }
 
 // diagnosis asks about every concept of a bank, each on all its exercises.
 func diagnosis(bank *sdk.Bank, cohort sdk.Cohort) *sdk.Query {
 	samples, _ := bank.Tags.Transpose(len(bank.Concepts))
-	return &sdk.Query{Cohort: cohort, Grid: kernel.Count(bank.Tags.Len()), Concepts: kernel.Count(len(bank.Concepts)), Samples: samples}
+	return &sdk.Query{
+		Cohort:   cohort,
+		Grid:     kernel.Count(bank.Tags.Len()),
+		Concepts: kernel.Count(len(bank.Concepts)),
+		Samples:  samples,
+	}
 }
 
 func near(a, b []float32) bool {
@@ -129,24 +142,27 @@ func near(a, b []float32) bool {
 func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	eachVariant(t, func(t *testing.T, request *sdk.FitRequest) {
 		trainer := must(core.newTrainer(t.Context(), request, factor.Holdout{}))
-		l := must(trainer.curriculum(t.Context())).lesson(0)
-		_, found, err := trainer.gradients(t.Context(), l, 5, 0)
-		if err != nil {
-			t.Fatal(err)
+		b, p := must(trainer.schedule(t.Context())).batch(0), trainer.newPass()
+		loss := func() float64 {
+			p.copyFrom(&trainer.trainable)
+			p.forward(0, b)
+			if err := p.interact(t.Context(), 1); err != nil {
+				t.Fatal(err)
+			}
+			return p.reply.Loss
 		}
+		loss()
+		found := p.backward()
 		gradients := make([]kernel.Matrix, len(found))
 		for i := range found {
 			gradients[i] = found[i].Clone()
 		}
 		random := rand.New(rand.NewPCG(1, 1))
-		for i, param := range trainer.trained() {
+		for i, param := range trainer.all() {
 			// Many arrays with a few entries each keep this quick.
 			value, gradient := param.Value.ColRange(0, 1), gradients[i].ColRange(0, 1)
 			rows := min(value.Rows, 4)
-			err := nn.CheckGradient(random, value.RowRange(0, rows), gradient.RowRange(0, rows), func() float64 {
-				loss, _, _ := trainer.gradients(t.Context(), l, 5, 0)
-				return loss
-			})
+			err := nn.CheckGradient(random, value.RowRange(0, rows), gradient.RowRange(0, rows), loss)
 			if err != nil {
 				t.Errorf("%s: %v", param.Name, err)
 			}
@@ -155,7 +171,8 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 }
 
 func TestThreadsChangeNoBit(t *testing.T) {
-	request, _ := newRequest(simulate.Config{Students: 400, Exercises: 300, Concepts: 5, Answers: 30, MaxTags: 2}, "steps=5 edges=both folds=2")
+	config := simulate.Config{Students: 400, Exercises: 300, Concepts: 5, Answers: 30, MaxTags: 2}
+	request, _ := newRequest(config, "steps=5 edges=both folds=2")
 	fit := func(threads int) *sdk.Fit {
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threads))
 		return must(core.Fit(t.Context(), request))
@@ -171,12 +188,14 @@ func TestAStudentAloneGetsTheFiguresOfABatch(t *testing.T) {
 		cohort.Students++ // This one has no answers.
 		batch := must(scorer.Score(t.Context(), diagnosis(&request.Bank, cohort)))
 		for _, student := range []int{7, cohort.Students - 1} {
-			query := diagnosis(&request.Bank, sdk.Cohort{Students: 1, Responses: cohort.Responses.OfStudents([]int32{int32(student)})})
+			own := cohort.Responses.OfStudents([]int32{int32(student)})
+			query := diagnosis(&request.Bank, sdk.Cohort{Students: 1, Responses: own})
 			query.Pairs = sdk.Pairs{Student: make([]int32, len(query.Grid)), Exercise: query.Grid}
 			alone := must(scorer.Score(t.Context(), query))
 			if !near(alone.Grid.Data, batch.Grid.Row(student)) || !near(alone.Pairs, alone.Grid.Data) ||
 				!near(alone.Mastery.Data, batch.Mastery.Row(student)) || !near(alone.Low.Data, batch.Low.Row(student)) {
-				t.Errorf("student %d alone gets %v, and in a batch %v", student, alone.Mastery.Data, batch.Mastery.Row(student))
+				t.Errorf("student %d alone gets %v, and in a batch %v",
+					student, alone.Mastery.Data, batch.Mastery.Row(student))
 			}
 		}
 	})
@@ -194,12 +213,14 @@ func TestNewcomersLeaveTheKnownBankFrozen(t *testing.T) {
 		before := must(scorer.Score(t.Context(), diagnosis(known, request.Cohort)))
 		query := diagnosis(known.Extend(&added), request.Cohort)
 		query.Added = added
-		must(scorer.(*Scorer).Extend(t.Context(), &added, new(sdk.Cohort))) // A server has no students to give for unanswered ones.
+		// A server has no students to give for unanswered ones.
+		must(scorer.(*Scorer).Extend(t.Context(), &added, new(sdk.Cohort)))
 		after := must(scorer.Score(t.Context(), query))
 		if !near(after.Grid.ColRange(0, known.KnownExercises).Clone().Data, before.Grid.Data) {
 			t.Error("unanswered newcomers changed the predictions on known exercises")
 		}
-		if slices.ContainsFunc(slices.Concat(after.Grid.Data, after.Mastery.Data), func(p float32) bool { return !(p > 0 && p < 1) }) {
+		isNoProbability := func(p float32) bool { return !(p > 0 && p < 1) }
+		if slices.ContainsFunc(slices.Concat(after.Grid.Data, after.Mastery.Data), isNoProbability) {
 			t.Error("a newcomer has no probability")
 		}
 	})
@@ -232,7 +253,8 @@ func TestTrainingFindsTheTruthForNewStudents(t *testing.T) {
 }
 
 func TestIntervalsCoverNineInTenWhenExercisesHaveSeveralTags(t *testing.T) {
-	request, truth := newRequest(simulate.Config{Students: 500, Exercises: 160, Concepts: 10, Answers: 80, MaxTags: 3}, "text_components=0")
+	config := simulate.Config{Students: 500, Exercises: 160, Concepts: 10, Answers: 80, MaxTags: 3}
+	request, truth := newRequest(config, "text_components=0")
 	query := diagnosis(&request.Bank, request.Cohort)
 	scores, chances := must(load(t, request).Score(t.Context(), query)), kernel.New(request.Students, len(query.Grid))
 	for i := range chances.Data {
@@ -249,31 +271,48 @@ func TestIntervalsCoverNineInTenWhenExercisesHaveSeveralTags(t *testing.T) {
 	}
 }
 
-func TestLessonsHideTheirAnswersAndKeepRareExercisesWhole(t *testing.T) {
+func TestBatchesHideTheirAnswersAndKeepRareExercisesWhole(t *testing.T) {
 	request, _ := newRequest(simulate.Config{Students: 300, Exercises: 400, Concepts: 4, Answers: 20}, small)
 	trainer := must(core.newTrainer(t.Context(), request, factor.Holdout{}))
-	course, answers := must(trainer.curriculum(t.Context())), trainer.session.Answers.PerExercise()
-	for step := range course.steps {
-		l := course.lesson(step)
-		heard := l.graph[exercise].from[student]
-		for pair, own := range l.pairs.Exercise {
-			if slices.Contains(heard.Row(int(own)), l.pairs.Student[pair]) {
+	plan, answers := must(trainer.schedule(t.Context())), trainer.session.Answers.PerExercise()
+	for step := range plan.steps {
+		b := plan.batch(step)
+		heard := b.graph[exercise].from[student]
+		for pair, own := range b.pairs.Exercise {
+			if slices.Contains(heard.Row(int(own)), b.pairs.Student[pair]) {
 				t.Fatalf("step %d sees an answer that it predicts", step)
 			}
 		}
 		var edges, all int
-		for own, global := range l.rows[sdk.AxisExercise] {
-			edges, all = edges+len(heard.Row(own)), all+int(answers[global])
+		for own, global := range b.rows[sdk.AxisExercise] {
+			edges += len(heard.Row(own))
+			all += int(answers[global])
 		}
-		if l.pairs.Len() > 200 || edges < all*3/4 {
-			t.Fatalf("step %d has %d pairs, and %d of its exercises' %d answers", step, l.pairs.Len(), edges, all)
+		if b.pairs.Len() > 200 || edges < all*3/4 {
+			t.Fatalf("step %d has %d pairs, and %d of its exercises' %d answers", step, b.pairs.Len(), edges, all)
 		}
 	}
 }
 
-func TestFoldsAmongSomeStudentsTeachAsFoldsAmongAllDo(t *testing.T) {
+func TestABatchOnAWideBankHasFewerAnswers(t *testing.T) {
+	firstBatch := func(exercises int) *batch {
+		config := simulate.Config{Students: 600, Exercises: exercises, Concepts: 4, Answers: 20}
+		request, _ := newRequest(config, small+" step_answers=4000")
+		trainer := must(core.newTrainer(t.Context(), request, factor.Holdout{}))
+		return must(trainer.schedule(t.Context())).batch(0)
+	}
+	if answers := firstBatch(100).pairs.Len(); answers < 350 {
+		t.Errorf("on a narrow bank a batch has only %d of its 500 answers", answers)
+	}
+	if exercises := firstBatch(3000).bank.Tags.Len(); exercises < 120 || exercises > 250 {
+		t.Errorf("on a wide bank a batch has %d exercises, not about 200", exercises)
+	}
+}
+
+func TestFoldsAmongSomeStudentsTrainAsFoldsAmongAllDo(t *testing.T) {
 	squaredError := func(settings string) (sum float64) {
-		request, _ := newRequest(simulate.Config{Students: 800, Exercises: 600, Concepts: 4, Answers: 30}, small+" steps=100 network_share=1 "+settings)
+		config := simulate.Config{Students: 800, Exercises: 600, Concepts: 4, Answers: 30}
+		request, _ := newRequest(config, small+" steps=100 network_share=1 "+settings)
 		held := make([]bool, request.Responses.Len())
 		for i := range held {
 			held[i] = i%7 == 0
@@ -284,7 +323,8 @@ func TestFoldsAmongSomeStudentsTeachAsFoldsAmongAllDo(t *testing.T) {
 		}
 		return sum
 	}
-	if some, all, untrained := squaredError(""), squaredError("step_answers=2500"), squaredError("steps=1"); some > all+(untrained-all)/10 {
+	some, all, untrained := squaredError(""), squaredError("step_answers=2500"), squaredError("steps=1")
+	if some > all+(untrained-all)/10 {
 		t.Errorf("the squared error is %v, against %v among all and %v untrained", some, all, untrained)
 	}
 }
@@ -302,7 +342,8 @@ func TestSettingsThatCannotWorkAreRefused(t *testing.T) {
 		"heads=5": "heads", "folds=1": "folds", "response_features=none text_components=0": "response_features",
 	} {
 		request, _ := newRequest(smallSchool, settings)
-		if _, err := core.Fit(t.Context(), request); sdk.CodeOf(err) != sdk.CodeInvalid || !strings.HasPrefix(err.Error(), field+": ") {
+		_, err := core.Fit(t.Context(), request)
+		if sdk.CodeOf(err) != sdk.CodeInvalid || !strings.HasPrefix(err.Error(), field+": ") {
 			t.Errorf("%s: got %v", settings, err)
 		}
 	}
@@ -311,7 +352,8 @@ func TestSettingsThatCannotWorkAreRefused(t *testing.T) {
 func TestARecipeThatCannotFitInMemoryIsRefusedBeforeItStarts(t *testing.T) {
 	request, _ := newRequest(smallSchool, "paper")
 	request.Students = 1 << 30
-	if _, err := core.Fit(t.Context(), request); sdk.CodeOf(err) != sdk.CodeInvalid || !strings.Contains(err.Error(), "use the default recipe") {
+	_, err := core.Fit(t.Context(), request)
+	if sdk.CodeOf(err) != sdk.CodeInvalid || !strings.Contains(err.Error(), "use the default recipe") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -324,8 +366,10 @@ func TestAStateOfAnotherShapeIsRefused(t *testing.T) {
 			continue
 		}
 		state.Arrays[name] = array.RowRange(1, array.Rows)
-		_, err := core.Load(t.Context(), &sdk.EstimatorModel{Options: request.Options, Bank: request.Bank, State: state})
-		if state.Arrays[name] = array; err == nil || !strings.Contains(err.Error(), name) {
+		damaged := &sdk.EstimatorModel{Options: request.Options, Bank: request.Bank, State: state}
+		_, err := core.Load(t.Context(), damaged)
+		state.Arrays[name] = array
+		if err == nil || !strings.Contains(err.Error(), name) {
 			t.Errorf("with %s cut short, got %v", name, err)
 		}
 	}

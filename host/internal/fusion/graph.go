@@ -35,7 +35,7 @@ type nodes struct {
 	count, wanted int
 	// factors is the posterior mean and two functions of the degree.
 	factors, text kernel.Matrix
-	// rows gives each node's row in those two, which lessons share. Nil means in order.
+	// rows gives each node's row in those two, which batches share. Nil means in order.
 	rows []int32
 	// from holds the edges from each neighbouring kind.
 	from [kinds]edges
@@ -72,7 +72,8 @@ func newGraph(a *architecture, cohort *factor.Cohort, s scope) *graph {
 	students.text = cohort.MeanOverAttempts(bank.ExerciseText)
 
 	// Most settings see a student through theta alone, and are spared a list of their answers.
-	attempts, scores, residuals := kernel.Lists{Start: make([]int32, students.count+1)}, []float32(nil), []float32(nil)
+	attempts := kernel.Lists{Start: make([]int32, students.count+1)}
+	var scores, residuals []float32
 	if a.readsAnswers() || s.firstExercise < bank.Tags.Len() {
 		attempts, scores, residuals = cohort.Attempts()
 	}
@@ -99,7 +100,8 @@ func (g *graph) addExercises(a *architecture, cohort *factor.Cohort, surprise []
 	if s.exerciseAnswers == nil {
 		s.exerciseAnswers = answers.Lengths()
 	}
-	n.from[student], n.from[concept] = a.answerEdges(answers, kernel.Pick(surprise, origin), s.exerciseAnswers), tagEdges(bank.Tags.RowRange(first, end))
+	n.from[student] = a.answerEdges(answers, kernel.Pick(surprise, origin), s.exerciseAnswers)
+	n.from[concept] = tagEdges(bank.Tags.RowRange(first, end))
 	n.setFactors(cohort.Exercises().RowRange(first, end), s.exerciseAnswers)
 	n.text = tail(bank.ExerciseText, first)
 	if a.features == featuresRows {
@@ -132,18 +134,21 @@ func (n *nodes) features(t *nn.Tape, all kernel.Matrix, lo, hi int) *nn.Var {
 func factorFeatures(rank int) int { return rank + 3 }
 
 func (n *nodes) setFactors(means kernel.Matrix, degree []int32) {
-	n.count, n.wanted, n.factors = means.Rows, means.Rows, kernel.New(means.Rows, means.Cols+2)
+	n.count, n.wanted = means.Rows, means.Rows
+	n.factors = kernel.New(means.Rows, means.Cols+2)
 	n.factors.ColRange(0, means.Cols).CopyFrom(means)
 	for node, edges := range degree {
 		size, row := float64(edges+1), n.factors.Row(node)
-		row[means.Cols], row[means.Cols+1] = float32(math.Log(size)/3-1), float32(1/math.Sqrt(size))
+		row[means.Cols] = float32(math.Log(size)/3 - 1)
+		row[means.Cols+1] = float32(1 / math.Sqrt(size))
 	}
 }
 
 func tagEdges(lists kernel.Lists) edges {
 	e := edges{Lists: lists, gate: make([]float32, lists.Len()), single: true}
 	for node, degree := range lists.Lengths() {
-		e.gate[node], e.single = float32(min(degree, 1)), e.single && degree < 2
+		e.gate[node] = float32(min(degree, 1))
+		e.single = e.single && degree < 2
 	}
 	return e
 }
@@ -178,7 +183,8 @@ func (e *edges) setRow(scores []float32, known int, columns []int32) {
 				sign = 2*scores[entry] - 1
 			}
 			if column >= 0 && int(column) < known {
-				row, e.signs = append(row, column), append(e.signs, sign)
+				row = append(row, column)
+				e.signs = append(e.signs, sign)
 			}
 		}
 		e.row.Append(row...)

@@ -24,8 +24,9 @@ func checkMemory(a *architecture, request *sdk.FitRequest) error {
 // trainingBytes roughly counts the arrays that training holds at once.
 func trainingBytes(a *architecture, request *sdk.FitRequest) float64 {
 	const (
-		// A weight has a gradient in each shard, two moments, a best value so far, and copies on its way to the file.
-		copiesOfWeight    = 12
+		// A weight has a copy for the step, a gradient in each shard, two moments, a best value so far,
+		// and copies on its way to the file.
+		copiesOfWeight    = 13
 		valuesPerResponse = 24
 		bytesPerValue     = 4
 	)
@@ -41,8 +42,10 @@ func trainingBytes(a *architecture, request *sdk.FitRequest) float64 {
 	perNode := a.textWidth + projector*(1+min(a.textWidth, 1)) + a.width*(8+a.layers*(12+4*a.heads))
 	nodes, edges := known[student]+known[exercise]+known[concept], request.Responses.Len()
 	if request.Options.Int("folds") > 0 {
+		const stepsAtOnce = 2
 		stepAnswers := request.Options.Int("step_answers")
-		nodes, edges = min(nodes, stepAnswers), min(edges, 2*stepAnswers)
+		nodes = stepsAtOnce * min(nodes, stepAnswers)
+		edges = stepsAtOnce * min(edges, 2*stepAnswers)
 	}
 	activations := float64(nodes)*float64(perNode) + float64(edges)*float64(4*a.layers*a.heads)
 	return bytesPerValue * (copiesOfWeight*weights + activations + valuesPerResponse*float64(request.Responses.Len()))

@@ -1,6 +1,8 @@
 package fusion
 
 import (
+	"slices"
+
 	"cogdiag/internal/kernel"
 	"cogdiag/sdk"
 	"cogdiag/sdk/nn"
@@ -15,6 +17,8 @@ type network struct {
 	parameters
 	fusers  [kinds]*fuser
 	encoder [][kinds]*layer
+	// neighbourFusers compute the nodes that only send messages. They are the same as fusers, except in training.
+	neighbourFusers [kinds]*fuser
 }
 
 // newNetwork takes the number of nodes of each kind that training sees.
@@ -26,7 +30,18 @@ func newNetwork(a *architecture, known [kinds]int, source func(shape) *nn.Var) *
 			n.encoder[depth][k] = newLayer(a, &n.parameters, depth, k)
 		}
 	}
+	n.neighbourFusers = n.fusers
 	return n
+}
+
+// stopNeighbourGradients has the fusers learn only from the nodes that a batch predicts. The other nodes are often
+// several times as many, and are no different, so their backward pass would be much work for little.
+func (n *network) stopNeighbourGradients(known [kinds]int) {
+	constant := func(s shape) *nn.Var { return nn.Constant(n.vars[slices.Index(n.names, s.name)].Value) }
+	// Dropout serves the gradient, so they need none.
+	a := *n.architecture
+	a.dropout, a.textDropout = 0, 0
+	n.neighbourFusers = newNetwork(&a, known, constant).fusers
 }
 
 // states holds nodes' vectors at each depth: Z first, and H last.
@@ -40,7 +55,11 @@ func (n *network) forward(t *nn.Tape, g *graph, known frozen) states {
 	computed := make(states, n.layers+1)
 	for k := range kinds {
 		computed[0][k] = t.Blocks(n.fusePlan(g, k), n.width, func(t *nn.Tape, lo, hi int) *nn.Var {
-			return t.MaskRows(n.fusers[k].fuse(t, &g[k], lo, hi), n.mask)
+			fuser := n.fusers[k]
+			if lo >= g[k].wanted {
+				fuser = n.neighbourFusers[k]
+			}
+			return t.MaskRows(fuser.fuse(t, &g[k], lo, hi), n.mask)
 		})
 	}
 	for depth, layers := range n.encoder {
@@ -53,16 +72,21 @@ func (n *network) forward(t *nn.Tape, g *graph, known frozen) states {
 		for k := range kinds {
 			computed[depth+1][k] = computed[depth][k]
 			if g[k].count > 0 {
-				busiest := g[k].from[neighbours[k][0]].Lists
-				if depth == n.layers-1 {
-					busiest = busiest.RowRange(0, g[k].wanted)
-				}
-				plan := nn.Plan{Bounds: busiest.Blocks(blockNodes, blockEdges), Shards: n.shards(g, k)}
+				plan := n.layerPlan(g, k, depth)
 				computed[depth+1][k] = layers[k].encode(t, &g[k], plan, computed[depth][k], sources)
 			}
 		}
 	}
 	return computed
+}
+
+// layerPlan cuts the nodes that a layer computes into blocks, by the edges of their busiest channel.
+func (n *network) layerPlan(g *graph, k kind, depth int) nn.Plan {
+	busiest := g[k].from[neighbours[k][0]].Lists
+	if depth == n.layers-1 {
+		busiest = busiest.RowRange(0, g[k].wanted)
+	}
+	return nn.Plan{Bounds: busiest.Blocks(blockNodes, blockEdges), Shards: n.shards(g, k)}
 }
 
 // fusePlan takes larger blocks for wide projectors, whose weights do not stay in cache and are read once a block.
@@ -79,10 +103,13 @@ func (n *network) fusePlan(g *graph, k kind) nn.Plan {
 // shards uses more only while their work outweighs clearing and adding a copy of the gradients that they share.
 func (n *network) shards(g *graph, k kind) int {
 	const edgesPerNode, workPerSharedRow = 32, 32
-	work, shared := edgesPerNode*g[k].count, 8*(n.projector[0]+n.textWidth)
+	work := edgesPerNode * g[k].count
+	shared := 8 * (n.projector[0] + n.textWidth)
 	for _, from := range neighbours[k] {
-		work, shared = work+len(g[k].from[from].Entries()), shared+g[from].count
+		work += len(g[k].from[from].Entries())
+		shared += g[from].count
 	}
+	// An even number keeps two cores equally busy.
 	return min(max(work/(workPerSharedRow*shared), 2), 16) &^ 1
 }
 

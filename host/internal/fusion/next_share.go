@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"cogdiag/host/internal/factor"
+	"cogdiag/sdk/tensor"
 )
 
 // fitNextShare returns the part of its usual weight, in quarters, with which the network predicts the held-out next
@@ -34,13 +35,13 @@ func fitNextShare(predicted factor.HeldOut, scores []float32) float32 {
 		return 0
 	}
 	for i := range scores {
-		predicted.Model[i] = float32(1 / (1 + math.Exp(-without[i]-best*lead[i])))
+		predicted.Model[i] = float32(tensor.Logistic(without[i] + best*lead[i]))
 	}
 	return float32(best)
 }
 
+// logit is finite even where a float32 probability has rounded to 0 or 1.
 func logit(probability float32) float64 {
 	const edge = 1e-7
-	p := min(max(float64(probability), edge), 1-edge)
-	return math.Log(p / (1 - p))
+	return tensor.Logit(min(max(float64(probability), edge), 1-edge))
 }

@@ -9,7 +9,7 @@ import (
 
 // parameters names the network's trained arrays, in the order that they were asked for.
 type parameters struct {
-	// source supplies each array: a fresh one for training, or a stored one.
+	// source supplies each array: a new one for training, or a stored one.
 	source func(shape) *nn.Var
 	names  []string
 	vars   []*nn.Var
@@ -21,21 +21,22 @@ type shape struct {
 	rows, cols, inputs int
 }
 
-// fresh is the source of starting values.
-func fresh(seed uint64) func(shape) *nn.Var {
+// startingValues is the source of a network that is about to be trained.
+func startingValues(seed uint64) func(shape) *nn.Var {
 	const firstSlope = 0.25
 	random := rand.New(rand.NewPCG(seed, 1))
 	return func(s shape) *nn.Var {
 		if s.inputs == 0 {
-			return nn.Variable(single(firstSlope))
+			return nn.Constant(single(firstSlope))
 		}
-		return nn.Variable(nn.FanIn(random, s.rows, s.cols, s.inputs))
+		return nn.Constant(nn.FanIn(random, s.rows, s.cols, s.inputs))
 	}
 }
 
 func (p *parameters) add(name string, rows, cols, inputs int) *nn.Var {
 	v := p.source(shape{"network." + name, rows, cols, inputs})
-	p.names, p.vars = append(p.names, "network."+name), append(p.vars, v)
+	p.names = append(p.names, "network."+name)
+	p.vars = append(p.vars, v)
 	return v
 }
 

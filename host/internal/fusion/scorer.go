@@ -40,15 +40,20 @@ func (s *Scorer) extend(added *sdk.Bank, cohort *sdk.Cohort) *Scorer {
 	if added.Empty() {
 		return s
 	}
-	t, extended := borrowTape(), *s
-	defer scoringTapes.Put(t)
-	extended.factors, extended.added = s.factors.Extend(added, cohort), s.added.Extend(new(withoutText(added)))
+	extended := *s
+	extended.factors = s.factors.Extend(added, cohort)
+	extended.added = s.added.Extend(new(withoutText(added)))
+
 	newcomers := s.studentsOnly()
 	newcomers.studentColumns = s.columns(cohort)
-	extended.frozen = s.forward(t, newGraph(s.architecture, extended.factors.FoldInAsTrained(cohort), newcomers), s.frozen).freeze(s.frozen)
+	g := newGraph(s.architecture, extended.factors.FoldInAsTrained(cohort), newcomers)
+	t := borrowTape()
+	defer scoringTapes.Put(t)
+	extended.frozen = s.forward(t, g, s.frozen).freeze(s.frozen)
 	return &extended
 }
 
+// studentsOnly is the scope that computes no exercise or concept.
 func (s *Scorer) studentsOnly() scope {
 	bank := s.factors.Bank()
 	return scope{firstExercise: bank.Tags.Len(), firstConcept: len(bank.Concepts)}
@@ -80,13 +85,14 @@ func (s *Scorer) Score(ctx context.Context, query *sdk.Query) (*sdk.Scores, erro
 }
 
 func (s *Scorer) predictSteps(ctx context.Context, students *sdk.Cohort) ([]float32, error) {
-	return s.factors.PredictSteps(students, s.readsAnswers(), func(query *sdk.Query, cohort *factor.Cohort) ([]float32, error) {
+	scorePairs := func(query *sdk.Query, cohort *factor.Cohort) ([]float32, error) {
 		scores, err := s.ScoreCohort(ctx, query, cohort)
 		if err != nil {
 			return nil, err
 		}
 		return scores.Pairs, nil
-	})
+	}
+	return s.factors.PredictSteps(students, s.readsAnswers(), scorePairs)
 }
 
 // ScoreCohort is Score for a query that brings no newcomers, and whose cohort the factors have folded in.
@@ -99,7 +105,7 @@ func (s *Scorer) ScoreCohort(ctx context.Context, query *sdk.Query, cohort *fact
 	if err != nil {
 		return nil, err
 	}
-	return cohort.Scores(query, &factor.Opinion{
+	return cohort.Scores(query, &factor.NetworkScores{
 		Logits: *logits, Weights: s.networkWeights(cohort), Share: s.networkShare, PairShare: s.nextShare,
 	}), nil
 }

@@ -96,7 +96,8 @@ func loadModel(stored *sdk.EstimatorModel) (*model, error) {
 		}
 	}
 	for _, param := range described.Params {
-		m.params = append(m.params, sdk.Param{Name: param.Name, Axis: param.Axis, Value: stored.State.Arrays[paramArray(param.Name)]})
+		value := stored.State.Arrays[paramArray(param.Name)]
+		m.params = append(m.params, sdk.Param{Name: param.Name, Axis: param.Axis, Value: value})
 	}
 	if arrays.Err != nil {
 		return nil, arrays.Err

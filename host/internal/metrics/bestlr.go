@@ -201,13 +201,13 @@ func (p *regression) loss(x []float64) float64 {
 		losses    [bestLRBlocks]float64
 		gradients [bestLRBlocks][]float64
 	)
-	kernel.ParallelBlocks(bestLRBlocks, 1, func(lo, hi int) {
-		for block := lo; block < hi; block++ {
-			first, end := block*len(p.scores)/bestLRBlocks, (block+1)*len(p.scores)/bestLRBlocks
-			losses[block], gradients[block] = p.sumRows(weights, first, end)
-		}
+	kernel.Parallel(bestLRBlocks, func(block int) {
+		first, end := block*len(p.scores)/bestLRBlocks, (block+1)*len(p.scores)/bestLRBlocks
+		losses[block], gradients[block] = p.sumRows(weights, first, end)
 	})
-	p.value, p.gradient = floats.Sum(losses[:])+floats.Dot(weights, weights)/2, weights
+	// The prior's loss is half the square of the weights, so its gradient is the weights.
+	p.value = floats.Sum(losses[:]) + floats.Dot(weights, weights)/2
+	p.gradient = weights
 	for _, gradient := range gradients {
 		floats.Add(p.gradient, gradient)
 	}

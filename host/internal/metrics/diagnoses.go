@@ -29,7 +29,8 @@ type Panel struct {
 
 // NewPanel prepares the judging of diagnoses that were made from the known responses.
 func NewPanel(split *Split, known dataset.Responses) *Panel {
-	data, p := split.data, &Panel{Students: slices.Compact(slices.Clone(known.Student))}
+	data := split.data
+	p := &Panel{Students: slices.Compact(slices.Clone(known.Student))}
 	if slices.Contains(split.NewStudent, true) {
 		p.Students = slices.DeleteFunc(p.Students, func(student int32) bool { return !split.NewStudent[student] })
 	}
@@ -41,7 +42,8 @@ func NewPanel(split *Split, known dataset.Responses) *Panel {
 			answers[concept]++
 		}
 	}
-	p.Concepts = slices.DeleteFunc(kernel.Count(len(answers)), func(concept int32) bool { return answers[concept] == 0 })
+	isUntested := func(concept int32) bool { return answers[concept] == 0 }
+	p.Concepts = slices.DeleteFunc(kernel.Count(len(answers)), isUntested)
 	slices.SortStableFunc(p.Concepts, func(a, b int32) int { return cmp.Compare(answers[b], answers[a]) })
 	p.Concepts = p.Concepts[:min(len(p.Concepts), profileConcepts)]
 	for exercise := range tags.Len() {
@@ -57,7 +59,8 @@ func NewPanel(split *Split, known dataset.Responses) *Panel {
 	ability, ease := rasch(known, len(data.Students), len(data.Exercises))
 	p.surprises = make([]float64, p.test.Len())
 	for i, score := range p.test.Score {
-		p.surprises[i] = float64(score) - tensor.Logistic(ability[p.Students[p.test.Student[i]]]+ease[p.test.Exercise[i]])
+		student, exercise := p.Students[p.test.Student[i]], p.test.Exercise[i]
+		p.surprises[i] = float64(score) - tensor.Logistic(ability[student]+ease[exercise])
 	}
 	return p
 }
@@ -107,13 +110,15 @@ func (p *Panel) DOA(mastery tensor.Matrix) Statistic {
 				ranking.add(p.test.Score[i], mastery.At(int(p.test.Student[i]), int(concept)))
 			}
 			a, n := ranking.agreement()
-			agreeing[concept], pairs[concept] = agreeing[concept]+a, pairs[concept]+n
+			agreeing[concept] += a
+			pairs[concept] += n
 		}
 	}
 	var sum, concepts float64
 	for concept, n := range pairs {
 		if n > 0 {
-			sum, concepts = sum+agreeing[concept]/n, concepts+1
+			sum += agreeing[concept] / n
+			concepts++
 		}
 	}
 	if concepts == 0 {
@@ -122,9 +127,9 @@ func (p *Panel) DOA(mastery tensor.Matrix) Statistic {
 	return Present(points * sum / concepts)
 }
 
-// Profile is the correlation, within a student, between how far a concept is said to stand from their overall level and
-// how far their tested answers on it stand from a one-ability model. Chance is 0, and a model of one ability stays near it,
-// however high its DOA. expected is students x concepts.
+// Profile is the correlation, within a student, between how far a concept is said to stand from their overall level
+// and how far their tested answers on it stand from a one-ability model. Chance is 0, and a model of one ability stays
+// near it, however high its DOA. expected is students x concepts.
 func (p *Panel) Profile(expected tensor.Matrix) Statistic {
 	standing := standings(expected)
 	var pooled moments
@@ -142,7 +147,10 @@ func (p *Panel) Profile(expected tensor.Matrix) Statistic {
 			own.add(said/float64(len(concepts)), p.surprises[i])
 		}
 		own = own.centred()
-		pooled.n, pooled.xx, pooled.xy, pooled.yy = pooled.n+own.n, pooled.xx+own.xx, pooled.xy+own.xy, pooled.yy+own.yy
+		pooled.n += own.n
+		pooled.xx += own.xx
+		pooled.xy += own.xy
+		pooled.yy += own.yy
 	}
 	if r, ok := pooled.correlation(); ok {
 		return Present(points * r)
@@ -158,7 +166,7 @@ func standings(expected tensor.Matrix) tensor.Matrix {
 	for student := range expected.Rows {
 		row := logits.Row(student)
 		for concept, p := range expected.Row(student) {
-			row[concept] = float32(logit(p))
+			row[concept] = float32(tensor.Logit(offTheEnds(p)))
 			overall[student] += float64(row[concept]) / float64(len(row))
 		}
 		for concept, x := range row {

@@ -45,7 +45,7 @@ func FitElo(r dataset.Responses, tags tensor.Lists, concepts int) *Elo {
 	for _, score := range r.Score {
 		earned += float64(score)
 	}
-	usual := logit(float32((earned + 1) / float64(r.Len()+2)))
+	usual := tensor.Logit(offTheEnds(float32((earned + 1) / float64(r.Len()+2))))
 	for exercise := range elo.ease {
 		elo.ease[exercise].value = usual
 	}

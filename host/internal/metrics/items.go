@@ -25,7 +25,10 @@ type Tally struct {
 	Earned  float64
 }
 
-func (t *Tally) add(score float32) { t.Answers, t.Earned = t.Answers+1, t.Earned+float64(score) }
+func (t *Tally) add(score float32) {
+	t.Answers++
+	t.Earned += float64(score)
+}
 
 // Mean returns the mean score. There must be an answer.
 func (t Tally) Mean() float64 { return t.Earned / float64(t.Answers) }
@@ -38,7 +41,8 @@ func FirstAttempts(r dataset.Responses) dataset.Responses {
 
 // Items describes each exercise, from first attempts.
 func Items(r dataset.Responses, students, exercises int) []Item {
-	trivial, items, fits := FitTrivial(r, students, exercises), make([]Item, exercises), make([]moments, exercises)
+	trivial := FitTrivial(r, students, exercises)
+	items, fits := make([]Item, exercises), make([]moments, exercises)
 	for lo, hi := range runs(r.Student) {
 		weight := float32(hi - lo + studentPrior)
 		for i := lo; i < hi; i++ {
@@ -82,8 +86,11 @@ func Reversed(items []Item) []int32 {
 			return true
 		}
 		// This is the permutation test's normal limit, which unlike Student's t holds up when nearly all are right.
-		return distuv.UnitNormal.CDF(item.Correlation*math.Sqrt(float64(item.Strong.Answers+item.Weak.Answers-1))) > level
+		answers := item.Strong.Answers + item.Weak.Answers
+		return distuv.UnitNormal.CDF(item.Correlation*math.Sqrt(float64(answers-1))) > level
 	})
-	slices.SortStableFunc(reversed, func(a, b int32) int { return cmp.Compare(items[a].Correlation, items[b].Correlation) })
+	slices.SortStableFunc(reversed, func(a, b int32) int {
+		return cmp.Compare(items[a].Correlation, items[b].Correlation)
+	})
 	return reversed
 }

@@ -47,7 +47,8 @@ func TestJudgeOnAWorkedExample(t *testing.T) {
 	near(t, "log loss", p.LogLoss, -(2.25*math.Log(0.75)+1.75*math.Log(0.25)+math.Log(0.999))/5, 1e-9)
 	near(t, "calibration", p.Calibration, (2*0.125+2*0.25)/5, 1e-9)
 
-	if p := Judge(test, predicted, []bool{true, false}); p.AUC.Value != nil || p.AUC.Absent == nil || p.Accuracy.Value == nil {
+	p = Judge(test, predicted, []bool{true, false})
+	if p.AUC.Value != nil || p.AUC.Absent == nil || p.Accuracy.Value == nil {
 		t.Errorf("one wrong answer has an accuracy and no AUC; got %+v", p)
 	}
 	if p := Judge(test, predicted, []bool{true, true}); p.AUC.Absent == nil || p.Accuracy.Absent == nil {
@@ -73,7 +74,8 @@ func TestAUCIsTheAreaUnderTheCurve(t *testing.T) {
 
 func TestCompareTakesItsNoiseOverStudents(t *testing.T) {
 	// The model gains log 2 on both answers of one student, and nothing on those of the other.
-	gain := Compare(responses([]int32{0, 0, 1, 1}, nil, 1, 1, 1, 1), []float32{0.5, 0.5, 0.25, 0.25}, []float32{0.25, 0.25, 0.25, 0.25})
+	allRight := responses([]int32{0, 0, 1, 1}, nil, 1, 1, 1, 1)
+	gain := Compare(allRight, []float32{0.5, 0.5, 0.25, 0.25}, []float32{0.25, 0.25, 0.25, 0.25})
 	near(t, "gain", gain.Mean, math.Ln2/2, 1e-9)
 	near(t, "noise", gain.Noise, math.Ln2, 1e-9)
 	if gain.Better() || gain.Worse() {
@@ -91,7 +93,9 @@ func TestNewcomersAreKeptFromTrainingAndTestedAlone(t *testing.T) {
 	count := func(marks []bool) int {
 		return len(slices.DeleteFunc(slices.Clone(marks), func(mark bool) bool { return !mark }))
 	}
-	for scenario, want := range map[Scenario][2]int{Standard: {0, 0}, NewStudents: {40, 0}, NewExercises: {0, 10}, NewConcepts: {0, 10}, BothNew: {40, 10}} {
+	for scenario, want := range map[Scenario][2]int{
+		Standard: {0, 0}, NewStudents: {40, 0}, NewExercises: {0, 10}, NewConcepts: {0, 10}, BothNew: {40, 10},
+	} {
 		s := mustSplit(t, data, scenario, 3, 0.3)
 		if got := [2]int{count(s.NewStudent), count(s.NewExercise)}; got != want {
 			t.Errorf("%s has %v new students and exercises, want %v", scenario, got, want)
@@ -119,7 +123,13 @@ func TestNewcomersAreKeptFromTrainingAndTestedAlone(t *testing.T) {
 func TestAttemptsStayTogetherAndTheFirstIsTested(t *testing.T) {
 	var b dataset.Builder
 	for i := range 200 {
-		if err := b.AddResponse(dataset.Response{Student: fmt.Sprint(i % 10), Exercise: fmt.Sprint(i % 100 / 10), Score: float32(i / 100), Time: int64(i + 1)}); err != nil {
+		response := dataset.Response{
+			Student:  fmt.Sprint(i % 10),
+			Exercise: fmt.Sprint(i % 100 / 10),
+			Score:    float32(i / 100),
+			Time:     int64(i + 1),
+		}
+		if err := b.AddResponse(response); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -136,7 +146,9 @@ func TestAttemptsStayTogetherAndTheFirstIsTested(t *testing.T) {
 func TestLaterAnswersAreTestedFromEarlierOnes(t *testing.T) {
 	data := &dataset.Dataset{Students: make([]dataset.Student, 3), Exercises: make([]dataset.Exercise, 4)}
 	// Student 0 repeats exercise 0 twice after the cut, and the others have one sitting each.
-	data.Responses = responses([]int32{0, 0, 0, 0, 0, 0, 0, 1, 1, 2}, []int32{0, 0, 0, 1, 2, 3, 3, 0, 1, 0}, make([]float32, 10)...)
+	students := []int32{0, 0, 0, 0, 0, 0, 0, 1, 1, 2}
+	exercises := []int32{0, 0, 0, 1, 2, 3, 3, 0, 1, 0}
+	data.Responses = responses(students, exercises, make([]float32, 10)...)
 	if _, err := NewSplit(data, Later, 0, 0.5); sdk.CodeOf(err) != sdk.CodeUnsupported {
 		t.Errorf("with no order, got %v", err)
 	}
@@ -157,13 +169,15 @@ func TestALongerHistoryContainsTheShorter(t *testing.T) {
 			shown[[2]int32{student, known.Exercise[i]}] = true
 		}
 		if want := s.Observed().Len() + 10*answers; known.Len() != want || len(shown) != want {
-			t.Errorf("with %d answers each, %d are known and %d have been, want %d", answers, known.Len(), len(shown), want)
+			t.Errorf("with %d answers each, %d are known and %d have been, want %d",
+				answers, known.Len(), len(shown), want)
 		}
 	}
 }
 
 func TestProfileTellsTrueDiagnosesFromOneAbilityAndDOADoesNot(t *testing.T) {
-	data, truth := simulate.Generate(simulate.Config{Students: 600, Exercises: 60, Concepts: 6, Answers: 60, MaxTags: 1})
+	config := simulate.Config{Students: 600, Exercises: 60, Concepts: 6, Answers: 60, MaxTags: 1}
+	data, truth := simulate.Generate(config)
 	split := mustSplit(t, data, Standard, 0, 0.3)
 	panel := NewPanel(split, split.Known())
 	exercisesOf, _ := Tags(data).Transpose(len(data.Concepts))

@@ -118,7 +118,13 @@ func CalibrationBins(scores, predicted []float32) []CalibrationBin {
 	var bins []CalibrationBin
 	for i, bin := range tenths {
 		if n := float64(bin.Responses); n > 0 {
-			bins = append(bins, CalibrationBin{float64(i) / count, float64(i+1) / count, bin.Responses, bin.Predicted / n, bin.Observed / n})
+			bins = append(bins, CalibrationBin{
+				From:      float64(i) / count,
+				To:        float64(i+1) / count,
+				Responses: bin.Responses,
+				Predicted: bin.Predicted / n,
+				Observed:  bin.Observed / n,
+			})
 		}
 	}
 	return bins

@@ -7,17 +7,19 @@ import (
 	"cogdiag/sdk/tensor"
 )
 
-// Separation estimates the variance, in logits, of a student's level on a concept around their overall level, and returns
-// it with two standard errors. residuals are the scores less a one-ability model's predictions.
+// Separation estimates the variance, in logits, of a student's level on a concept around their overall level,
+// and returns it with two standard errors. residuals are the scores less a one-ability model's predictions.
 //
 // If concepts differ within a student, two answers on one concept miss that model in the same direction. With v the
 // variance of an answer and o the cosine of two exercises' tags,
 //
 //	E[r_i r_j] = v_i v_j (variance * o_ij + k)
 //
-// where k is the student's own, and takes up the error in their ability. The sums over pairs cost one pass. Taking o for o²
-// in the denominator makes the estimate somewhat low where exercises have several tags.
-func Separation(r dataset.Responses, residuals []float32, tags tensor.Lists, concepts int) (variance Statistic, noise float64) {
+// where k is the student's own, and takes up the error in their ability. The sums over pairs cost one pass.
+// Taking o for o² in the denominator makes the estimate somewhat low where exercises have several tags.
+func Separation(
+	r dataset.Responses, residuals []float32, tags tensor.Lists, concepts int,
+) (variance Statistic, noise float64) {
 	var (
 		byStudent moments // of a student's score for the variance, and its information
 		onConcept = make([]pairSums, concepts)
@@ -29,7 +31,8 @@ func Separation(r dataset.Responses, residuals []float32, tags tensor.Lists, con
 			if dataset.IsRepeat(r, i) {
 				continue
 			}
-			residual, p, row := float64(residuals[i]), float64(r.Score[i]-residuals[i]), tags.Row(int(r.Exercise[i]))
+			residual, p := float64(residuals[i]), float64(r.Score[i]-residuals[i])
+			row := tags.Row(int(r.Exercise[i]))
 			all.add(residual, p*(1-p))
 			share := 1 / math.Sqrt(float64(len(row)))
 			for _, concept := range row {
@@ -60,6 +63,8 @@ func Separation(r dataset.Responses, residuals []float32, tags tensor.Lists, con
 type pairSums struct{ residuals, variances, products, weights float64 }
 
 func (s *pairSums) add(residual, variance float64) {
-	s.products, s.weights = s.products+s.residuals*residual, s.weights+s.variances*variance
-	s.residuals, s.variances = s.residuals+residual, s.variances+variance
+	s.products += s.residuals * residual
+	s.weights += s.variances * variance
+	s.residuals += residual
+	s.variances += variance
 }

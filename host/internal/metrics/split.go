@@ -63,8 +63,8 @@ const (
 	tested
 )
 
-// Split gives each of a dataset's responses a role. It never looks at a score. All attempts at one exercise go together,
-// and of a tested pair the first is predicted; only the scenarios that need an order differ.
+// Split gives each of a dataset's responses a role. It never looks at a score. All attempts at one exercise go
+// together, and of a tested pair the first is predicted; only the scenarios that need an order differ.
 type Split struct {
 	// NewStudent and NewExercise mark those that the scenario keeps from training.
 	NewStudent, NewExercise []bool
@@ -123,8 +123,10 @@ func (s *Split) lowest(kind string, candidates []int32, id func(int32) string) [
 	for _, candidate := range candidates {
 		draws[candidate] = s.draw(kind, id(candidate))
 	}
-	candidates = slices.SortedStableFunc(slices.Values(candidates), func(a, b int32) int { return cmp.Compare(draws[a], draws[b]) })
-	return candidates[:min(max(int(math.Round(newShare*float64(len(candidates)))), 1), len(candidates))]
+	byDraw := func(a, b int32) int { return cmp.Compare(draws[a], draws[b]) }
+	sorted := slices.SortedStableFunc(slices.Values(candidates), byDraw)
+	count := max(int(math.Round(newShare*float64(len(sorted)))), 1)
+	return sorted[:min(count, len(sorted))]
 }
 
 func (s *Split) chooseNewcomers(scenario Scenario) {
@@ -145,7 +147,8 @@ func (s *Split) chooseNewcomers(scenario Scenario) {
 			exercises = append(exercises, exercisesOf.Row(int(concept))...)
 		}
 	case needs.NewExercises:
-		exercises = s.lowest("exercise", kernel.Count(len(data.Exercises)), func(i int32) string { return data.Exercises[i].ID })
+		id := func(i int32) string { return data.Exercises[i].ID }
+		exercises = s.lowest("exercise", kernel.Count(len(data.Exercises)), id)
 	}
 	for _, exercise := range exercises {
 		s.NewExercise[exercise] = true

@@ -30,14 +30,16 @@ func offTheEnds(p float32) float64 {
 	return min(max(float64(p), margin), 1-margin)
 }
 
-func logit(p float32) float64 { return math.Log(offTheEnds(p) / (1 - offTheEnds(p))) }
-
 // moments accumulates pairs for a correlation.
 type moments struct{ n, x, y, xx, xy, yy float64 }
 
 func (m *moments) add(x, y float64) {
-	m.n, m.x, m.y = m.n+1, m.x+x, m.y+y
-	m.xx, m.xy, m.yy = m.xx+x*x, m.xy+x*y, m.yy+y*y
+	m.n++
+	m.x += x
+	m.y += y
+	m.xx += x * x
+	m.xy += x * y
+	m.yy += y * y
 }
 
 // centred returns the sums of squares and products about the means.

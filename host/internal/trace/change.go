@@ -42,8 +42,10 @@ func NewCourse(h *History, eases []float32, tags kernel.Lists, concepts int) *Co
 		}
 		lastCounted = sitting.Time
 		exercise := h.sorted[position]
-		c.exercises, c.eases = append(c.exercises, exercise), append(c.eases, eases[exercise])
-		c.scores, c.ranks = append(c.scores, h.Score[answer]), append(c.ranks, ranks[h.sitting[answer]])
+		c.exercises = append(c.exercises, exercise)
+		c.eases = append(c.eases, eases[exercise])
+		c.scores = append(c.scores, h.Score[answer])
+		c.ranks = append(c.ranks, ranks[h.sitting[answer]])
 	}
 	return c
 }

@@ -30,22 +30,26 @@ type searchRange struct {
 func (d *Dynamics) searchRanges(examples []example) []searchRange {
 	var ranges []searchRange
 	hasRepeats, hasDays := survey(examples)
-	add := func(applies bool, more ...searchRange) {
-		if applies {
-			ranges = append(ranges, more...)
-		}
+	if hasRepeats {
+		ranges = append(ranges,
+			searchRange{rate: &d.Drill, least: 0.02, most: 1},
+			searchRange{rate: &d.Retry, least: 0.15, most: 1})
 	}
-	add(hasRepeats,
-		searchRange{rate: &d.Drill, least: 0.02, most: 1},
-		searchRange{rate: &d.Retry, least: 0.15, most: 1})
-	add(d.Spread > 0,
-		searchRange{rate: &d.Spread, least: min(d.Spread, leastSpread), most: 2},
-		searchRange{rate: &d.OffsetDrift, least: 0.001, most: 0.2},
-		searchRange{rate: &d.Lasting, least: 0.25, most: 1},
-		searchRange{rate: &d.Practice, most: 0.1, first: 0.04})
-	add(true, searchRange{rate: &d.Drift, least: 0.0004, most: 0.03})
-	add(hasDays, searchRange{rate: &d.DriftPerDay, least: 0.0002, most: 0.05})
-	add(hasDays && d.Spread > 0, searchRange{rate: &d.OffsetDriftPerDay, least: 0.0004, most: 0.1})
+	hasOffsets := d.Spread > 0
+	if hasOffsets {
+		ranges = append(ranges,
+			searchRange{rate: &d.Spread, least: min(d.Spread, leastSpread), most: 2},
+			searchRange{rate: &d.OffsetDrift, least: 0.001, most: 0.2},
+			searchRange{rate: &d.Lasting, least: 0.25, most: 1},
+			searchRange{rate: &d.Practice, most: 0.1, first: 0.04})
+	}
+	ranges = append(ranges, searchRange{rate: &d.Drift, least: 0.0004, most: 0.03})
+	if hasDays {
+		ranges = append(ranges, searchRange{rate: &d.DriftPerDay, least: 0.0002, most: 0.05})
+	}
+	if hasDays && hasOffsets {
+		ranges = append(ranges, searchRange{rate: &d.OffsetDriftPerDay, least: 0.0004, most: 0.1})
+	}
 	return ranges
 }
 
@@ -85,17 +89,21 @@ func fitDynamics(data *Data, examples []example, spread float32) Dynamics {
 	// move takes one step if that pays.
 	move := func(r searchRange, up bool) bool {
 		old := *r.rate
-		if *r.rate = r.step(up); *r.rate == old {
+		*r.rate = r.step(up)
+		if *r.rate == old {
 			return false
 		}
-		if loss := laterLoss(data, examples, &d); loss < best-leastGain && d.Practice*d.Lasting <= mostLastingPractice {
-			best = loss
-			return true
+		if d.Practice*d.Lasting <= mostLastingPractice {
+			if loss := laterLoss(data, examples, &d); loss < best-leastGain {
+				best = loss
+				return true
+			}
 		}
 		*r.rate = old
 		return false
 	}
 	for _, r := range d.searchRanges(examples) {
+		// If a step down pays, the search goes on down. Otherwise it tries up.
 		up := !move(r, false)
 		for moved := true; moved; {
 			moved = move(r, up)

@@ -16,8 +16,8 @@ const (
 	// Training takes headEpochs passes over the answers, within these bounds on its steps.
 	headEpochs, leastHeadSteps, mostHeadSteps = 5, 20, 500
 	// A step's batch goes through the network a block at a time, which stays in cache.
-	headBatch, headBlock = 1024, 256
-	headRate, headDecay  = 0.015, 0.2
+	headBatch, headBlock, headShards = 1024, 256, 2
+	headRate, headDecay              = 0.015, 0.2
 	// conceptPrecision is that of the prior on a concept's vector.
 	conceptPrecision = 3
 	// headDistil is the number of answers at which a target is half the score and half the lasting level's prediction.
@@ -136,7 +136,8 @@ func (h *head) knownTags(exercises []int32, tags kernel.Lists) (edges kernel.Lis
 		own := tags.Row(int(exercise))
 		for _, concept := range own {
 			if int(concept) < h.concepts.Value.Rows {
-				edges.Index, shares = append(edges.Index, concept), append(shares, 1/float32(len(own)))
+				edges.Index = append(edges.Index, concept)
+				shares = append(shares, 1/float32(len(own)))
 			}
 		}
 		edges.Start[i+1] = int32(len(edges.Index))
@@ -164,20 +165,22 @@ func (h *head) train(f features, targets []float32, tags kernel.Lists) bool {
 	}
 	batch := min(headBatch, len(targets))
 	steps := min(leastHeadSteps+headEpochs*len(targets)/batch, mostHeadSteps)
-	settings := adamw.Settings{Rate: headRate, Decay: headDecay, Clip: 1, OneCycle: true, Steps: steps}
+	settings := adamw.Settings{
+		Rate: headRate, Decay: headDecay, Clip: 1, Beta2: adamw.ShortBeta2, OneCycle: true, Steps: steps,
+	}
 	optimiser := adamw.New(settings, params)
-	weights, t := slices.Repeat([]float32{1 / float32(batch)}, headBlock), nn.NewTape()
+	weights := slices.Repeat([]float32{1 / float32(batch)}, headBlock)
+	t, plan := nn.NewTape(), nn.EvenPlan(batch, headBlock, headShards)
 	for step := range steps {
 		first := step * batch % (len(targets) - batch + 1)
 		for _, gradient := range gradients {
 			clear(gradient.Data)
 		}
-		for lo := first; lo < first+batch; lo += headBlock {
-			hi := min(lo+headBlock, first+batch)
-			t.Reset(nn.Training, 0)
-			t.CrossEntropy(h.logits(t, f.rows(lo, hi), tags), targets[lo:hi], weights[:hi-lo])
-			t.Backward()
-		}
+		t.Reset(nn.Training, 0)
+		t.Total(plan, func(t *nn.Tape, lo, hi int) float64 {
+			logits := h.logits(t, f.rows(first+lo, first+hi), tags)
+			return t.CrossEntropy(logits, targets[first+lo:first+hi], weights[:hi-lo])
+		})
 		kernel.AddScaled(h.concepts.Gradient().Data, conceptPrecision/float32(len(targets)), h.concepts.Value.Data)
 		if !optimiser.Step(gradients) {
 			return false

@@ -46,7 +46,8 @@ func (p *predictions) addStudent(student *Student, seed uint64) {
 			if !h.IsFirstAttempt(later) {
 				group++
 			}
-			p.logits, p.scores = append(p.logits, q.Theta+q.Offsets), append(p.scores, h.Score[later])
+			p.logits = append(p.logits, q.Theta+q.Offsets)
+			p.scores = append(p.scores, h.Score[later])
 			p.groups = append(p.groups, group)
 		}
 	}

@@ -81,7 +81,8 @@ func (t *linkTable) add(example *linkExample) {
 	for i, source := range example.exercises {
 		t.sums[source] = t.sums[source].plus(1, example.residuals[i], example.residual)
 		if !t.listed[source] {
-			t.sources, t.listed[source] = append(t.sources, source), true
+			t.sources = append(t.sources, source)
+			t.listed[source] = true
 		}
 	}
 }
@@ -105,7 +106,8 @@ func (t *linkTable) moveTo(l *links) {
 	)
 	for _, source := range t.sources {
 		if weight := t.sums[source].weight(); weight > 0 {
-			kept, weights = append(kept, source), append(weights, weight)
+			kept = append(kept, source)
+			weights = append(weights, weight)
 		}
 	}
 	if len(kept) > mostLinks {
@@ -124,17 +126,31 @@ func (t *linkTable) moveTo(l *links) {
 
 // fitLinks estimates the links from examples, which byExercise lists. It also sets the evidence of each example's row
 // of features, from links that leave that example out.
-func fitLinks(examples []linkExample, byExercise kernel.Lists, f features) (fitted links) {
-	table := linkTable{sums: make([]linkSums, byExercise.Len()), listed: make([]bool, byExercise.Len())}
-	for exercise := range byExercise.Len() {
-		for _, index := range byExercise.Row(exercise) {
-			table.add(&examples[index])
+func fitLinks(examples []linkExample, byExercise kernel.Lists, f features) links {
+	// Each part needs a table as long as the bank, so there are only a few.
+	const mostParts = 8
+	exercises := byExercise.Len()
+	bounds := byExercise.Blocks(exercises, 1+len(examples)/mostParts)
+	parts := make([]links, len(bounds)-1)
+	kernel.Parallel(len(parts), func(part int) {
+		table := linkTable{sums: make([]linkSums, exercises), listed: make([]bool, exercises)}
+		for exercise := bounds[part]; exercise < bounds[part+1]; exercise++ {
+			for _, index := range byExercise.Row(exercise) {
+				table.add(&examples[index])
+			}
+			for _, index := range byExercise.Row(exercise) {
+				example := &examples[index]
+				f.evidence.Row(int(example.row))[evidenceLinks] = table.evidenceWithout(example)
+			}
+			table.moveTo(&parts[part])
 		}
-		for _, index := range byExercise.Row(exercise) {
-			example := &examples[index]
-			f.evidence.Row(int(example.row))[evidenceLinks] = table.evidenceWithout(example)
+	})
+	var all links
+	for _, part := range parts {
+		for exercise := range part.sources.Len() {
+			all.sources.Append(part.sources.Row(exercise)...)
 		}
-		table.moveTo(&fitted)
+		all.weights = append(all.weights, part.weights...)
 	}
-	return fitted
+	return all
 }

@@ -72,7 +72,8 @@ func (p *Predictor) Ask(dst *float32, q Question) {
 	first := h.window(t.sittings)
 	linked := p.model.links.evidence(q.Exercise, h.Exercise[first:known], t.residuals[first:known])
 	p.block.evidence.Row(row)[evidenceLinks] = linked
-	if p.destinations = append(p.destinations, dst); len(p.destinations) == headBlock {
+	p.destinations = append(p.destinations, dst)
+	if len(p.destinations) == headBlock {
 		p.flush()
 	}
 }

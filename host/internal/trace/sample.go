@@ -55,7 +55,8 @@ func Span(r sdk.Responses, lo, hi int) sdk.Responses {
 // leading returns the first examples, as many as have about so many answers.
 func leading(examples []example, answers int) []example {
 	for i := range examples {
-		if answers -= examples[i].history.Len(); answers <= 0 {
+		answers -= examples[i].history.Len()
+		if answers <= 0 {
 			return examples[:i+1]
 		}
 	}

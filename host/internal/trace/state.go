@@ -69,7 +69,8 @@ func Load(arrays map[string]kernel.Matrix, bank *sdk.Bank, spread float32) (*Mod
 		return kernel.New(rows, cols)
 	}
 	for i, value := range get(dynamicsArray, 1, len(m.rates())).Data {
-		if *m.rates()[i] = value; !(value >= 0 && value <= 1) {
+		*m.rates()[i] = value
+		if !(value >= 0 && value <= 1) {
 			damaged = dynamicsArray
 		}
 	}
@@ -121,7 +122,8 @@ func (l *links) setTable(table kernel.Matrix, exercises int) bool {
 			return false
 		}
 		targets[entry] = int32(row[0])
-		l.sources.Index, l.weights = append(l.sources.Index, int32(row[1])), append(l.weights, row[2])
+		l.sources.Index = append(l.sources.Index, int32(row[1]))
+		l.weights = append(l.weights, row[2])
 	}
 	l.sources.Start = kernel.Group(targets, exercises).Start
 	return slices.IsSorted(targets)

@@ -25,7 +25,11 @@ func TestAHistoryPutsRetriesInSittingsOfTheirOwn(t *testing.T) {
 	if got, want := strings.Join(story, ", "), "[0 2] 0, [0 1] 50, [0] 50, [1] 50"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	got := []int{h.SittingsBefore(4), h.SittingsBefore(5), h.SittingsUntil(49), h.SittingsUntil(50), int(h.lastTry(0, 4)), int(h.lastTry(1, 2))}
+	got := []int{
+		h.SittingsBefore(4), h.SittingsBefore(5),
+		h.SittingsUntil(49), h.SittingsUntil(50),
+		int(h.lastTry(0, 4)), int(h.lastTry(1, 2)),
+	}
 	if want := []int{1, 3, 1, 4, 2, -1}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -90,7 +94,8 @@ func TestALinkIsFoundAndNoAnswerIsItsOwnEvidence(t *testing.T) {
 	if !slices.Equal(fitted.sources.Row(2), []int32{0}) || fitted.weights[0] != 0.5 {
 		t.Fatalf("got %+v", fitted)
 	}
-	if own, whole := f.evidence.At(1, evidenceLinks), fitted.evidence(2, []int32{0}, []float32{0.5}); own <= 0 || own >= whole {
+	own, whole := f.evidence.At(1, evidenceLinks), fitted.evidence(2, []int32{0}, []float32{0.5})
+	if own <= 0 || own >= whole {
 		t.Errorf("an example has the evidence %v, and a later student %v", own, whole)
 	}
 }

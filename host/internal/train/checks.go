@@ -31,7 +31,9 @@ type checker struct {
 }
 
 // checkData runs the checks that need no model.
-func checkData(ctx context.Context, card *model.Card, request *sdk.FitRequest, holdout factor.Holdout) (*checker, error) {
+func checkData(
+	ctx context.Context, card *model.Card, request *sdk.FitRequest, holdout factor.Holdout,
+) (*checker, error) {
 	irt, err := fitIRT(ctx, request, holdout.Held)
 	if err != nil {
 		return nil, fmt.Errorf("fitting the baselines: %w", err)

@@ -17,7 +17,8 @@ import (
 
 // soundSchool has enough answers, and students whose concepts differ.
 func soundSchool(seed uint64) *dataset.Dataset {
-	data, _ := simulate.Generate(simulate.Config{Students: 400, Exercises: 60, Concepts: 4, Answers: 45, MaxTags: 1, Seed: seed})
+	config := simulate.Config{Students: 400, Exercises: 60, Concepts: 4, Answers: 45, MaxTags: 1, Seed: seed}
+	data, _ := simulate.Generate(config)
 	return data
 }
 
@@ -62,7 +63,8 @@ func oneAbility(data *dataset.Dataset, seed uint64) *dataset.Dataset {
 
 func cardOf(t *testing.T, p *modeltest.Plain, data *dataset.Dataset) *model.Card {
 	t.Helper()
-	return &must(Run(t.Context(), p.Runtime(), data, Spec{Model: "plain", Settings: sdk.Options{model.TextSetting: "0", "rank": "4"}})).Card
+	spec := Spec{Model: "plain", Settings: sdk.Options{model.TextSetting: "0", "rank": "4"}}
+	return &must(Run(t.Context(), p.Runtime(), data, spec)).Card
 }
 
 func TestEachConcernIsRaisedByItsFaultAlone(t *testing.T) {
@@ -85,7 +87,9 @@ func TestEachConcernIsRaisedByItsFaultAlone(t *testing.T) {
 			return keeping(d, func(student, exercise int32) bool { return (student < 250) == (exercise < 30) })
 		}, "disconnected_booklets[e01 e31]"},
 		{"linked booklets", func(d *dataset.Dataset, _ uint64) *dataset.Dataset {
-			return keeping(d, func(student, exercise int32) bool { return (student < 250) == (exercise < 30) || exercise == 0 })
+			return keeping(d, func(student, exercise int32) bool {
+				return (student < 250) == (exercise < 30) || exercise == 0
+			})
 		}, ""},
 		{"a concept in company", func(d *dataset.Dataset, _ uint64) *dataset.Dataset {
 			d.Concepts = append(d.Concepts, dataset.Concept{ID: "~"})
@@ -104,7 +108,8 @@ func TestEachConcernIsRaisedByItsFaultAlone(t *testing.T) {
 				}
 			}
 			if got != c.want {
-				t.Errorf("%s, seed %d: got %q, want %q; the warnings are %q", c.name, seed, got, c.want, card.Warnings())
+				t.Errorf("%s, seed %d: got %q, want %q; the warnings are %q",
+					c.name, seed, got, c.want, card.Warnings())
 			}
 		}
 	}
@@ -121,19 +126,23 @@ func concernOf(card *model.Card, kind model.ConcernKind) string {
 
 func TestTheCardSaysWhetherTheBaselinesAreBeaten(t *testing.T) {
 	school := func() *dataset.Dataset {
-		data, _ := simulate.Generate(simulate.Config{Students: 1000, Exercises: 80, Concepts: 4, Answers: 70, MaxTags: 1})
+		config := simulate.Config{Students: 1000, Exercises: 80, Concepts: 4, Answers: 70, MaxTags: 1}
+		data, _ := simulate.Generate(config)
 		return data
 	}
 	good := cardOf(t, modeltest.NewPlain(), school())
 	if len(good.Concerns) > 0 || *good.HeldOut.AUC.Value < 75 || math.Abs(*good.ConceptSpread.Value-0.8) > 0.2 {
-		t.Errorf("a sound model has AUC %v, a spread of %v for 0.8, and warnings %q", *good.HeldOut.AUC.Value, *good.ConceptSpread.Value, good.Warnings())
+		t.Errorf("a sound model has AUC %v, a spread of %v for 0.8, and warnings %q",
+			*good.HeldOut.AUC.Value, *good.ConceptSpread.Value, good.Warnings())
 	}
-	if tied := concernOf(cardOf(t, modeltest.NewPlain(), oneAbility(school(), 0)), model.BaselineNotBeaten); !strings.Contains(tied, "IRT") || strings.Contains(tied, "mean") {
+	tied := concernOf(cardOf(t, modeltest.NewPlain(), oneAbility(school(), 0)), model.BaselineNotBeaten)
+	if !strings.Contains(tied, "IRT") || strings.Contains(tied, "mean") {
 		t.Errorf("with one ability the model can beat the exercise mean but not IRT; got %q", tied)
 	}
 	coin := modeltest.NewPlain()
 	coin.Spoil = func(scores *sdk.Scores) { scores.Pairs = slices.Repeat([]float32{0.5}, len(scores.Pairs)) }
-	if lost := concernOf(cardOf(t, coin, school()), model.BaselineNotBeaten); !strings.Contains(lost, "(0.6931) is worse than that of factors alone") {
+	lost := concernOf(cardOf(t, coin, school()), model.BaselineNotBeaten)
+	if !strings.Contains(lost, "(0.6931) is worse than that of factors alone") {
 		t.Errorf("of a coin, the card says %q", lost)
 	}
 }
@@ -150,18 +159,21 @@ func TestSmallDataGetsAWarningAndAFiniteCard(t *testing.T) {
 	} {
 		// Run would fail on a figure that is not finite, as JSON has none.
 		data, _ := simulate.Generate(c.size)
-		if card := cardOf(t, modeltest.NewPlain(), data); concernOf(card, c.want) == "" || concernOf(card, model.ReversedKey) != "" {
+		card := cardOf(t, modeltest.NewPlain(), data)
+		if concernOf(card, c.want) == "" || concernOf(card, model.ReversedKey) != "" {
 			t.Errorf("%+v: got %q", c.size, card.Warnings())
 		}
 	}
 }
 
 func BenchmarkCard(b *testing.B) {
-	data, _ := simulate.Generate(simulate.Config{Students: 1500, Exercises: 950, Concepts: 57, Answers: 135, MaxTags: 1})
+	config := simulate.Config{Students: 1500, Exercises: 950, Concepts: 57, Answers: 135, MaxTags: 1}
+	data, _ := simulate.Generate(config)
 	for _, unchecked := range []bool{false, true} {
 		b.Run(fmt.Sprint("unchecked=", unchecked), func(b *testing.B) {
 			for b.Loop() {
-				must(Run(b.Context(), modeltest.NewPlain().Runtime(), data, Spec{Model: "factors", Settings: sdk.Options{model.TextSetting: "0"}, Unchecked: unchecked}))
+				spec := Spec{Model: "factors", Settings: sdk.Options{model.TextSetting: "0"}, Unchecked: unchecked}
+				must(Run(b.Context(), modeltest.NewPlain().Runtime(), data, spec))
 			}
 		})
 	}

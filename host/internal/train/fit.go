@@ -1,7 +1,6 @@
 package train
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -27,20 +26,22 @@ func fit(
 		chosen = &pluginFitter{estimator: estimator, contents: contents, skipTrial: unchecked}
 	}
 	var (
-		fitted           *sdk.Fit
-		predicted        factor.HeldOut
-		checks           *checker
-		fitErr, checkErr error
+		fitted    *sdk.Fit
+		predicted factor.HeldOut
+		checks    *checker
 	)
-	// No fit keeps every core busy all the time, so the data is checked beside it.
-	kernel.Parallel(2, func(task int) {
-		if task == 0 {
-			fitted, predicted, fitErr = chosen.FitHolding(ctx, request, holdout)
-		} else if !unchecked {
-			checks, checkErr = checkData(ctx, &contents.Card, request, holdout)
+	fitModel := func() (err error) {
+		fitted, predicted, err = chosen.FitHolding(ctx, request, holdout)
+		return err
+	}
+	check := func() (err error) {
+		if !unchecked {
+			checks, err = checkData(ctx, &contents.Card, request, holdout)
 		}
-	})
-	if err := cmp.Or(fitErr, checkErr); err != nil {
+		return err
+	}
+	// No fit keeps every core busy all the time, so the data is checked beside it.
+	if err := kernel.Together(fitModel, check); err != nil {
 		return err
 	}
 	if !unchecked {
@@ -97,7 +98,9 @@ func (p *pluginFitter) trial(ctx context.Context, request *sdk.FitRequest, holdo
 }
 
 // fitFactors fits the factors at their default settings, and returns their probabilities for the held responses.
-func (p *pluginFitter) fitFactors(ctx context.Context, request sdk.FitRequest, holdout factor.Holdout) ([]float32, error) {
+func (p *pluginFitter) fitFactors(
+	ctx context.Context, request sdk.FitRequest, holdout factor.Holdout,
+) ([]float32, error) {
 	var factors factor.Estimator
 	description := factors.Describe()
 	options, err := sdk.ResolveOptions(description.Options, nil)

@@ -105,7 +105,8 @@ func (h *holder) holdEnd(student int, share float64) {
 			return
 		}
 		// What is not held counts as earlier, unless each step is predicted apart.
-		if whole := h.hold(sitting); !whole && !h.stepwise {
+		whole := h.hold(sitting)
+		if !whole && !h.stepwise {
 			return
 		}
 	}
@@ -155,7 +156,8 @@ func holdPairs(request *sdk.FitRequest, students []uint64) []bool {
 		}
 	}
 	slices.Sort(drawn)
-	if drawn = slices.Compact(drawn); len(drawn) > maxHeldOut {
+	drawn = slices.Compact(drawn)
+	if len(drawn) > maxHeldOut {
 		limit = drawn[maxHeldOut]
 	}
 

@@ -73,7 +73,8 @@ func TestNoLaterAnswerHelpsToPredictAHeldOne(t *testing.T) {
 		held := r.Where(func(i int) bool { return holdout.Held[i] })
 		visible := r.Where(func(i int) bool { return !holdout.Held[i] })
 		students := len(slices.Compact(slices.Clone(held.Student)))
-		if share := float64(held.Len()) / float64(r.Len()); share < 0.049 || share > 0.06 || students < c.leastStudents {
+		share := float64(held.Len()) / float64(r.Len())
+		if share < 0.049 || share > 0.06 || students < c.leastStudents {
 			t.Errorf("%+v: a share of %.3f is held, from %d students", c, share, students)
 		}
 		if holdout.Stepwise != c.everyStep || slices.Contains(held.Order, 0) != c.opens {
@@ -85,7 +86,8 @@ func TestNoLaterAnswerHelpsToPredictAHeldOne(t *testing.T) {
 		}
 		for i, step := range held.Order {
 			if seen[i] >= float32(step) || !slices.Contains(visible.Exercise, held.Exercise[i]) {
-				t.Fatalf("%+v: step %d was predicted from step %v, or its exercise has no other answer", c, step, seen[i])
+				t.Fatalf("%+v: step %d was predicted from step %v, or its exercise has no other answer",
+					c, step, seen[i])
 			}
 		}
 	}

@@ -95,5 +95,7 @@ func (t triangle) multiply() {
 		JEQ(done)
 	}
 	place(done)
-	upTo(last, corner, vectorBytes, func() { oneVector.store(Mem{Base: last}, xor(vec{Mem{Base: last}}, bits(signBit))) })
+	upTo(last, corner, vectorBytes, func() {
+		oneVector.store(Mem{Base: last}, xor(vec{Mem{Base: last}}, bits(signBit)))
+	})
 }

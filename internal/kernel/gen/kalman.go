@@ -8,7 +8,8 @@ import (
 
 // kalman emits the twins of Project and RankOne.
 func kalman() {
-	function("project", "(pull, mean, covariance, v, variance []float32, rows int) (centre, fromX, fromV float32)", project)
+	function("project", "(pull, mean, covariance, v, variance []float32, rows int) "+
+		"(centre, fromX, fromV float32)", project)
 	function("rankOne", "(mean, covariance, pull []float32, step, scale float32, rows int)", rankOne)
 }
 

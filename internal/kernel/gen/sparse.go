@@ -72,6 +72,7 @@ func pairDots() {
 		VMOVUPS(foldFour(sums), at(integer(base("dots")), k))
 	}
 	upTo(k, length("dots"), 4, func() {
+		prefetchPairs(k)
 		// Edges of one row share their row of a, and can share its loads.
 		numbers, rotated, same := XMM(), XMM(), GP64()
 		VMOVDQU(at(integer(base("aRows")), k), numbers)
@@ -85,6 +86,23 @@ func pairDots() {
 		})
 		four(4)
 		place(next)
+	})
+}
+
+// prefetchPairs asks for the rows of b of the four pairs that lie a little after pair k, if those rows are long.
+func prefetchPairs(k reg.Register) {
+	const distance, lines = 8, 6
+	when(number("cols"), atLeast, imm(lines*lineBytes/4), func() {
+		ahead := address(Mem{Base: k, Disp: distance})
+		when(ahead, below, length("dots"), func() {
+			numbers := integer(base("bRows"))
+			for i := range 4 {
+				start := Mem{Base: rowOf(base("b"), number("bStride"), at(numbers, ahead).Offset(4*i))}
+				for line := range lines {
+					PREFETCHT0(start.Offset(line * lineBytes))
+				}
+			}
+		})
 	})
 }
 

@@ -14,8 +14,8 @@ import (
 	"cogdiag/sdk/tensor"
 )
 
-// contender is a model or a baseline.
-type contender struct {
+// candidate is a model or a baseline.
+type candidate struct {
 	name     string
 	baseline bool
 	can      sdk.Capabilities
@@ -25,6 +25,7 @@ type contender struct {
 }
 
 type (
+	// A fitter trains, and returns the way to ask what it has trained.
 	fitter func(ctx context.Context, observed *dataset.Dataset, seed uint64) (asker, error)
 	asker  func(ctx context.Context, q question) (answer, error)
 )
@@ -49,8 +50,8 @@ type answer struct {
 	mastery, expected tensor.Matrix
 }
 
-// lacks says why the contender cannot take a scenario, and returns nil if it may.
-func (c contender) lacks(needs sdk.Capabilities) *message.Message {
+// lacks says why the candidate cannot take a scenario, and returns nil if it may.
+func (c candidate) lacks(needs sdk.Capabilities) *message.Message {
 	switch {
 	case needs.NewStudents && !c.can.NewStudents:
 		return new(message.New("takes_no_new_students", "the model takes no new students"))
@@ -63,11 +64,11 @@ func (c contender) lacks(needs sdk.Capabilities) *message.Message {
 	}
 }
 
-// lineUp returns the models, and after them the baselines that suit the scenario.
-func lineUp(rt model.Runtime, models []contender, scenario metrics.Scenario) []contender {
+// withBaselines returns the models, and after them the baselines that suit the scenario.
+func withBaselines(rt model.Runtime, models []candidate, scenario metrics.Scenario) []candidate {
 	factors, all := factor.Estimator{}.Describe(), slices.Clone(models)
 	add := func(name string, fit fitter) {
-		all = append(all, contender{name: name, baseline: true, can: factors.Capabilities, fit: fit})
+		all = append(all, candidate{name: name, baseline: true, can: factors.Capabilities, fit: fit})
 	}
 	add(metrics.FactorsName, trained(rt, Variant{Model: factors.Name}))
 	if scenario == metrics.Next {
