@@ -13,32 +13,20 @@ from pathlib import Path
 
 import torch
 from EduCDM import KaNCD
-from measure import COGDIAG, cogdiag, print_row
+from measure import COGDIAG, measure, print_row
+from schools import Rows, read_rows, write_pairs, write_rows
 from sklearn.metrics import roc_auc_score
 
-Rows = list[dict[str, str]]
 MAX_EPOCHS = 10
-
-
-def read_rows(path: Path) -> Rows:
-    with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
-
-
-def write_rows(path: Path, rows: Rows) -> None:
-    with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(rows)
 
 
 def kancd(train: Rows, test: Rows, exercises: Rows) -> tuple[float, float]:
     """Returns the best AUC and the training time up to it. It stops at the first epoch that is no better."""
     students = {name: i for i, name in enumerate(sorted({row["student"] for row in train + test}))}
     places = {row["exercise"]: i for i, row in enumerate(exercises)}
-    concepts = sorted({concept for row in exercises for concept in row["concepts"].split("|")})
     tags = [row["concepts"].split("|") for row in exercises]
-    q_matrix = torch.tensor([[float(concept in tagged) for concept in concepts] for tagged in tags])
+    concepts = sorted({concept for own in tags for concept in own})
+    q_matrix = torch.tensor([[float(concept in own) for concept in concepts] for own in tags])
 
     def batches(rows: Rows, size: int) -> list[tuple[torch.Tensor, ...]]:
         who, what = torch.tensor([(students[row["student"]], places[row["exercise"]]) for row in rows]).t()
@@ -47,7 +35,8 @@ def kancd(train: Rows, test: Rows, exercises: Rows) -> tuple[float, float]:
 
     torch.manual_seed(0)
     model = KaNCD(exer_n=len(exercises), student_n=len(students), knowledge_n=len(concepts), dim=20)
-    training, testing, best, seconds = batches(train, 32), batches(test, 4096), (0.0, 0.0), 0.0
+    training, testing = batches(train, 32), batches(test, 4096)
+    best, seconds = (0.0, 0.0), 0.0
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
         for _ in range(MAX_EPOCHS):
             start = time.perf_counter()
@@ -65,8 +54,8 @@ def simplecd(train: Rows, test: Rows, source: Path) -> tuple[float, float]:
         shutil.copytree(source, folder, ignore=shutil.ignore_patterns("responses.csv"))
         folder.chmod(0o700)
         write_rows(folder / "responses.csv", train)
-        write_rows(pairs, [{"student": row["student"], "exercise": row["exercise"]} for row in test])
-        seconds = cogdiag("train", folder, "--out", model).seconds
+        write_pairs(pairs, test)
+        seconds = measure([COGDIAG, "train", folder, "--out", model]).seconds
         printed = subprocess.run(
             [COGDIAG, "predict", model, folder, "--pairs", pairs], capture_output=True, text=True, check=True
         )
@@ -79,14 +68,13 @@ def main() -> None:
     parser.add_argument("folders", type=Path, nargs="+")
     print_row("Data", "KaNCD: AUC, time", "simplecd: AUC, time", "Ratio", header=True)
     for folder in parser.parse_args().folders:
-        responses = list(
-            {(row["student"], row["exercise"]): row for row in reversed(read_rows(folder / "responses.csv"))}.values()
-        )
+        latest_first = reversed(read_rows(folder / "responses.csv"))
+        responses = list({(row["student"], row["exercise"]): row for row in latest_first}.values())
         random.Random(0).shuffle(responses)
         test, train = responses[: len(responses) // 5], responses[len(responses) // 5 :]
         theirs, ours = kancd(train, test, read_rows(folder / "exercises.csv")), simplecd(train, test, folder)
-        results = [f"{auc:.2f}, {seconds:.1f} s" for auc, seconds in (theirs, ours)]
-        print_row(folder.name, *results, f"{theirs[1] / ours[1]:.1f}")
+        cells = [f"{auc:.2f}, {seconds:.1f} s" for auc, seconds in (theirs, ours)]
+        print_row(folder.name, *cells, f"{theirs[1] / ours[1]:.1f}")
 
 
 if __name__ == "__main__":

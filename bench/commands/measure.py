@@ -3,9 +3,11 @@
 import contextlib
 import math
 import re
+import resource
 import subprocess
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,16 +17,19 @@ COGDIAG = Path(__file__).resolve().parents[2] / "bin" / "cogdiag"
 @dataclass
 class Run:
     seconds: float
+    processor_seconds: float
     megabytes: float
     """The sum of each process's own peak, so an upper bound."""
     error: str
     """The last line of standard error, if the command failed."""
     stopped: bool
 
-    def __str__(self) -> str:
+    def describe(self, processor: bool) -> str:
         if self.stopped:
             return f"over {self.seconds:.0f} s"
-        return f"refused in {self.seconds:.2f} s" if self.error else f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
+        if self.error:
+            return "refused"
+        return f"{self.processor_seconds if processor else self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
 def note_peaks(pid: str, kilobytes: dict[str, int]) -> None:
@@ -36,12 +41,21 @@ def note_peaks(pid: str, kilobytes: dict[str, int]) -> None:
                 note_peaks(child, kilobytes)
 
 
-def cogdiag(*words: object, until: str | None = None, limit: float = math.inf) -> Run:
-    """Runs to the end, until a line of standard error has the word `until`, or for `limit` seconds."""
+def processor_seconds_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def measure(
+    command: Sequence[object], folder: Path | None = None, until: str | None = None, limit: float = math.inf
+) -> Run:
+    """Runs in a folder: to the end, until a line of standard error has the word `until`, or for `limit` seconds."""
     kilobytes: dict[str, int] = {}
-    finished, start, line = threading.Event(), time.perf_counter(), ""
-    command = [str(COGDIAG), *map(str, words)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+    finished = threading.Event()
+    processor_start = processor_seconds_of_children()
+    start = time.perf_counter()
+    words = [str(word) for word in command]
+    with subprocess.Popen(words, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
 
         def watch() -> None:
             pause = 0.002
@@ -54,7 +68,7 @@ def cogdiag(*words: object, until: str | None = None, limit: float = math.inf) -
 
         watcher = threading.Thread(target=watch)
         watcher.start()
-        failed = False
+        failed, line = False, ""
         for line in process.stderr or ():
             if until and until in line:
                 break
@@ -65,14 +79,13 @@ def cogdiag(*words: object, until: str | None = None, limit: float = math.inf) -
         watcher.join()
         process.terminate()
         process.communicate()
-    return Run(seconds, sum(kilobytes.values()) / 1024, line.strip() if failed else "", failed and seconds > limit)
-
-
-def simulate(folder: Path, students: int, exercises: int, concepts: int, answers: int) -> Path:
-    sizes = {"students": students, "exercises": exercises, "concepts": concepts, "answers": answers}
-    if error := cogdiag("simulate", folder, *(f"--{name}={size}" for name, size in sizes.items())).error:
-        raise SystemExit(error)
-    return folder
+    return Run(
+        seconds=seconds,
+        processor_seconds=processor_seconds_of_children() - processor_start,
+        megabytes=sum(kilobytes.values()) / 1024,
+        error=line.strip() if failed else "",
+        stopped=failed and seconds > limit,
+    )
 
 
 def print_row(*cells: object, header: bool = False) -> None:
