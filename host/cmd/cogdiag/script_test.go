@@ -1,11 +1,15 @@
 package main
 
 import (
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -31,8 +35,23 @@ func TestScripts(t *testing.T) {
 			env.Setenv("TMPDIR", os.TempDir()) // a script's own is too long a path for a plugin's socket
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"refused": refused},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"refused": refused, "agree": agree},
 	})
+}
+
+// agree FILE FILE compares two CSV files, whose numbers may differ by what rounding to float32 explains.
+func agree(ts *testscript.TestScript, _ bool, args []string) {
+	cells := func(file string) []string {
+		return strings.Split(strings.ReplaceAll(ts.ReadFile(file), "\n", ","), ",")
+	}
+	near := func(a, b string) bool {
+		x, xErr := strconv.ParseFloat(a, 64)
+		y, yErr := strconv.ParseFloat(b, 64)
+		return a == b || xErr == nil && yErr == nil && math.Abs(x-y) <= 1e-5
+	}
+	if !slices.EqualFunc(cells(args[0]), cells(args[1]), near) {
+		ts.Fatalf("%s and %s differ", args[0], args[1])
+	}
 }
 
 // refused PATTERN ARG... runs cogdiag, which must fail with no results and one line that matches the pattern.
