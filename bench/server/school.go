@@ -54,7 +54,7 @@ func simulate(shape string) *school {
 	return s
 }
 
-func (s *school) remove() { check(os.RemoveAll(s.folder)) }
+func (s *school) deleteFiles() { check(os.RemoveAll(s.folder)) }
 
 func readCSV(path string) [][]string {
 	file := must(os.Open(path))

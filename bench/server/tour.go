@@ -20,7 +20,7 @@ func routes() {
 
 func timeShape(shape string, setups []setup, into *results) {
 	simulated := simulate(shape)
-	defer simulated.remove()
+	defer simulated.deleteFiles()
 	for _, with := range setups {
 		onTour(simulated, with, into, (*tour).timeEveryRoute)
 	}

@@ -89,16 +89,16 @@ func FirstAttemptsOf(class Class) (*ClassResults, error) {
 func firstAttemptsBy(data *dataset.Dataset, student int, inBank []int32) *Results {
 	lo, hi := data.Span(student)
 	results := &Results{first: make([]firstAttempt, 0, hi-lo)}
-	exercises := data.Responses.Exercise
+	exercises, mayHaveChoices := data.Responses.Exercise, data.HasDetails()
 	for i := lo; i < hi; i++ {
 		if dataset.IsRepeat(data.Responses, i) || inBank[exercises[i]] == notInBank {
 			continue
 		}
-		if choice := data.Response(i).Choice; choice != "" {
+		if mayHaveChoices && data.Response(i).Choice != "" {
 			if results.choices == nil {
 				results.choices = make([]string, hi-lo)
 			}
-			results.choices[len(results.first)] = strings.Clone(choice)
+			results.choices[len(results.first)] = strings.Clone(data.Response(i).Choice)
 		}
 		results.first = append(results.first, firstAttempt{inBank[exercises[i]], data.Responses.Score[i]})
 	}

@@ -2,7 +2,6 @@ package model
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"cogdiag/sdk"
@@ -81,8 +80,7 @@ func (s *Snapshot) levels(q *sdk.Query, scores *sdk.Scores) tensor.Matrix {
 	}
 	logit := func(score float32) float32 {
 		const edge = 1e-3
-		p := min(max(float64(score), edge), 1-edge)
-		return float32(math.Log(p / (1 - p)))
+		return float32(tensor.Logit(min(max(float64(score), edge), 1-edge)))
 	}
 	usual := tensor.New(1, len(q.Grid))
 	tensor.Take(usual.Data, s.eases, q.Grid)

@@ -14,6 +14,7 @@ import (
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/message"
+	"cogdiag/internal/kernel"
 	"cogdiag/sdk"
 	"cogdiag/sdk/tensor"
 )
@@ -106,7 +107,7 @@ func Decode(file []byte) (*Model, error) {
 	}
 	body, sum := file[:len(file)-sha256.Size], file[len(file)-sha256.Size:]
 	var m manifest
-	err = inParallel(func() error {
+	err = kernel.Together(func() error {
 		if sha256.Sum256(body) != [sha256.Size]byte(sum) {
 			return corruptFile("its checksum does not match")
 		}

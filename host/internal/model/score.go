@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"math"
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/sdk"
@@ -109,7 +110,8 @@ func checkFigures(name string, figures tensor.Matrix, rows, cols int) error {
 	}
 	for row := range rows {
 		for _, figure := range figures.Row(row) {
-			if !(figure >= 0 && figure <= 1) {
+			// The bits of the numbers from 0 to 1 are in order, so one comparison passes nearly all.
+			if math.Float32bits(figure) > math.Float32bits(1) && figure != 0 {
 				return fmt.Errorf("it gave %v among its %s, which must lie between 0 and 1", figure, name)
 			}
 		}

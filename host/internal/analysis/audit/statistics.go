@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"cogdiag/sdk/tensor"
 )
 
 // falseShare is the share of a check's findings that may be expected to be false.
@@ -60,8 +62,6 @@ func robustDeviation(values []float64, centre float64) float64 {
 	return perMedianDistance * median(distances)
 }
 
-func sigmoid(logit float64) float64 { return 1 / (1 + math.Exp(-logit)) }
-
 // curve is a logistic regression of an exercise's scores on one measure of the students.
 type curve struct {
 	intercept, slope float64
@@ -69,7 +69,7 @@ type curve struct {
 	slopeVariance float64
 }
 
-func (c curve) at(level float64) float64 { return sigmoid(c.intercept + c.slope*level) }
+func (c curve) at(level float64) float64 { return tensor.Logistic(c.intercept + c.slope*level) }
 
 // refit takes Newton steps toward the likeliest curve, under a normal prior on the slope. The prior on the intercept
 // only keeps it finite where everyone is right.

@@ -1,18 +1,10 @@
 package model
 
 import (
-	"cmp"
 	"slices"
 
 	"cogdiag/internal/kernel"
 )
-
-// inParallel runs steps on as many cores as there are, waits for them all, and returns the first error among them.
-func inParallel(steps ...func() error) error {
-	errs := make([]error, len(steps))
-	kernel.Parallel(len(steps), func(i int) { errs[i] = steps[i]() })
-	return cmp.Or(errs...)
-}
 
 // stream emits the result of each job, in order. Two are computed at once while the two before are emitted,
 // which keeps the cores busy through the parts of a job that use one, or that wait for a plugin.
@@ -38,7 +30,7 @@ func stream[Job, Result any](jobs []Job, compute func(Job) (Result, error), emit
 				return err
 			})
 		}
-		if err := inParallel(steps...); err != nil {
+		if err := kernel.Together(steps...); err != nil {
 			return err
 		}
 		ready = results
