@@ -51,7 +51,7 @@ func TestTheTutorialRuns(t *testing.T) {
 	shell := exec.CommandContext(t.Context(), "sh", "-ec", script)
 	bin := filepath.Dir(plugintest.Host(t, "simplecd", "mirt", "embedder"))
 	shell.Dir, shell.Env = t.TempDir(), append(os.Environ(), "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
-	if output, err := shell.CombinedOutput(); err != nil || !strings.Contains(string(output), "Student s501") {
+	if output, err := shell.CombinedOutput(); err != nil || !strings.Contains(string(output), "Student s91 (Carlos G.)") {
 		t.Fatalf("%v:\n%.3000s", err, output[max(len(output)-3000, 0):])
 	}
 }
