@@ -47,7 +47,7 @@ func openDataset(db *session, name string) (*reader, error) {
 		return nil, err
 	}
 	if r.id == 0 {
-		db.link.shared.Delete(name)
+		db.link.forget(name)
 		return r, nil
 	}
 	r.shared = db.link.sharedBy(name)
@@ -99,7 +99,7 @@ func (db *session) lockDataset(name string) {
 
 // DeleteDataset implements [store.Datasets].
 func (s *Store) DeleteDataset(ctx context.Context, by, name string) error {
-	defer s.link.Load().shared.Delete(name)
+	defer s.link.Load().forget(name)
 	return s.write(ctx, func(tx *session) error {
 		tx.lockDataset(name)
 		id, err := one[int64](tx, `DELETE FROM datasets WHERE name = $1 RETURNING id`, name)

@@ -17,6 +17,8 @@ type editor struct {
 	name string
 	// hasChanged means that there is a header to write.
 	hasChanged bool
+	// present has the ids of a [presentStudents].
+	present map[string]bool
 
 	// These are of the present edit. eventID is 0 until it is asked for.
 	eventID int
@@ -53,6 +55,7 @@ func (s *Store) commitEdits(group []waitingEdit) error {
 		if e.reader, err = openDataset(tx, e.name); err != nil {
 			return err
 		}
+		e.takePresent()
 		for i, edit := range group {
 			if err := e.apply(edit, uint64(revisions[i])); err != nil {
 				return err
@@ -65,6 +68,7 @@ func (s *Store) commitEdits(group []waitingEdit) error {
 	})
 	if err == nil {
 		e.db.link.sharedBy(e.name).Share(e.Numbered)
+		e.putBackPresent()
 	}
 	return err
 }
@@ -130,6 +134,7 @@ func (e *editor) empty(revision uint64) error {
 		}
 	}
 	e.startOver(revision)
+	e.present = map[string]bool{}
 	e.putSettings()
 	return nil
 }

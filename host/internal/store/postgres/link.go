@@ -28,6 +28,8 @@ type link struct {
 	// shared maps the name of a dataset to its *packed.Shared. It goes with the link, since the next host may be a
 	// standby that lacks the last revisions, and will give their numbers out again.
 	shared sync.Map
+	// present maps it to its presentStudents.
+	present sync.Map
 }
 
 func newLink(lifetime context.Context, host *pgxpool.Config) *link {
@@ -58,6 +60,12 @@ func (l *link) sharedBy(name string) *packed.Shared {
 		found, _ = l.shared.LoadOrStore(name, new(packed.Shared))
 	}
 	return found.(*packed.Shared)
+}
+
+// forget drops what is kept in memory of a dataset that is gone.
+func (l *link) forget(name string) {
+	l.shared.Delete(name)
+	l.present.Delete(name)
 }
 
 // connect makes a connection outside the pool. The caller must [hangUp].
@@ -180,6 +188,7 @@ func watchLink(l *link, conn *pgx.Conn) error {
 			l.pool.Reset()
 			l.sidePool.Reset()
 			l.shared.Clear()
+			l.present.Clear()
 		}
 	}
 	return context.Cause(l.ctx)

@@ -119,6 +119,23 @@ func TestServersSeeEachOthersAnswersAtOnceThroughAFullJournal(t *testing.T) {
 	}))
 }
 
+func TestAStudentWhomAnotherServerHasErasedIsAddedAgainByTheirNextAnswer(t *testing.T) {
+	t.Parallel()
+	url, ctx := pgtest.URL(t), t.Context()
+	first, second := openAt(t, url), openAt(t, url)
+	for _, edit := range []store.Edit{{Dataset: "maths"}, {Dataset: "maths", Replace: true}} {
+		must(0, answer(ctx, first, 10))
+		must(0, second.Edit(ctx, edit, func(e store.Editor) error { return e.Erase("3") }))
+		must(0, answer(ctx, first, 10))
+		must(0, second.Read(ctx, "maths", func(r store.Reader) error {
+			if roster := must(r.Roster(store.Roster{})); len(roster) != 10 || r.Info().Students != 10 {
+				t.Errorf("after %+v, there are %d students: %v", edit, r.Info().Students, roster)
+			}
+			return nil
+		}))
+	}
+}
+
 func TestWhoeverPagesThroughTheAuditTrailMissesNoSlowEvent(t *testing.T) {
 	t.Parallel()
 	s, ctx := openAt(t, pgtest.URL(t)), t.Context()

@@ -194,12 +194,14 @@ func (db *session) lockTable(table string) {
 // briefWait is the longest wait for a lock that others would queue up behind.
 const briefWait = 200 * time.Millisecond
 
-// useInGaps is [Store.use] for work that has set its lock_timeout to briefWait. It tries until the work gets its locks.
+// useInGaps is [Store.use] for work that has set its lock_timeout to briefWait. It tries until the work gets its locks,
+// less and less often, since each try holds others up.
 func (s *Store) useInGaps(ctx context.Context, work func(*session) error) error {
-	for {
+	const longestGap = 25 * briefWait
+	for gap := briefWait; ; gap = min(2*gap, longestGap) {
 		if err := s.use(ctx, work); codeOf(err) != codeLockTimeout {
 			return err
 		}
-		pause(ctx, briefWait)
+		pause(ctx, gap)
 	}
 }

@@ -167,7 +167,9 @@ func (e *editor) putStudents(students []dataset.Student) error {
 }
 
 func (e *editor) AddMissingStudents(ids []string) error {
-	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return e.present[id] })
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
 	for chunk := range slices.Chunk(ids, rowsPerTrip) {
 		// The subquery stays a look-up for each id, where NOT EXISTS might become a scan of all the students.
 		added, err := one[int](e.db, `
@@ -179,6 +181,7 @@ func (e *editor) AddMissingStudents(ids []string) error {
 		if err != nil {
 			return err
 		}
+		e.notePresent(chunk)
 		e.header.Students += added
 		if added > 0 {
 			e.window = window{}
@@ -197,6 +200,7 @@ func (e *editor) Erase(id string) error {
 		return err
 	}
 	e.header.EraseStudent(responses)
+	delete(e.present, id)
 	var leaving memberships
 	leaving.addUnless(found[0], nil)
 	e.leave(leaving)
