@@ -107,7 +107,7 @@ linters:
           deny:
             - { pkg: cogdiag/host, desc: report imports only the values that it writes }
         service:
-          files: ["${base-path}/host/internal/service/**"]
+          files: ["${base-path}/host/internal/service/**", "!$test"]
           deny:
             - { pkg: cogdiag/host/internal/report, desc: "service returns values, which api and the commands write" }
             - { pkg: cogdiag/host/internal/console, desc: "service returns values, which api and the commands write" }

@@ -222,11 +222,11 @@ func (m *marker) findAttempts(
 	}
 
 	// Two exact times that differ are two attempts, unless they are from two clocks.
-	clocksAgree := slices.ContainsFunc(m.decision.quiz.comparisons, func(c *comparison) bool { return c.byTime })
+	clocksAgree := m.decision.quiz.isConnected &&
+		slices.ContainsFunc(m.decision.quiz.comparisons, func(c *comparison) bool { return c.byTime })
 	mayBe := func(row *dataset.Row, a *attempt) bool {
 		_, sitting := m.bank.sitting(a.sitting)
-		isOtherClock := sitting != nil && sitting.Source != m.sheet.source() &&
-			!(clocksAgree && m.decision.quiz.isConnected)
+		isOtherClock := sitting != nil && sitting.Source != m.sheet.source() && !clocksAgree
 		return !hasTimeOfDay(row) || !a.hasTimeOfDay() || isOtherClock || m.decision.isChosen
 	}
 	const day = 24 * 60

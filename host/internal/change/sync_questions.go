@@ -81,11 +81,10 @@ func (s *syncer) newLinker(target *quiz) *linker {
 	case isLinked && s.Name != s.Past.Link.Name, !isLinked && target.Name == target.ID:
 		target.Name, target.isAltered = s.freeName(target), true
 	}
-	if !isLinked && !(l.isNew && l.quiz.ID == s.Past.Link.Quiz) {
-		return l
-	}
-	for _, question := range s.Past.Link.Questions {
-		l.add(&question)
+	if isMadeAgain := l.isNew && l.quiz.ID == s.Past.Link.Quiz; isLinked || isMadeAgain {
+		for _, question := range s.Past.Link.Questions {
+			l.add(&question)
+		}
 	}
 	return l
 }

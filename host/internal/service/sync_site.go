@@ -53,11 +53,7 @@ func (r *siteSync) runAndRecord(ctx context.Context) (err error) {
 	for _, failure := range r.failures {
 		r.outcome.Errors = append(r.outcome.Errors, message.Of(failure))
 	}
-	if len(r.failures) == 0 {
-		r.state.LastGood = &r.outcome
-	} else {
-		r.state.LastFailure = &r.outcome
-	}
+	r.state.record(r.outcome)
 	return cmp.Or(r.putSyncState(context.WithoutCancel(ctx), r.connection, r.state), ctx.Err())
 }
 

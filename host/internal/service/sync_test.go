@@ -205,6 +205,28 @@ func TestNamesAndGroupsFollowMoodle(t *testing.T) {
 	}
 }
 
+func TestALongClassListIsReadWholeFromShortPages(t *testing.T) {
+	s := newConnectedSchool(t)
+	for i := range 450 {
+		s.site.AddStudent(s.course, fmt.Sprint("Pupil Number", i))
+	}
+	s.sit(s.quiz, s.course.Students[449], s.course.Students[11], s.course.Students[1])
+	if course := s.sync("read 3 +18 ~0 -0").Courses[0]; course.Students != 450 {
+		t.Errorf("got %+v", course)
+	}
+}
+
+func TestANoteOutlastsTheNextSync(t *testing.T) {
+	s := newConnectedSchool(t, pupilNames[:2]...)
+	_, err := s.upload("spelling.csv", "Name,Q1,Q2\nAnn Lee,1,0\n")
+	s.must(err)
+	s.sync("")
+	s.sync("")
+	if notes := s.connection().Notes; len(notes) != 1 || notes[0].Text.Code != "sync_added_namesakes" {
+		t.Errorf("got %v", notes)
+	}
+}
+
 func TestEqualIDsFromTwoSitesAreNeverOne(t *testing.T) {
 	s := newConnectedSchool(t, pupilNames[:2]...)
 	other := moodletest.Start(t)

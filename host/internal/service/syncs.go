@@ -54,6 +54,29 @@ type Connection struct {
 type SyncHistory struct {
 	LastGood    *SyncOutcome `json:"last_good,omitempty"`
 	LastFailure *SyncOutcome `json:"last_failure,omitempty" doc:"It is over if last_good is later."`
+	Notes       []SyncNote   `json:"notes" doc:"What syncs have had to say in the last month, the latest first."`
+}
+
+// SyncNote is something that a sync had to say. It outlasts the next syncs, which may come before anybody has looked.
+type SyncNote struct {
+	Time time.Time       `json:"time" doc:"When it was last said."`
+	Text message.Message `json:"text"`
+}
+
+// record makes an outcome the last of its kind.
+func (h *SyncHistory) record(outcome SyncOutcome) {
+	const keptFor, mostNotes = 30 * 24 * time.Hour, 20
+	if len(outcome.Errors) == 0 {
+		h.LastGood = &outcome
+	} else {
+		h.LastFailure = &outcome
+	}
+	for _, text := range outcome.Notes {
+		h.Notes = slices.DeleteFunc(h.Notes, func(note SyncNote) bool { return note.Text.String() == text.String() })
+		h.Notes = slices.Insert(h.Notes, 0, SyncNote{outcome.Ended, text})
+	}
+	h.Notes = slices.DeleteFunc(h.Notes, func(note SyncNote) bool { return outcome.Ended.Sub(note.Time) > keptFor })
+	h.Notes = h.Notes[:min(len(h.Notes), mostNotes)]
 }
 
 // SyncOutcome is what one sync of one site did. It tells of no student.

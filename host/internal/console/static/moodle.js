@@ -25,7 +25,7 @@ function schedule({ paused, every_minutes: minutes }) {
 }
 
 function connectionCard(view, connection) {
-  const { site, dataset, job, last_good: good, last_failure: failure } = connection;
+  const { site, dataset, job, notes, last_good: good, last_failure: failure } = connection;
   const title = view.datasets.find(({ name }) => name === dataset)?.title ?? dataset;
   const isFailing = failure && !(good && new Date(good.ended) > new Date(failure.ended));
   const latest = isFailing && failure.courses.length > 0 ? failure : good;
@@ -41,7 +41,7 @@ function connectionCard(view, connection) {
     ]),
     h("p", null, good ? `Last good sync: ${moment(good.ended)}. ${news(good)}` : "There has been no good sync yet."),
     failure && !isFailing && muted(`Last failure: ${moment(failure.ended)}. ${failure.errors.join("; ")}.`),
-    latest?.notes.length > 0 && notice(latest.notes),
+    notes.length > 0 && notice(notes.map(({ time, text }) => `${moment(time)}: ${text}`)),
     latest && items(latest.courses.map(courseRow)));
 }
 
