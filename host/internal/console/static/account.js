@@ -6,11 +6,19 @@ const figure = (value) => value?.toLocaleString("en", { maximumSignificantDigits
 
 export function account({ findings = [], warnings, figures = [], tables = [] }) {
   const numbers = () => [
-    figures.length > 0 && table(["Figure", "Value"], figures.map(({ name, value }) => [name, figure(value)])),
+    figures.length > 0 &&
+      table(
+        ["Figure", "Value"],
+        figures.map(({ name, value }) => [name, figure(value)]),
+      ),
     tables.map(({ name, label, columns, rows }) => [
       h("h3", null, name),
-      paged("rows", 20, rows, (some) => table([label || "Row", ...columns],
-        some.map((row) => [row.label, ...columns.map((_, i) => figure(row.values[i]))]))),
+      paged("rows", 20, rows, (some) =>
+        table(
+          [label || "Row", ...columns],
+          some.map((row) => [row.label, ...columns.map((_, i) => figure(row.values[i]))]),
+        ),
+      ),
     ]),
   ];
   return [

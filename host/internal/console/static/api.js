@@ -14,13 +14,15 @@ export const path = (parts, ...ids) => String.raw(parts, ...ids.map(encodeURICom
 const [silence, lastChance] = [3000, 6000];
 
 export const isServerAnswering = () =>
-  fetch("../healthz", { cache: "no-store", signal: AbortSignal.timeout(lastChance) }).then(({ ok }) => ok, () => false);
+  fetch("../healthz", { cache: "no-store", signal: AbortSignal.timeout(lastChance) }).then(
+    ({ ok }) => ok,
+    () => false,
+  );
 
 function lostServer(method) {
   troubles.dispatchEvent(new Event("lost"));
-  const doubt = method === "GET"
-    ? ""
-    : ", so this may not have been saved; what you typed is kept, so try again when it is back";
+  const doubt =
+    method === "GET" ? "" : ", so this may not have been saved; what you typed is kept, so try again when it is back";
   return Object.assign(new Error(`the server is not answering${doubt}`), { isPassing: true });
 }
 
@@ -64,8 +66,11 @@ async function request(method, route, { query = {}, body, signal, key = storedKe
     forgetKey();
     troubles.dispatchEvent(new Event("refused"));
   }
-  throw refusal({ detail: `the request was refused on its way (${status}); tell your administrator`,
-    ...problem, status });
+  throw refusal({
+    detail: `the request was refused on its way (${status}); tell your administrator`,
+    ...problem,
+    status,
+  });
 }
 
 /** Makes a request, and returns its answer. Empty parameters are left out. */

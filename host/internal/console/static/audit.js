@@ -14,7 +14,9 @@ export async function auditPage(view) {
     call("GET", "keys", { signal }),
   ]);
   const names = new Map([
-    ["operator", "The operator"], ["server", "The server"], ["sign-in", "A rule for signing in"],
+    ["operator", "The operator"],
+    ["server", "The server"],
+    ["sign-in", "A rule for signing in"],
     ["lti", "A learning platform"],
   ]);
   for (const { key, name } of events) if (name) names.set(key, name);
@@ -25,18 +27,25 @@ export async function auditPage(view) {
     const who = names.get(event.key) ?? `Key ${event.key}, since taken away`;
     const namesWho = event.action === "launch";
     return [
-      entry([h("strong", null, sayAction(event.action)), place && ` · ${titles.get(place) ?? place}`],
-        [moment(event.time), !namesWho && who, event.detail].filter(Boolean).join(" · ")),
+      entry(
+        [h("strong", null, sayAction(event.action)), place && ` · ${titles.get(place) ?? place}`],
+        [moment(event.time), !namesWho && who, event.detail].filter(Boolean).join(" · "),
+      ),
       event.marks && changedMarks(event.marks),
     ];
   };
   await addFormerHolders(view, names, events);
-  return h("div", { class: "narrow" },
+  return h(
+    "div",
+    { class: "narrow" },
     heading("Audit trail", "Who did what on this server, the newest first. It names no student."),
-    h("section", { class: "card" }, events.length
-      ? items(events.map(row))
-      : h("p", { class: "empty" }, "Nothing has happened yet.")),
-    olderAndNewest(view, "after", next));
+    h(
+      "section",
+      { class: "card" },
+      events.length ? items(events.map(row)) : h("p", { class: "empty" }, "Nothing has happened yet."),
+    ),
+    olderAndNewest(view, "after", next),
+  );
 }
 
 /** Finds who held the keys that are gone. Each is named where it was taken away, on this page or a newer one. */
@@ -59,5 +68,6 @@ async function addFormerHolders(view, names, events) {
 function changedMarks(marks) {
   const row = (mark) => [mark.exercise, outOf(mark.old), mark.new ? outOf(mark.new) : "Removed"];
   return disclosure(`${count(marks.length, "mark")} changed`, () =>
-    paged("marks", 10, marks, (some) => table(["Exercise", "Was", "Became"], some.map(row))));
+    paged("marks", 10, marks, (some) => table(["Exercise", "Was", "Became"], some.map(row))),
+  );
 }

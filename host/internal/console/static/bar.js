@@ -13,14 +13,28 @@ export function showBar(view, pages) {
   const link = (page, label) => h("a", { href: view.link(page.name) }, label);
   // A title goes into the browser's history, so it names no student.
   document.title = [current?.section ?? current?.tab, view.dataset?.title, "cogdiag"].filter(Boolean).join(" · ");
-  fill(document.querySelector("header"),
+  fill(
+    document.querySelector("header"),
     h("span", { class: "brand" }, "cogdiag"),
-    tabs.length > 0 && h("nav", { "aria-label": "Pages" }, tabs.map((page) => link(page, page.tab))),
-    view.key && h("div", { class: "end" },
-      datasetChooser(view, current),
-      view.dataset && modelChooser(view),
-      button("Sign out", () => endSession().finally(signOut), { title: `Signed in as ${view.key.name}` })));
-  const row = fill(document.getElementById("sections"), sections.map((page) => link(page, page.section)));
+    tabs.length > 0 &&
+      h(
+        "nav",
+        { "aria-label": "Pages" },
+        tabs.map((page) => link(page, page.tab)),
+      ),
+    view.key &&
+      h(
+        "div",
+        { class: "end" },
+        datasetChooser(view, current),
+        view.dataset && modelChooser(view),
+        button("Sign out", () => endSession().finally(signOut), { title: `Signed in as ${view.key.name}` }),
+      ),
+  );
+  const row = fill(
+    document.getElementById("sections"),
+    sections.map((page) => link(page, page.section)),
+  );
   row.hidden = sections.length < 2;
   markCurrent(current);
 }
@@ -36,7 +50,10 @@ async function endSession() {
 /** Marks a page's tab and section. The sections of another tab are hidden. */
 export function markCurrent(page) {
   const [tabs, sections] = [document.querySelector("header nav"), document.getElementById("sections")];
-  for (const [row, label] of [[tabs, page?.tab], [sections, page?.section]]) {
+  for (const [row, label] of [
+    [tabs, page?.tab],
+    [sections, page?.section],
+  ]) {
     for (const link of row?.children ?? []) link.ariaCurrent = link.textContent === label ? "page" : null;
   }
   sections.hidden ||= !sections.querySelector("[aria-current]");
@@ -45,14 +62,22 @@ export function markCurrent(page) {
 /** Lets the user choose, if there is a choice. */
 function chooser(label, choices, chosen, link) {
   const all = chosen ? choices : [["", "none"], ...choices];
-  return all.length > 1 &&
-    h("label", null, label, switcher(all, chosen, (name) => location.assign(link(name)), label.toLowerCase()));
+  return (
+    all.length > 1 &&
+    h(
+      "label",
+      null,
+      label,
+      switcher(all, chosen, (name) => location.assign(link(name)), label.toLowerCase()),
+    )
+  );
 }
 
 function datasetChooser(view, current) {
   const choices = view.datasets.map(({ name, title }) => [name, title]).sort(([, a], [, b]) => inNaturalOrder(a, b));
   return chooser("Dataset", choices, view.dataset?.name, (dataset) =>
-    view.link(current?.section ? current.name : "class", { dataset }));
+    view.link(current?.section ? current.name : "class", { dataset }),
+  );
 }
 
 /** Offers the dataset's own model, and those that belong to no dataset. */

@@ -34,7 +34,7 @@ const actions = {
   "export-report": "Downloaded a report or a sheet",
   "invite-platform": "Invited a platform",
   "issue-key": "Gave access",
-  "launch": "Came from a course",
+  launch: "Came from a course",
   "merge-concepts": "Merged two concepts",
   "merge-students": "Merged two students",
   "pause-training": "Paused the model’s updates",
@@ -70,41 +70,65 @@ function title(change) {
   return `Edited ${edited.join(" and ") || "the dataset’s settings"}`;
 }
 
-const details = (change) => [
-  moment(change.time), change.by_name ?? change.by,
-  ...counts([change.added_responses, "mark", "added"],
-    [change.changed_responses, "mark", "changed"], [change.removed_responses, "mark", "removed"]),
-].join(" · ");
+const details = (change) =>
+  [
+    moment(change.time),
+    change.by_name ?? change.by,
+    ...counts(
+      [change.added_responses, "mark", "added"],
+      [change.changed_responses, "mark", "changed"],
+      [change.removed_responses, "mark", "removed"],
+    ),
+  ].join(" · ");
 
 /** Links to the pages before and after, in a list that the server gives newest first. */
 export const olderAndNewest = (view, parameter, next) =>
-  h("div", { class: "actions" },
+  h(
+    "div",
+    { class: "actions" },
     view.query[parameter] && h("a", { class: "button", href: view.link(view.page) }, "Back to the newest"),
-    next && h("a", { class: "button", href: view.link(view.page, { [parameter]: next }) }, "Older"));
+    next && h("a", { class: "button", href: view.link(view.page, { [parameter]: next }) }, "Older"),
+  );
 
 export async function changesPage(view) {
-  const { changes, next } = await call("GET", `${view.base}/changes`,
-    { query: { after: view.query.after, limit: 25 }, signal: view.signal });
+  const { changes, next } = await call("GET", `${view.base}/changes`, {
+    query: { after: view.query.after, limit: 25 },
+    signal: view.signal,
+  });
   const row = (change) =>
-    entry(title(change), details(change),
+    entry(
+      title(change),
+      details(change),
       change.undone && h("span", { class: "badge badge-d", title: moment(change.undone) }, "Undone"),
-      change.can_undo && opener("Undo", `Undo: ${title(change)}`, () => undo(view, change)));
-  return h("div", { class: "narrow" },
+      change.can_undo && opener("Undo", `Undo: ${title(change)}`, () => undo(view, change)),
+    );
+  return h(
+    "div",
+    { class: "narrow" },
     heading("Changes", "Every upload and edit, the newest first. You will see what an undo does before it is done."),
-    h("section", { class: "card" }, changes.length
-      ? items(changes.map(row))
-      : h("p", { class: "empty" }, "Nothing has been changed yet.")),
-    olderAndNewest(view, "after", next));
+    h(
+      "section",
+      { class: "card" },
+      changes.length ? items(changes.map(row)) : h("p", { class: "empty" }, "Nothing has been changed yet."),
+    ),
+    olderAndNewest(view, "after", next),
+  );
 }
 
 async function undo(view, change) {
   const route = view.base + path`/changes/${change.id}/undo`;
   const plan = await call("POST", route, { query: { dry_run: true }, signal: view.signal });
   const effects = counts(
-    [plan.removed_responses, "mark", "will be removed"], [plan.reverted_responses, "mark", "will be as before"],
-    [plan.restored_responses, "mark", "will come back"], [plan.removed_students, "student", "will be removed"]);
-  const shown = plan.left.slice(0, 10).map(({ student, exercise, text }) =>
-    [[student, exercise].filter(Boolean).join(", "), text].filter(Boolean).join(": "));
+    [plan.removed_responses, "mark", "will be removed"],
+    [plan.reverted_responses, "mark", "will be as before"],
+    [plan.restored_responses, "mark", "will come back"],
+    [plan.removed_students, "student", "will be removed"],
+  );
+  const shown = plan.left
+    .slice(0, 10)
+    .map(({ student, exercise, text }) =>
+      [[student, exercise].filter(Boolean).join(", "), text].filter(Boolean).join(": "),
+    );
   openForm(view, {
     title: "Undo this change?",
     content: [
@@ -112,8 +136,10 @@ async function undo(view, change) {
       h("p", null, effects.map(sentence).join(" ") || "What it edited will be as before."),
       plan.left_count > 0 && [
         h("p", null, `${count(plan.left_count, "thing")} will stay, having changed since:`),
-        notice([...shown,
-          ...(plan.left_count > shown.length ? [`and ${number(plan.left_count - shown.length)} more`] : [])]),
+        notice([
+          ...shown,
+          ...(plan.left_count > shown.length ? [`and ${number(plan.left_count - shown.length)} more`] : []),
+        ]),
       ],
     ],
     confirm: "Undo it",

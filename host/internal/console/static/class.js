@@ -21,13 +21,17 @@ export const classPage = scopedPage(async (view) => {
   const listing = source.roster().then((roster) => ({ roster: roster.sort(byName), studentName: labeller(roster) }));
   const planning = source.plan();
   const [plan, { roster, studentName }, concepts, map] = await Promise.all([
-    planning, listing, source.conceptList(), listing.then((listed) => mapCard(view, listed, planning)),
+    planning,
+    listing,
+    source.conceptList(),
+    listing.then((listed) => mapCard(view, listed, planning)),
   ]);
   const absent = plan.students - plan.answered;
   return {
     title: source.title,
     facts: [count(plan.students, "student") + (absent && plan.answered ? `, ${number(absent)} with no answers` : "")],
-    buttons: source.downloads &&
+    buttons:
+      source.downloads &&
       downloadButtons(["Spreadsheet", source.downloads.spreadsheet], ["Class report", () => source.downloads.report()]),
     fields: studentFinder(view, roster, studentName),
     content: [
@@ -42,13 +46,19 @@ export const classPage = scopedPage(async (view) => {
 function studentFinder(view, roster, studentName) {
   const most = 8;
   const place = h("div", { class: "found", role: "status" });
-  const row = ({ id, groups }) => h("li", null, studentLink(view, id, studentName(id)), " ", h("small", null, groups?.join(", ")));
+  const row = ({ id, groups }) =>
+    h("li", null, studentLink(view, id, studentName(id)), " ", h("small", null, groups?.join(", ")));
   function show(search = "") {
     const found = search.trim() && roster.filter(matcher(search));
-    fill(place, found && [
-      found.length ? h("ul", { class: "names" }, found.slice(0, most).map(row)) : `Nobody in ${view.source.title} matches.`,
-      found.length > most && h("small", null, `And ${number(found.length - most)} more. Type more of the name.`),
-    ]);
+    fill(
+      place,
+      found && [
+        found.length
+          ? h("ul", { class: "names" }, found.slice(0, most).map(row))
+          : `Nobody in ${view.source.title} matches.`,
+        found.length > most && h("small", null, `And ${number(found.length - most)} more. Type more of the name.`),
+      ],
+    );
   }
   show(view.query.student);
   const box = searchBox(view.query.student, (student) => {
@@ -74,7 +84,10 @@ async function mapCard(view, { roster, studentName }, planning) {
 
   async function load(signal) {
     const ids = roster.slice(...rows.turn(query.from, roster.length)).map(({ id }) => id);
-    const [matrix, plan] = await Promise.all([ids.length ? source.matrix(ids, signal) : { concepts: [], students: [] }, planning]);
+    const [matrix, plan] = await Promise.all([
+      ids.length ? source.matrix(ids, signal) : { concepts: [], students: [] },
+      planning,
+    ]);
     students = matrix.students.map((student) => ({ ...student, name: studentName(student.id) }));
     [nodes, totals] = [growTree(matrix.concepts), plan.concepts];
     const idle = nodes.length - nodes.filter(answeredBy(students)).length;
@@ -92,7 +105,9 @@ async function mapCard(view, { roster, studentName }, planning) {
     const keep = (node) => found.has(node);
     const depth = depthThatFits(nodes, keep, mapColumns);
     const isOpen = (node) =>
-      folds.has(node.id) ? folds.get(node.id) === "open" : lineage(node).length <= depth || !lineage(node).some(matches);
+      folds.has(node.id)
+        ? folds.get(node.id) === "open"
+        : lineage(node).length <= depth || !lineage(node).some(matches);
     const all = unfold(nodes, isOpen, keep);
     const shown = all.slice(...columns.turn(query.left, all.length));
     function fold(node, open) {
@@ -102,15 +117,29 @@ async function mapCard(view, { roster, studentName }, planning) {
       [...place.querySelectorAll("[data-concept]")].find((folder) => folder.dataset.concept === node.id)?.focus();
     }
     const none = query.concept ? "No concept with answers matches." : "These students have no answers here.";
-    fill(place, shown.length ? heatMap(view, { students, columns: shown, totals, fold }) : h("p", { class: "empty" }, none));
+    fill(
+      place,
+      shown.length ? heatMap(view, { students, columns: shown, totals, fold }) : h("p", { class: "empty" }, none),
+    );
   }
 
   await load(view.signal);
-  const search = Object.assign(searchBox(query.concept, (concept) => change({ concept, left: "" })), { id: "find-concept" });
-  return h("section", { class: "card" },
-    h("div", { class: "heading" }, h("h2", null, "Every student on every concept"), h("div", { class: "toolbar" }, field("Find a concept", search))),
+  const search = Object.assign(
+    searchBox(query.concept, (concept) => change({ concept, left: "" })),
+    { id: "find-concept" },
+  );
+  return h(
+    "section",
+    { class: "card" },
+    h(
+      "div",
+      { class: "heading" },
+      h("h2", null, "Every student on every concept"),
+      h("div", { class: "toolbar" }, field("Find a concept", search)),
+    ),
     mapLegend(),
     h("div", { class: "controls" }, unanswered, columns.element),
     place,
-    rows.element);
+    rows.element,
+  );
 }

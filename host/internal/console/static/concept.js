@@ -27,20 +27,33 @@ function needRow({ view, studentName }, student) {
 }
 
 function studentsCard(lesson, needs) {
-  const draw = (some) => table(["Student", "Likely to score", "So far"], some.map((student) => needRow(lesson, student)));
-  const none = needs.developing + needs.secure
-    ? "Nobody who has answered enough needs it."
-    : "Nobody has three answers on it yet, so it is too early to say.";
-  return card("Students who need it",
+  const draw = (some) =>
+    table(
+      ["Student", "Likely to score", "So far"],
+      some.map((student) => needRow(lesson, student)),
+    );
+  const none =
+    needs.developing + needs.secure
+      ? "Nobody who has answered enough needs it."
+      : "Nobody has three answers on it yet, so it is too early to say.";
+  return card(
+    "Students who need it",
     needs.needs_work
-      ? [muted("The greatest need comes first."), keptPages(lesson.view, "students", "students", 40, needs.students, draw)]
-      : muted(none));
+      ? [
+          muted("The greatest need comes first."),
+          keptPages(lesson.view, "students", "students", 40, needs.students, draw),
+        ]
+      : muted(none),
+  );
 }
 
 export const conceptPage = scopedPage(async (view) => {
   const { source, query } = view;
   const [needs, plan, roster, concepts] = await Promise.all([
-    source.needs(query.id), source.plan(query.id), source.roster(), source.conceptList(),
+    source.needs(query.id),
+    source.plan(query.id),
+    source.roster(),
+    source.conceptList(),
   ]);
   const lesson = { view, plan, studentName: labeller(roster), conceptName: conceptLabeller(concepts) };
   const hasParts = concepts.some(({ parent }) => parent === query.id);
@@ -50,13 +63,17 @@ export const conceptPage = scopedPage(async (view) => {
     facts: [source.title],
     buttons: [
       concept && view.editors?.concept?.(view, concept),
-      view.has("exercises") && h("a", { class: "button", href: view.link("exercises", { concept: query.id }) }, "Its exercises"),
+      view.has("exercises") &&
+        h("a", { class: "button", href: view.link("exercises", { concept: query.id }) }, "Its exercises"),
       source.downloads && downloadButtons(["Report on it", () => source.downloads.report(query.id)]),
     ],
     content: [
       tiles(
-        [number(needs.needs_work), "Need work"], [number(needs.developing), "Are developing"], [number(needs.secure), "Are secure"],
-        [number(needs.too_few_answers), "Have too few answers to judge"]),
+        [number(needs.needs_work), "Need work"],
+        [number(needs.developing), "Are developing"],
+        [number(needs.secure), "Are secure"],
+        [number(needs.too_few_answers), "Have too few answers to judge"],
+      ),
       studentsCard(lesson, needs),
       plan && [hasParts && needsCard(lesson, "Which part to teach"), questionsCard(lesson), caveats(plan.concerns)],
       footnotes(view, needs),

@@ -29,10 +29,16 @@ export function watchConnection() {
 
   troubles.addEventListener("lost", () => {
     if (banner.hasChildNodes()) return;
-    fill(banner,
-      h("span", null, h("strong", null, "The connection to the server is lost."),
-        " It may be restarting. This page will carry on when it is back."),
-      button("Try now", retry));
+    fill(
+      banner,
+      h(
+        "span",
+        null,
+        h("strong", null, "The connection to the server is lost."),
+        " It may be restarting. This page will carry on when it is back.",
+      ),
+      button("Try now", retry),
+    );
     retrying = setTimeout(retry, retryPause);
   });
 

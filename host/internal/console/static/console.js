@@ -33,8 +33,11 @@ import { trainPage } from "./train.js";
 import { uploadPage } from "./upload.js";
 import { heading } from "./widgets.js";
 
-const nothingPage = () => heading("Nothing to show yet",
-  "Your key reaches no marks. Ask your administrator to upload some, or to give you a class.");
+const nothingPage = () =>
+  heading(
+    "Nothing to show yet",
+    "Your key reaches no marks. Ask your administrator to upload some, or to give you a class.",
+  );
 
 const reads = (view) => view.dataset;
 const writes = (view) => view.dataset && view.canWrite;
@@ -66,7 +69,11 @@ const sitemap = {
 
 const pages = {
   ...Object.fromEntries(Object.entries(sitemap).map(([name, { show }]) => [name, show])),
-  signin: signInPage, relaunch: relaunchPage, preparing: preparingPage, nothing: nothingPage, own: ownPage,
+  signin: signInPage,
+  relaunch: relaunchPage,
+  preparing: preparingPage,
+  nothing: nothingPage,
+  own: ownPage,
 };
 
 let shown;
@@ -93,8 +100,12 @@ function chooseDataset(view) {
   if (!dataset) return;
   const model = models.find(({ name }) => name === (query.model ?? dataset.name))?.name;
   view.remember({ dataset: dataset.name });
-  Object.assign(view,
-    { dataset, model, base: path`datasets/${dataset.name}`, editors: view.canWrite ? editors : undefined });
+  Object.assign(view, {
+    dataset,
+    model,
+    base: path`datasets/${dataset.name}`,
+    editors: view.canWrite ? editors : undefined,
+  });
   view.source = serverSource(view, dataset, model);
 }
 

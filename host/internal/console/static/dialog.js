@@ -11,8 +11,10 @@ let origin;
  * next, which draws the page again unless it is given. Only the Cancel button discards the draft.
  * Each of others is the label of a further action, and a function that opens its own form. cancelled hears of a cancel.
  */
-export function openForm(view,
-  { title, content, confirm, isDangerous, draft, work, next = () => view.reload(), cancelled, others = [] }) {
+export function openForm(
+  view,
+  { title, content, confirm, isDangerous, draft, work, next = () => view.reload(), cancelled, others = [] },
+) {
   const outcome = h("div");
   if (!document.querySelector("dialog")) origin = document.activeElement;
   const close = () => {
@@ -36,20 +38,33 @@ export function openForm(view,
     if (!view.signal.aborted) await next(result);
   });
   const other = ([label, open]) =>
-    button(label, action(outcome, async () => {
-      await open();
-      close();
-    }), { class: "quiet" });
-  const dialog = h("dialog", { "aria-label": title, oncancel: dismiss },
-    h("form", { class: "stack", onsubmit },
+    button(
+      label,
+      action(outcome, async () => {
+        await open();
+        close();
+      }),
+      { class: "quiet" },
+    );
+  const dialog = h(
+    "dialog",
+    { "aria-label": title, oncancel: dismiss },
+    h(
+      "form",
+      { class: "stack", onsubmit },
       h("h2", { dir: "auto" }, title),
       draft && unsavedNotice(draft),
       content,
       outcome,
-      h("div", { class: "actions" },
+      h(
+        "div",
+        { class: "actions" },
         confirm && h("button", { class: isDangerous ? "danger" : "primary" }, confirm),
-        button(confirm ? "Cancel" : "Close", cancel, { autofocus: isDangerous && !draft })),
-      others.some(Boolean) && h("div", { class: "others" }, others.filter(Boolean).map(other))));
+        button(confirm ? "Cancel" : "Close", cancel, { autofocus: isDangerous && !draft }),
+      ),
+      others.some(Boolean) && h("div", { class: "others" }, others.filter(Boolean).map(other)),
+    ),
+  );
   if (view.signal.aborted) return;
   view.signal.addEventListener("abort", close);
   document.body.append(dialog);
@@ -59,17 +74,21 @@ export function openForm(view,
 /** Makes a small button that opens a form, which may first have to ask the server. Its name says what it acts on. */
 export function opener(label, name, open, attributes) {
   let isOpening = false;
-  return button(label, async (event) => {
-    event.preventDefault(); // It may be inside a summary.
-    if (isOpening) return;
-    isOpening = true;
-    try {
-      await open();
-    } catch (error) {
-      if (error.name !== "AbortError") announce(`That did not work: ${error.message}.`);
-    }
-    isOpening = false;
-  }, { class: "quiet", "aria-label": name, ...attributes });
+  return button(
+    label,
+    async (event) => {
+      event.preventDefault(); // It may be inside a summary.
+      if (isOpening) return;
+      isOpening = true;
+      try {
+        await open();
+      } catch (error) {
+        if (error.name !== "AbortError") announce(`That did not work: ${error.message}.`);
+      }
+      isOpening = false;
+    },
+    { class: "quiet", "aria-label": name, ...attributes },
+  );
 }
 
 let announcing;

@@ -17,7 +17,8 @@ function build(element, attributes, children) {
 /** Makes an HTML element. An attribute whose value is a function is a listener, such as onclick. */
 export const h = (tag, attributes, ...children) => build(document.createElement(tag), attributes, children);
 
-export const svg = (tag, attributes, ...children) => build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+export const svg = (tag, attributes, ...children) =>
+  build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 /** Replaces an element's children. They may be nested in lists, and false, null and undefined are left out. */
 export function fill(element, ...children) {

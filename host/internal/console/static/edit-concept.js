@@ -13,15 +13,19 @@ export async function editConcept(view, id) {
   if (!concept) throw new Error("the concept is no longer there; reload the page");
   const others = concepts.filter((other) => other !== concept);
   const [draft, words] = [draftOf(view, `concept ${id}`), vocabulary(others)];
-  const name = draft.keep(h("input",
-    { name: "name", value: nameOf(concept), required: true, autocomplete: "off", dir: "auto" }));
+  const name = draft.keep(
+    h("input", { name: "name", value: nameOf(concept), required: true, autocomplete: "off", dir: "auto" }),
+  );
   const topicName = concept.parent && nameOf(words.withID(concept.parent));
   const topic = draft.keep(h("input", { name: "topic", value: topicName, list: words.list.id, dir: "auto" }));
   const namesake = () => others.find((other) => nameOf(other).toLowerCase() === name.value.trim().toLowerCase());
   openForm(view, {
     title: `Edit ${nameOf(concept)}`,
-    content: [field("Name", name),
-      field("Part of the topic", topic, "Leave it empty for none. A new name makes a new topic."), words.list],
+    content: [
+      field("Name", name),
+      field("Part of the topic", topic, "Leave it empty for none. A new name makes a new topic."),
+      words.list,
+    ],
     confirm: "Save",
     draft,
     async work() {
@@ -47,8 +51,10 @@ function mergeConcept(view, concept, others) {
   const kept = finder("Which concept is it the same as?", others);
   openForm(view, {
     title: `Merge ${nameOf(concept)} into another`,
-    content: [muted("Its exercises are tagged with the one that you choose, and this name goes. You can undo it."),
-      kept.element],
+    content: [
+      muted("Its exercises are tagged with the one that you choose, and this name goes. You can undo it."),
+      kept.element,
+    ],
     confirm: "Merge them",
     async work() {
       await call("POST", view.base + path`/concepts/${kept.chosen().id}/merge`, { body: { concept: concept.id } });
@@ -64,8 +70,10 @@ function deleteConcept(view, concept) {
     content: h("p", null, "Only a concept with no exercises can be deleted. You can undo it."),
     confirm: "Delete it",
     isDangerous: true,
-    work: () => call("DELETE", view.base + path`/concepts/${concept.id}`).then(() =>
-      announceChange(view, "The concept is deleted.")),
+    work: () =>
+      call("DELETE", view.base + path`/concepts/${concept.id}`).then(() =>
+        announceChange(view, "The concept is deleted."),
+      ),
     next: () => moveOn(view),
   });
 }

@@ -13,11 +13,18 @@ const routeOf = (view, id) => view.base + path`/students/${id}`;
 export async function editStudent(view, id) {
   const student = await call("GET", routeOf(view, id), { signal: view.signal });
   const draft = draftOf(view, `student ${id}`);
-  const name = draft.keep(h("input",
-    { name: "name", value: nameOf(student), required: true, autocomplete: "off", dir: "auto" }));
+  const name = draft.keep(
+    h("input", { name: "name", value: nameOf(student), required: true, autocomplete: "off", dir: "auto" }),
+  );
   const words = vocabulary(view.dataset.groups.map((group) => ({ id: group.name })));
-  const groups = picker({ name: "groups", label: "Add a class or group",
-    placeholder: "Type a class", words, chosen: student.groups ?? [], draft });
+  const groups = picker({
+    name: "groups",
+    label: "Add a class or group",
+    placeholder: "Type a class",
+    words,
+    chosen: student.groups ?? [],
+    draft,
+  });
   openForm(view, {
     title: `Edit ${nameOf(student)}`,
     content: [
@@ -60,12 +67,23 @@ async function mergeStudent(view, student) {
       fill(preview, h("p", null, `${count(moved, "mark")} will move from ${lost} to ${kept}.`));
     } catch (error) {
       if (error.code !== "merge_marks_differ") throw error;
-      const choices = [["", "Choose…"], ["kept", `Keep those of ${kept}`], ["other", `Keep those of ${lost}`]];
-      fill(prefer, choices.map(([value, label]) => h("option", { value }, label)));
+      const choices = [
+        ["", "Choose…"],
+        ["kept", `Keep those of ${kept}`],
+        ["other", `Keep those of ${lost}`],
+      ];
+      fill(
+        prefer,
+        choices.map(([value, label]) => h("option", { value }, label)),
+      );
       fill(preview, notice([error.message]), field("Where their marks differ", prefer));
     }
   });
-  const other = finder("Who is the same student?", everyone.filter(({ id }) => id !== student.id), showPreview);
+  const other = finder(
+    "Who is the same student?",
+    everyone.filter(({ id }) => id !== student.id),
+    showPreview,
+  );
   openForm(view, {
     title: `Merge ${nameOf(student)} with another`,
     content: [
@@ -93,8 +111,12 @@ function eraseStudent(view, student) {
   openForm(view, {
     title: `Erase ${fullName(student)}?`,
     content: [
-      h("p", null, "Their name and all their marks go for good. No undo brings them back. " +
-        "Backups that you have downloaded still hold them."),
+      h(
+        "p",
+        null,
+        "Their name and all their marks go for good. No undo brings them back. " +
+          "Backups that you have downloaded still hold them.",
+      ),
       h("label", { class: "check" }, sure, "I understand that this cannot be undone"),
     ],
     confirm: "Erase for good",
@@ -113,6 +135,12 @@ export function reportErasure(view, title, warnings, address) {
     announce(`${title}.`);
   };
   if (!warnings?.length) return leave();
-  return openForm(view, { title, content: [h("p", null, "There is more to do:"), notice(warnings)],
-    confirm: "Go on", work() {}, next: leave, cancelled: leave });
+  return openForm(view, {
+    title,
+    content: [h("p", null, "There is more to do:"), notice(warnings)],
+    confirm: "Go on",
+    work() {},
+    next: leave,
+    cancelled: leave,
+  });
 }

@@ -12,8 +12,8 @@ import { day, nameOf } from "./words.js";
 
 export const editors = {
   mark: (view, { student, answer }) =>
-    answer.id && opener("Edit", `Edit the mark for ${answer.label ?? answer.exercise}`, () =>
-      editMark(view, student, answer)),
+    answer.id &&
+    opener("Edit", `Edit the mark for ${answer.label ?? answer.exercise}`, () => editMark(view, student, answer)),
   student: (view, student) => opener("Edit", `Edit ${nameOf(student)}`, () => editStudent(view, student.id)),
   concept: (view, concept) => opener("Edit", `Edit ${nameOf(concept)}`, () => editConcept(view, concept.id)),
   tags: (view, exercise) =>
@@ -26,17 +26,20 @@ function editMark(view, student, answer) {
   const box = (name, value) =>
     draft.keep(h("input", { name, value, type: "number", inputmode: "decimal", min: 0, step: "any", required: true }));
   const [mark, fullMarks] = [box("mark", answer.mark ?? answer.score), box("full_marks", answer.max_score ?? 1)];
-  const remove = () => openForm(view, {
-    title: `Remove the mark for ${answer.label ?? answer.exercise}?`,
-    content: h("p", null, "It will count as never answered, and not as wrong. You can undo this."),
-    confirm: "Remove it",
-    isDangerous: true,
-    work: () => call("DELETE", route).then(() => announceChange(view, "The mark is removed.")),
-  });
+  const remove = () =>
+    openForm(view, {
+      title: `Remove the mark for ${answer.label ?? answer.exercise}?`,
+      content: h("p", null, "It will count as never answered, and not as wrong. You can undo this."),
+      confirm: "Remove it",
+      isDangerous: true,
+      work: () => call("DELETE", route).then(() => announceChange(view, "The mark is removed.")),
+    });
   openForm(view, {
     title: `Correct the mark for ${answer.label ?? answer.exercise}`,
-    content: [answer.day && muted(`Answered on ${day(answer.day)}.`),
-      h("div", { class: "pair" }, field("Mark", mark), field("Out of", fullMarks))],
+    content: [
+      answer.day && muted(`Answered on ${day(answer.day)}.`),
+      h("div", { class: "pair" }, field("Mark", mark), field("Out of", fullMarks)),
+    ],
     confirm: "Save",
     draft,
     async work() {
@@ -53,18 +56,33 @@ function editMark(view, student, answer) {
 
 async function editTags(view, { id, label = id }) {
   const { base, signal } = view;
-  const [{ exercises: [exercise] }, concepts] = await Promise.all([
+  const [
+    {
+      exercises: [exercise],
+    },
+    concepts,
+  ] = await Promise.all([
     call("GET", `${base}/exercises`, { query: { exercise: id }, signal }),
     listAll(`${base}/concepts`, "concepts", { signal }),
   ]);
   const [draft, words] = [draftOf(view, `exercise ${id}`), vocabulary(concepts)];
-  const tags = picker({ name: "concepts", label: "Add a concept",
-    placeholder: "Type a concept", words, chosen: exercise.concepts ?? [], draft });
+  const tags = picker({
+    name: "concepts",
+    label: "Add a concept",
+    placeholder: "Type a concept",
+    words,
+    chosen: exercise.concepts ?? [],
+    draft,
+  });
   const wording = draft.keep(h("textarea", { name: "text", rows: 3, dir: "auto" }, exercise.text));
   openForm(view, {
     title: `What ${label} tests`,
-    content: [muted("Untick a concept to take it off. A new name makes a new concept."),
-      tags.element, words.list, field("Its wording", wording)],
+    content: [
+      muted("Untick a concept to take it off. A new name makes a new concept."),
+      tags.element,
+      words.list,
+      field("Its wording", wording),
+    ],
     confirm: "Save",
     draft,
     async work() {

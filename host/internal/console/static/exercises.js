@@ -17,7 +17,8 @@ const orders = [
   ["least_separating", "Tells students apart least"],
 ];
 
-const gap = (separation) => (separation === null ? "–" : whole(separation).toLocaleString("en", { signDisplay: "exceptZero" }).replace("-", "−"));
+const gap = (separation) =>
+  separation === null ? "–" : whole(separation).toLocaleString("en", { signDisplay: "exceptZero" }).replace("-", "−");
 
 export const exercisesPage = scopedPage(async (view) => {
   const { source, query } = view;
@@ -41,35 +42,57 @@ export const exercisesPage = scopedPage(async (view) => {
     pages.turn(from, found.total);
     const row = (e) => [
       h("span", { class: "clamped", dir: "auto" }, h("strong", null, exerciseLink(view, e.id, e.label)), " ", e.text),
-      e.concepts.length ? h("span", { class: "clamped" }, e.concepts.map(conceptName).join(", ")) : h("span", { class: "muted" }, "No concept"),
+      e.concepts.length
+        ? h("span", { class: "clamped" }, e.concepts.map(conceptName).join(", "))
+        : h("span", { class: "muted" }, "No concept"),
       number(e.answers),
       e.answers ? shareBar(e.mean_score) : "–",
       gap(e.separation),
       assessmentBadge(e.assessment),
     ];
-    fill(place, found.total
-      ? table(["Exercise", "Concepts", "Answers", "Marks", "Gap", "In short"], found.exercises.map(row))
-      : h("p", { class: "empty" }, "No exercise matches."));
+    fill(
+      place,
+      found.total
+        ? table(["Exercise", "Concepts", "Answers", "Marks", "Gap", "In short"], found.exercises.map(row))
+        : h("p", { class: "empty" }, "No exercise matches."),
+    );
   }
   const reload = latest(view, place, load);
 
   const [concepts] = await Promise.all([naming, load(view.signal)]);
   const conceptName = conceptLabeller(concepts);
   const conceptChoices = concepts.map(({ id }) => [id, conceptName(id)]).sort(([, a], [, b]) => inNaturalOrder(a, b));
-  const choose = (id, choices) => select(choices, query[id], { id, onchange: (event) => change({ [id]: event.target.value }) });
+  const choose = (id, choices) =>
+    select(choices, query[id], { id, onchange: (event) => change({ [id]: event.target.value }) });
   return {
     title: "Exercises",
     facts: [source.title],
     fields: [
       field("Concept", choose("concept", [["", "All concepts"], ...conceptChoices])),
       field("Order", choose("order", orders)),
-      field("Find an exercise", Object.assign(searchBox(query.search, (search) => change({ search })), { id: "search" })),
+      field(
+        "Find an exercise",
+        Object.assign(
+          searchBox(query.search, (search) => change({ search })),
+          { id: "search" },
+        ),
+      ),
     ],
-    content: h("section", { class: "card exercises" },
-      h("div", { class: "controls" },
+    content: h(
+      "section",
+      { class: "card exercises" },
+      h(
+        "div",
+        { class: "controls" },
         checkbox("Only those that need a second look", Boolean(query.doubtful), (doubtful) => change({ doubtful })),
-        h("small", null, "Marks are from first attempts. The gap is how many points more the stronger students score than the weaker.")),
+        h(
+          "small",
+          null,
+          "Marks are from first attempts. The gap is how many points more the stronger students score than the weaker.",
+        ),
+      ),
       place,
-      pages.element),
+      pages.element,
+    ),
   };
 });

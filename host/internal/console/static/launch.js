@@ -31,8 +31,11 @@ export function relaunchPage(view) {
     tabStorage.removeItem(launchedName);
     location.reload();
   }
-  return h("div", { class: "card signin stack" },
+  return h(
+    "div",
+    { class: "card signin stack" },
     h("h1", null, "Open this from your course"),
     h("p", null, view.wasRefused && "You have been signed out. ", "Go back to your course, and open its link again."),
-    !isFramed && button("Sign in another way", signInOtherwise));
+    !isFramed && button("Sign in another way", signInOtherwise),
+  );
 }

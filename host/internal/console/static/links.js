@@ -22,7 +22,12 @@ export function studentList(view, key, { ids, total }, label, concept) {
     .sort(([, a], [, b]) => inNaturalOrder(a, b))
     .map(([id, name]) => h("li", null, studentLink(view, id, name, concept)));
   const names = (some) => some.length > 0 && h("ul", { class: "names" }, some);
-  const unnamed = total > ids.length && muted(`And ${number(total - ids.length)} more.`, view.source.groups?.length > 0 && " Pick a class to see them all.");
+  const unnamed =
+    total > ids.length &&
+    muted(
+      `And ${number(total - ids.length)} more.`,
+      view.source.groups?.length > 0 && " Pick a class to see them all.",
+    );
   if (view.onPaper || total <= wholeClass) return [names(links), unnamed];
   const more = `${number(total - shown)} more`;
   return [names(links.slice(0, shown)), keptDisclosure(view, key, more, () => [names(links.slice(shown)), unnamed])];
@@ -31,9 +36,10 @@ export function studentList(view, key, { ids, total }, label, concept) {
 /** Makes buttons that each save a file, given as their labels and the functions that do it. */
 export function downloadButtons(...downloads) {
   const place = h("div", { class: "download-failure" });
-  const save = (work) => action(place, async () => {
-    fill(place);
-    await work().catch((error) => Promise.reject(withoutField(error)));
-  });
+  const save = (work) =>
+    action(place, async () => {
+      fill(place);
+      await work().catch((error) => Promise.reject(withoutField(error)));
+    });
   return [downloads.map(([label, work]) => button(label, save(work), { class: "download" })), place];
 }

@@ -10,13 +10,18 @@ const pollMilliseconds = 1000;
 
 export async function moodlePage(view) {
   const { connections, fault } = await call("GET", "connections", { signal: view.signal });
-  return h("div", { class: "narrow" },
+  return h(
+    "div",
+    { class: "narrow" },
     heading("Moodle", "Students and quiz marks come from Moodle by themselves."),
     fault && notice([`The last edit of the configuration is not in use: ${fault}`]),
     connections.length > 0
       ? connections.map((connection) => connectionCard(view, connection))
-      : card("No Moodle is connected", h("p", null,
-        "Whoever runs the server connects one, by adding [[moodle]] to its configuration file.")));
+      : card(
+          "No Moodle is connected",
+          h("p", null, "Whoever runs the server connects one, by adding [[moodle]] to its configuration file."),
+        ),
+  );
 }
 
 function schedule({ paused, every_minutes: minutes }) {
@@ -30,31 +35,44 @@ function connectionCard(view, connection) {
   const isFailing = failure && !(good && new Date(good.ended) > new Date(failure.ended));
   const latest = isFailing && failure.courses.length > 0 ? failure : good;
   const syncNow = () => sync(dataset, false).then(() => view.reload());
-  return h("section", { class: "card" },
-    entry(h("h2", { dir: "auto" }, title), `${site} · ${schedule(connection)}`,
+  return h(
+    "section",
+    { class: "card" },
+    entry(
+      h("h2", { dir: "auto" }, title),
+      `${site} · ${schedule(connection)}`,
       !job && opener("Sync now", `Sync now: ${title}`, syncNow, { class: "primary" }),
-      !job && good && opener("Overwrite", `Overwrite ${title}`, () => overwrite(view, dataset))),
+      !job && good && opener("Overwrite", `Overwrite ${title}`, () => overwrite(view, dataset)),
+    ),
     job && progress(view, job),
-    isFailing && notice([
-      `The sync of ${moment(failure.ended)} failed. Nothing is lost, and the next one goes on from there`,
-      ...failure.errors,
-    ]),
+    isFailing &&
+      notice([
+        `The sync of ${moment(failure.ended)} failed. Nothing is lost, and the next one goes on from there`,
+        ...failure.errors,
+      ]),
     h("p", null, good ? `Last good sync: ${moment(good.ended)}. ${news(good)}` : "There has been no good sync yet."),
     failure && !isFailing && muted(`Last failure: ${moment(failure.ended)}. ${failure.errors.join("; ")}.`),
     notes.length > 0 && notice(notes.map(({ time, text }) => `${moment(time)}: ${text}`)),
-    latest && items(latest.courses.map(courseRow)));
+    latest && items(latest.courses.map(courseRow)),
+  );
 }
 
 function news({ added_responses: added, changed_responses: changed, removed_responses: removed }) {
-  const parts = [[added, "added"], [changed, "changed"], [removed, "removed"]]
+  const parts = [
+    [added, "added"],
+    [changed, "changed"],
+    [removed, "removed"],
+  ]
     .filter(([marks]) => marks > 0)
     .map(([marks, verb]) => `${count(marks, "mark")} ${verb}`);
   return parts.length > 0 ? `${parts.join(", ")}.` : "No mark was new.";
 }
 
 const courseRow = ({ title, group, students, quizzes }) =>
-  entry(h("strong", { dir: "auto" }, title),
-    `class ${group} · ${count(students, "student")} · ${number(quizzes)} ${quizzes === 1 ? "quiz" : "quizzes"}`);
+  entry(
+    h("strong", { dir: "auto" }, title),
+    `class ${group} · ${count(students, "student")} · ${number(quizzes)} ${quizzes === 1 ? "quiz" : "quizzes"}`,
+  );
 
 const sync = (dataset, overwrite) => call("POST", path`datasets/${dataset}/syncs`, { body: { overwrite } });
 
@@ -76,8 +94,12 @@ function progress(view, id) {
 function overwrite(view, dataset) {
   openForm(view, {
     title: "Take Moodle’s marks over all edits?",
-    content: h("p", null, "Every attempt is read again. Marks that were corrected, removed or undone here will be as " +
-      "Moodle has them. You can undo this among the changes."),
+    content: h(
+      "p",
+      null,
+      "Every attempt is read again. Marks that were corrected, removed or undone here will be as " +
+        "Moodle has them. You can undo this among the changes.",
+    ),
     confirm: "Overwrite",
     work: () => sync(dataset, true),
   });

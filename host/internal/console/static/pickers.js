@@ -57,19 +57,31 @@ export function picker({ name, label, placeholder, words, offered = [], chosen =
   }
 
   const kept = draft.get(name) ?? { ids: chosen, typed: "" };
-  const typed = h("input",
-    { name, list: words.list.id, placeholder, "aria-label": label, value: kept.typed, onkeydown, oninput: save });
+  const typed = h("input", {
+    name,
+    list: words.list.id,
+    placeholder,
+    "aria-label": label,
+    value: kept.typed,
+    onkeydown,
+    oninput: save,
+  });
   for (const thing of offered) offer(thing);
   for (const id of [...chosen, ...kept.ids]) offer(words.withID(id)).checked = kept.ids.includes(id);
   const ids = () => idsIn({ ids: checked(), typed: typed.value }, words);
   return { element: h("div", { class: "chips" }, typed, chips), offer, ids };
 }
 
-const namesIn = (text) => text.split("|").map((name) => name.trim()).filter(Boolean);
+const namesIn = (text) =>
+  text
+    .split("|")
+    .map((name) => name.trim())
+    .filter(Boolean);
 
 /** Returns what a picker's state chooses. A name that is left in its box counts too. */
-export const idsIn = ({ ids, typed }, words) =>
-  [...new Set([...ids, ...namesIn(typed).map((name) => words.named(name).id)])];
+export const idsIn = ({ ids, typed }, words) => [
+  ...new Set([...ids, ...namesIn(typed).map((name) => words.named(name).id)]),
+];
 
 /** Says enough of a student or a concept to tell it from another of its name. */
 export function fullName(thing) {
@@ -83,16 +95,25 @@ export function finder(label, things, onchange) {
   const sorted = things.toSorted(byName);
   const list = h("select", { name: "found", size: 6, required: true, "aria-label": label, onchange });
   const show = (search) =>
-    fill(list, sorted.filter(matcher(search)).slice(0, most).map((thing) =>
-      h("option", { value: thing.id }, fullName(thing))));
+    fill(
+      list,
+      sorted
+        .filter(matcher(search))
+        .slice(0, most)
+        .map((thing) => h("option", { value: thing.id }, fullName(thing))),
+    );
   const oninput = (event) => {
     show(event.target.value);
     onchange?.();
   };
   show("");
   return {
-    element: h("div", { class: "finder" },
-      field(label, h("input", { type: "search", placeholder: "Search", autocomplete: "off", oninput })), list),
+    element: h(
+      "div",
+      { class: "finder" },
+      field(label, h("input", { type: "search", placeholder: "Search", autocomplete: "off", oninput })),
+      list,
+    ),
     chosen: () => things.find(({ id }) => id === list.value),
   };
 }

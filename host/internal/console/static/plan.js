@@ -10,32 +10,52 @@ import { card, muted } from "./widgets.js";
 import { count, listOf, number, percent, verdicts } from "./words.js";
 
 const barKey = () =>
-  h("ul", { class: "key", "aria-hidden": "true" }, Object.entries(verdicts).map(([kind, { word }]) =>
-    h("li", null, h("i", { class: `verdict-${kind}` }), kind === "u" ? "Too few answers" : word)));
+  h(
+    "ul",
+    { class: "key", "aria-hidden": "true" },
+    Object.entries(verdicts).map(([kind, { word }]) =>
+      h("li", null, h("i", { class: `verdict-${kind}` }), kind === "u" ? "Too few answers" : word),
+    ),
+  );
 
 function needRow({ view, plan, conceptName }, total, place) {
   const rest = `${number(total.developing)} developing, ${number(total.secure)} secure`;
-  return h("li", { value: place + 1 },
+  return h(
+    "li",
+    { value: place + 1 },
     h("strong", null, conceptLink(view, total.id, conceptName(total.id))),
     h("span", { title: rest }, verdictBar(total, plan.answered)),
-    h("span", { class: "tally" },
+    h(
+      "span",
+      { class: "tally" },
       h("b", null, `${number(total.needs_work)} of ${number(plan.answered)}`),
-      h("span", { class: "unseen" }, ` need work, ${rest}`)));
+      h("span", { class: "unseen" }, ` need work, ${rest}`),
+    ),
+  );
 }
 
 const lowMarksRow = ({ view, conceptName }, total, place) =>
-  h("li", { value: place + 1 },
+  h(
+    "li",
+    { value: place + 1 },
     h("strong", null, conceptLink(view, total.id, conceptName(total.id))),
-    h("span", { class: "tally marks" }, h("b", null, percent(total.earned / total.evidence)), " of the marks"));
+    h("span", { class: "tally marks" }, h("b", null, percent(total.earned / total.evidence)), " of the marks"),
+  );
 
 /** Lists the first few of some concepts, with the rest folded away. */
 function ranking(lesson, key, ids, row, most) {
   const shown = ids.length === most + 1 ? most + 1 : most;
   const { view, plan } = lesson;
   const totals = new Map(plan.concepts.map((total) => [total.id, total]));
-  const list = (some) => h("ol", { class: "ranking" }, some.map((id) => row(lesson, totals.get(id), ids.indexOf(id))));
+  const list = (some) =>
+    h(
+      "ol",
+      { class: "ranking" },
+      some.map((id) => row(lesson, totals.get(id), ids.indexOf(id))),
+    );
   const rest = ids.slice(shown);
-  const folded = () => keptDisclosure(view, key, `${number(rest.length)} more`, () => keptPages(view, key, "concepts", 20, rest, list));
+  const folded = () =>
+    keptDisclosure(view, key, `${number(rest.length)} more`, () => keptPages(view, key, "concepts", 20, rest, list));
   return [list(ids.slice(0, shown)), rest.length > 0 && !view.onPaper && folded()];
 }
 
@@ -55,59 +75,119 @@ function untaggedNote({ view, plan }) {
 
 export function needsCard(lesson, title = "What to teach next") {
   const { plan } = lesson;
-  return card(title,
+  return card(
+    title,
     muted(plan.needs.length ? "How many students need work on each concept." : whyNoNeeds(plan)),
     plan.needs.length > 0 && [ranking(lesson, "needs", plan.needs, needRow, 5), barKey()],
     plan.low_marks.length > 0 && [
       h("h3", null, "Low marks, but too early to say who needs it"),
       ranking(lesson, "low", plan.low_marks, lowMarksRow, plan.needs.length ? 2 : 5),
     ],
-    untaggedNote(lesson));
+    untaggedNote(lesson),
+  );
 }
 
 export function fallingCard({ view, plan, studentName }) {
-  const none = plan.followed ? "Nobody’s marks are clearly going down." : "It takes answers on more than one date to tell.";
-  return h("section", { class: "card movers" },
-    h("div", null,
+  const none = plan.followed
+    ? "Nobody’s marks are clearly going down."
+    : "It takes answers on more than one date to tell.";
+  return h(
+    "section",
+    { class: "card movers" },
+    h(
+      "div",
+      null,
       h("h2", null, "Who is falling"),
-      muted(plan.falling.total ? "They do clearly worse than they did, allowing for how hard the questions were." : none),
-      studentList(view, "falling", plan.falling, studentName)),
+      muted(
+        plan.falling.total ? "They do clearly worse than they did, allowing for how hard the questions were." : none,
+      ),
+      studentList(view, "falling", plan.falling, studentName),
+    ),
     plan.rising.total > 0 &&
-      h("div", null, h("h2", null, "Who is going up"), muted("They do clearly better than they did."), studentList(view, "rising", plan.rising, studentName)));
+      h(
+        "div",
+        null,
+        h("h2", null, "Who is going up"),
+        muted("They do clearly better than they did."),
+        studentList(view, "rising", plan.rising, studentName),
+      ),
+  );
 }
 
 export function groupsCard({ view, plan, studentName, conceptName }) {
   const group = (kind, key, title, students, concept) =>
     students.total > 0 &&
-    h("section", { class: `group ${kind}` },
+    h(
+      "section",
+      { class: `group ${kind}` },
       h("h3", null, title),
       h("small", null, count(students.total, "student")),
-      studentList(view, key, students, studentName, concept));
-  return plan.groups.length > 0 && card("Groups for the next lesson",
-    muted("Each student is in one group: the one whose concept they need most. " +
-      "Their own gaps come before what is hard for everyone."),
-    h("div", { class: "groups" },
-      plan.groups.map(({ concept, students }) =>
-        group("verdict-n", `group ${concept}`, conceptLink(view, concept, conceptName(concept)), students, concept)),
-      group("verdict-d", "others", "Other needs", plan.other_needs),
-      group("verdict-s", "ready", "No gap found", plan.no_needs)));
+      studentList(view, key, students, studentName, concept),
+    );
+  return (
+    plan.groups.length > 0 &&
+    card(
+      "Groups for the next lesson",
+      muted(
+        "Each student is in one group: the one whose concept they need most. " +
+          "Their own gaps come before what is hard for everyone.",
+      ),
+      h(
+        "div",
+        { class: "groups" },
+        plan.groups.map(({ concept, students }) =>
+          group("verdict-n", `group ${concept}`, conceptLink(view, concept, conceptName(concept)), students, concept),
+        ),
+        group("verdict-d", "others", "Other needs", plan.other_needs),
+        group("verdict-s", "ready", "No gap found", plan.no_needs),
+      ),
+    )
+  );
 }
 
 export function questionsCard({ view, plan, conceptName }) {
   const row = (question) =>
-    h("li", null,
-      h("div", null,
-        h("div", { class: "clamped", dir: "auto" }, h("strong", null, exerciseLink(view, question.id, question.label)), " ", question.text),
-        muted(listOf(question.concepts.map(conceptName)))),
-      h("div", { class: "tally" },
+    h(
+      "li",
+      null,
+      h(
+        "div",
+        null,
+        h(
+          "div",
+          { class: "clamped", dir: "auto" },
+          h("strong", null, exerciseLink(view, question.id, question.label)),
+          " ",
+          question.text,
+        ),
+        muted(listOf(question.concepts.map(conceptName))),
+      ),
+      h(
+        "div",
+        { class: "tally" },
         h("div", null, h("b", null, `${number(question.wrong)} of ${number(question.answers)}`), " wrong"),
         question.wrong_choice &&
-          h("div", { class: "clamped" }, `${number(question.wrong_choice.students)} answered `, h("q", { dir: "auto" }, question.wrong_choice.text))));
-  return plan.questions.length > 0 && card("Questions to go over", h("ul", { class: "items questions" }, plan.questions.map(row)));
+          h(
+            "div",
+            { class: "clamped" },
+            `${number(question.wrong_choice.students)} answered `,
+            h("q", { dir: "auto" }, question.wrong_choice.text),
+          ),
+      ),
+    );
+  return (
+    plan.questions.length > 0 &&
+    card("Questions to go over", h("ul", { class: "items questions" }, plan.questions.map(row)))
+  );
 }
 
 /** Lays out the whole plan. */
 export const planCards = (lesson) =>
   lesson.plan.answered
-    ? [h("div", { class: "lead" }, needsCard(lesson), questionsCard(lesson)), caveats(lesson.plan.concerns), fallingCard(lesson), groupsCard(lesson)]
+    ? [
+        h("div", { class: "lead" }, needsCard(lesson), questionsCard(lesson)),
+        caveats(lesson.plan.concerns),
+        fallingCard(lesson),
+        groupsCard(lesson),
+      ]
     : needsCard(lesson);

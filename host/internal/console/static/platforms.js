@@ -13,23 +13,48 @@ const purpose = "Teachers and students open cogdiag from a link in their course.
 export async function platformsPage(view) {
   const { tool, platforms, invitations } = await call("GET", "lti/platforms", { signal: view.signal });
   if (!tool) {
-    return h("div", { class: "narrow" }, heading(title, purpose),
-      card("LTI is off", h("p", null,
-        "Whoever runs the server turns it on, by adding [lti] with console_url to its configuration file.")));
+    return h(
+      "div",
+      { class: "narrow" },
+      heading(title, purpose),
+      card(
+        "LTI is off",
+        h(
+          "p",
+          null,
+          "Whoever runs the server turns it on, by adding [lti] with console_url to its configuration file.",
+        ),
+      ),
+    );
   }
-  return h("div", { class: "narrow" },
-    heading(title, purpose, h("div", { class: "actions" },
-      button("Invite a platform", () => invite(view), { class: "primary" }),
-      button("Add by hand", () => editPlatform(view)))),
+  return h(
+    "div",
+    { class: "narrow" },
+    heading(
+      title,
+      purpose,
+      h(
+        "div",
+        { class: "actions" },
+        button("Invite a platform", () => invite(view), { class: "primary" }),
+        button("Add by hand", () => editPlatform(view)),
+      ),
+    ),
     platforms.length + invitations.length === 0 &&
       h("section", { class: "card" }, h("p", { class: "empty" }, "No platform is registered yet.")),
     platforms.map((platform) => platformCard(view, platform)),
     invitations.length > 0 && card("Waiting to register", items(invitations.map((one) => invitationRow(view, one)))),
-    card("To add cogdiag to a platform by hand",
-      h("div", { class: "stack" },
+    card(
+      "To add cogdiag to a platform by hand",
+      h(
+        "div",
+        { class: "stack" },
         copyable("Tool URL, and redirection URI", tool.launch_url),
         copyable("Initiate login URL", tool.login_url),
-        copyable("Public keyset", tool.keys_url))));
+        copyable("Public keyset", tool.keys_url),
+      ),
+    ),
+  );
 }
 
 const titleOf = (view, name) => view.datasets.find((dataset) => dataset.name === name)?.title ?? `${name} (deleted)`;
@@ -38,32 +63,45 @@ function platformCard(view, platform) {
   const { name, issuer, client_id: client, dataset, deployments, courses } = platform;
   const sorted = courses.toSorted((a, b) => inNaturalOrder(a.title, b.title));
   const rows = (some) => items(some.map((course) => courseRow(view, platform, course)));
-  return h("section", { class: "card" },
-    entry(h("h2", { dir: "auto" }, name), `${issuer} · client ${client} · ${titleOf(view, dataset)}`,
+  return h(
+    "section",
+    { class: "card" },
+    entry(
+      h("h2", { dir: "auto" }, name),
+      `${issuer} · client ${client} · ${titleOf(view, dataset)}`,
       opener("Edit", `Edit ${name}`, () => editPlatform(view, platform)),
-      opener("Remove", `Remove ${name}`, () => removePlatform(view, platform))),
+      opener("Remove", `Remove ${name}`, () => removePlatform(view, platform)),
+    ),
     deployments.length === 0 && notice(["Nobody can come in until you edit this platform, and add its deployment id"]),
-    courses.length > 0 ? paged("courses", 20, sorted, rows) : muted("Nobody has opened it from a course yet."));
+    courses.length > 0 ? paged("courses", 20, sorted, rows) : muted("Nobody has opened it from a course yet."),
+  );
 }
 
 function courseRow(view, platform, course) {
   const { read, students, failure } = course.roster ?? {};
   const chosen = platform.course_datasets?.[course.id] ?? course.dataset;
-  const place = chosen === course.dataset
-    ? `class ${course.group} of ${titleOf(view, chosen)}`
-    : `moves to ${titleOf(view, chosen)} when it is next opened`;
+  const place =
+    chosen === course.dataset
+      ? `class ${course.group} of ${titleOf(view, chosen)}`
+      : `moves to ${titleOf(view, chosen)} when it is next opened`;
   const roster = read && `${count(students, "student")} on the class list of ${moment(read)}`;
   return [
-    entry(h("strong", { dir: "auto" }, course.title), [place, roster].filter(Boolean).join(" · "),
-      opener("Move", `Move ${course.title}`, () => moveCourse(view, platform, course, chosen))),
+    entry(
+      h("strong", { dir: "auto" }, course.title),
+      [place, roster].filter(Boolean).join(" · "),
+      opener("Move", `Move ${course.title}`, () => moveCourse(view, platform, course, chosen)),
+    ),
     failure && notice([`The last try to read the class list failed, and changed nothing: ${failure}`]),
   ];
 }
 
 function invitationRow(view, { id, name, address, expires }) {
   const withdraw = () => call("DELETE", path`lti/invitations/${id}`).then(() => view.reload());
-  return entry(h("strong", { dir: "auto" }, name), `${address} · until ${moment(expires)}`,
-    opener("Withdraw", `Withdraw the invitation of ${name}`, withdraw));
+  return entry(
+    h("strong", { dir: "auto" }, name),
+    `${address} · until ${moment(expires)}`,
+    opener("Withdraw", `Withdraw the invitation of ${name}`, withdraw),
+  );
 }
 
 const textBox = (draft, name, value, attributes) =>
@@ -85,7 +123,10 @@ function datasetField(view, draft, label, chosen) {
 function settingsFields(view, draft, platform) {
   const name = textBox(draft, "name", platform.name, { maxlength: 100 });
   const dataset = datasetField(view, draft, "Dataset for its courses", platform.dataset ?? view.dataset?.name);
-  const links = [["email", "Their email address"], ["idnumber", "Their email address or ID number"]];
+  const links = [
+    ["email", "Their email address"],
+    ["idnumber", "Their email address or ID number"],
+  ];
   const linkBy = draft.keep(select(links, platform.link_by, { name: "link_by" }));
   const others = textBox(draft, "other_addresses", platform.other_addresses?.join(" "), { required: false });
   return {
@@ -95,8 +136,12 @@ function settingsFields(view, draft, platform) {
       field("Recognise students who are here already by", linkBy),
       field("Other addresses", others, "Only if the platform is spread over several hosts. Put spaces between them."),
     ],
-    read: () =>
-      ({ name: name.value, dataset: dataset.chosen(), link_by: linkBy.value, other_addresses: listIn(others) }),
+    read: () => ({
+      name: name.value,
+      dataset: dataset.chosen(),
+      link_by: linkBy.value,
+      other_addresses: listIn(others),
+    }),
   };
 }
 
@@ -118,8 +163,12 @@ function showInvitation(view, { name, url }) {
   openForm(view, {
     title: `The invitation for ${name}`,
     content: [
-      h("p", null, "Paste this where the platform asks for a tool’s registration URL. In Moodle that is " +
-        "Site administration, Plugins, Manage tools, and then Add LTI Advantage."),
+      h(
+        "p",
+        null,
+        "Paste this where the platform asks for a tool’s registration URL. In Moodle that is " +
+          "Site administration, Plugins, Manage tools, and then Add LTI Advantage.",
+      ),
       copyable("Registration URL", url, "It is shown only now. It works once, within a day."),
     ],
     cancelled: () => view.reload(),
@@ -182,8 +231,12 @@ function moveCourse(view, platform, course, chosen) {
 function removePlatform(view, { id, name }) {
   openForm(view, {
     title: `Remove ${name}?`,
-    content: h("p", null, "Its links stop working, and whoever has come from it is signed out at once. " +
-      "Its students, classes and marks stay."),
+    content: h(
+      "p",
+      null,
+      "Its links stop working, and whoever has come from it is signed out at once. " +
+        "Its students, classes and marks stay.",
+    ),
     confirm: "Remove it",
     isDangerous: true,
     work: () => call("DELETE", path`lti/platforms/${id}`).then(() => announce(`${name} is removed.`)),

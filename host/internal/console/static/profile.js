@@ -20,7 +20,12 @@ export function profileOf(view, nodes, row, portrait) {
   const rest = [...concepts.values()].filter((concept) => !ranked.includes(concept));
   const steps = portrait.overall?.steps;
   return {
-    view, row, portrait, concepts, byVerdict, ranked,
+    view,
+    row,
+    portrait,
+    concepts,
+    byVerdict,
+    ranked,
     topics: rest.filter((concept) => concept.children.length && concept.evidence),
     tooFew: rest.filter((concept) => !concept.children.length && concept.evidence && !isJudged(concept)),
     unanswered: rest.filter((concept) => !concept.children.length && !concept.evidence && concept.expected >= 0),
@@ -45,26 +50,52 @@ function whyNoVerdicts({ answers, exercises }) {
 /** Lays the verdicts side by side. With explained, each says what it means. */
 export function verdictCards({ byVerdict, ranked, portrait }, explained) {
   if (!ranked.length) return card("Too early to say", muted(whyNoVerdicts(portrait)));
-  const item = (concept) => h("li", null, h("strong", { class: "clamped", dir: "auto" }, concept.name), muted(answered(concept)));
-  return h("div", { class: "verdicts" }, Object.entries(byVerdict).map(([kind, concepts]) =>
-    h("section", { class: `card verdict-${kind}` },
-      h("h2", { class: "spread" }, verdicts[kind].word, h("span", { class: "muted" }, number(concepts.length))),
-      explained && h("p", { class: "meaning" }, verdictMeanings[kind]),
-      concepts.length ? h("ul", { class: "items" }, concepts.slice(0, highlighted).map(item)) : muted("None."),
-      concepts.length > highlighted && muted(`And ${number(concepts.length - highlighted)} more, listed below.`))));
+  const item = (concept) =>
+    h("li", null, h("strong", { class: "clamped", dir: "auto" }, concept.name), muted(answered(concept)));
+  return h(
+    "div",
+    { class: "verdicts" },
+    Object.entries(byVerdict).map(([kind, concepts]) =>
+      h(
+        "section",
+        { class: `card verdict-${kind}` },
+        h("h2", { class: "spread" }, verdicts[kind].word, h("span", { class: "muted" }, number(concepts.length))),
+        explained && h("p", { class: "meaning" }, verdictMeanings[kind]),
+        concepts.length ? h("ul", { class: "items" }, concepts.slice(0, highlighted).map(item)) : muted("None."),
+        concepts.length > highlighted && muted(`And ${number(concepts.length - highlighted)} more, listed below.`),
+      ),
+    ),
+  );
 }
 
 export function practiceCard({ view, portrait, concepts, exerciseName }) {
   const why = (next) => [
     concepts.has(next.for) && `For ${concepts.get(next.for).name}.`,
-    next.missed ? "They lost marks on it last time." : next.again ? "It is due again." : `Likely to score ${percent(next.probability)}.`,
+    next.missed
+      ? "They lost marks on it last time."
+      : next.again
+        ? "It is due again."
+        : `Likely to score ${percent(next.probability)}.`,
   ];
   const item = (next) =>
-    h("li", null,
-      h("div", { class: "clamped", dir: "auto" }, h("strong", null, exerciseLink(view, next.id, exerciseName(next.id))), " ", next.text),
-      muted(why(next).filter(Boolean).join(" ")));
-  return card("Practise next",
-    portrait.next.length ? h("ul", { class: "items" }, portrait.next.map(item)) : muted("There is no mistake to go over, and nothing new that they need."));
+    h(
+      "li",
+      null,
+      h(
+        "div",
+        { class: "clamped", dir: "auto" },
+        h("strong", null, exerciseLink(view, next.id, exerciseName(next.id))),
+        " ",
+        next.text,
+      ),
+      muted(why(next).filter(Boolean).join(" ")),
+    );
+  return card(
+    "Practise next",
+    portrait.next.length
+      ? h("ul", { class: "items" }, portrait.next.map(item))
+      : muted("There is no mistake to go over, and nothing new that they need."),
+  );
 }
 
 export function directionBadge(direction) {
@@ -85,41 +116,79 @@ export function overallCard(profile) {
   const { overall, trends } = profile.portrait;
   if (!overall) return false;
   const moving = ["rising", "falling"].map((direction) => {
-    const names = trends.filter((trend) => trend.direction === direction).map((trend) => profile.concepts.get(trend.concept)?.name);
+    const names = trends
+      .filter((trend) => trend.direction === direction)
+      .map((trend) => profile.concepts.get(trend.concept)?.name);
     const more = names.length > highlighted ? [`${number(names.length - highlighted)} more`] : [];
-    return names.length > 0 && ` ${directions[direction].word} in ${listOf([...names.slice(0, highlighted), ...more])}.`;
+    return (
+      names.length > 0 && ` ${directions[direction].word} in ${listOf([...names.slice(0, highlighted), ...more])}.`
+    );
   });
-  return h("section", { class: "card overall" },
+  return h(
+    "section",
+    { class: "card overall" },
     h("div", { class: "spread" }, h("h2", null, "Progress overall"), directionBadge(overall.direction)),
     muted(overallWords[overall.direction], moving),
     trendChart(overall.steps, profile.span, 460, 220),
-    h("small", null, "The line is their likely score across all the concepts, as it stood on each day."));
+    h("small", null, "The line is their likely score across all the concepts, as it stood on each day."),
+  );
 }
 
 /** Draws the concepts that are moving, and then those of the greatest need. */
 export function trendsCard(profile) {
-  const followed = profile.ranked.map((concept) => ({ ...trendOf(profile, concept.id), name: concept.name })).filter(({ steps }) => steps);
+  const followed = profile.ranked
+    .map((concept) => ({ ...trendOf(profile, concept.id), name: concept.name }))
+    .filter(({ steps }) => steps);
   const isMoving = ({ direction }) => direction === "rising" || direction === "falling";
   const shown = [...new Set([...followed.filter(isMoving), ...followed])].slice(0, highlighted);
   const figure = ({ name, direction, steps }) =>
-    h("figure", null,
-      h("figcaption", { class: "spread" }, h("span", { dir: "auto" }, name), isMoving({ direction }) && directionBadge(direction)),
-      trendChart(steps, profile.span, 240, 110));
-  return shown.length > 0 && card("Progress by concept",
-    muted("The band shows how far the likely score could be either way."),
-    h("div", { class: "trends" }, shown.map(figure)));
+    h(
+      "figure",
+      null,
+      h(
+        "figcaption",
+        { class: "spread" },
+        h("span", { dir: "auto" }, name),
+        isMoving({ direction }) && directionBadge(direction),
+      ),
+      trendChart(steps, profile.span, 240, 110),
+    );
+  return (
+    shown.length > 0 &&
+    card(
+      "Progress by concept",
+      muted("The band shows how far the likely score could be either way."),
+      h("div", { class: "trends" }, shown.map(figure)),
+    )
+  );
 }
 
 export const conceptLine = (concept) =>
-  h("span", { class: "concept-line" },
+  h(
+    "span",
+    { class: "concept-line" },
     h("span", { class: "name", dir: "auto" }, concept.name),
-    h("span", { class: "likely" }, rangeBar(concept), h("span", null, h("span", { class: "unseen" }, "Likely to score "), range(concept))),
+    h(
+      "span",
+      { class: "likely" },
+      rangeBar(concept),
+      h("span", null, h("span", { class: "unseen" }, "Likely to score "), range(concept)),
+    ),
     h("span", { class: "muted" }, answered(concept)),
-    h("span", null, verdictBadge(concept)));
+    h("span", null, verdictBadge(concept)),
+  );
 
-export const barMeaning = "A bar shows what they are likely to score on a concept, from 0 to 100%. The longer it is, the less sure we are.";
+export const barMeaning =
+  "A bar shows what they are likely to score on a concept, from 0 to 100%. The longer it is, the less sure we are.";
 
 export function sayResult({ score, mark, max_score: fullMarks }) {
-  const words = fullMarks !== 1 ? `${number(mark)} of ${count(fullMarks, "mark")}` : score === 1 ? "Right" : score === 0 ? "Wrong" : `${percent(score)} of the marks`;
+  const words =
+    fullMarks !== 1
+      ? `${number(mark)} of ${count(fullMarks, "mark")}`
+      : score === 1
+        ? "Right"
+        : score === 0
+          ? "Wrong"
+          : `${percent(score)} of the marks`;
   return h("span", { class: score === 0 && "wrong" }, score === 1 && "✓ ", score === 0 && "✗ ", words);
 }

@@ -6,7 +6,12 @@ const attemptName = `cogdiag sign-in ${location.pathname}`;
 
 /** Returns the provider's name, or nothing if the server has only keys. */
 export const providerName = (signal) =>
-  fetch("sign-in.json", { signal }).then((response) => response.json()).then(({ provider }) => provider, () => undefined);
+  fetch("sign-in.json", { signal })
+    .then((response) => response.json())
+    .then(
+      ({ provider }) => provider,
+      () => undefined,
+    );
 
 // The query with which a console that was opened at another address hands a sign-in over to the configured one.
 const handOver = "?sign-in";
@@ -36,6 +41,9 @@ export async function returnFromProvider() {
   sessionStorage.removeItem(attemptName);
   history.replaceState(null, "", location.pathname + page);
   // Anyone can write such an address, so its own words are never shown.
-  if (error) throw new Error("the sign-in was cancelled, or refused by the sign-in service; try again, or tell your administrator");
+  if (error)
+    throw new Error(
+      "the sign-in was cancelled, or refused by the sign-in service; try again, or tell your administrator",
+    );
   storeKey((await call("POST", "sessions", { body: { verifier, code, state } })).secret);
 }

@@ -27,7 +27,11 @@ function rowsOf(columns) {
   return columns.exercise.map((_, i) => Object.fromEntries(fields.map(([name, values]) => [name, values[i]])));
 }
 
-const limits = [report.topics && listOf(report.topics), report.quiz, days(report.since, report.until) && `answers ${days(report.since, report.until)}`];
+const limits = [
+  report.topics && listOf(report.topics),
+  report.quiz,
+  days(report.since, report.until) && `answers ${days(report.since, report.until)}`,
+];
 
 const inlined = {
   title: report.title,
@@ -58,14 +62,22 @@ function allSheets(view) {
   ];
 }
 
-route(isOfClass ? { class: classPage, concept: conceptPage, student: studentPage } : { student: studentPage }, (view) => {
-  view.source = inlined;
-  if (!isOfClass) [view.query.id] = rowByID.keys();
-  if (view.page === "class") printAs(view, allSheets);
-  fill(document.querySelector("header"),
-    h("span", { class: "brand" }, "cogdiag"),
-    isOfClass && h("nav", null, h("a", { href: "#class", "aria-current": view.page === "class" && "page" }, "Class")),
-    h("div", { class: "end" },
-      h("small", null, `Made on ${day(report.made)}`),
-      button(view.page === "class" ? "Print all" : "Print", () => print())));
-});
+route(
+  isOfClass ? { class: classPage, concept: conceptPage, student: studentPage } : { student: studentPage },
+  (view) => {
+    view.source = inlined;
+    if (!isOfClass) [view.query.id] = rowByID.keys();
+    if (view.page === "class") printAs(view, allSheets);
+    fill(
+      document.querySelector("header"),
+      h("span", { class: "brand" }, "cogdiag"),
+      isOfClass && h("nav", null, h("a", { href: "#class", "aria-current": view.page === "class" && "page" }, "Class")),
+      h(
+        "div",
+        { class: "end" },
+        h("small", null, `Made on ${day(report.made)}`),
+        button(view.page === "class" ? "Print all" : "Print", () => print()),
+      ),
+    );
+  },
+);

@@ -85,10 +85,14 @@ export function route(pages, prepare) {
 
   history.scrollRestoration = "manual";
   for (const type of ["scroll", "focusin", "toggle"]) {
-    addEventListener(type, () => {
-      clearTimeout(noting);
-      noting = setTimeout(notePlace, notingPause);
-    }, { capture: true, passive: true });
+    addEventListener(
+      type,
+      () => {
+        clearTimeout(noting);
+        noting = setTimeout(notePlace, notingPause);
+      },
+      { capture: true, passive: true },
+    );
   }
   addEventListener("click", ({ target }) => target.closest?.("a") && notePlace(target.closest("a")), { capture: true });
   addEventListener("beforeunload", () => notePlace());
@@ -103,7 +107,10 @@ export function route(pages, prepare) {
 const loading = () => h("p", { class: "empty", role: "status" }, "Loading…");
 
 const failedPage = (error, view) =>
-  h("div", { class: "narrow" },
+  h(
+    "div",
+    { class: "narrow" },
     heading("This page cannot be shown"),
     failure(error, () => view.reload()),
-    h("p", null, h("a", { href: address("", { dataset: view.dataset?.name }) }, "Back to the start")));
+    h("p", null, h("a", { href: address("", { dataset: view.dataset?.name }) }, "Back to the start")),
+  );

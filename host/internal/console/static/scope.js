@@ -8,19 +8,35 @@ const startAgain = { from: "", left: "", lists: "" };
 
 const betweenDates = "dates";
 
-const lastDate = (quiz) => quiz.sittings.map(({ date }) => date ?? "").sort().at(-1) ?? "";
+const lastDate = (quiz) =>
+  quiz.sittings
+    .map(({ date }) => date ?? "")
+    .sort()
+    .at(-1) ?? "";
 
 function classPicker(view) {
   const groups = view.source.groups.toSorted((a, b) => inNaturalOrder(a.name, b.name));
-  const choices = [["", "All students"], ...groups.map(({ name, students }) => [name, `${name} (${number(students)})`])];
+  const choices = [
+    ["", "All students"],
+    ...groups.map(({ name, students }) => [name, `${name} (${number(students)})`]),
+  ];
   const chosen = view.query.group ?? "";
   if (!choices.some(([name]) => name === chosen)) choices.push([chosen, chosen]);
-  return choices.length > 1 && field("Class", switcher(choices, chosen, (group) => view.reload({ ...startAgain, group }), "group"));
+  return (
+    choices.length > 1 &&
+    field(
+      "Class",
+      switcher(choices, chosen, (group) => view.reload({ ...startAgain, group }), "group"),
+    )
+  );
 }
 
 /** Lists the quizzes that the class has sat, the latest first. */
 function quizChoices({ group, quiz: chosen }, quizzes) {
-  const satByClass = (quiz) => ({ ...quiz, sittings: quiz.sittings.filter(({ groups }) => !group || groups.includes(group)) });
+  const satByClass = (quiz) => ({
+    ...quiz,
+    sittings: quiz.sittings.filter(({ groups }) => !group || groups.includes(group)),
+  });
   return quizzes
     .map(satByClass)
     .filter((quiz) => quiz.sittings.length > 0 || quiz.id === chosen)
@@ -32,7 +48,13 @@ function answersPicker(view, quizzes) {
   const { query } = view;
   const chosen = query.quiz ? `quiz ${query.quiz}` : query.since || query.until || query.dates ? betweenDates : "";
   const choose = (choice) =>
-    view.reload({ ...startAgain, since: "", until: "", dates: choice === betweenDates, quiz: choice.match(/^quiz (.*)/s)?.[1] });
+    view.reload({
+      ...startAgain,
+      since: "",
+      until: "",
+      dates: choice === betweenDates,
+      quiz: choice.match(/^quiz (.*)/s)?.[1],
+    });
   const choices = [["", "All answers"], [betweenDates, "Between dates"], ...quizChoices(query, quizzes)];
   if (!choices.some(([value]) => value === chosen)) choices.push([chosen, query.quiz]);
   return [field("Answers", switcher(choices, chosen, choose, "answers")), chosen === betweenDates && datesForm(view)];
@@ -40,12 +62,20 @@ function answersPicker(view, quizzes) {
 
 /** The dates wait for a button, since a date that is half typed is a date too. */
 function datesForm(view) {
-  const [since, until] = ["since", "until"].map((id) => h("input", { type: "date", id, value: view.query[id], max: "9999-12-31" }));
+  const [since, until] = ["since", "until"].map((id) =>
+    h("input", { type: "date", id, value: view.query[id], max: "9999-12-31" }),
+  );
   function onsubmit(event) {
     event.preventDefault();
     view.reload({ ...startAgain, since: since.value, until: until.value });
   }
-  return h("form", { class: "dates", onsubmit }, field("From", since), field("To", until), h("button", { id: "show-dates" }, "Show"));
+  return h(
+    "form",
+    { class: "dates", onsubmit },
+    field("From", since),
+    field("To", until),
+    h("button", { id: "show-dates" }, "Show"),
+  );
 }
 
 /** Says which answers the page is from, unless that is all of them. */
@@ -67,7 +97,9 @@ export function scopedPage(load, { hasClass = true } = {}) {
     const [page, quizzes] = await Promise.all([load(view).catch(refused), view.source.quizzes?.()]);
     if (quizzes) view.source.scope = sayScope(view.query, quizzes);
     const facts = [...(page.facts ?? []), view.source.scope].filter(Boolean);
-    const fields = [quizzes && [hasClass && classPicker(view), answersPicker(view, quizzes)], page.fields].flat(2).filter(Boolean);
+    const fields = [quizzes && [hasClass && classPicker(view), answersPicker(view, quizzes)], page.fields]
+      .flat(2)
+      .filter(Boolean);
     return [
       heading(page.title, facts.join(" · "), page.buttons && h("div", { class: "actions unprinted" }, page.buttons)),
       fields.length > 0 && h("div", { class: "toolbar scope" }, fields),

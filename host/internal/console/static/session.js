@@ -32,12 +32,16 @@ export function signOut() {
 export function askOtherTabs(received) {
   const moment = 200;
   return new Promise((settle) => {
-    otherTabs.addEventListener("message", ({ data }) => {
-      if (!data.key || storedKey()) return;
-      storeKey(data.key);
-      settle();
-      received();
-    }, { signal: AbortSignal.timeout(10 * moment) });
+    otherTabs.addEventListener(
+      "message",
+      ({ data }) => {
+        if (!data.key || storedKey()) return;
+        storeKey(data.key);
+        settle();
+        received();
+      },
+      { signal: AbortSignal.timeout(10 * moment) },
+    );
     otherTabs.postMessage({ wantsKey: true });
     setTimeout(settle, moment);
   });

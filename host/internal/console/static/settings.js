@@ -9,45 +9,78 @@ import { action, button, card, field, heading, muted } from "./widgets.js";
 import { count } from "./words.js";
 
 export function settingsPage(view) {
-  return h("div", { class: "narrow" },
-    heading(view.dataset.title,
+  return h(
+    "div",
+    { class: "narrow" },
+    heading(
+      view.dataset.title,
       `${count(view.dataset.students, "student")} and ${count(view.dataset.responses, "mark")}. ` +
-        `Programs know it as ${view.dataset.name}.`),
+        `Programs know it as ${view.dataset.name}.`,
+    ),
     settingsForm(view),
-    card("Take the marks with you",
+    card(
+      "Take the marks with you",
       muted("A zip of plain tables with every student, mark and tag. You can upload it again, here or elsewhere."),
-      downloadButton("Download the marks", () => download(`${view.base}/files`))),
-    view.isAdmin && card("Delete this dataset",
-      muted("For the end of a course, or a dataset that was made by mistake."),
-      h("div", { class: "actions" }, button("Delete the dataset…", () => deleteDataset(view)))));
+      downloadButton("Download the marks", () => download(`${view.base}/files`)),
+    ),
+    view.isAdmin &&
+      card(
+        "Delete this dataset",
+        muted("For the end of a course, or a dataset that was made by mistake."),
+        h(
+          "div",
+          { class: "actions" },
+          button("Delete the dataset…", () => deleteDataset(view)),
+        ),
+      ),
+  );
 }
 
 function settingsForm(view) {
   const { title: name, settings } = view.dataset;
   const draft = draftOf(view, "settings");
-  const title = draft.keep(h("input",
-    { name: "title", value: name, required: true, maxlength: 100, autocomplete: "off", dir: "auto" }));
+  const title = draft.keep(
+    h("input", { name: "title", value: name, required: true, maxlength: 100, autocomplete: "off", dir: "auto" }),
+  );
   const line = (setting) =>
-    draft.keep(h("input", { name: setting, value: Number((settings[setting] * 100).toFixed(4)),
-      type: "number", min: 1, max: 100, step: "any", required: true }));
+    draft.keep(
+      h("input", {
+        name: setting,
+        value: Number((settings[setting] * 100).toFixed(4)),
+        type: "number",
+        min: 1,
+        max: 100,
+        step: "any",
+        required: true,
+      }),
+    );
   const [low, high, outcome] = [line("needs_work_below"), line("secure_from"), h("div")];
   const onsubmit = action(outcome, async () => {
-    await call("PATCH", view.base,
-      { body: { settings: { title: title.value, needs_work_below: low.value / 100, secure_from: high.value / 100 } } });
+    await call("PATCH", view.base, {
+      body: { settings: { title: title.value, needs_work_below: low.value / 100, secure_from: high.value / 100 } },
+    });
     draft.clear();
     announceChange(view, "The settings are saved.");
     await view.reload();
   });
-  return h("form", { class: "card stack", onsubmit },
+  return h(
+    "form",
+    { class: "card stack", onsubmit },
     unsavedNotice(draft),
     field("Name", title),
-    h("div", null,
+    h(
+      "div",
+      null,
       h("h2", null, "The lines between verdicts"),
-      muted("They go by the score that a student is likely to get on a concept. Recent marks must agree too, " +
-        "and a concept that is weak for a student can need work above the lower line.")),
+      muted(
+        "They go by the score that a student is likely to get on a concept. Recent marks must agree too, " +
+          "and a concept that is weak for a student can need work above the lower line.",
+      ),
+    ),
     h("div", { class: "pair" }, field("Needs work below (%)", low), field("Secure from (%)", high)),
     outcome,
-    h("div", { class: "actions" }, h("button", { class: "primary" }, "Save")));
+    h("div", { class: "actions" }, h("button", { class: "primary" }, "Save")),
+  );
 }
 
 function deleteDataset(view) {
@@ -58,8 +91,12 @@ function deleteDataset(view) {
   openForm(view, {
     title: `Delete ${title}?`,
     content: [
-      h("p", null, `Its ${count(students, "student")} and ${count(responses, "mark")} go for good, ` +
-        `and nobody’s key reaches it any more. This cannot be undone.`),
+      h(
+        "p",
+        null,
+        `Its ${count(students, "student")} and ${count(responses, "mark")} go for good, ` +
+          `and nobody’s key reaches it any more. This cannot be undone.`,
+      ),
       field(`Type “${title}” to go on`, typed),
       hasModel && h("label", { class: "check" }, alsoModel, "Delete its model too"),
     ],
@@ -91,10 +128,19 @@ function downloadButton(label, save) {
 }
 
 export const backupPage = () =>
-  h("div", { class: "narrow" },
+  h(
+    "div",
+    { class: "narrow" },
     heading("Backup", "One file with everything: the datasets, models, access and audit trail."),
-    card("Download a backup",
-      h("p", null, "The server goes on working meanwhile. " +
-        "The file holds every student’s name and marks, so keep it as you would the school’s records."),
+    card(
+      "Download a backup",
+      h(
+        "p",
+        null,
+        "The server goes on working meanwhile. " +
+          "The file holds every student’s name and marks, so keep it as you would the school’s records.",
+      ),
       muted("A student whom you erase later is still in it. Whoever runs the server can restore from it."),
-      downloadButton("Download a backup", () => download("backup", { name: `cogdiag-${dateOf(Date.now())}.backup` }))));
+      downloadButton("Download a backup", () => download("backup", { name: `cogdiag-${dateOf(Date.now())}.backup` })),
+    ),
+  );

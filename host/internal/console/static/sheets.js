@@ -31,27 +31,55 @@ function inChunks(items, size) {
 function numbered(view, title, pages, kind = "") {
   const made = `Made on ${day(view.source.made ?? Date.now())}`;
   return pages.map((content, i) =>
-    h("article", { class: `sheet ${kind}` },
-      h("div", { class: "heading" },
+    h(
+      "article",
+      { class: `sheet ${kind}` },
+      h(
+        "div",
+        { class: "heading" },
         h("h1", { class: "clamped", dir: "auto" }, title),
-        h("small", null, [view.source.scope, made, pages.length > 1 && `Page ${i + 1} of ${pages.length}`].filter(Boolean).join(" · "))),
-      content));
+        h(
+          "small",
+          null,
+          [view.source.scope, made, pages.length > 1 && `Page ${i + 1} of ${pages.length}`].filter(Boolean).join(" · "),
+        ),
+      ),
+      content,
+    ),
+  );
 }
 
 /** Tells a parent what they are looking at. */
 export function introduction({ row, portrait }) {
-  const dates = portrait.answers.map((answer) => answer.day).filter(Boolean).sort();
+  const dates = portrait.answers
+    .map((answer) => answer.day)
+    .filter(Boolean)
+    .sort();
   const answers = [count(portrait.answers.length, "answer"), days(dates[0], dates.at(-1))].filter(Boolean).join(" ");
-  return h("p", { class: "introduction" },
-    "This shows how ", h("bdi", null, titleOf(row)), ` is getting on with each concept, or thing to be learnt. It is worked out from their ${answers}, `,
-    "allowing for how hard each question was. It is a guide to what to practise, not a grade or a place in the class, and it will change as they learn.");
+  return h(
+    "p",
+    { class: "introduction" },
+    "This shows how ",
+    h("bdi", null, titleOf(row)),
+    ` is getting on with each concept, or thing to be learnt. It is worked out from their ${answers}, `,
+    "allowing for how hard each question was. It is a guide to what to practise, not a grade or a place in the class, and it will change as they learn.",
+  );
 }
 
 const answerLine = ({ portrait, exerciseName }, answer) =>
-  h("span", { class: "answer-line" },
-    h("span", { class: "name", dir: "auto" }, h("strong", null, exerciseName(answer.exercise)), " ", portrait.exercises[answer.exercise].text),
+  h(
+    "span",
+    { class: "answer-line" },
+    h(
+      "span",
+      { class: "name", dir: "auto" },
+      h("strong", null, exerciseName(answer.exercise)),
+      " ",
+      portrait.exercises[answer.exercise].text,
+    ),
     sayResult(answer),
-    h("span", { class: "muted" }, answer.day && day(answer.day)));
+    h("span", { class: "muted" }, answer.day && day(answer.day)),
+  );
 
 /** Returns a student's pages. They go home, so they name none of the student's groups. */
 export function studentSheets(profile) {
@@ -63,7 +91,11 @@ export function studentSheets(profile) {
     ["Topics, which sum up the concepts under them", listsAnswers ? profile.topics.map(conceptLine) : []],
     ["Answers, the latest first", listsAnswers ? portrait.answers.map((answer) => answerLine(profile, answer)) : []],
   ]).map((lines, i) => h("section", { class: "lines" }, i === 0 && h("p", { class: "muted" }, barMeaning), lines));
-  const summary = [introduction(profile), verdictCards(profile, true), h("div", { class: "columns" }, practiceCard(profile), overallCard(profile))];
+  const summary = [
+    introduction(profile),
+    verdictCards(profile, true),
+    h("div", { class: "columns" }, practiceCard(profile), overallCard(profile)),
+  ];
   return numbered(view, titleOf(row), [[summary, first], ...others]);
 }
 
@@ -72,7 +104,7 @@ function cutIntoPages(sections) {
   const pages = [];
   let room = 0;
   for (const [title, lines] of sections) {
-    for (let start = 0; start < lines.length; ) {
+    for (let start = 0; start < lines.length;) {
       if (room < 2) {
         room = pages.length ? linesOnOthers : linesOnFirst;
         pages.push([]);
@@ -89,7 +121,18 @@ function cutIntoPages(sections) {
 export function classSheets(lesson, students, nodes) {
   const { view, plan } = lesson;
   const answered = new Set(plan.concepts.map(({ id }) => id));
-  const maps = inChunks(unfold(nodes, () => true, ({ id }) => answered.has(id)), mapColumns).flatMap((columns) =>
-    inChunks(students, mapRows).map((some) => [mapLegend(), heatMap(view, { students: some, columns, totals: plan.concepts })]));
+  const maps = inChunks(
+    unfold(
+      nodes,
+      () => true,
+      ({ id }) => answered.has(id),
+    ),
+    mapColumns,
+  ).flatMap((columns) =>
+    inChunks(students, mapRows).map((some) => [
+      mapLegend(),
+      heatMap(view, { students: some, columns, totals: plan.concepts }),
+    ]),
+  );
   return [numbered(view, view.source.title, [planCards(lesson)]), numbered(view, view.source.title, maps, "wide")];
 }

@@ -9,8 +9,13 @@ import { action, button, failure, field, muted, notice } from "./widgets.js";
 export async function signInPage(view) {
   const provider = await providerName(view.signal);
   const key = h("input", {
-    type: "password", name: "key", required: true, autocomplete: "current-password",
-    pattern: "[ -~]+", title: "The key, as you were given it", "data-sought": !provider,
+    type: "password",
+    name: "key",
+    required: true,
+    autocomplete: "current-password",
+    pattern: "[ -~]+",
+    title: "The key, as you were given it",
+    "data-sought": !provider,
   });
   const outcome = h("div", null, view.signInFault && failure(view.signInFault));
   const onsubmit = action(outcome, async () => {
@@ -18,7 +23,9 @@ export async function signInPage(view) {
     storeKey(key.value.trim());
     await view.reload();
   });
-  return h("form", { class: "card signin stack", onsubmit },
+  return h(
+    "form",
+    { class: "card signin stack", onsubmit },
     h("h1", null, "Sign in"),
     view.wasRefused ? notice(whyRefused(provider)) : muted("See what each student has mastered, and who needs what."),
     provider && [
@@ -29,12 +36,17 @@ export async function signInPage(view) {
     h("input", { hidden: true, value: "cogdiag", autocomplete: "username" }),
     field("Key", key, "Your administrator has it. It is forgotten when you close the last tab."),
     h("button", { class: provider ? undefined : "primary" }, "Sign in"),
-    outcome);
+    outcome,
+  );
 }
 
 const whyRefused = (provider) =>
   provider
-    ? ["You have been signed out: your time was up, or your access has ended",
-      "Sign in again to carry on where you were"]
-    : ["Your key no longer works: it has been revoked, or has expired",
-      "Sign in with another to carry on where you were"];
+    ? [
+        "You have been signed out: your time was up, or your access has ended",
+        "Sign in again to carry on where you were",
+      ]
+    : [
+        "Your key no longer works: it has been revoked, or has expired",
+        "Sign in with another to carry on where you were",
+      ];

@@ -7,7 +7,8 @@ export function serverSource(view, dataset, model) {
   const base = path`datasets/${dataset.name}`;
   const { group, quiz, since, until } = view.query;
   const scope = { model, quiz, since, as_of: until, time_zone: timeZone };
-  const get = (route, query, signal = view.signal) => call("GET", `${base}/${route}`, { query: { ...scope, ...query }, signal });
+  const get = (route, query, signal = view.signal) =>
+    call("GET", `${base}/${route}`, { query: { ...scope, ...query }, signal });
   const save = (route, query) => download(`${base}/${route}`, { query: { ...scope, ...query }, signal: view.signal });
   const isOneClass = dataset.groups.length === 1 && dataset.groups[0].students === dataset.students;
   return {

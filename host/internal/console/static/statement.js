@@ -17,7 +17,11 @@ const decisions = {
 };
 
 export function sayTally({ added_responses: added, changed_responses: changed, removed_responses: removed }) {
-  const parts = [[added, "adds"], [changed, "changes"], [removed, "removes"]].filter(([marks]) => marks > 0);
+  const parts = [
+    [added, "adds"],
+    [changed, "changes"],
+    [removed, "removes"],
+  ].filter(([marks]) => marks > 0);
   return listOf(parts.map(([marks, verb]) => `${verb} ${count(marks, "mark")}`)) || "changes no marks";
 }
 
@@ -42,30 +46,59 @@ export function statement({ view, base, reading, upload, reread }) {
   const { read, sheets, notes } = reading;
   const otherNotes = notes.filter((note) => !sheets.some(({ text }) => text === note));
   return [
-    !sheets.length && card("What was read",
-      tiles([number(read.students), "Students"], [number(read.exercises), "Exercises"],
-        [number(read.concepts), "Concepts"], [number(read.responses), "Marks"])),
+    !sheets.length &&
+      card(
+        "What was read",
+        tiles(
+          [number(read.students), "Students"],
+          [number(read.exercises), "Exercises"],
+          [number(read.concepts), "Concepts"],
+          [number(read.responses), "Marks"],
+        ),
+      ),
     sheets.map((sheet) =>
-      h("section", { class: "card" },
-        h("div", { class: "spread" }, h("h2", { dir: "auto" }, sheet.place),
-          h("span", { class: "badge badge-d" }, decisions[sheet.decision])),
-        sheet.decision !== "open" &&
-          [h("p", null, sentence(sheet.text.replace(`${sheet.place}: `, ""))), figures(sheet)],
+      h(
+        "section",
+        { class: "card" },
+        h(
+          "div",
+          { class: "spread" },
+          h("h2", { dir: "auto" }, sheet.place),
+          h("span", { class: "badge badge-d" }, decisions[sheet.decision]),
+        ),
+        sheet.decision !== "open" && [
+          h("p", null, sentence(sheet.text.replace(`${sheet.place}: `, ""))),
+          figures(sheet),
+        ],
         h("div", { class: "fields" }, nameAndDate(sheet, upload.answers), otherChoices(sheet, overruleSheet)),
         changedMarks(sheet),
-        students(sheet, (row) => opener("Change", `Change who ${row.written} is`, () =>
-          chooseStudent(view, base, row, (value) => overruleRow(sheet, row, value)))),
-        fullMarks(sheet))),
-    otherNotes.length > 0 && card("How it was read",
-      h("ul", { class: "notes" }, otherNotes.map((note) => h("li", { dir: "auto" }, sentence(note))))),
+        students(sheet, (row) =>
+          opener("Change", `Change who ${row.written} is`, () =>
+            chooseStudent(view, base, row, (value) => overruleRow(sheet, row, value)),
+          ),
+        ),
+        fullMarks(sheet),
+      ),
+    ),
+    otherNotes.length > 0 &&
+      card(
+        "How it was read",
+        h(
+          "ul",
+          { class: "notes" },
+          otherNotes.map((note) => h("li", { dir: "auto" }, sentence(note))),
+        ),
+      ),
   ];
 }
 
 function figures(sheet) {
   const all = [
     [sheet.matched_students, "Students you have"],
-    [sheet.new_students, "New students"], [sheet.added_responses, "New marks"],
-    [sheet.changed_responses, "Changed marks"], [sheet.removed_responses, "Removed marks"],
+    [sheet.new_students, "New students"],
+    [sheet.added_responses, "New marks"],
+    [sheet.changed_responses, "Changed marks"],
+    [sheet.removed_responses, "Removed marks"],
     [sheet.unchanged_responses, "Marks you have"],
   ];
   const some = all.filter(([value]) => value > 0).map(([value, label]) => [number(value), label]);
@@ -93,20 +126,31 @@ function nameAndDate(sheet, answers) {
 
 function otherChoices(sheet, overrule) {
   if (sheet.decision === "open" || !sheet.choices.length) return false;
-  const choices = [["", "Take it as something else…"],
-    ...sheet.choices.map(({ value, label }) => [value, sentence(label).slice(0, -1)])];
-  return field("Not right?", switcher(choices, "", (value) => overrule(sheet, value)));
+  const choices = [
+    ["", "Take it as something else…"],
+    ...sheet.choices.map(({ value, label }) => [value, sentence(label).slice(0, -1)]),
+  ];
+  return field(
+    "Not right?",
+    switcher(choices, "", (value) => overrule(sheet, value)),
+  );
 }
 
 function changedMarks({ marks, columns, changed_responses: changed, removed_responses: removed }) {
   const headings = new Map(columns.map(({ exercise, heading }) => [exercise, heading]));
-  const row = ({ name, exercise, from, to }) =>
-    [name, headings.get(exercise) ?? exercise, from ? outOf(from) : "None", to ? outOf(to) : "Removed"];
-  return marks.length > 0 && [
-    h("h3", null, "Marks that change"),
-    paged("marks", 10, marks, (some) => table(["Student", "Question", "Was", "Becomes"], some.map(row))),
-    marks.length < changed + removed && muted(`These are the first ${number(marks.length)}.`),
+  const row = ({ name, exercise, from, to }) => [
+    name,
+    headings.get(exercise) ?? exercise,
+    from ? outOf(from) : "None",
+    to ? outOf(to) : "Removed",
   ];
+  return (
+    marks.length > 0 && [
+      h("h3", null, "Marks that change"),
+      paged("marks", 10, marks, (some) => table(["Student", "Question", "Was", "Becomes"], some.map(row))),
+      marks.length < changed + removed && muted(`These are the first ${number(marks.length)}.`),
+    ]
+  );
 }
 
 function students(sheet, changeButton) {
@@ -114,25 +158,38 @@ function students(sheet, changeButton) {
   const who = ({ status, name, joins }) =>
     (statuses[status] ?? name) + (joins ? `, who joins ${joins.join(", ")}` : "");
   const rows = sheet.students.toSorted((a, b) => (a.status === "matched") - (b.status === "matched"));
-  const draw = (some) => table(["On the sheet", "Taken as"],
-    some.map((row) => [row.written, h("div", { class: "spread" }, who(row), changeButton(row))]));
+  const draw = (some) =>
+    table(
+      ["On the sheet", "Taken as"],
+      some.map((row) => [row.written, h("div", { class: "spread" }, who(row), changeButton(row))]),
+    );
   // A few newcomers among known students may be misspellings.
-  const newcomers = sheet.matched_students > 0 &&
-    sheet.students.filter(({ status }) => status === "new").map(({ written }) => written);
-  return rows.length > 0 && [
-    newcomers.length > 0 && h("p", { class: "clamped", dir: "auto" }, h("strong", null, "New: "), newcomers.join("; ")),
-    disclosure("Who is who", () => paged("students", 30, rows, draw)),
-  ];
+  const newcomers =
+    sheet.matched_students > 0 && sheet.students.filter(({ status }) => status === "new").map(({ written }) => written);
+  return (
+    rows.length > 0 && [
+      newcomers.length > 0 &&
+        h("p", { class: "clamped", dir: "auto" }, h("strong", null, "New: "), newcomers.join("; ")),
+      disclosure("Who is who", () => paged("students", 30, rows, draw)),
+    ]
+  );
 }
 
 function fullMarks(sheet) {
-  const row = ({ heading, max_score: now, was_max_score: was }) =>
-    [heading, was ? `${number(now)} (was ${number(was)})` : number(now)];
+  const row = ({ heading, max_score: now, was_max_score: was }) => [
+    heading,
+    was ? `${number(now)} (was ${number(was)})` : number(now),
+  ];
   const draw = (some) => table(["Question", "Out of"], some.map(row));
   const isRemarked = sheet.columns.some((column) => column.was_max_score);
-  return sheet.columns.length > 0 &&
-    disclosure(`${count(sheet.columns.length, "question")}, and their full marks`, () =>
-      paged("questions", 30, sheet.columns, draw), { open: isRemarked });
+  return (
+    sheet.columns.length > 0 &&
+    disclosure(
+      `${count(sheet.columns.length, "question")}, and their full marks`,
+      () => paged("questions", 30, sheet.columns, draw),
+      { open: isRemarked },
+    )
+  );
 }
 
 async function chooseStudent(view, base, row, choose) {
@@ -144,6 +201,9 @@ async function chooseStudent(view, base, row, choose) {
     confirm: known.length > 0 && "It is this student",
     work: () => choose(`same:${student.chosen().id}`),
     next() {},
-    others: [["A new student", () => choose("new")], ["Leave this row out", () => choose("skip")]],
+    others: [
+      ["A new student", () => choose("new")],
+      ["Leave this row out", () => choose("skip")],
+    ],
   });
 }

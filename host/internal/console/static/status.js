@@ -33,12 +33,23 @@ export function showStatus(view) {
   const shownVersion = view.models.find(({ name }) => name === view.model).version;
   const { untagged_exercises: untagged } = view.dataset;
   const heard = ({ state, version }) => {
-    fill(footer,
-      view.canWrite && untagged > 0 && h("p", null, `${count(untagged, "exercise")} with no concept. `,
-        h("a", { href: view.link("tags") }, "Tag them")),
-      state === "training" && h("p", null, "The results are being brought up to date."));
+    fill(
+      footer,
+      view.canWrite &&
+        untagged > 0 &&
+        h(
+          "p",
+          null,
+          `${count(untagged, "exercise")} with no concept. `,
+          h("a", { href: view.link("tags") }, "Tag them"),
+        ),
+      state === "training" && h("p", null, "The results are being brought up to date."),
+    );
     if (version !== shownVersion && ["class", "concept", "student", "model"].includes(view.page)) {
-      announce("Newer results are ready. ", button("Show them", () => view.reload(), { class: "quiet" }));
+      announce(
+        "Newer results are ready. ",
+        button("Show them", () => view.reload(), { class: "quiet" }),
+      );
     }
     return state !== "training" || version !== shownVersion;
   };
@@ -61,8 +72,9 @@ export async function preparingPage(view) {
     return false;
   };
   heard(await modelStatus(view));
-  keepAsking(view, 500, () => modelStatus(view), heard).catch((error) =>
-    view.signal.aborted || fill(place, failure(error)));
+  keepAsking(view, 500, () => modelStatus(view), heard).catch(
+    (error) => view.signal.aborted || fill(place, failure(error)),
+  );
   return h("div", { class: "narrow" }, heading(view.dataset.title), place);
 }
 
@@ -73,14 +85,23 @@ function explain(view, { state, message }, bar) {
       : muted("Your administrator can see to it.");
   const { responses, exercises, untagged_exercises: untagged } = view.dataset;
   if (state === "training") {
-    return card("Working out the results", bar,
-      muted("This takes a few seconds for a class. The page will appear by itself."));
+    return card(
+      "Working out the results",
+      bar,
+      muted("This takes a few seconds for a class. The page will appear by itself."),
+    );
   }
   if (!responses) return card("There are no marks yet", next("upload", "Upload marks"));
   if (untagged === exercises) {
-    return card("One step to go", h("p", null, "Say what each question tests, and the results will follow."),
-      next("tags", "Tag the exercises"));
+    return card(
+      "One step to go",
+      h("p", null, "Say what each question tests, and the results will follow."),
+      next("tags", "Tag the exercises"),
+    );
   }
-  return card("There are no results yet",
-    message && h("p", null, sentence(message)), next("train", "Work them out now"));
+  return card(
+    "There are no results yet",
+    message && h("p", null, sentence(message)),
+    next("train", "Work them out now"),
+  );
 }

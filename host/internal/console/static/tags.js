@@ -27,19 +27,29 @@ export async function tagsPage(view) {
   if (!exercises.length) {
     return page(
       heading("Tag exercises", "Every exercise has a concept."),
-      h("div", { class: "actions" },
+      h(
+        "div",
+        { class: "actions" },
         h("a", { class: "button primary", href: view.link("class") }, "See the class"),
-        muted("To change a tag, open its quiz under Quizzes, or its exercise’s page.")));
+        muted("To change a tag, open its quiz under Quizzes, or its exercise’s page."),
+      ),
+    );
   }
 
   const [draft, words] = [draftOf(view, `tags ${query.of ?? ""}`), vocabulary(concepts)];
   const suggesting = h("div", { "aria-live": "polite" });
-  const rowOf =
-    taggingRows({ draft, words, concepts, suggestions: suggest(view, !quiz && concepts.length > 0, suggesting) });
+  const rowOf = taggingRows({
+    draft,
+    words,
+    concepts,
+    suggestions: suggest(view, !quiz && concepts.length > 0, suggesting),
+  });
   const outcome = h("div");
   const save = action(outcome, async () => {
     const shown = new Set(exercises.map(({ id }) => id));
-    const tagged = draft.entries().map(([id, state]) => ({ id, concepts: idsIn(state, words) }))
+    const tagged = draft
+      .entries()
+      .map(([id, state]) => ({ id, concepts: idsIn(state, words) }))
       .filter((change) => shown.has(change.id) && (quiz || change.concepts.length > 0));
     if (!tagged.length) throw new Error("nothing has been changed yet; tick a concept, or type one");
     await call("PATCH", base, { body: { exercises: tagged } });
@@ -52,24 +62,42 @@ export async function tagsPage(view) {
   return page(
     quiz
       ? heading(`What ${quiz.name} tests`, "Untick a concept to take it off, or type another.")
-      : heading("What does each question test?",
-        `${count(exercises.length, "exercise")} with no concept. ` +
-          `Type a concept once, such as Fractions, and then tick it for the others.`),
-    h("section", { class: "card" },
-      suggesting, words.list,
-      keptPages(view, "list", "exercises", 20, exercises, (some) => h("ul", { class: "items" }, some.map(rowOf)))),
-    h("div", { class: "saving" }, outcome,
-      h("div", { class: "actions" },
+      : heading(
+          "What does each question test?",
+          `${count(exercises.length, "exercise")} with no concept. ` +
+            `Type a concept once, such as Fractions, and then tick it for the others.`,
+        ),
+    h(
+      "section",
+      { class: "card" },
+      suggesting,
+      words.list,
+      keptPages(view, "list", "exercises", 20, exercises, (some) => h("ul", { class: "items" }, some.map(rowOf))),
+    ),
+    h(
+      "div",
+      { class: "saving" },
+      outcome,
+      h(
+        "div",
+        { class: "actions" },
         button("Save the tags", save, { class: "primary", id: "save-tags" }),
-        canSkip && h("a", { class: "button", href: view.link("class") }, "Do it later"))));
+        canSkip && h("a", { class: "button", href: view.link("class") }, "Do it later"),
+      ),
+    ),
+  );
 }
 
 /** Names each exercise that is in a quiz as the teacher knows it. */
 function named(exercises, quizzes) {
-  const names = new Map(quizzes.flatMap((quiz) =>
-    quiz.questions.map(({ exercise, heading }) => [exercise, `${quiz.name} · ${heading}`])));
-  return exercises.map((exercise) =>
-    ({ ...exercise, name: names.get(exercise.id) ?? exercise.id, isInQuiz: names.has(exercise.id) }));
+  const names = new Map(
+    quizzes.flatMap((quiz) => quiz.questions.map(({ exercise, heading }) => [exercise, `${quiz.name} · ${heading}`])),
+  );
+  return exercises.map((exercise) => ({
+    ...exercise,
+    name: names.get(exercise.id) ?? exercise.id,
+    isInQuiz: names.has(exercise.id),
+  }));
 }
 
 /** Returns a promise of the likely concepts, by exercise. */
@@ -96,13 +124,29 @@ function taggingRows({ draft, words, concepts, suggestions }) {
 
   function newRow({ id, name, text, concepts: chosen }) {
     const label = `A concept for ${name}`;
-    const tags = picker({ name: id, label, placeholder: "Type a concept",
-      words, offered, chosen: chosen ?? [], draft, picked: offerToAll });
+    const tags = picker({
+      name: id,
+      label,
+      placeholder: "Type a concept",
+      words,
+      offered,
+      chosen: chosen ?? [],
+      draft,
+      picked: offerToAll,
+    });
     suggestions.then((found) =>
-      found.get(id)?.forEach((concept) => tags.offer(concept, `${percent(concept.score)} likely`)));
+      found.get(id)?.forEach((concept) => tags.offer(concept, `${percent(concept.score)} likely`)),
+    );
     const wording = text && !name.endsWith(text) && text;
-    return { tags, element: h("li", { "data-exercise": id },
-      h("p", { dir: "auto" }, h("strong", null, name), " ", wording), tags.element) };
+    return {
+      tags,
+      element: h(
+        "li",
+        { "data-exercise": id },
+        h("p", { dir: "auto" }, h("strong", null, name), " ", wording),
+        tags.element,
+      ),
+    };
   }
   return (exercise) => {
     if (!rows.has(exercise.id)) rows.set(exercise.id, newRow(exercise));

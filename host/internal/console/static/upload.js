@@ -29,13 +29,21 @@ function formatFields(draft) {
   const choice = (name, ...choices) => draft.keep(select([["", "Work it out"], ...choices], "", { name }));
   const line = (name) => draft.keep(h("input", { name }));
   const lines = (name) => draft.keep(h("textarea", { name, rows: 2 }));
-  return h("details", { open: draft.entries().some(([, value]) => value) },
+  return h(
+    "details",
+    { open: draft.entries().some(([, value]) => value) },
     h("summary", null, "If a file is misread"),
-    h("div", { class: "fields" },
-      field("Order of dates",
-        choice("dates", ["dmy", "Day first (dmy)"], ["mdy", "Month first (mdy)"], ["ymd", "Year first (ymd)"])),
-      field("Like-named columns",
-        choice("quizzes", ["same", "Are the same exercise"], ["separate", "Are separate exercises"])),
+    h(
+      "div",
+      { class: "fields" },
+      field(
+        "Order of dates",
+        choice("dates", ["dmy", "Day first (dmy)"], ["mdy", "Month first (mdy)"], ["ymd", "Year first (ymd)"]),
+      ),
+      field(
+        "Like-named columns",
+        choice("quizzes", ["same", "Are the same exercise"], ["separate", "Are separate exercises"]),
+      ),
       field("Columns to skip", lines("ignore_column"), "One a line."),
       field("Column names", lines("column"), "One a line, such as student=Pupil."),
       field("Words for no answer", lines("missing"), "One a line, such as ill."),
@@ -43,14 +51,21 @@ function formatFields(draft) {
       field("File of tags", line("q_matrix"), "The name of one of the files."),
       field("Answer key", line("key"), "The name of one of the files."),
       field("Layout", line("layout"), "Such as wide, moodle or canvas."),
-      field("Encoding", line("encoding"), "Such as windows-1252.")));
+      field("Encoding", line("encoding"), "Such as windows-1252."),
+    ),
+  );
 }
 
 /** Returns a name for addresses that is like a title, and that no dataset or model has. */
 function freeName(view, title) {
   const taken = new Set([...view.datasets, ...view.models].map(({ name }) => name));
   const unaccented = title.normalize("NFD").replace(/\p{M}/gu, "");
-  const stem = unaccented.toLowerCase().match(/[a-z0-9]+/g)?.join("-").slice(0, 50) ?? "marks";
+  const stem =
+    unaccented
+      .toLowerCase()
+      .match(/[a-z0-9]+/g)
+      ?.join("-")
+      .slice(0, 50) ?? "marks";
   let name = stem;
   for (let n = 2; taken.has(name); n++) name = `${stem}-${n}`;
   return name;
@@ -107,8 +122,11 @@ export async function uploadPage(view) {
   function send(query, signal) {
     const body = new FormData();
     for (const file of upload.files) body.append("files", file);
-    return call("POST", path`datasets/${target.name()}/files`,
-      { body, query: { ...queryOf(format), ...query }, signal });
+    return call("POST", path`datasets/${target.name()}/files`, {
+      body,
+      query: { ...queryOf(format), ...query },
+      signal,
+    });
   }
 
   const read = latest(view, outcome, async (signal) => {
@@ -140,7 +158,8 @@ export async function uploadPage(view) {
       notice(warning),
       questionsCard(upload.asked, open, read),
       statement({ view, base, reading, upload, reread: read }),
-      savingBar(reading, open));
+      savingBar(reading, open),
+    );
   }
 
   function savingBar(shown, open) {
@@ -160,11 +179,18 @@ export async function uploadPage(view) {
     const state = open.length
       ? `Answer ${count(open.length, "question")} above first.`
       : sentence(`saving ${sayTally(shown)}`);
-    return h("div", { class: "saving" }, storing,
-      h("div", { class: "actions" },
+    return h(
+      "div",
+      { class: "saving" },
+      storing,
+      h(
+        "div",
+        { class: "actions" },
         !open.length && button("Save", save, { class: "primary" }),
         button("Cancel", () => choose([])),
-        h("p", { role: "status" }, state)));
+        h("p", { role: "status" }, state),
+      ),
+    );
   }
 
   function finish(stored, dataset) {
@@ -184,18 +210,38 @@ export async function uploadPage(view) {
     outcome.firstElementChild?.scrollIntoView({ block: "nearest" });
   };
   const unreadable = () => fill(outcome, failure({ message: "that cannot be opened; choose files, and not a folder" }));
-  const box = h("input",
-    { id: "files", type: "file", multiple: true, onchange: () => choose([...box.files]).catch(unreadable) });
+  const box = h("input", {
+    id: "files",
+    type: "file",
+    multiple: true,
+    onchange: () => choose([...box.files]).catch(unreadable),
+  });
   const onchange = ({ target: control }) => control !== box && control.name !== "title" && read();
-  const form = h("form", { class: "card stack", onchange, onsubmit: (event) => event.preventDefault() },
+  const form = h(
+    "form",
+    { class: "card stack", onchange, onsubmit: (event) => event.preventDefault() },
     target.element,
-    h("label", { class: "drop" }, box, h("strong", null, "Choose files, or drop them here"),
-      h("small", null,
+    h(
+      "label",
+      { class: "drop" },
+      box,
+      h("strong", null, "Choose files, or drop them here"),
+      h(
+        "small",
+        null,
         "A sheet with a row for each student and a column for each question, or an export from Moodle, Canvas, " +
-          "Forms and others. Excel, CSV or zip."),
-      chosen),
-    formatFields(format));
+          "Forms and others. Excel, CSV or zip.",
+      ),
+      chosen,
+    ),
+    formatFields(format),
+  );
   await read();
-  return h("div", { class: "narrow" },
-    heading("Upload marks", "You will see what would change before anything is saved."), form, outcome);
+  return h(
+    "div",
+    { class: "narrow" },
+    heading("Upload marks", "You will see what would change before anything is saved."),
+    form,
+    outcome,
+  );
 }

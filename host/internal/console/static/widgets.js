@@ -3,20 +3,33 @@ import { fill, h } from "./dom.js";
 import { number, sentence } from "./words.js";
 
 export const heading = (title, subtitle, ...actions) =>
-  h("div", { class: "heading" },
-    h("div", null, h("h1", { dir: "auto" }, title), subtitle && h("p", { class: "muted" }, subtitle)), actions);
+  h(
+    "div",
+    { class: "heading" },
+    h("div", null, h("h1", { dir: "auto" }, title), subtitle && h("p", { class: "muted" }, subtitle)),
+    actions,
+  );
 
 export const card = (title, ...content) => h("section", { class: "card" }, h("h2", null, title), content);
 
 export const muted = (...content) => h("p", { class: "muted" }, content);
 
 export const notice = (sentences) =>
-  sentences?.length > 0 && h("ul", { class: "notice" }, sentences.map((text) => h("li", null, sentence(text))));
+  sentences?.length > 0 &&
+  h(
+    "ul",
+    { class: "notice" },
+    sentences.map((text) => h("li", null, sentence(text))),
+  );
 
 /** Shows an error. One that may pass gets a button to retry, which the frame presses when a lost server is back. */
 export const failure = (error, retry) =>
-  h("p", { class: "failure", role: "alert" },
-    sentence(error.message), retry && error.isPassing && button("Try again", retry, { class: "retry" }));
+  h(
+    "p",
+    { class: "failure", role: "alert" },
+    sentence(error.message),
+    retry && error.isPassing && button("Try again", retry, { class: "retry" }),
+  );
 
 export const field = (label, control, hint) =>
   h("label", { class: "field" }, h("span", null, label), control, hint && h("small", null, hint));
@@ -24,12 +37,20 @@ export const field = (label, control, hint) =>
 export const button = (label, onclick, attributes) => h("button", { type: "button", onclick, ...attributes }, label);
 
 export const checkbox = (label, checked, change) =>
-  h("label", { class: "check" },
-    h("input", { type: "checkbox", checked, onchange: (event) => change(event.target.checked) }), label);
+  h(
+    "label",
+    { class: "check" },
+    h("input", { type: "checkbox", checked, onchange: (event) => change(event.target.checked) }),
+    label,
+  );
 
 /** Makes a list to choose from. Each choice is a value and its label. */
 export const select = (choices, chosen, attributes) =>
-  h("select", attributes, choices.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+  h(
+    "select",
+    attributes,
+    choices.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
 
 export function searchBox(value, change) {
   const pause = 150;
@@ -64,24 +85,55 @@ export function switcher(choices, chosen, choose, id) {
 
 /** Shows big figures, each given as its value and what it counts. */
 export const tiles = (...figures) =>
-  h("dl", { class: "tiles" },
-    figures.map(([value, label]) => h("div", null, h("dt", null, label), h("dd", null, value))));
+  h(
+    "dl",
+    { class: "tiles" },
+    figures.map(([value, label]) => h("div", null, h("dt", null, label), h("dd", null, value))),
+  );
 
 /** Makes a row of a list: a title over a line of detail, with any buttons beside them. */
 export const entry = (title, detail, ...buttons) =>
-  h("div", { class: "entry" },
+  h(
+    "div",
+    { class: "entry" },
     h("div", null, h("p", { dir: "auto" }, title), detail && h("p", { class: "muted" }, detail)),
-    h("div", { class: "buttons" }, buttons));
+    h("div", { class: "buttons" }, buttons),
+  );
 
-export const items = (rows) => h("ul", { class: "items" }, rows.map((row) => h("li", null, row)));
+export const items = (rows) =>
+  h(
+    "ul",
+    { class: "items" },
+    rows.map((row) => h("li", null, row)),
+  );
 
 /** Makes a table whose first cell heads each row. On a phone a row stacks its cells under their columns' names. */
 export const table = (columns, rows) =>
-  h("table", { class: "list" },
-    h("thead", null, h("tr", null, columns.map((name) => h("th", { scope: "col" }, name)))),
-    h("tbody", null, rows.map(([first, ...rest]) =>
-      h("tr", null, h("th", { scope: "row" }, first),
-        rest.map((cell, i) => h("td", { "data-column": columns[i + 1] }, cell))))));
+  h(
+    "table",
+    { class: "list" },
+    h(
+      "thead",
+      null,
+      h(
+        "tr",
+        null,
+        columns.map((name) => h("th", { scope: "col" }, name)),
+      ),
+    ),
+    h(
+      "tbody",
+      null,
+      rows.map(([first, ...rest]) =>
+        h(
+          "tr",
+          null,
+          h("th", { scope: "row" }, first),
+          rest.map((cell, i) => h("td", { "data-column": columns[i + 1] }, cell)),
+        ),
+      ),
+    ),
+  );
 
 /** Makes a section that is filled when it is first opened. */
 export function disclosure(summary, content, attributes) {
@@ -161,6 +213,10 @@ export function copyable(label, text, hint) {
     await navigator.clipboard.writeText(text);
     fill(copied, muted("It is copied."));
   });
-  return h("div", null,
-    h("div", { class: "with-button" }, field(label, box, hint), navigator.clipboard && button("Copy", copy)), copied);
+  return h(
+    "div",
+    null,
+    h("div", { class: "with-button" }, field(label, box, hint), navigator.clipboard && button("Copy", copy)),
+    copied,
+  );
 }

@@ -18,13 +18,17 @@ export const whole = (share) => Math.round(share * 100);
 export const percent = (share) => `${whole(share)}%`;
 
 /** Only a plain word gets a capital, and so not the name of a file or a setting. */
-export const sentence = (text) => text.replace(/^[a-z](?=[a-z]*( |$))/, (first) => first.toUpperCase()) + (/[.?]$/.test(text) ? "" : ".");
+export const sentence = (text) =>
+  text.replace(/^[a-z](?=[a-z]*( |$))/, (first) => first.toUpperCase()) + (/[.?]$/.test(text) ? "" : ".");
 
 /** Takes the name of the field that an error blames off its words, for a page that has no such field. */
-export const withoutField = (error) => (error.status === 422 ? new Error(error.message.replace(/^[a-z_]+: /, "")) : error);
+export const withoutField = (error) =>
+  error.status === 422 ? new Error(error.message.replace(/^[a-z_]+: /, "")) : error;
 
 const dayFields = { day: "numeric", month: "short", year: "numeric" };
-const [localDays, bareDays] = [undefined, "UTC"].map((timeZone) => new Intl.DateTimeFormat("en-GB", { ...dayFields, timeZone }));
+const [localDays, bareDays] = [undefined, "UTC"].map(
+  (timeZone) => new Intl.DateTimeFormat("en-GB", { ...dayFields, timeZone }),
+);
 
 /** The school's time zone is taken to be the browser's. */
 export const timeZone = localDays.resolvedOptions().timeZone;
@@ -78,11 +82,17 @@ export function sayEstimate(e) {
 const plainLetters = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", ß: "ss", æ: "ae", œ: "oe", þ: "th", ς: "σ" };
 
 const plain = (text) =>
-  text.normalize("NFD").replace(/[\p{Mn}'`‘’ʻʼ´]/gu, "").toLowerCase().replace(/[^ -~]/g, (letter) => plainLetters[letter] ?? letter);
+  text
+    .normalize("NFD")
+    .replace(/[\p{Mn}'`‘’ʻʼ´]/gu, "")
+    .toLowerCase()
+    .replace(/[^ -~]/g, (letter) => plainLetters[letter] ?? letter);
 
 /** Returns a test for things whose name and id have each word of a search, whatever its case, accents and apostrophes. */
 export function matcher(search) {
-  const words = plain(search).split(/[\s,]+/).filter(Boolean);
+  const words = plain(search)
+    .split(/[\s,]+/)
+    .filter(Boolean);
   return (thing) => {
     const text = words.length > 0 && plain(`${thing.name ?? ""} ${thing.id}`);
     return words.every((word) => text.includes(word));
@@ -106,5 +116,7 @@ export function labeller(things) {
 /** Is a labeller for concepts, which tells namesakes apart by their topics. */
 export function conceptLabeller(concepts) {
   const names = new Map(concepts.map((concept) => [concept.id, nameOf(concept)]));
-  return labeller(concepts.map(({ id, name, parent }) => ({ id, name, groups: names.has(parent) ? [names.get(parent)] : [] })));
+  return labeller(
+    concepts.map(({ id, name, parent }) => ({ id, name, groups: names.has(parent) ? [names.get(parent)] : [] })),
+  );
 }
