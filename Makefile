@@ -1,6 +1,7 @@
 GOLANGCI_LINT := .tools/golangci-lint
 GENERATORS := .tools/buf .tools/protoc-gen-go .tools/protoc-gen-go-grpc
 AXE_CORE := .tools/axe/node_modules/axe-core/axe.min.js
+PRETTIER := .tools/prettier/node_modules/.bin/prettier
 PLUGINS := $(notdir $(patsubst %/main.go,%,$(wildcard plugins/*/main.go)))
 # Each Python has a virtual environment of its own. The second also sees TORCH_PYTHON's packages, so a PyTorch that
 # is there already is not downloaded again.
@@ -92,11 +93,15 @@ test-browser: $(AXE_CORE)
 $(AXE_CORE):
 	npm install --prefix .tools/axe --ignore-scripts --no-audit --no-fund axe-core@4.14.1
 
-lint: $(GOLANGCI_LINT) $(VENV)/ready
+$(PRETTIER):
+	npm install --silent --prefix .tools/prettier --ignore-scripts --no-audit prettier@3.10.3
+
+lint: $(GOLANGCI_LINT) $(VENV)/ready $(PRETTIER)
 	$(GOLANGCI_LINT) run --allow-parallel-runners ./...
 	cd examples/twopl && ../../$(GOLANGCI_LINT) run --allow-parallel-runners ./...
 	$(VENV)/bin/ruff check --no-cache
 	$(VENV)/bin/ruff format --no-cache --check
+	$(PRETTIER) --check 'host/internal/console/static/*.{js,css}'
 
 $(VENV)/ready: $(PYTHON_NEEDS)
 	$(PYTHON) -m venv $(VENV)

@@ -24,6 +24,7 @@ func (s *Service) OwnProgress(
 	}
 	var student dataset.Student
 	var title string
+	var answers []int
 	err := s.read(ctx, who, name, func(r store.Reader) error {
 		if isOwn { // Their access may be older than a merge that gave them another id.
 			current, _, err := currentStudent(r, id)
@@ -38,7 +39,8 @@ func (s *Service) OwnProgress(
 			return err
 		}
 		student, title = found[0], cmp.Or(r.Bank().Settings.Title, name)
-		return nil
+		answers, err = r.CountResponses([]string{id}, nil)
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -48,7 +50,7 @@ func (s *Service) OwnProgress(
 		return analysis.OwnProgressOf(ctx, class, id)
 	})
 	if errors.Is(err, message.ErrNotFound) { // There is no model yet, which is nothing that a student could mend.
-		answer.Value, err = &analysis.OwnProgress{}, nil
+		answer.Value, err = &analysis.OwnProgress{Answers: answers[0]}, nil
 	}
 	if err != nil {
 		return nil, err

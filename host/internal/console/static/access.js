@@ -1,4 +1,5 @@
-// The page where an administrator gives, changes and takes away access. Each person has a key, or signs in with their account.
+// The page where an administrator gives, changes and takes away access. Each person has a key, or signs in with
+// their account.
 import { call, path } from "./api.js";
 import { dateOf, endOfDay, moment } from "./dates.js";
 import { announce, opener, openForm } from "./dialog.js";

@@ -48,7 +48,9 @@ export function verdictBar(counts, students) {
   );
 }
 
-/** Draws a student's likely score over time. All of a page's charts are given one span of days, so that they compare. */
+/**
+ * Draws a student's likely score over time. All of a page's charts are given one span of days, so that they compare.
+ */
 export function trendChart(steps, [firstDay, lastDay], width = 280, height = 130) {
   const { x, y, grid } = axes(width, height, 22, [0, 0.5, 1]);
   const [start, end] = [Date.parse(firstDay), Date.parse(lastDay)];

@@ -23,7 +23,8 @@ export async function checksPage(view) {
   return [
     heading(
       "Can these questions be trusted?",
-      `From the first attempts of ${count(review.students, "student")} at ${count(review.exercises.length, "exercise")}.`,
+      `From the first attempts of ${count(review.students, "student")} ` +
+        `at ${count(review.exercises.length, "exercise")}.`,
       review.findings.length > 0 && downloadButtons(["Download the findings", save]),
     ),
     notice(review.notes),

@@ -26,11 +26,11 @@ function needRow({ view, studentName }, student) {
   ];
 }
 
-function studentsCard(lesson, needs) {
+function studentsCard(context, needs) {
   const draw = (some) =>
     table(
       ["Student", "Likely to score", "So far"],
-      some.map((student) => needRow(lesson, student)),
+      some.map((student) => needRow(context, student)),
     );
   const none =
     needs.developing + needs.secure
@@ -41,7 +41,7 @@ function studentsCard(lesson, needs) {
     needs.needs_work
       ? [
           muted("The greatest need comes first."),
-          keptPages(lesson.view, "students", "students", 40, needs.students, draw),
+          keptPages(context.view, "students", "students", 40, needs.students, draw),
         ]
       : muted(none),
   );
@@ -55,11 +55,11 @@ export const conceptPage = scopedPage(async (view) => {
     source.roster(),
     source.conceptList(),
   ]);
-  const lesson = { view, plan, studentName: labeller(roster), conceptName: conceptLabeller(concepts) };
+  const context = { view, plan, studentName: labeller(roster), conceptName: conceptLabeller(concepts) };
   const hasParts = concepts.some(({ parent }) => parent === query.id);
   const concept = concepts.find(({ id }) => id === query.id);
   return {
-    title: `Who needs ${lesson.conceptName(query.id)}?`,
+    title: `Who needs ${context.conceptName(query.id)}?`,
     facts: [source.title],
     buttons: [
       concept && view.editors?.concept?.(view, concept),
@@ -74,8 +74,8 @@ export const conceptPage = scopedPage(async (view) => {
         [number(needs.secure), "Are secure"],
         [number(needs.too_few_answers), "Have too few answers to judge"],
       ),
-      studentsCard(lesson, needs),
-      plan && [hasParts && needsCard(lesson, "Which part to teach"), questionsCard(lesson), caveats(plan.concerns)],
+      studentsCard(context, needs),
+      plan && [hasParts && needsCard(context, "Which part to teach"), questionsCard(context), caveats(plan.concerns)],
       footnotes(view, needs),
     ],
   };

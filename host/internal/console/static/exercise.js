@@ -66,7 +66,8 @@ function combinationsCard(e, conceptName) {
     card(
       "Does it test its concepts?",
       muted(
-        `Students are divided by whether their other answers point to ${percent(e.has_from)} or more on each. In a small row, a difference may be chance.`,
+        `Students are divided by whether their other answers point to ${percent(e.has_from)} or more on each. ` +
+          "In a small row, a difference may be chance.",
       ),
       splitTable(
         "What they can do",

@@ -165,7 +165,8 @@ function explainCells(body, describe) {
     fill(tip, describe(cell.parentElement.sectionRowIndex, cell.cellIndex - 1));
     const [box, gap] = [cell.getBoundingClientRect(), 6];
     const fitsBelow = box.bottom + tip.offsetHeight + gap < innerHeight;
-    tip.style.left = `${Math.max(gap, Math.min(box.left, document.documentElement.clientWidth - tip.offsetWidth - gap))}px`;
+    const rightmost = document.documentElement.clientWidth - tip.offsetWidth - gap;
+    tip.style.left = `${Math.max(gap, Math.min(box.left, rightmost))}px`;
     tip.style.top = `${fitsBelow ? box.bottom + gap : box.top - tip.offsetHeight - gap}px`;
   };
   const hide = () => (tip.hidden = true);

@@ -45,7 +45,7 @@ export async function ownPage(view) {
 function welcome({ answers, improving }, hasVerdicts) {
   if (!answers) return "There is nothing to show yet. Come back after your next quiz.";
   const effort = `You have answered ${count(answers, "question")}.`;
-  if (!hasVerdicts) return `${effort} After a few more, this page will show what you can do.`;
+  if (!hasVerdicts) return `${effort} It is too early to say what you can do, so look again soon.`;
   return `${effort} ${improving ? "You are doing better than you were. Keep it up!" : "Every one helps you learn."}`;
 }
 

@@ -1,6 +1,6 @@
 // What to teach a class next. The server has ranked and grouped it all; each function here draws one part of its plan.
 //
-// They take a lesson: the plan, the view, and functions from an id to a student's name and to a concept's.
+// They take a context: the plan, the view, and functions from an id to a student's name and to a concept's.
 import { caveats } from "./caveats.js";
 import { verdictBar } from "./charts.js";
 import { h } from "./dom.js";
@@ -43,15 +43,15 @@ const lowMarksRow = ({ view, conceptName }, total, place) =>
   );
 
 /** Lists the first few of some concepts, with the rest folded away. */
-function ranking(lesson, key, ids, row, most) {
+function ranking(context, key, ids, row, most) {
   const shown = ids.length === most + 1 ? most + 1 : most;
-  const { view, plan } = lesson;
+  const { view, plan } = context;
   const totals = new Map(plan.concepts.map((total) => [total.id, total]));
   const list = (some) =>
     h(
       "ol",
       { class: "ranking" },
-      some.map((id) => row(lesson, totals.get(id), ids.indexOf(id))),
+      some.map((id) => row(context, totals.get(id), ids.indexOf(id))),
     );
   const rest = ids.slice(shown);
   const folded = () =>
@@ -73,17 +73,17 @@ function untaggedNote({ view, plan }) {
   return plan.untagged > 0 && h("p", { class: "caveat" }, words, mending);
 }
 
-export function needsCard(lesson, title = "What to teach next") {
-  const { plan } = lesson;
+export function needsCard(context, title = "What to teach next") {
+  const { plan } = context;
   return card(
     title,
     muted(plan.needs.length ? "How many students need work on each concept." : whyNoNeeds(plan)),
-    plan.needs.length > 0 && [ranking(lesson, "needs", plan.needs, needRow, 5), barKey()],
+    plan.needs.length > 0 && [ranking(context, "needs", plan.needs, needRow, 5), barKey()],
     plan.low_marks.length > 0 && [
       h("h3", null, "Low marks, but too early to say who needs it"),
-      ranking(lesson, "low", plan.low_marks, lowMarksRow, plan.needs.length ? 2 : 5),
+      ranking(context, "low", plan.low_marks, lowMarksRow, plan.needs.length ? 2 : 5),
     ],
-    untaggedNote(lesson),
+    untaggedNote(context),
   );
 }
 
@@ -182,12 +182,12 @@ export function questionsCard({ view, plan, conceptName }) {
 }
 
 /** Lays out the whole plan. */
-export const planCards = (lesson) =>
-  lesson.plan.answered
+export const planCards = (context) =>
+  context.plan.answered
     ? [
-        h("div", { class: "lead" }, needsCard(lesson), questionsCard(lesson)),
-        caveats(lesson.plan.concerns),
-        fallingCard(lesson),
-        groupsCard(lesson),
+        h("div", { class: "lead" }, needsCard(context), questionsCard(context)),
+        caveats(context.plan.concerns),
+        fallingCard(context),
+        groupsCard(context),
       ]
-    : needsCard(lesson);
+    : needsCard(context);

@@ -10,7 +10,8 @@ import { answered, count, directions, listOf, number, percent, range, verdicts }
 
 const highlighted = 4;
 
-export const titleOf = ({ id, name }) => name || (/\d/.test(id) ? `Student ${id}` : id); // An id with no digit is a name.
+/** An id with no digit is a name. */
+export const titleOf = ({ id, name }) => name || (/\d/.test(id) ? `Student ${id}` : id);
 
 export function profileOf(view, nodes, row, portrait) {
   const concepts = new Map(nodes.map((node) => [node.id, { ...node, ...estimateAt(row, node.column) }]));

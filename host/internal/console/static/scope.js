@@ -85,8 +85,9 @@ function sayScope({ quiz, since, until }, quizzes) {
 }
 
 /**
- * Makes a page from a function that loads it. That returns the page's title, the facts to put under it, its buttons, any
- * further fields for its toolbar, and its content. If the server refuses the class, quiz or dates, they can still be changed.
+ * Makes a page from a function that loads it. That returns the page's title, the facts to put under it, its buttons,
+ * any further fields for its toolbar, and its content. If the server refuses the class, quiz or dates, they can still
+ * be changed.
  */
 export function scopedPage(load, { hasClass = true } = {}) {
   return async (view) => {

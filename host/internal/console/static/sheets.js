@@ -62,7 +62,8 @@ export function introduction({ row, portrait }) {
     "This shows how ",
     h("bdi", null, titleOf(row)),
     ` is getting on with each concept, or thing to be learnt. It is worked out from their ${answers}, `,
-    "allowing for how hard each question was. It is a guide to what to practise, not a grade or a place in the class, and it will change as they learn.",
+    "allowing for how hard each question was. " +
+      "It is a guide to what to practise, not a grade or a place in the class, and it will change as they learn.",
   );
 }
 
@@ -118,8 +119,8 @@ function cutIntoPages(sections) {
 }
 
 /** Returns a class's pages: the plan, and as many maps as its students and concepts take. */
-export function classSheets(lesson, students, nodes) {
-  const { view, plan } = lesson;
+export function classSheets(context, students, nodes) {
+  const { view, plan } = context;
   const answered = new Set(plan.concepts.map(({ id }) => id));
   const maps = inChunks(
     unfold(
@@ -134,5 +135,5 @@ export function classSheets(lesson, students, nodes) {
       heatMap(view, { students: some, columns, totals: plan.concepts }),
     ]),
   );
-  return [numbered(view, view.source.title, [planCards(lesson)]), numbered(view, view.source.title, maps, "wide")];
+  return [numbered(view, view.source.title, [planCards(context)]), numbered(view, view.source.title, maps, "wide")];
 }

@@ -1,5 +1,5 @@
-// The page that asks for a key, and offers the school's own sign-in if there is one. The address stays as it is, so that
-// signing in leads to the page that was wanted.
+// The page that asks for a key, and offers the school's own sign-in if there is one. The address stays as it is, so
+// that signing in leads to the page that was wanted.
 import { call } from "./api.js";
 import { h } from "./dom.js";
 import { leaveForProvider, providerName } from "./provider.js";

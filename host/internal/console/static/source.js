@@ -2,7 +2,9 @@
 import { call, download, listAll, path } from "./api.js";
 import { timeZone } from "./words.js";
 
-/** Returns the source of a view's data: one dataset, seen through one model, within the address's class, quiz and dates. */
+/**
+ * Returns the source of a view's data: one dataset, seen through one model, within the address's class, quiz and dates.
+ */
 export function serverSource(view, dataset, model) {
   const base = path`datasets/${dataset.name}`;
   const { group, quiz, since, until } = view.query;

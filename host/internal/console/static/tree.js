@@ -1,7 +1,9 @@
 // The concept tree, and the columns that it folds into.
 import { conceptLabeller, inNaturalOrder } from "./words.js";
 
-/** Returns a node for each concept, in order of id. A node knows its column in the matrix, its parent and its children. */
+/**
+ * Returns a node for each concept, in order of id. A node knows its column in the matrix, its parent and its children.
+ */
 export function growTree(concepts) {
   const label = conceptLabeller(concepts);
   const nodes = concepts.map(({ id }, column) => ({ id, name: label(id), column, children: [] }));

@@ -88,7 +88,9 @@ const plain = (text) =>
     .toLowerCase()
     .replace(/[^ -~]/g, (letter) => plainLetters[letter] ?? letter);
 
-/** Returns a test for things whose name and id have each word of a search, whatever its case, accents and apostrophes. */
+/**
+ * Returns a test for things whose name and id have each word of a search, whatever its case, accents and apostrophes.
+ */
 export function matcher(search) {
   const words = plain(search)
     .split(/[\s,]+/)
