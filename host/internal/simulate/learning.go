@@ -72,7 +72,7 @@ func remaining(elapsed, halfLife time.Duration) float64 {
 }
 
 func (t *Truth) newGains(student int) *gains {
-	return &gains{
+	start := &gains{
 		truth:    t,
 		student:  student,
 		ability:  t.Ability(student),
@@ -80,6 +80,11 @@ func (t *Truth) newGains(student int) *gains {
 		pace:     min(usualPace*math.Exp(logPaceSpread*t.normal(student, paceDraw)), 1),
 		concepts: map[int]gain{},
 	}
+	if t.catchesUp(student) {
+		start.ability -= behind
+		start.trend += 2 * behind
+	}
+	return start
 }
 
 func (g *gains) abilityAt(now time.Time) float64 {

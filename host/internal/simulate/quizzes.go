@@ -12,6 +12,14 @@ import (
 // missedShare of the quizzes are missed, though never a student's first.
 const missedShare = 0.04
 
+// One student in catchUpEvery starts the term behind by so many logits, and gains twice that by its end.
+const catchUpEvery, behind = 6, 1.5
+
+// catchesUp reports whether a student of a term of quizzes is one of those.
+func (t *Truth) catchesUp(student int) bool {
+	return t.quizzes > 0 && (t.firstStudent+student+1)%catchUpEvery == 0
+}
+
 // quizOf returns the quiz that asks an exercise. The quizzes share out the bank in order.
 func (t *Truth) quizOf(exercise int) int { return exercise * t.quizzes / len(t.tags) }
 
