@@ -46,13 +46,16 @@ func (g Gap) table(mlp *PositiveMLP, needed *nn.Var, tags tensor.Lists) tableFun
 		for i, exercise := range exercises {
 			own := sums.Value.RowRange(i*students, (i+1)*students)
 			first, end := tags.Span(int(exercise))
-			scale := 1 / float32(end-first)
-			if g.Discrimination != nil {
-				scale *= g.Discrimination.Value.At(int(exercise), 0)
-			}
 			for entry := first; entry < end; entry++ {
 				concept := tags.Index[entry]
-				kernel.Linear(gap.Data, masteries.on(concept), scale, -scale*needed.Value.At(entry, 0))
+				// These are separate steps so that they round as the head's do.
+				kernel.Linear(gap.Data, masteries.on(concept), 1, -needed.Value.At(entry, 0))
+				if g.Discrimination != nil {
+					kernel.Linear(gap.Data, gap.Data, g.Discrimination.Value.At(int(exercise), 0), 0)
+				}
+				if end-first > 1 {
+					kernel.Linear(gap.Data, gap.Data, 1/float32(end-first), 0)
+				}
 				if weight := weights.RowRange(int(concept), int(concept)+1); entry == first {
 					kernel.Affine(own, gap, weight, bias)
 				} else {

@@ -1,7 +1,6 @@
 package interaction_test
 
 import (
-	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -66,7 +65,7 @@ func TestAFinalHeadScoresATableAsItsLogitsWould(t *testing.T) {
 				t.Fatalf("the table is %d by %d", got.Rows, got.Cols)
 			}
 			for i := range want.Data {
-				if !(math.Abs(float64(got.Data[i]-want.Data[i])) < 2e-5) {
+				if got.Data[i] != want.Data[i] {
 					t.Fatalf("mlp=%s, %d students: got %v, want %v", layers, students, got.Data[i], want.Data[i])
 				}
 			}

@@ -42,7 +42,8 @@ func (c *auditCommand) run(ctx context.Context, app *app, dir string) error {
 	if err != nil {
 		return err
 	}
-	audited, err := analysis.Audit(ctx, app.runtime().Text, c.text, data, c.compare)
+	request := analysis.AuditRequest{Text: c.text, Compare: c.compare}
+	audited, err := analysis.Audit(ctx, app.runtime().Text, data, request)
 	if err != nil {
 		return err
 	}

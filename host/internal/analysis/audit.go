@@ -12,12 +12,22 @@ import (
 	"cogdiag/internal/kernel"
 )
 
-// Audit checks a bank's questions. compare names two groups to look for bias between, or none.
+// AuditRequest says how to check a bank.
+type AuditRequest struct {
+	Text text.Request
+	// Compare names two groups to look for bias between, or none.
+	Compare []string
+	// MostComparisons, unless it is 0, bounds the pairs of exercises whose wording is compared. Those grow with the
+	// square of the bank. The tags of the exercises that this leaves out are checked by their scores alone.
+	MostComparisons int
+}
+
+// Audit checks a bank's questions.
 func Audit(
-	ctx context.Context, source *text.Source, request text.Request, data *dataset.Dataset, compare []string,
+	ctx context.Context, source *text.Source, data *dataset.Dataset, request AuditRequest,
 ) (*audit.Review, error) {
 	evidence := &tagEvidence{source: source, request: request, data: data}
-	review, err := audit.Run(ctx, data, audit.Request{Compare: compare, TagChances: evidence.chances})
+	review, err := audit.Run(ctx, data, audit.Request{Compare: request.Compare, TagChances: evidence.chances})
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +42,7 @@ func Audit(
 // tagEvidence is what [SuggestTags] would say of a tagged exercise if it had no tags.
 type tagEvidence struct {
 	source  *text.Source
-	request text.Request
+	request AuditRequest
 	data    *dataset.Dataset
 	notes   []message.Message
 }
@@ -53,20 +63,41 @@ func (e *tagEvidence) chances(ctx context.Context, exercises []int32, visit func
 	for _, own := range weights {
 		kernel.Linear(own, own, trust, 0)
 	}
-	return bank.eachEvidence(ctx, exercises, func(i int, evidence kernel.Matrix) {
-		if has := bank.clues[exercises[i]]; has != 0 {
-			visit(i, chances(evidence, weights[has]))
+	compared, rest := e.divide(bank, exercises)
+	for _, place := range rest {
+		visit(int(place), nil)
+	}
+	return bank.eachEvidence(ctx, kernel.Pick(exercises, compared), func(i int, evidence kernel.Matrix) {
+		place := int(compared[i])
+		if has := bank.clues[exercises[place]]; has != 0 {
+			visit(place, chances(evidence, weights[has]))
 		} else {
-			visit(i, nil)
+			visit(place, nil)
 		}
 	})
+}
+
+// divide returns the places of the exercises that the request has room to compare, and those of the rest. The most
+// answered come first, since a wrong tag on one of them misleads most.
+func (e *tagEvidence) divide(bank *tagBank, exercises []int32) (compared, rest []int32) {
+	places := kernel.Count(len(exercises))
+	room := e.request.MostComparisons / len(e.data.Exercises)
+	if e.request.MostComparisons == 0 || room >= len(exercises) {
+		return places, nil
+	}
+	answers := func(place int32) int { return len(bank.byExercise.Row(int(exercises[place]))) }
+	slices.SortStableFunc(places, func(a, b int32) int { return answers(b) - answers(a) })
+	e.notes = append(e.notes, message.New("audit_part_of_wording",
+		"in so large a bank, only the {compared} most answered exercises had their tags checked by their wording too",
+		room))
+	return places[:room], places[room:]
 }
 
 // readBank goes on without the wording if that cannot be had, since the rest of the audit does not need it.
 func (e *tagEvidence) readBank(ctx context.Context) (*tagBank, error) {
 	if slices.ContainsFunc(e.data.Exercises, func(exercise dataset.Exercise) bool { return exercise.Text != "" }) {
-		bank, err := readTagBank(ctx, e.source, e.request, e.data)
-		if err == nil || ctx.Err() != nil || errors.Is(err, message.ErrBusy) || e.request.Profile != "" {
+		bank, err := readTagBank(ctx, e.source, e.request.Text, e.data)
+		if err == nil || ctx.Err() != nil || errors.Is(err, message.ErrBusy) || e.request.Text.Profile != "" {
 			return bank, err
 		}
 		e.notes = append(e.notes, message.New("audit_without_wording",

@@ -7,7 +7,6 @@ import (
 	"cogdiag/host/internal/analysis/audit"
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/memory"
-	"cogdiag/host/internal/text"
 )
 
 // AuditQuestions checks a dataset's exercises against the answers of the students whom who sees. It needs no model.
@@ -19,5 +18,8 @@ func (s *Service) AuditQuestions(ctx context.Context, who auth.Identity, name st
 	if err := memory.Reserve(ctx, audit.BytesNeeded(data)); err != nil {
 		return nil, err
 	}
-	return analysis.Audit(ctx, s.rt.Text, text.Request{}, data, compare)
+	// This keeps a request well within its deadline, and covers the whole of a bank of 10,000 exercises.
+	const mostComparisons = 100_000_000
+	request := analysis.AuditRequest{Compare: compare, MostComparisons: mostComparisons}
+	return analysis.Audit(ctx, s.rt.Text, data, request)
 }
