@@ -13,8 +13,9 @@ func newRestoreCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "restore FILE",
 		Short: "Make a store from a backup",
-		Long:  "Checks the backup in FILE and makes a store from it, in a folder or a database.\nIt never replaces a store.",
-		Args:  operands("FILE"),
+		Long: "Checks the backup in FILE and makes a store from it, in a folder or a database.\n" +
+			"It never replaces a store.",
+		Args: operands("FILE"),
 		RunE: func(command *cobra.Command, args []string) error {
 			backup, err := os.Open(args[0])
 			if err != nil {

@@ -46,7 +46,8 @@ func (sh shell) wantRefusal(line, words string) {
 	sh.t.Helper()
 	output, err := sh.command("", line).CombinedOutput()
 	said := string(output)
-	if err == nil || !strings.Contains(said, words) || strings.Count(said, "\n") != 1 || strings.Contains(said, "secret") {
+	isOneLine := strings.Count(said, "\n") == 1
+	if err == nil || !strings.Contains(said, words) || !isOneLine || strings.Contains(said, "secret") {
 		sh.t.Errorf("%s: got %v and %q, want a line with %q", line, err, said, words)
 	}
 }

@@ -28,9 +28,12 @@ func (c BankChange) Empty() bool {
 // AppliedTo returns the bank that the change makes of another, which stays as it is.
 func (c BankChange) AppliedTo(bank *dataset.Dataset) dataset.Dataset {
 	changed := *bank
-	changed.Exercises = changeList(bank.Exercises, c.Exercises, c.DeletedExercises, func(e dataset.Exercise) string { return e.ID })
-	changed.Concepts = changeList(bank.Concepts, c.Concepts, c.DeletedConcepts, func(c dataset.Concept) string { return c.ID })
-	changed.Quizzes = changeList(bank.Quizzes, c.Quizzes, c.DeletedQuizzes, func(q dataset.Quiz) string { return q.ID })
+	changed.Exercises = changeList(bank.Exercises, c.Exercises, c.DeletedExercises,
+		func(e dataset.Exercise) string { return e.ID })
+	changed.Concepts = changeList(bank.Concepts, c.Concepts, c.DeletedConcepts,
+		func(c dataset.Concept) string { return c.ID })
+	changed.Quizzes = changeList(bank.Quizzes, c.Quizzes, c.DeletedQuizzes,
+		func(q dataset.Quiz) string { return q.ID })
 	if c.Settings != nil {
 		changed.Settings = *c.Settings
 	}

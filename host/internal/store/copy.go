@@ -54,8 +54,8 @@ const (
 	responsesCopiedAtOnce = 100_000
 )
 
-// Copy moves a whole store into another, of any kind. Every student then counts as changed by their dataset's last edit,
-// so whoever follows [Reader.ChangedSince] misses nobody.
+// Copy moves a whole store into another, of any kind. Every student then counts as changed by their dataset's last
+// edit, so whoever follows [Reader.ChangedSince] misses nobody.
 func Copy(to CopyTarget, from CopySource) error {
 	inventory, err := from.Inventory()
 	if err != nil {
@@ -134,7 +134,9 @@ func copyDataset(to CopyTarget, from CopySource, name string) error {
 	}
 	add := func(fill func(Editor) error) error { return to.Fill(name, r.Info(), fill) }
 	bank := r.Bank()
-	whole := BankChange{Exercises: bank.Exercises, Concepts: bank.Concepts, Quizzes: bank.Quizzes, Settings: &bank.Settings}
+	whole := BankChange{
+		Exercises: bank.Exercises, Concepts: bank.Concepts, Quizzes: bank.Quizzes, Settings: &bank.Settings,
+	}
 	if err := add(func(e Editor) error { return e.ChangeBank(whole) }); err != nil {
 		return err
 	}

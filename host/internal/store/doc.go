@@ -1,7 +1,8 @@
 // Package store says what a server keeps, and how it is read and changed. It holds no rule of the product.
 //
 // A [Store] has datasets, models, keys, jobs and an audit trail. Package store/bolt implements it in one file on disk,
-// and package store/storetest is the suite that every implementation passes.
+// and store/postgres in a database. Package store/storetest is the suite that both pass, and [Copy] moves one into the
+// other.
 //
 // A dataset is read at one moment, and changed whole or not at all:
 //

@@ -194,7 +194,8 @@ func (m *Model) Version(number int) (Version, error) {
 			return version, nil
 		}
 	}
-	return Version{}, message.NotFound("no_version", "version {version} of model {model:q} was not found", number, m.Name)
+	return Version{}, message.NotFound("no_version", "version {version} of model {model:q} was not found",
+		number, m.Name)
 }
 
 // NoModel is the error for a name that no model has.

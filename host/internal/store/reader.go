@@ -24,7 +24,7 @@ type Reader interface {
 	// Histories calls visit for each of the students in turn, with their place in the list and their responses in
 	// order of id. The slice is valid only during that call, and visit must not change the dataset.
 	Histories(students []string, visit func(student int, history []dataset.Response) error) error
-	// CountResponses returns how many responses each student has to the exercises that match or, if that is nil, to all.
+	// CountResponses returns how many responses each student has to the exercises that match. nil matches all.
 	CountResponses(students []string, matches func(exercise string) bool) ([]int, error)
 
 	// Record returns the value under a key, or nil if there is none.

@@ -15,7 +15,7 @@ import (
 	"cogdiag/host/internal/store/packed"
 )
 
-// A backup is a store's file in gzip, whose checksum tells a damaged one. Every kind of store writes and reads this form.
+// A backup is a store's file in gzip, whose checksum tells a damaged one. Every kind of store has this form.
 
 // Backup writes the store as it is now, without anything that has been deleted. Reads and writes go on meanwhile.
 func (s *Store) Backup(_ context.Context, out io.Writer) (err error) {

@@ -74,7 +74,8 @@ func TestAFullJournalIsMovedToItsStudents(t *testing.T) {
 	}
 	must(0, s.Edit(t.Context(), store.Edit{Dataset: "maths"}, func(e store.Editor) error {
 		found := must(e.ByEvent([]string{"7", "130001"}))
-		if journalled := e.(*editor).header.Journalled; journalled != 0 || found["7"].ID != 7 || found["130001"].ID != 130001 {
+		journalled := e.(*editor).header.Journalled
+		if journalled != 0 || found["7"].ID != 7 || found["130001"].ID != 130001 {
 			t.Errorf("%d responses are in the journal, and the events give %v", journalled, found)
 		}
 		return store.ErrUnchanged

@@ -52,7 +52,8 @@ func (s *Store) ModelFile(ctx context.Context, checksum string) (file []byte, er
 }
 
 func (db *session) file(checksum string) (file []byte, err error) {
-	forEachRow(db.queue(`SELECT bytes FROM files WHERE checksum = $1 ORDER BY part`, checksum), func(row pgx.Rows) error {
+	query := db.queue(`SELECT bytes FROM files WHERE checksum = $1 ORDER BY part`, checksum)
+	forEachRow(query, func(row pgx.Rows) error {
 		file = append(file, row.RawValues()[0]...)
 		return nil
 	})

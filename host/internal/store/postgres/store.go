@@ -73,7 +73,8 @@ func Exists(ctx context.Context, url string) (bool, error) {
 	}
 	defer hangUp(conn)
 	var exists bool
-	err = conn.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = `+ownSchema+` AND tablename = $1)`,
+	err = conn.QueryRow(ctx,
+		`SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = `+ownSchema+` AND tablename = $1)`,
 		versionsTable).Scan(&exists)
 	return exists, err
 }

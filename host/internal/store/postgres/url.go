@@ -22,7 +22,8 @@ const (
 
 // These errors quote nothing, since any part of a malformed URL may be a part of the password.
 var (
-	errBadURL = errors.New("the database's URL cannot be read; write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
+	errBadURL = errors.New("the database's URL cannot be read; " +
+		"write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
 		"and check any options after the ? and the files that they name")
 	errAmbiguousURL = errors.New("the database's URL has a user or a password with one of the characters @ / ? #; " +
 		"write those as %40 %2F %3F %23")

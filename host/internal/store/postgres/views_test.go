@@ -70,7 +70,9 @@ func TestAWarehouseReadsTheViewsWithNoRightToTheTables(t *testing.T) {
 		must(0, e.ChangeBank(store.BankChange{
 			Exercises: []dataset.Exercise{{ID: "e", Concepts: []string{"sums"}, Text: "1+1\x00 \\u0000"}},
 			Concepts:  []dataset.Concept{{ID: "sums", Name: "Sums", Parent: "number"}},
-			Quizzes:   []dataset.Quiz{{ID: "q", Name: "Week 1", Sittings: []dataset.Sitting{{ID: "s", Date: "2026-09-14"}}}},
+			Quizzes: []dataset.Quiz{
+				{ID: "q", Name: "Week 1", Sittings: []dataset.Sitting{{ID: "s", Date: "2026-09-14"}}},
+			},
 		}))
 		must(0, e.PutStudents([]dataset.Student{{ID: "7", Name: "Zoë", Groups: []string{"7a"}}}))
 		must(0, e.AddMissingStudents([]string{"8"}))
@@ -80,11 +82,12 @@ func TestAWarehouseReadsTheViewsWithNoRightToTheTables(t *testing.T) {
 	pgtest.Exec(t, url, `CREATE ROLE `+user+`; GRANT USAGE ON SCHEMA `+schema+` TO `+user)
 	defer pgtest.Exec(t, url, `DROP OWNED BY `+user+`; DROP ROLE `+user)
 	for view, want := range map[string]string{
-		"datasets":  `{"dataset": "maths", "revision": 1, "students": 2, "responses": 1}`,
-		"students":  `{"name": "Zoë", "dataset": "maths", "student": "7"}{"dataset": "maths", "student": "8"}`,
-		"groups":    `{"dataset": "maths", "student": "7", "group_name": "7a"}`,
-		"exercises": `{"text": "1+1` + "\uFFFD" + ` \\u0000", "dataset": "maths", "concepts": ["sums"], "exercise": "e"}`,
-		"concepts":  `{"name": "Sums", "parent": "number", "concept": "sums", "dataset": "maths"}`,
+		"datasets": `{"dataset": "maths", "revision": 1, "students": 2, "responses": 1}`,
+		"students": `{"name": "Zoë", "dataset": "maths", "student": "7"}{"dataset": "maths", "student": "8"}`,
+		"groups":   `{"dataset": "maths", "student": "7", "group_name": "7a"}`,
+		"exercises": `{"text": "1+1` + "\uFFFD" + ` \\u0000", "dataset": "maths", ` +
+			`"concepts": ["sums"], "exercise": "e"}`,
+		"concepts": `{"name": "Sums", "parent": "number", "concept": "sums", "dataset": "maths"}`,
 		"sittings": `{"date": "2026-09-14", "quiz": "q", "attempt": 1, "dataset": "maths", "sitting": "s", ` +
 			`"quiz_name": "Week 1"}`,
 		"responses": `{"id": 1, "score": 0.5, "dataset": "maths", "student": "7", "exercise": "e", "revision": 1, ` +

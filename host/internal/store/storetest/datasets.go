@@ -58,7 +58,9 @@ func testBank(s *subject) {
 func testStudents(s *subject) {
 	s.edit(func(e store.Editor) {
 		check(e.PutStudents([]dataset.Student{
-			{ID: "c", Groups: []string{"x", "y"}}, {ID: "a", Groups: []string{"gone"}}, {ID: "b", Name: "B", Groups: []string{"y"}},
+			{ID: "c", Groups: []string{"x", "y"}},
+			{ID: "a", Groups: []string{"gone"}},
+			{ID: "b", Name: "B", Groups: []string{"y"}},
 		}))
 	})
 	s.edit(func(e store.Editor) {
@@ -70,7 +72,8 @@ func testStudents(s *subject) {
 		s.want("[{x 2} {y 2}] 4 3", must(r.Groups()), must(r.CountStudents(nil)), must(r.CountStudents(both)))
 		s.want("[a b c d] [b c] [b] []",
 			must(r.Roster(store.Roster{})), must(r.Roster(store.Roster{After: "a", Limit: 2})),
-			must(r.Roster(store.Roster{Groups: both, After: "a", Limit: 1})), must(r.Roster(store.Roster{Groups: []string{"gone"}})))
+			must(r.Roster(store.Roster{Groups: both, After: "a", Limit: 1})),
+			must(r.Roster(store.Roster{Groups: []string{"gone"}})))
 		found := must(r.Students([]string{"d", "nobody", "b"}))
 		s.want("2 d B", len(found), found[0].ID, found[1].Name)
 	})
@@ -90,8 +93,9 @@ func testRecords(s *subject) {
 	s.edit(func(e store.Editor) {
 		check(e.AddMissingStudents([]string{"1", "10"}))
 		check(e.PutRecords([]store.Record{
-			record("k", "b2", "1", "old"), record("k", "b1", "1", "1"), record("k", "a", "", "2"), record("k", "c", "10", "3"),
-			record("k", "d", "1", "4"), record("ka", "b3", "1", "5"), record("j", "b4", "", "6"),
+			record("k", "b2", "1", "old"), record("k", "b1", "1", "1"), record("k", "a", "", "2"),
+			record("k", "c", "10", "3"), record("k", "d", "1", "4"),
+			record("ka", "b3", "1", "5"), record("j", "b4", "", "6"),
 		}))
 	})
 	s.edit(func(e store.Editor) {
@@ -129,8 +133,8 @@ func testDeletion(s *subject) {
 		check(e.PutReceipt("batch", []byte("receipt")))
 	}
 	left := func(e store.Editor) string {
-		return fmt.Sprintln(e.Info().Students, e.Info().Responses, len(e.Bank().Exercises), len(must(e.ByEvent([]string{"event"}))),
-			len(must(e.Record("k", "key"))), len(must(e.Receipt("batch"))))
+		return fmt.Sprintln(e.Info().Students, e.Info().Responses, len(e.Bank().Exercises),
+			len(must(e.ByEvent([]string{"event"}))), len(must(e.Record("k", "key"))), len(must(e.Receipt("batch"))))
 	}
 	const full, empty = "1 1 1 1 5 7\n", "0 0 0 0 0 0\n"
 	s.edit(fill)
@@ -167,11 +171,13 @@ func testAudit(s *subject) {
 	}))
 	events := must(s.store.Events(ctx, 0, 10))
 	last := events[len(events)-1]
-	s.want("3 true key act maths detail", len(events), last.ID == promised, last.Key, last.Action, last.Dataset, last.Detail)
+	s.want("3 true key act maths detail",
+		len(events), last.ID == promised, last.Key, last.Action, last.Dataset, last.Detail)
 	page := must(s.store.Events(ctx, events[0].ID, 1))
 	s.want("1 export", len(page), page[0].Action)
 	newest, older := must(s.store.EventsBefore(ctx, last.ID+9, 2)), must(s.store.EventsBefore(ctx, events[1].ID, 2))
-	s.want("2 act export 1 true", len(newest), newest[0].Action, newest[1].Action, len(older), older[0].ID == events[0].ID)
+	s.want("2 act export 1 true",
+		len(newest), newest[0].Action, newest[1].Action, len(older), older[0].ID == events[0].ID)
 }
 
 func testCancellation(s *subject) {
@@ -192,7 +198,8 @@ func testOneByOne(s *subject) {
 			if found := must(e.Students([]string{id})); len(found) == 1 != exists {
 				s.Errorf("at step %d, student %s is found as %v", step, id, found)
 			}
-			s.want(fmt.Sprint(want, exists), must(e.CountResponses([]string{id}, nil))[0], must(e.Record("k", id)) != nil)
+			count := must(e.CountResponses([]string{id}, nil))[0]
+			s.want(fmt.Sprint(want, exists), count, must(e.Record("k", id)) != nil)
 
 			ahead := fmt.Sprintf("%02d", (step+random.IntN(4))%30)
 			switch random.IntN(10) {

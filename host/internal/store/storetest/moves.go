@@ -67,7 +67,8 @@ func (s *subject) fillEveryPart(round int) {
 	})
 	s.edit(func(e store.Editor) {
 		add(e, dataset.Response{Student: "3", Exercise: "a", Event: name})
-		s.want(fmt.Sprint(true, many-1), e.Info().Revision > earlier.Revision, len(must(e.ChangedSince(earlier.Revision))))
+		changed := must(e.ChangedSince(earlier.Revision))
+		s.want(fmt.Sprint(true, many-1), e.Info().Revision > earlier.Revision, len(changed))
 	})
 	for _, other := range []string{"kept" + name, "deleted"} {
 		check(s.store.Edit(ctx, store.Edit{Dataset: other, Create: true}, func(store.Editor) error { return nil }))

@@ -178,7 +178,8 @@ func testConcurrentEdits(s *subject) {
 		id := fmt.Sprint(writer, "-", batch)
 		return s.store.Edit(s.Context(), store.Edit{Dataset: maths}, func(e store.Editor) error {
 			check(e.ChangeBank(exercises(id)))
-			add(e, dataset.Response{Student: "a", Exercise: id, Event: id}, dataset.Response{Student: "b", Exercise: id})
+			add(e, dataset.Response{Student: "a", Exercise: id, Event: id},
+				dataset.Response{Student: "b", Exercise: id})
 			found := must(e.ByEvent([]string{id, fmt.Sprint("0-", batch-1)}))
 			if found[id].Exercise != id || len(found) != 1 {
 				s.Errorf("an editor that has added %s, and whose neighbour was refused, finds %v", id, found)
@@ -200,7 +201,8 @@ func testConcurrentEdits(s *subject) {
 					all := historiesOf(r)
 					a, b, bank := len(all["a"]), len(all["b"]), len(r.Bank().Exercises)
 					if a != b || a+b != r.Info().Responses || a != bank {
-						s.Errorf("a reader sees %d and %d of %d responses, and %d exercises", a, b, r.Info().Responses, bank)
+						s.Errorf("a reader sees %d and %d of %d responses, and %d exercises",
+							a, b, r.Info().Responses, bank)
 					}
 				})
 				if writer == 1 && batch%10 == 0 {
