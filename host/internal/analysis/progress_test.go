@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"gonum.org/v1/gonum/stat"
+
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/simulate"
 )
@@ -101,6 +103,26 @@ func TestFewUnchangingStudentsRiseOrFall(t *testing.T) {
 	}
 	if overall > 12 || onConcepts > 64 {
 		t.Errorf("of 400 students %d have changed, and %d of their 3,200 concepts", overall, onConcepts)
+	}
+}
+
+func TestAStudentWhoImprovesMoreSlowlyThanTheClassIsNotFalling(t *testing.T) {
+	data, truth := simulate.Generate(simulate.Config{Students: 180, Exercises: 160, MaxTags: 1, Quizzes: 10})
+	class := classOf(t, data, "")
+	var rising, wronglyFalling int
+	for i, student := range data.Students {
+		_, before := truth.DiagnosisAt(i, time.Time{})
+		_, after := truth.Diagnosis(i)
+		direction := must(Trend(t.Context(), class, student.ID)).Direction
+		if direction == Rising {
+			rising++
+		}
+		if direction == Falling && stat.Mean(after, nil) > stat.Mean(before, nil) {
+			wronglyFalling++
+		}
+	}
+	if rising < 15 || wronglyFalling > 2 {
+		t.Errorf("of 180 students %d rise, and %d who have improved are said to fall", rising, wronglyFalling)
 	}
 }
 

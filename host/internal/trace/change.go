@@ -79,6 +79,9 @@ const minChangeAnswers = 6
 // also moves as it gets to know a student. With w = p (1 - p) and x the rank less its mean under the weights w:
 //
 //	sum of x (score - p) / sqrt(sum of w x² + for each concept and exercise, its variance times (sum of w x)²)
+//
+// A fall must show in the marks themselves too, or it counts as 0. When everyone meets new questions together, the gain
+// that they share is taken for ease, and a student who merely improves more slowly would seem to fall.
 func (c *Course) Change(answers []int32) float32 {
 	if len(answers) < minChangeAnswers {
 		return float32(math.NaN())
@@ -87,13 +90,32 @@ func (c *Course) Change(answers []int32) float32 {
 	if slices.Min(ranks) == slices.Max(ranks) {
 		return float32(math.NaN())
 	}
+	doMarksFall := changeInMarks(scores, ranks) < -visibleFall
 	chances, weights := fitAbility(scores, kernel.Pick(c.eases, answers))
 	kernel.Linear(ranks, ranks, 1, -kernel.Dot(ranks, weights)/kernel.Sum(weights))
 	kernel.Sub(scores, scores, chances)
 	leverage := weights
 	kernel.Mul(leverage, weights, ranks)
 	variance := kernel.Dot(leverage, ranks) + c.sharedVariance(answers, leverage)
-	return kernel.Dot(ranks, scores) / float32(math.Sqrt(float64(variance)))
+	change := kernel.Dot(ranks, scores) / float32(math.Sqrt(float64(variance)))
+	if change < 0 && !doMarksFall {
+		return 0
+	}
+	return change
+}
+
+// visibleFall is the standard errors by which chance makes one student's marks in twenty fall.
+const visibleFall = 1.645
+
+// changeInMarks is the slope of scores over ranks, in standard errors, with no allowance for ease.
+// It is NaN if the scores are all the same.
+func changeInMarks(scores, ranks []float32) float64 {
+	count := float64(len(scores))
+	scoreSum, rankSum := float64(kernel.Sum(scores)), float64(kernel.Sum(ranks))
+	covariance := float64(kernel.Dot(scores, ranks)) - scoreSum*rankSum/count
+	scoreSpread := float64(kernel.Dot(scores, scores)) - scoreSum*scoreSum/count
+	rankSpread := float64(kernel.Dot(ranks, ranks)) - rankSum*rankSum/count
+	return covariance / math.Sqrt(scoreSpread*rankSpread/count)
 }
 
 // sharedVariance is what the answers' concepts and exercises add to the variance of the test.
