@@ -45,7 +45,8 @@ func run(ctx context.Context, args []string) error {
 		model sdk.InteractionModel
 		query sdk.InteractionQuery
 	)
-	if err := record(ctx, args[0], args[1], map[string]any{stepFile: &step, modelFile: &model, queryFile: &query}); err != nil {
+	recorded := map[string]any{stepFile: &step, modelFile: &model, queryFile: &query}
+	if err := record(ctx, args[0], args[1], recorded); err != nil {
 		return err
 	}
 	query.Vectors.Students = query.Vectors.Students.RowRange(0, 1)
@@ -63,11 +64,12 @@ func run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	stepName := fmt.Sprintf("a step of %d students, %d exercises and %d pairs",
+		step.Vectors.Students.Rows, step.Vectors.Exercises.Rows, step.Pairs.Len())
+	diagnosisName := fmt.Sprintf("a diagnosis of %d concepts by %d exercises", len(query.Concepts), len(query.Grid))
 	return errors.Join(
-		measure(fmt.Sprintf("a step of %d students, %d exercises and %d pairs", step.Vectors.Students.Rows, step.Vectors.Exercises.Rows, step.Pairs.Len()),
-			func() (any, error) { return idle.Step(ctx, &step) }),
-		measure(fmt.Sprintf("a diagnosis of %d concepts by %d exercises", len(query.Concepts), len(query.Grid)),
-			func() (any, error) { return scorer.Score(ctx, &query) }))
+		measure(stepName, func() (any, error) { return idle.Step(ctx, &step) }),
+		measure(diagnosisName, func() (any, error) { return scorer.Score(ctx, &query) }))
 }
 
 // record fills each request from the recorder's file of that name.

@@ -67,7 +67,11 @@ func (s recordingScorer) Score(ctx context.Context, query *sdk.InteractionQuery)
 type dots struct{}
 
 func (dots) Describe() sdk.Description {
-	return sdk.Description{Name: "recorder", Options: interaction.PositiveMLPOptions(), Capabilities: interaction.Inductive}
+	return sdk.Description{
+		Name:         "recorder",
+		Options:      interaction.PositiveMLPOptions(),
+		Capabilities: interaction.Inductive,
+	}
 }
 
 func (dots) Init(request *sdk.InitRequest) ([]sdk.Param, error) {

@@ -44,9 +44,11 @@ func run(ctx context.Context, args []string) error {
 	}
 	defer process.Stop()
 	models := process.Models()
-	estimator := client.Bind(models[slices.IndexFunc(models, func(m client.Model) bool { return m.Name == "dina" })], process).(sdk.Estimator)
+	dina := slices.IndexFunc(models, func(m client.Model) bool { return m.Name == "dina" })
+	estimator := client.Bind(models[dina], process).(sdk.Estimator)
 	request := newRequest(strings.Fields(string(answers)), strings.Fields(string(q)))
-	if request.Options, err = sdk.ResolveOptions(estimator.Describe().Options, sdk.Options{"tolerance": args[3]}); err != nil {
+	request.Options, err = sdk.ResolveOptions(estimator.Describe().Options, sdk.Options{"tolerance": args[3]})
+	if err != nil {
 		return err
 	}
 	var seconds []float64
@@ -81,7 +83,8 @@ func newRequest(answers, q []string) *sdk.FitRequest {
 	}
 	for student, line := range answers {
 		for exercise, digit := range line {
-			responses.Student, responses.Exercise = append(responses.Student, int32(student)), append(responses.Exercise, int32(exercise))
+			responses.Student = append(responses.Student, int32(student))
+			responses.Exercise = append(responses.Exercise, int32(exercise))
 			responses.Score = append(responses.Score, float32(digit-'0'))
 		}
 	}

@@ -38,17 +38,25 @@ type app struct {
 func (a *app) runtime() model.Runtime {
 	if a.plugins == nil {
 		a.plugins = supervisor.New(supervisor.Config{Dirs: a.pluginDirs, Logger: a.logger})
-		a.text = text.NewSource(a.plugins)
-		if a.text.Config = a.config; a.config.Cache != "" {
-			a.text.Cache = cache.New(a.config.Cache)
-		}
-		a.text.Failed = func(err error) { tell("warning", []string{voice.Say(message.Of(err))}) }
-		if a.logger != nil {
-			a.text.Patience = text.ServerPatience
-			a.text.Failed = func(err error) { a.logger.Warn("the text of new exercises is not read", "error", err) }
-		}
+		a.text = a.newTextSource()
 	}
 	return model.Runtime{Plugins: a.plugins, Text: a.text}
+}
+
+// newTextSource returns what turns text into vectors. A command shows its failures, and a server logs them.
+func (a *app) newTextSource() *text.Source {
+	source := text.NewSource(a.plugins)
+	source.Config = a.config
+	if a.config.Cache != "" {
+		source.Cache = cache.New(a.config.Cache)
+	}
+	if a.logger == nil {
+		source.Failed = func(err error) { tell("warning", []string{voice.Say(message.Of(err))}) }
+		return source
+	}
+	source.Patience = text.ServerPatience
+	source.Failed = func(err error) { a.logger.Warn("the text of new exercises is not read", "error", err) }
+	return source
 }
 
 // close stops the plugins.

@@ -51,7 +51,10 @@ func (a *app) completeProfiles(*cobra.Command, []string, string) ([]cobra.Comple
 	return a.config.Names(), noFiles
 }
 
-func (a *app) completeModels(command *cobra.Command, _ []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+func (a *app) completeModels(
+	command *cobra.Command, _ []string, _ string,
+) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var names []cobra.Completion
 	installed, _ := a.runtime().Installed(command.Context()) // A completion has nowhere to show an error.
 	for _, model := range installed {
 		names = append(names, cobra.CompletionWithDesc(model.Name, report.Printable(model.Summary)))
@@ -60,7 +63,9 @@ func (a *app) completeModels(command *cobra.Command, _ []string, _ string) (name
 }
 
 // completeSettings offers the keys of the command's model, and after a key its choices.
-func (a *app) completeSettings(command *cobra.Command, _ []string, typed string) (settings []cobra.Completion, _ cobra.ShellCompDirective) {
+func (a *app) completeSettings(
+	command *cobra.Command, _ []string, typed string,
+) ([]cobra.Completion, cobra.ShellCompDirective) {
 	name, _ := command.Flags().GetString("model")
 	if variants, _ := command.Flags().GetStringArray("model"); len(variants) > 0 {
 		name, _ = splitVariant(variants[0])
@@ -70,6 +75,7 @@ func (a *app) completeSettings(command *cobra.Command, _ []string, typed string)
 	}
 	declared, _ := train.Options(command.Context(), a.runtime(), name)
 	key, _, hasKey := strings.Cut(typed, "=")
+	var settings []cobra.Completion
 	for _, option := range declared {
 		if !hasKey {
 			settings = append(settings, cobra.CompletionWithDesc(option.Name+"=", report.Printable(option.Help)))

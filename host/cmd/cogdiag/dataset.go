@@ -22,17 +22,22 @@ func (a *app) takingDataset(command *cobra.Command) *cobra.Command {
 	flags.StringArrayVar(&format.FullMarks, "full-marks", nil,
 		"the full `MARKS` where a sheet states none: 4, Q1=4 or highest (repeatable)")
 	flags.StringArrayVar(&format.Missing, "missing", nil, "a `CODE` that stands for no answer, such as 99 (repeatable)")
-	flags.StringVar(&format.TagSeparator, "tag-separator", "", "the `TEXT` that joins an exercise's concepts, besides |")
-	flags.StringVar(&format.TimeZone, "time-zone", "", "the `ZONE` of times that name none, such as Europe/London (default UTC)")
-	flags.StringVar(&format.Encoding, "encoding", "", "the `NAME` of the files' encoding, such as windows-1252 (default utf-8)")
+	flags.StringVar(&format.TagSeparator, "tag-separator", "",
+		"the `TEXT` that joins an exercise's concepts, besides |")
+	flags.StringVar(&format.TimeZone, "time-zone", "",
+		"the `ZONE` of times that name none, such as Europe/London (default UTC)")
+	flags.StringVar(&format.Encoding, "encoding", "",
+		"the `NAME` of the files' encoding, such as windows-1252 (default utf-8)")
 	flags.StringArrayVar(&format.Answers, "answer", nil,
 		"the answer to a question about a quiz or a student, as `ID=VALUE`; also date=2026-09-14 (repeatable)")
 	choiceFlag(command, &format.Layout, "layout", "the answers' layout", ingest.Layouts()...)
 	choiceFlag(command, &format.Quizzes, "quizzes",
 		"whether columns of one name in several gradebooks are one exercise", ingest.QuizChoices...)
 	choiceFlag(command, &format.Dates, "dates", "the order of a date such as 01/02/2026", ingest.DateOrders...)
-	choiceFlag(command, &format.Totals, "totals", "whether marks must add up to a sheet's totals", ingest.TotalsChoices...)
-	choiceFlag(command, &format.HiddenRows, "hidden-rows", "what to do with a workbook's hidden rows", ingest.HiddenRowsChoices...)
+	choiceFlag(command, &format.Totals, "totals",
+		"whether marks must add up to a sheet's totals", ingest.TotalsChoices...)
+	choiceFlag(command, &format.HiddenRows, "hidden-rows",
+		"what to do with a workbook's hidden rows", ingest.HiddenRowsChoices...)
 	choiceFlag(command, &format.Zeros, "zeros", "what 0 means for an essay in Canvas", ingest.ZerosChoices...)
 	choiceFlag(command, &format.Blanks, "blanks", "what a blank means in a gradebook", ingest.BlanksChoices...)
 	inSection(flags, "Flags for reading files, where a message asks for one",

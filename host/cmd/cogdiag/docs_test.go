@@ -43,7 +43,8 @@ func eachPage(t *testing.T, check func(path, page string)) {
 
 func TestTheTutorialRuns(t *testing.T) {
 	var script string
-	for _, block := range fencedBlock.FindAllStringSubmatch(readPage(t, filepath.Join(repository, "docs", "tutorial.md")), -1) {
+	tutorial := readPage(t, filepath.Join(repository, "docs", "tutorial.md"))
+	for _, block := range fencedBlock.FindAllStringSubmatch(tutorial, -1) {
 		if block[1] == "sh" {
 			script += block[2]
 		}
@@ -51,7 +52,8 @@ func TestTheTutorialRuns(t *testing.T) {
 	shell := exec.CommandContext(t.Context(), "sh", "-ec", script)
 	bin := filepath.Dir(plugintest.Host(t, "simplecd", "mirt", "embedder"))
 	shell.Dir, shell.Env = t.TempDir(), append(os.Environ(), "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
-	if output, err := shell.CombinedOutput(); err != nil || !strings.Contains(string(output), "Student s91 (Carlos G.)") {
+	output, err := shell.CombinedOutput()
+	if err != nil || !strings.Contains(string(output), "Student s91 (Carlos G.)") {
 		t.Fatalf("%v:\n%.3000s", err, output[max(len(output)-3000, 0):])
 	}
 }
@@ -94,7 +96,9 @@ func TestTheDocsLinksLeadSomewhere(t *testing.T) {
 			found := err == nil && link[2] == ""
 			if err == nil && !found {
 				for _, title := range heading.FindAllStringSubmatch(readPage(t, target), -1) {
-					found = found || strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-") == link[2]
+					words := punctuation.ReplaceAllString(strings.ToLower(title[1]), "")
+					anchor := strings.ReplaceAll(words, " ", "-")
+					found = found || anchor == link[2]
 				}
 			}
 			if !found {
@@ -106,9 +110,11 @@ func TestTheDocsLinksLeadSomewhere(t *testing.T) {
 
 func TestHelpFitsATerminalAndItsExamplesExist(t *testing.T) {
 	root := newRootCommand(&app{})
-	for commands := []*cobra.Command{root}; len(commands) > 0; commands = append(commands[1:], commands[0].Commands()...) {
+	waiting := []*cobra.Command{root}
+	for len(waiting) > 0 {
+		command := waiting[0]
+		waiting = append(waiting[1:], command.Commands()...)
 		var help strings.Builder
-		command := commands[0]
 		command.SetOut(&help)
 		if err := command.Help(); err != nil || strings.Count(help.String(), "--threads N") != 1 {
 			t.Errorf("%s: %v\n%s", command.Name(), err, &help)

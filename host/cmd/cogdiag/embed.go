@@ -72,18 +72,14 @@ func (c *embedCommand) run(ctx context.Context, app *app, dir string) error {
 	return c.report(prepared)
 }
 
+// report prints what was done, and writes the refined texts if they were asked for.
 func (c *embedCommand) report(prepared *text.Prepared) error {
-	rows, asked, edited := [][]string{text.RefinedColumns}, 0, 0
-	listed := map[string]bool{"": true}
-	for row, entry := range prepared.Entries {
+	asked, edited := 0, 0
+	for _, entry := range prepared.Entries {
 		if entry.Asked {
 			asked++
 		} else if entry.Edited {
 			edited++
-		}
-		if !listed[entry.Original] {
-			kind, id := c.request.Key(row)
-			rows, listed[entry.Original] = append(rows, []string{kind, id, entry.Original, entry.Refined}), true
 		}
 	}
 	fmt.Printf("%d exercises and %d concepts have vectors of width %d from %s.\n",
@@ -92,5 +88,20 @@ func (c *embedCommand) report(prepared *text.Prepared) error {
 	if c.refinedOut == "" {
 		return nil
 	}
-	return ingest.WriteTable(c.refinedOut, slices.Values(rows))
+	return ingest.WriteTable(c.refinedOut, slices.Values(c.refinedRows(prepared)))
+}
+
+// refinedRows returns a table with a row for each distinct text.
+func (c *embedCommand) refinedRows(prepared *text.Prepared) [][]string {
+	rows := [][]string{text.RefinedColumns}
+	listed := map[string]bool{}
+	for i, entry := range prepared.Entries {
+		if entry.Original == "" || listed[entry.Original] {
+			continue
+		}
+		listed[entry.Original] = true
+		kind, id := c.request.Key(i)
+		rows = append(rows, []string{kind, id, entry.Original, entry.Refined})
+	}
+	return rows
 }

@@ -59,11 +59,13 @@ name apply to it alone.`,
 		},
 	}
 	flags := command.Flags()
-	flags.StringArrayVar(&c.models, "model", []string{defaultModel}, "a model's `NAME`, or NAME:KEY=VALUE,... (repeatable)")
+	flags.StringArrayVar(&c.models, "model", []string{defaultModel},
+		"a model's `NAME`, or NAME:KEY=VALUE,... (repeatable)")
 	flags.StringSliceVar(&c.scenarios, "scenario", nil,
 		"the `NAMES` of scenarios: standard, student, exercise, concept, student+exercise, later, next "+
 			"(default all; later and next need times or an order)")
-	flags.Float64Var(&c.spec.TestShare, "test-share", evaluate.DefaultTestShare, "the `SHARE` of the answers to test on")
+	flags.Float64Var(&c.spec.TestShare, "test-share", evaluate.DefaultTestShare,
+		"the `SHARE` of the answers to test on")
 	flags.IntVar(&c.spec.Seeds, "seeds", evaluate.DefaultSeeds, "make `N` runs, with the seeds 0, 1 and so on")
 	flags.Uint64Var(&c.splitSeed, "split-seed", 0, "split with this `SEED` in every run (default the run's own)")
 	formatFlag(command, &c.format, "table", "csv", "json")
@@ -103,18 +105,21 @@ func (c *evaluateCommand) run(ctx context.Context, app *app, dir string) error {
 func (c *evaluateCommand) readVariants(ctx context.Context, rt model.Runtime) error {
 	shared := c.settings.all()
 	unused := slices.Clone(shared)
-	for _, flag := range c.models {
+	for i, flag := range c.models {
 		name, own := splitVariant(flag)
 		declared, err := train.Options(ctx, rt, name)
 		if err != nil {
 			return err
 		}
-		has := func(setting string) bool {
-			return slices.ContainsFunc(declared, func(option sdk.Option) bool { return strings.HasPrefix(setting, option.Name+"=") })
+		isDeclared := func(setting string) bool { return declares(declared, setting) }
+		unused = slices.DeleteFunc(unused, isDeclared)
+		var taken []string
+		for _, setting := range shared {
+			if isDeclared(setting) {
+				taken = append(taken, setting)
+			}
 		}
-		unused = slices.DeleteFunc(unused, has)
-		taken := slices.DeleteFunc(slices.Clone(shared), func(setting string) bool { return !has(setting) })
-		if len(c.spec.Variants) == len(c.models)-1 {
+		if i == len(c.models)-1 {
 			// What no model has is an error, which the last one reports with its valid settings.
 			taken = append(taken, unused...)
 		}
@@ -127,11 +132,19 @@ func (c *evaluateCommand) readVariants(ctx context.Context, rt model.Runtime) er
 	return nil
 }
 
+// declares reports whether a setting, written as KEY=VALUE, is one of a model's options.
+func declares(options []sdk.Option, setting string) bool {
+	return slices.ContainsFunc(options, func(option sdk.Option) bool {
+		return strings.HasPrefix(setting, option.Name+"=")
+	})
+}
+
 // splitVariant reads NAME:KEY=VALUE,KEY=VALUE. A comma with no key after it belongs to a value, as in mlp=64,32.
 func splitVariant(flag string) (name string, settings []string) {
 	name, list, _ := strings.Cut(flag, ":")
 	for part := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
-		if part = strings.TrimSpace(part); strings.Contains(part, "=") || settings == nil {
+		part = strings.TrimSpace(part)
+		if strings.Contains(part, "=") || settings == nil {
 			settings = append(settings, part)
 		} else {
 			settings[len(settings)-1] += "," + part

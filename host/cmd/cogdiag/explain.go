@@ -37,7 +37,8 @@ csv has a row for each number or, with --table, is that table.`,
 			return operands("MODEL", "DIR")(command, args)
 		},
 		RunE: func(command *cobra.Command, args []string) error {
-			if c.modelPath = args[0]; len(args) > 1 {
+			c.modelPath = args[0]
+			if len(args) > 1 {
 				c.dir = args[1]
 			}
 			return c.run(command.Context(), app)
@@ -110,7 +111,8 @@ func explainFit(ctx context.Context, app *app, modelPath string) (*model.Explana
 	}
 	fit := explanation.Report
 	if len(fit.Figures)+len(fit.Tables)+len(fit.Findings)+len(fit.Warnings) == 0 {
-		return nil, fmt.Errorf("model %s has no report on its fit; name an exercise with --exercise", trained.Card.Model)
+		kind := trained.Card.Model
+		return nil, fmt.Errorf("model %s has no report on its fit; name an exercise with --exercise", kind)
 	}
 	return explanation, nil
 }

@@ -69,7 +69,8 @@ const batchSize = 100
 // send stores a batch of a student's responses, once however often it is sent.
 func (p *process) send(student string, batch int) int {
 	row := fmt.Sprintf(`{"student": %q, "exercise": "e01", "score": 1, "time": %d}`, student, 1_700_000_000+batch)
-	status, _ := p.call(http.MethodPost, "/responses", fmt.Sprint(student, " ", batch), `{"responses": [`+strings.Repeat(row+",", batchSize-1)+row+`]}`)
+	body := `{"responses": [` + strings.Repeat(row+",", batchSize-1) + row + `]}`
+	status, _ := p.call(http.MethodPost, "/responses", fmt.Sprint(student, " ", batch), body)
 	return status
 }
 
@@ -104,7 +105,8 @@ func TestKillsLoseNoAcknowledgedWriteAndLeaveNoOrphan(t *testing.T) {
 			// The batch that was under way is there whole or not at all, and sending it again stores it once.
 			student := fmt.Sprint("writer", writer)
 			if round > 0 {
-				if got := p.count("/students/"+student+"/responses", "total"); got != batches*batchSize && got != (batches+1)*batchSize {
+				got := p.count("/students/"+student+"/responses", "total")
+				if got != batches*batchSize && got != (batches+1)*batchSize {
 					t.Fatalf("after round %d, %d acknowledged batches are %d responses", round, batches, got)
 				}
 			}
@@ -126,8 +128,10 @@ func TestKillsLoseNoAcknowledgedWriteAndLeaveNoOrphan(t *testing.T) {
 		var load sync.WaitGroup
 		for writer := range acknowledged {
 			load.Go(func() {
-				for ; p.send(fmt.Sprint("writer", writer), acknowledged[writer]) == http.StatusOK; acknowledged[writer]++ {
+				student := fmt.Sprint("writer", writer)
+				for p.send(student, acknowledged[writer]) == http.StatusOK {
 					time.Sleep(5 * time.Millisecond)
+					acknowledged[writer]++
 				}
 			})
 		}
@@ -168,7 +172,8 @@ func TestAFullDiskGivesAnErrorAndAStoreThatStillOpens(t *testing.T) {
 	if status != http.StatusInsufficientStorage || batches == 0 || p.count("", "responses") != batches*batchSize {
 		t.Fatalf("batch %d got %d, and there are %d responses", batches, status, p.count("", "responses"))
 	}
-	sh.check(unix.Prlimit(p.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: unix.RLIM_INFINITY, Max: unix.RLIM_INFINITY}, nil))
+	unlimited := &unix.Rlimit{Cur: unix.RLIM_INFINITY, Max: unix.RLIM_INFINITY}
+	sh.check(unix.Prlimit(p.Process.Pid, unix.RLIMIT_FSIZE, unlimited, nil))
 	if status := p.send("s", batches); status != http.StatusOK {
 		t.Errorf("with room again, a batch got %d", status)
 	}

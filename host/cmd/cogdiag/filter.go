@@ -31,7 +31,8 @@ func (f *filterFlags) register(command *cobra.Command) {
 }
 
 func (f *filterFlags) registerWithGroups(command *cobra.Command) {
-	command.Flags().StringArrayVar(&f.filter.Groups, "group", nil, "only the students in the group of this `NAME` (repeatable)")
+	command.Flags().StringArrayVar(&f.filter.Groups, "group", nil,
+		"only the students in the group of this `NAME` (repeatable)")
 	f.register(command)
 }
 

@@ -36,7 +36,8 @@ func TestRecordThisRelease(t *testing.T) {
 	sh.check(os.CopyFS(filepath.Join(releases, version), os.DirFS(sh.dir)))
 }
 
-// recordModels has each model diagnose a new student, and if it can a new exercise and concept, which need its text basis.
+// recordModels has each model diagnose a new student. A model that can is also given a new exercise and a new concept,
+// which need its text basis.
 func recordModels(sh shell, said *testimony) {
 	answers := sh.read("school/new/responses.csv")
 	sh.write("student/responses.csv", answers)
@@ -58,7 +59,8 @@ func recordModels(sh shell, said *testimony) {
 	said.Commands = sh.answers(sh.run, append(lines, "inspect simplecd.model --format json")...)
 }
 
-// recordStore fills each bucket that a client can read, and leaves responses both with their students and in the journal.
+// recordStore fills each bucket that a client can read. It leaves some responses with their students, and some in the
+// journal.
 func recordStore(sh shell, said *testimony) {
 	const school = "/v1/datasets/school"
 	server := sh.start("", "")
@@ -73,7 +75,8 @@ func recordStore(sh shell, said *testimony) {
 	sh.check(archive.Close())
 	send("POST "+school+"/files", files.String())
 	send("PATCH "+school+"/students/s01/responses/1", `{"score": 0.5}`)
-	send("POST "+school+"/responses", `{"responses": [{"student": "s01", "exercise": "e2", "score": 0, "time": "2026-09-01T09:30:00Z"}]}`)
+	response := `{"student": "s01", "exercise": "e2", "score": 0, "time": "2026-09-01T09:30:00Z"}`
+	send("POST "+school+"/responses", `{"responses": [`+response+`]}`)
 
 	send("POST "+school+"/trainings", `{"model": "factors"}`)
 	for !bytes.Contains(send("GET /v1/jobs/1", ""), []byte(`"ended"`)) {
@@ -82,11 +85,13 @@ func recordStore(sh shell, said *testimony) {
 	send("POST /v1/models/school/versions", string(sh.read("simplecd.model")))
 	send("POST /v1/models/school/versions/2/promote", "")
 	var teacher struct{ Secret string }
-	sh.check(json.Unmarshal(send("POST /v1/keys", `{"name": "7A", "role": "read", "datasets": ["school"], "groups": ["7A"]}`), &teacher))
+	grant := `{"name": "7A", "role": "read", "datasets": ["school"], "groups": ["7A"]}`
+	sh.check(json.Unmarshal(send("POST /v1/keys", grant), &teacher))
 	said.TeacherKey = teacher.Secret
 
 	said.Teacher = sh.answers(server.getter(said.TeacherKey), school+"/students")
-	said.Admin = sh.answers(server.getter(said.AdminKey), "/v1/keys", "/v1/jobs", "/v1/audit?limit=5", "/v1/models", "/v1/models/school/versions",
+	said.Admin = sh.answers(server.getter(said.AdminKey),
+		"/v1/keys", "/v1/jobs", "/v1/audit?limit=5", "/v1/models", "/v1/models/school/versions",
 		school, school+"/exercises", school+"/concepts", school+"/students?limit=3",
 		school+"/students/s01/responses", school+"/students/s01/diagnosis")
 	sh.write(backupFile, send("GET /v1/backup", ""))

@@ -76,17 +76,21 @@ func TestTheFilesOfEveryReleaseStillOpen(t *testing.T) {
 	}
 }
 
+// conceptRows returns the rows of the first student of a diagnosis in JSON.
+func conceptRows(diagnosis any) []any {
+	students := diagnosis.(map[string]any)["students"].([]any)
+	return students[0].(map[string]any)["concepts"].([]any)
+}
+
 // wantCorrectedIntervals is for a diagnosis whose intervals took the model to be true when it was recorded. Each must
-// hold its expected score, and end near where it did. They are then taken out of the record, all the rest of which holds.
+// hold its expected score, and end near where it did. They are then taken out of the record, so that the rest of it
+// can be compared as usual.
 func (sh shell) wantCorrectedIntervals(commands map[string]any, line string, within float64) {
 	sh.t.Helper()
-	rows := func(diagnosis any) []any {
-		return diagnosis.(map[string]any)["students"].([]any)[0].(map[string]any)["concepts"].([]any)
-	}
 	var diagnosis any
 	sh.check(json.Unmarshal(sh.run(line), &diagnosis))
-	for i, row := range rows(diagnosis) {
-		then, now := rows(commands[line])[i].(map[string]any), row.(map[string]any)
+	for i, row := range conceptRows(diagnosis) {
+		then, now := conceptRows(commands[line])[i].(map[string]any), row.(map[string]any)
 		low, expected, high := now["low"].(float64), now["expected_score"].(float64), now["high"].(float64)
 		moved := max(math.Abs(low-then["low"].(float64)), math.Abs(high-then["high"].(float64)))
 		if low >= expected || high <= expected || moved > within {
@@ -103,7 +107,7 @@ func (sh shell) wantRepeatCounted(answers map[string]any, get func(string) []byt
 	sh.t.Helper()
 	const path, evidenceWithout = "/v1/datasets/school/students/s01/diagnosis", 5.0
 	onC2 := func(diagnosis any) map[string]any {
-		return diagnosis.(map[string]any)["students"].([]any)[0].(map[string]any)["concepts"].([]any)[1].(map[string]any)
+		return conceptRows(diagnosis)[1].(map[string]any)
 	}
 	if answers[path] == nil || onC2(answers[path])["evidence"] != evidenceWithout {
 		return
@@ -125,8 +129,10 @@ func (sh shell) wantStore(said testimony) {
 	sh.wantAnswers(said.Admin, server.getter(said.AdminKey))
 	sh.wantAnswers(said.Teacher, server.getter(said.TeacherKey))
 
-	server.ask(said.AdminKey, "POST /v1/datasets/school/responses", `{"responses": [{"student": "later", "exercise": "e1", "score": 0.25}]}`)
-	if stored := server.ask(said.AdminKey, "GET /v1/datasets/school/students/later/responses", ""); !bytes.Contains(stored, []byte("0.25")) {
+	batch := `{"responses": [{"student": "later", "exercise": "e1", "score": 0.25}]}`
+	server.ask(said.AdminKey, "POST /v1/datasets/school/responses", batch)
+	stored := server.ask(said.AdminKey, "GET /v1/datasets/school/students/later/responses", "")
+	if !bytes.Contains(stored, []byte("0.25")) {
 		sh.t.Errorf("a new response came back as %s", stored)
 	}
 }
@@ -145,7 +151,8 @@ func (sh shell) wantAnswers(want map[string]any, ask func(string) []byte) {
 	}
 }
 
-// stillHolds compares two JSON values. It allows new fields, other warnings, and the last digits that differ between processors.
+// stillHolds compares two JSON values. It allows new fields, other warnings, and the last digits that differ between
+// processors.
 func stillHolds(then, now any) error {
 	switch then := then.(type) {
 	case map[string]any:

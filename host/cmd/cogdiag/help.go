@@ -45,7 +45,8 @@ func flagSections(command *cobra.Command) string {
 			return
 		}
 		if sections[title] == nil {
-			titles, sections[title] = append(titles, title), &pflag.FlagSet{}
+			titles = append(titles, title)
+			sections[title] = &pflag.FlagSet{}
 		}
 		sections[title].AddFlag(flag)
 	})

@@ -52,7 +52,8 @@ func importDataset(paths []string, format ingest.Format, out string) error {
 		return showQuestions(err)
 	}
 	data := imported.Data
-	account := append(voice.SayEach(imported.Notes), fmt.Sprintf("Wrote %s with %d responses: %d students, %d exercises, %d concepts.",
+	lines := voice.SayEach(imported.Notes)
+	lines = append(lines, fmt.Sprintf("Wrote %s with %d responses: %d students, %d exercises, %d concepts.",
 		out, imported.Responses, len(data.Students), len(data.Exercises), len(data.Concepts)))
 	untagged := 0
 	for _, exercise := range data.Exercises {
@@ -61,10 +62,11 @@ func importDataset(paths []string, format ingest.Format, out string) error {
 		}
 	}
 	if untagged > 0 {
-		account = append(account, fmt.Sprintf("Exercises with no concepts: %d. %s is the tagging sheet: fill in its concepts column, as in fractions|ratio.",
-			untagged, filepath.Join(out, "exercises.csv")))
+		const advice = "is the tagging sheet: fill in its concepts column, as in fractions|ratio."
+		sheet := filepath.Join(out, "exercises.csv")
+		lines = append(lines, fmt.Sprintf("Exercises with no concepts: %d. %s %s", untagged, sheet, advice))
 	}
-	for _, line := range account {
+	for _, line := range lines {
 		if _, err := fmt.Println(report.Printable(line)); err != nil {
 			return err
 		}
@@ -72,7 +74,8 @@ func importDataset(paths []string, format ingest.Format, out string) error {
 	return nil
 }
 
-// showQuestions prints those that an error leaves open, each with the flags that answer it. It returns the error to end with.
+// showQuestions prints the questions that an error leaves open, each with the flags that answer it. It returns the
+// error to end with.
 func showQuestions(err error) error {
 	unanswered, ok := errors.AsType[*change.Unanswered](err)
 	if !ok {
@@ -83,19 +86,24 @@ func showQuestions(err error) error {
 		tell("question", []string{voice.Say(question.Text)})
 		for _, choice := range question.Choices {
 			flag := "--answer " + forShell(question.ID+"="+choice.Value)
-			fmt.Fprintf(os.Stderr, "  %s\n      %s\n", report.Printable(voice.Say(choice.Label)), report.Printable(flag))
+			label := voice.Say(choice.Label)
+			fmt.Fprintf(os.Stderr, "  %s\n      %s\n", report.Printable(label), report.Printable(flag))
 		}
 	}
+	// A choice may name a quiz or a student after a colon, which an answer to all of a kind leaves out.
+	firstChoice, _, _ := strings.Cut(open[0].Choices[0].Value, ":")
+	example := message.Option{Name: "answer", Value: open[0].Kind + "=" + firstChoice}
 	return message.Invalid("", "questions_shown",
 		"questions are open ({count}); give an answer to each, or answer all of a kind at once, as in {option}",
-		len(open), message.Option{Name: "answer", Value: open[0].Kind + "=" + strings.Split(open[0].Choices[0].Value, ":")[0]})
+		len(open), example)
 }
 
 // forShell quotes a word, unless a shell takes it as it is.
 func forShell(word string) string {
-	if !strings.ContainsFunc(word, func(r rune) bool {
+	needsQuotes := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-:=@/", r)
-	}) {
+	}
+	if !strings.ContainsFunc(word, needsQuotes) {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"

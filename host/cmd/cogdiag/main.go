@@ -80,24 +80,32 @@ diagnoses any student, new ones too.`,
 		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
 	})
 	flags := root.PersistentFlags()
-	flags.StringVar(&app.configPath, "config", "", "the `FILE` of text profiles (default $"+config.Variable+", or cogdiag/config.toml in your configuration folder)")
+	flags.StringVar(&app.configPath, "config", "",
+		"the `FILE` of text profiles (default $"+config.Variable+
+			", or cogdiag/config.toml in your configuration folder)")
 	flags.StringArrayVar(&app.pluginDirs, "plugin-dir", nil, "also look for plugins in this `FOLDER` (repeatable)")
 	flags.IntVar(&app.threads, "threads", 0, "use `N` cores (default all); results do not depend on it")
 	inSection(flags, "Flags of every command", "config", "plugin-dir", "threads")
 	arrangeHelp(root)
+	addCommands(root, app)
+	app.completeFlags(root)
+	return root
+}
+
+// addCommands adds every command, in the groups and the order in which help lists them.
+func addCommands(root *cobra.Command, app *app) {
 	reading := app.takingDataset
 	addGroup(root, "Prepare data",
 		reading(newImportCommand(app)), reading(newSuggestTagsCommand(app)), reading(newAuditCommand(app)),
 		reading(newEmbedCommand(app)), newSimulateCommand())
 	addGroup(root, "Train and judge models",
-		reading(newTrainCommand(app)), newInspectCommand(), reading(newEvaluateCommand(app)), newSettingsCommand(app), newPluginCommand(app))
+		reading(newTrainCommand(app)), newInspectCommand(), reading(newEvaluateCommand(app)),
+		newSettingsCommand(app), newPluginCommand(app))
 	addGroup(root, "Use a model",
 		reading(newDiagnoseCommand(app)), reading(newReportCommand(app)), reading(newTrendCommand(app)),
 		reading(newPredictCommand(app)), reading(newExplainCommand(app)), reading(newPrevalenceCommand(app)))
 	addGroup(root, "Run a server", newServeCommand(app), newSyncCommand(app), newBackupCommand(), newRestoreCommand())
 	root.AddCommand(newWorkCommand(app))
-	app.completeFlags(root)
-	return root
 }
 
 // operands requires one argument for each name.

@@ -34,9 +34,10 @@ func newPluginListCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "list",
 		Short: "List the models of the installed plugins",
-		Long:  "Lists the models of the plugins beside cogdiag and in --plugin-dir.\nJSON adds their options, limits and digests.",
-		Args:  operands(),
-		RunE:  func(command *cobra.Command, _ []string) error { return listPlugins(command.Context(), app, format) },
+		Long: `Lists the models of the plugins beside cogdiag and in --plugin-dir.
+JSON adds their options, limits and digests.`,
+		Args: operands(),
+		RunE: func(command *cobra.Command, _ []string) error { return listPlugins(command.Context(), app, format) },
 	}
 	formatFlag(command, &format, "table", "json")
 	return command
@@ -49,7 +50,7 @@ func listPlugins(ctx context.Context, app *app, format string) error {
 	}
 	// A plugin that cannot start is left out, and only the log says why.
 	app.logger = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	app.runtime()
+	app.runtime() // This makes app.plugins.
 	models, err := app.plugins.List(ctx)
 	if err != nil {
 		return err
@@ -90,9 +91,10 @@ func newPluginCheckCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check PATH",
 		Short: "Check that a plugin keeps its side of the contract",
-		Long:  "Runs the conformance suite on every model of the executable at PATH.\nEach failure says what to change.",
-		Args:  operands("PATH"),
-		RunE:  func(command *cobra.Command, args []string) error { return c.run(command.Context(), args[0]) },
+		Long: `Runs the conformance suite on every model of the executable at PATH.
+Each failure says what to change.`,
+		Args: operands("PATH"),
+		RunE: func(command *cobra.Command, args []string) error { return c.run(command.Context(), args[0]) },
 	}
 	command.Flags().StringArrayVar(&c.settings, "set", nil, "one of the plugin's options, as `KEY=VALUE` (repeatable)")
 	command.Flags().BoolVar(&c.verbose, "verbose", false, "show what the plugin prints, such as a whole traceback")

@@ -29,7 +29,8 @@ an average one.`,
 			return predict(command.Context(), app, args[0], args[1], pairsPath)
 		},
 	}
-	command.Flags().StringVar(&pairsPath, "pairs", "", "a CSV `FILE` with the columns student, exercise and, optionally, time")
+	command.Flags().StringVar(&pairsPath, "pairs", "",
+		"a CSV `FILE` with the columns student, exercise and, optionally, time")
 	return command
 }
 

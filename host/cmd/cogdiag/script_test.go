@@ -23,7 +23,8 @@ func TestScripts(t *testing.T) {
 	bin := filepath.Dir(plugintest.Host(t, "simplecd", "embedder", "dina"))
 	provider := providertest.Start(t, providertest.Quirks{Key: "sk-secret"})
 	// This one keeps its port, so that nothing else can answer there, but hangs up on everyone.
-	stopped := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	hangUp := func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
+	stopped := httptest.NewServer(http.HandlerFunc(hangUp))
 	t.Cleanup(stopped.Close)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", RequireExplicitExec: true,

@@ -19,6 +19,7 @@ import (
 	"cogdiag/host/internal/api"
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/auth/openid"
+	"cogdiag/host/internal/config"
 	"cogdiag/host/internal/connect/lti"
 	"cogdiag/host/internal/connect/moodle"
 	"cogdiag/host/internal/memory"
@@ -89,13 +90,8 @@ start makes a key and shows it once.`,
 
 func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
 	key := strings.TrimSpace(os.Getenv(auth.KeyVariable))
-	switch {
-	case c.rate < 0:
-		return errors.New("--rate must be 1 or more, or 0 for any number")
-	case c.stateless && key == "":
-		return fmt.Errorf("--stateless has nowhere to keep a key; set %s", auth.KeyVariable)
-	case c.stateless && len(c.loads) == 0:
-		return errors.New("--stateless has no models of its own; add --load NAME=MODEL")
+	if err := c.check(key); err != nil {
+		return err
 	}
 	loads, err := readLoads(c.loads)
 	if err != nil {
@@ -130,38 +126,25 @@ func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
 	if peers.Of(kept).IsShared() {
 		app.runtime().Text.Shared = cache.Shared{Store: kept}
 	}
-	models, err := service.New(app.runtime(), kept, keys, app.logger,
+	svc, err := service.New(app.runtime(), kept, keys, app.logger,
 		service.WithWorker(c.worker(app, budget), budget), service.RunningJobs(c.runsJobs),
 		service.WithConnections(app.config, moodle.DefaultPatience))
 	if err != nil {
 		return err
 	}
-	defer models.Close()
-	for _, load := range loads {
-		if err := models.Load(ctx, load.name, load.model); err != nil {
-			return err
-		}
-	}
-	for _, flag := range c.datasets {
-		// Of servers that start together, one stores it and the others find it there.
-		storeOnce := func(ctx context.Context) error { return storeDataset(ctx, models, flag) }
-		if err := models.Exclusively(ctx, "start", storeOnce); err != nil {
-			return fmt.Errorf("--dataset %s: %w", flag, err)
-		}
-	}
-	if err := models.KeepCurrent(c.upkeep()); err != nil {
+	defer svc.Close()
+	if err := c.fill(ctx, svc, loads); err != nil {
 		return err
 	}
-	routes := api.Config{Service: models, Authenticator: keys, Logger: app.logger, Rate: c.rate, Memory: budget}
-	if settings := app.config.SignIn; settings != nil && !c.stateless {
-		routes.Sessions = auth.NewSessions(keys, kept, settings.SessionLifetime())
-		if routes.SignIn, err = openid.New(*settings); err != nil {
+	if err := svc.KeepCurrent(c.upkeep()); err != nil {
+		return err
+	}
+
+	routes := api.Config{Service: svc, Authenticator: keys, Logger: app.logger, Rate: c.rate, Memory: budget}
+	if !c.stateless {
+		if err := addSignIn(&routes, app.config, kept, keys); err != nil {
 			return err
 		}
-	}
-	if settings := app.config.LTI; settings != nil && !c.stateless {
-		routes.Sessions = auth.NewSessions(keys, kept, app.config.SignIn.SessionLifetime())
-		routes.Tool = lti.New(*settings, kept, keys, models, app.logger)
 	}
 	// This comes last, so that a start which fails shows no key.
 	made, err := keys.EnsureAdmin(ctx)
@@ -171,21 +154,75 @@ func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
 	if made != "" {
 		fmt.Fprintf(os.Stderr, "This store's API key, which is shown only now: %s\n", made)
 	}
-	for _, served := range models.Models(auth.Operator) {
+	for _, served := range svc.Models(auth.Operator) {
 		app.logger.Info("serving", "model", served.Name, "version", served.Version)
 	}
+	app.logger.Info("listening", "url", url)
+	return serveUntilDone(ctx, listener, routes)
+}
+
+// check refuses flags that cannot work together. key is the admin key from the environment, or empty.
+func (c *serveCommand) check(key string) error {
+	switch {
+	case c.rate < 0:
+		return errors.New("--rate must be 1 or more, or 0 for any number")
+	case c.stateless && key == "":
+		return fmt.Errorf("--stateless has nowhere to keep a key; set %s", auth.KeyVariable)
+	case c.stateless && len(c.loads) == 0:
+		return errors.New("--stateless has no models of its own; add --load NAME=MODEL")
+	}
+	return nil
+}
+
+// fill gives the service the models of --load and the datasets of --dataset.
+func (c *serveCommand) fill(ctx context.Context, svc *service.Service, loads []load) error {
+	for _, load := range loads {
+		if err := svc.Load(ctx, load.name, load.model); err != nil {
+			return err
+		}
+	}
+	for _, flag := range c.datasets {
+		// Of servers that start together, one stores it and the others find it there.
+		storeOnce := func(ctx context.Context) error { return storeDataset(ctx, svc, flag) }
+		if err := svc.Exclusively(ctx, "start", storeOnce); err != nil {
+			return fmt.Errorf("--dataset %s: %w", flag, err)
+		}
+	}
+	return nil
+}
+
+// addSignIn adds the configured ways in that need no key: a provider of sign-in, and launches from a platform.
+func addSignIn(routes *api.Config, settings *config.Config, kept store.Store, keys *auth.Keyring) (err error) {
+	if settings.SignIn == nil && settings.LTI == nil {
+		return nil
+	}
+	routes.Sessions = auth.NewSessions(keys, kept, settings.SignIn.SessionLifetime())
+	if settings.SignIn != nil {
+		if routes.SignIn, err = openid.New(*settings.SignIn); err != nil {
+			return err
+		}
+	}
+	if settings.LTI != nil {
+		routes.Tool = lti.New(*settings.LTI, kept, keys, routes.Service, routes.Logger)
+	}
+	return nil
+}
+
+// serveUntilDone answers requests. When ctx ends, the service leaves its peers first, and then the listener stops.
+func serveUntilDone(ctx context.Context, listener net.Listener, routes api.Config) error {
 	// A server's heap is small, so the collector would run many times a second. It counts this block, which is never
 	// touched and so takes no memory itself.
 	const headroom = 32 << 20
 	defer runtime.KeepAlive(make([]byte, headroom))
-	app.logger.Info("listening", "url", url)
+
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
-	defer context.AfterFunc(ctx, func() {
-		models.Leave()
+	stopWatching := context.AfterFunc(ctx, func() {
+		routes.Service.Leave()
 		stop()
-	})()
-	return api.Serve(serving, listener, api.New(routes), app.logger)
+	})
+	defer stopWatching()
+	return api.Serve(serving, listener, api.New(routes), routes.Logger)
 }
 
 func (c *serveCommand) upkeep() service.Upkeep {
@@ -204,6 +241,7 @@ func (c *serveCommand) logger() *slog.Logger {
 	return slog.New(slog.NewTextHandler(os.Stderr, options))
 }
 
+// load is a model file that --load names.
 type load struct {
 	name  string
 	model *model.Model

@@ -29,7 +29,9 @@ func newSettingsCommand(app *app) *cobra.Command {
 		Long:    "Lists what --set takes for the model called NAME. cogdiag plugin list has the\nnames.",
 		Example: "  cogdiag settings simplecd",
 		Args:    operands("NAME"),
-		ValidArgsFunction: func(command *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		ValidArgsFunction: func(
+			command *cobra.Command, args []string, typed string,
+		) ([]cobra.Completion, cobra.ShellCompDirective) {
 			if len(args) > 0 {
 				return nil, noFiles
 			}
@@ -48,7 +50,8 @@ func newSettingsCommand(app *app) *cobra.Command {
 			return report.SettingsText(results(), plan, declared)
 		},
 	}
-	command.Flags().StringVar(&recipe, "recipe", fusion.DefaultRecipe, "show the values under the recipe of this `NAME`")
+	command.Flags().StringVar(&recipe, "recipe", fusion.DefaultRecipe,
+		"show the values under the recipe of this `NAME`")
 	return command
 }
 
@@ -61,7 +64,8 @@ type settingFlags struct {
 func (f *settingFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringArrayVar(&f.set, "set", nil, "a setting, as `KEY=VALUE` (repeatable); cogdiag settings NAME lists them")
-	flags.StringVar(&f.recipe, "recipe", "", "the `NAME` of a preset, which --set overrides: "+strings.Join(fusion.Recipes(), " or "))
+	recipes := strings.Join(fusion.Recipes(), " or ")
+	flags.StringVar(&f.recipe, "recipe", "", "the `NAME` of a preset, which --set overrides: "+recipes)
 }
 
 // all returns each setting as KEY=VALUE.
@@ -114,7 +118,8 @@ func readSettingFile(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxSettingFile+1))
+	decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	content, err := io.ReadAll(io.LimitReader(decoded, maxSettingFile+1))
 	if len(content) > maxSettingFile {
 		return "", fmt.Errorf("%s is larger than %d bytes; check the path", path, maxSettingFile)
 	}

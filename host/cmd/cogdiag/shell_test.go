@@ -102,7 +102,7 @@ func (p *process) ask(key, route, body string) []byte {
 // oneTry keeps no connection, because Go repeats some requests that fail on a kept one.
 var oneTry = &http.Client{Timeout: time.Minute, Transport: &http.Transport{DisableKeepAlives: true}}
 
-// exchange sends a request for a route, "METHOD PATH", and fails unless it succeeds. A body is JSON, unless it is a zip.
+// exchange sends a request for a route, "METHOD PATH", and fails unless it succeeds. A body is JSON or a zip.
 func exchange(url, key, route, body string) (http.Header, []byte, error) {
 	method, path, _ := strings.Cut(route, " ")
 	request, err := http.NewRequest(method, url+path, strings.NewReader(body))

@@ -26,15 +26,7 @@ With --learning or --quizzes, truth-by-week.csv follows them through the term.`,
 		Args: operands("DIR"),
 		RunE: func(command *cobra.Command, args []string) error {
 			if config.Measures != "" {
-				usual := simulate.SugenoDefaults
-				for name, size := range map[string]int{
-					"students": usual.Students, "exercises": usual.Exercises, "concepts": usual.Concepts,
-					"answers": usual.Answers, "max-tags": usual.MaxTags,
-				} {
-					if flag := command.Flag(name); !flag.Changed {
-						_ = flag.Value.Set(strconv.Itoa(size)) // A whole number always parses.
-					}
-				}
+				useSugenoSizes(command)
 			}
 			summary, err := simulate.Write(args[0], config, newStudents)
 			if err != nil {
@@ -54,7 +46,8 @@ With --learning or --quizzes, truth-by-week.csv follows them through the term.`,
 		"put `N` students in DIR/"+simulate.NewcomersFolder+"; 0 makes no such folder")
 	flags.BoolVar(&config.School, "school", false, "add classes of 30, a concept tree, and dates over one term")
 	flags.BoolVar(&config.Learning, "learning", false, "have students learn, forget and repeat over one term")
-	flags.IntVar(&config.Quizzes, "quizzes", 0, "have classes of named students sit `N` quizzes over one term, and learn")
+	flags.IntVar(&config.Quizzes, "quizzes", 0,
+		"have classes of named students sit `N` quizzes over one term, and learn")
 	choiceFlag(command, &config.Measures, "measures",
 		"draw from the SI-GAM paper's model, by default at its sizes, with concepts that combine by",
 		simulate.Interactions, simulate.Strategies, simulate.Mixed)
@@ -64,4 +57,18 @@ With --learning or --quizzes, truth-by-week.csv follows them through the term.`,
 	command.MarkFlagsMutuallyExclusive("quizzes", "measures")
 	command.MarkFlagsMutuallyExclusive("quizzes", "answers")
 	return command
+}
+
+// useSugenoSizes gives each size that was not typed its value in the SI-GAM paper.
+func useSugenoSizes(command *cobra.Command) {
+	usual := simulate.SugenoDefaults
+	sizes := map[string]int{
+		"students": usual.Students, "exercises": usual.Exercises, "concepts": usual.Concepts,
+		"answers": usual.Answers, "max-tags": usual.MaxTags,
+	}
+	for name, size := range sizes {
+		if flag := command.Flag(name); !flag.Changed {
+			_ = flag.Value.Set(strconv.Itoa(size)) // A whole number always parses.
+		}
+	}
 }

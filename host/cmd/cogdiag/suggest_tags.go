@@ -42,16 +42,17 @@ func suggestTags(ctx context.Context, app *app, request text.Request, dir string
 	if err != nil {
 		return err
 	}
-	clueless := 0
+	unsuggested := 0
 	for _, suggestion := range suggestions {
 		if len(suggestion.Concepts) == 0 {
-			clueless++
+			unsuggested++
 		}
 	}
 	if len(suggestions) == 0 {
 		tell("note", []string{"every exercise has concepts already"})
-	} else if clueless > 0 {
-		tell("note", []string{fmt.Sprintf("untagged exercises with neither text nor answers, and so no suggestion: %d", clueless)})
+	} else if unsuggested > 0 {
+		note := fmt.Sprintf("untagged exercises with neither text nor answers, and so no suggestion: %d", unsuggested)
+		tell("note", []string{note})
 	}
 	return report.TagsCSV(results(), suggestions)
 }

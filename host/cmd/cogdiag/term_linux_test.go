@@ -172,13 +172,16 @@ func TestATermRunsWithNoCallToTrainAndNoFailedDiagnosis(t *testing.T) {
 	var predictedLive int
 	for _, version := range list.Versions {
 		var details struct{ Card struct{ Embedder string } }
-		if school.get(fmt.Sprint("/v1/models/maths/versions/", version.Version), &details); !strings.Contains(details.Card.Embedder, "small") {
+		school.get(fmt.Sprint("/v1/models/maths/versions/", version.Version), &details)
+		if !strings.Contains(details.Card.Embedder, "small") {
 			t.Errorf("version %d reads its text with %q", version.Version, details.Card.Embedder)
 		}
 		predictedLive += version.Live.Responses
 	}
 	var jobs struct{ Total int }
-	if school.get("/v1/jobs", &jobs); jobs.Total > 0 || last < beforeOutage+2 || predictedLive == 0 {
-		t.Errorf("the term ends with version %d, %d jobs and %d answers predicted live", last, jobs.Total, predictedLive)
+	school.get("/v1/jobs", &jobs)
+	if jobs.Total > 0 || last < beforeOutage+2 || predictedLive == 0 {
+		t.Errorf("the term ends with version %d, %d jobs and %d answers predicted live",
+			last, jobs.Total, predictedLive)
 	}
 }

@@ -32,7 +32,8 @@ func newWorkCommand(app *app) *cobra.Command {
 
 // worker returns what runs the server's jobs, with the server's own plugins, text profiles and log.
 func (c *serveCommand) worker(app *app, budget *memory.Budget) worker.Child {
-	args := []string{"work", c.logLevel, c.logFormat, "--config", app.configPath, "--threads", strconv.Itoa(app.threads)}
+	args := []string{"work", c.logLevel, c.logFormat}
+	args = append(args, "--config", app.configPath, "--threads", strconv.Itoa(app.threads))
 	for _, dir := range app.pluginDirs {
 		args = append(args, "--plugin-dir", dir)
 	}

@@ -40,23 +40,28 @@ type Grant struct {
 // Check refuses a grant that is incomplete, or that contradicts itself.
 func (g *Grant) Check() error {
 	const longestName = 200
+	datasets := len(g.Datasets) + len(g.Deleted)
+	isStudent := g.Role == Student
 	switch {
 	case g.Name == "" || len([]rune(g.Name)) > longestName:
-		return message.Invalid("name", "holder_unnamed", "say who holds the key, in up to {limit} characters", longestName)
+		return message.Invalid("name", "holder_unnamed",
+			"say who holds the key, in up to {limit} characters", longestName)
 	case !slices.Contains(roles, g.Role):
 		return message.Invalid("role", "no_role", "{role:q} is not student, read, write or admin", g.Role)
-	case (g.Role == Student) != (g.Student != "") || g.Role == Student && len(g.Datasets)+len(g.Deleted) != 1:
+	case isStudent != (g.Student != ""), isStudent && datasets != 1:
 		return message.Invalid("student", "student_needs_dataset",
 			"a student's key needs the role student, the student's id, and the one dataset that they are in")
-	case len(g.Groups) > 0 && (g.Role != Read || len(g.Datasets)+len(g.Deleted) == 0):
+	case len(g.Groups) > 0 && (g.Role != Read || datasets == 0):
 		return message.Invalid("groups", "groups_need_datasets",
 			"a key with groups needs the role read, and the datasets that the groups are in")
 	}
-	// An empty list is more likely a slip than a wish for a key that reaches everything.
+	// An empty list is more likely a slip than a request for a key that reaches everything.
 	fields := []string{"datasets", "models", "groups"}
 	for i, list := range [][]string{g.Datasets, g.Models, g.Groups} {
-		if list != nil && len(list) == 0 || slices.Contains(list, "") {
-			return message.Invalid(fields[i], "empty_list", "the list is empty or has a blank; fill it in, or leave it out")
+		isEmpty := list != nil && len(list) == 0
+		if isEmpty || slices.Contains(list, "") {
+			return message.Invalid(fields[i], "empty_list",
+				"the list is empty or has a blank; fill it in, or leave it out")
 		}
 	}
 	return nil

@@ -197,7 +197,8 @@ func (k *Keyring) Identify(id string) (Identity, bool) {
 	sum, found := k.hashes[id]
 	key := k.keys[sum]
 	_, hasEnvironment := k.hashes[environmentID]
-	if !found || key.HasExpired() || id == firstID && hasEnvironment {
+	isSuperseded := id == firstID && hasEnvironment
+	if !found || key.HasExpired() || isSuperseded {
 		return Identity{}, false
 	}
 	return Identity{ID: key.ID, Grant: key.Grant}, true

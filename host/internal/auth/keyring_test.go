@@ -29,11 +29,13 @@ func TestAStoreIsNeverLeftWithoutAnAdmin(t *testing.T) {
 		return keys, must(keys.EnsureAdmin(ctx))
 	}
 	keys, first := start("")
-	_, limited, err := keys.Issue(ctx, "first", auth.Grant{Name: "a school", Role: auth.Admin, Datasets: []string{"maths"}})
+	schoolAdmin := auth.Grant{Name: "a school", Role: auth.Admin, Datasets: []string{"maths"}}
+	_, limited, err := keys.Issue(ctx, "first", schoolAdmin)
 	if err != nil || !valid(keys, first) || valid(keys, "") {
 		t.Fatalf("the first start made the key %q, and issuing gave %v", first, err)
 	}
-	if keys, made := start("given"); made != "" || valid(keys, first) || !valid(keys, "given") || !valid(keys, limited) {
+	restarted, made := start("given")
+	if made != "" || valid(restarted, first) || !valid(restarted, "given") || !valid(restarted, limited) {
 		t.Error("a key from the environment must stand in for the first, and for no other")
 	}
 	must(0, keys.Revoke(ctx, "first", "first"))

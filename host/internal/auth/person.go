@@ -6,9 +6,9 @@ import "strings"
 type Person struct {
 	// Account is what the provider knows them by, which is usually their email address.
 	Account string
-	// Ruled is the access that a rule gives to their claims, or nil.
+	// Ruled is the access that a rule of the configuration gives to their claims, or nil.
 	Ruled *Grant
-	// MissingClaims names what the configuration asks about and the provider did not say, which may be why no rule fits.
+	// MissingClaims names what the configuration asks about and the provider did not say. It may be why no rule fits.
 	MissingClaims []string
 }
 

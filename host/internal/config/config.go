@@ -1,4 +1,5 @@
-// Package config reads the configuration file, which names the providers of text and of sign-in that this installation may use.
+// Package config reads the configuration file. That names what this installation may talk to: providers of text and of
+// sign-in, and learning platforms.
 //
 //	text_profile = "local"          # what training uses unless told otherwise
 //
@@ -59,7 +60,10 @@ type Config struct {
 // folder. Only the last may be missing.
 func Load(path string) (*Config, error) {
 	named := cmp.Or(path, os.Getenv(Variable))
-	c := &Config{Path: cmp.Or(named, inFolder(os.UserConfigDir, "config.toml")), Cache: inFolder(os.UserCacheDir, "text.db")}
+	c := &Config{
+		Path:  cmp.Or(named, inFolder(os.UserConfigDir, "config.toml")),
+		Cache: inFolder(os.UserCacheDir, "text.db"),
+	}
 	content, err := os.ReadFile(c.Path)
 	switch {
 	case named == "" && errors.Is(err, fs.ErrNotExist):
@@ -101,37 +105,51 @@ func inFolder(folder func() (string, error), name string) string {
 	return filepath.Join(dir, "cogdiag", name)
 }
 
-func (c *Config) parse(content []byte) error {
-	content, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+// tables is the file as it is written.
+type tables struct {
+	TextProfile string                    `toml:"text_profile"`
+	Cache       string                    `toml:"cache"`
+	Profiles    map[string]map[string]any `toml:"profiles"`
+	SignIn      *SignIn                   `toml:"sign_in"`
+	LTI         *LTI                      `toml:"lti"`
+	Moodles     []Moodle                  `toml:"moodle"`
+}
+
+// decode reads the TOML, and refuses a key that is not known.
+func decode(content []byte) (file tables, err error) {
+	content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
 	if err != nil {
-		return err
-	}
-	var file struct {
-		TextProfile string                    `toml:"text_profile"`
-		Cache       string                    `toml:"cache"`
-		Profiles    map[string]map[string]any `toml:"profiles"`
-		SignIn      *SignIn                   `toml:"sign_in"`
-		LTI         *LTI                      `toml:"lti"`
-		Moodles     []Moodle                  `toml:"moodle"`
+		return file, err
 	}
 	read, err := toml.Decode(string(content), &file)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 		// The parser's own message quotes the line, which may hold a key.
-		return message.Invalid("", "config_syntax", "line {line} is not valid TOML; "+
+		return file, message.Invalid("", "config_syntax", "line {line} is not valid TOML; "+
 			`give each name once, as name = "value", with 'single quotes' around a backslash`, syntax.Position.Line)
 	}
 	if err != nil && read.Type("moodle") == "Hash" {
-		return message.Invalid("", "moodle_single_brackets",
+		return file, message.Invalid("", "moodle_single_brackets",
 			"write [[moodle]] with two brackets, as there may be several")
 	}
 	if err != nil {
-		return message.Invalid("", "config_wrong_type", `{cause}; write lines as name = "value"`,
+		return file, message.Invalid("", "config_wrong_type", `{cause}; write lines as name = "value"`,
 			strings.TrimPrefix(err.Error(), "toml: "))
 	}
 	if unknown := read.Undecoded(); len(unknown) > 0 {
-		return unknownKey(unknown[0])
+		return file, unknownKey(unknown[0])
 	}
-	if c.SignIn = file.SignIn; c.SignIn != nil {
+	return file, nil
+}
+
+// parse fills the configuration from a file's content, and checks each table.
+func (c *Config) parse(content []byte) error {
+	file, err := decode(content)
+	if err != nil {
+		return err
+	}
+	c.Cache = cmp.Or(c.resolve(file.Cache), c.Cache)
+	c.SignIn, c.LTI = file.SignIn, file.LTI
+	if c.SignIn != nil {
 		c.SignIn.KeyFile = c.resolve(c.SignIn.KeyFile)
 		if err := c.SignIn.complete(); err != nil {
 			return message.At("[sign_in]", err)
@@ -140,29 +158,36 @@ func (c *Config) parse(content []byte) error {
 	if err := c.readMoodles(file.Moodles); err != nil {
 		return err
 	}
-	if c.LTI = file.LTI; c.LTI != nil {
+	if c.LTI != nil {
 		if err := c.LTI.complete(); err != nil {
 			return message.At("[lti]", err)
 		}
 	}
-	c.textProfile, c.Cache, c.profiles = file.TextProfile, cmp.Or(c.resolve(file.Cache), c.Cache), map[string]Profile{}
+	return c.readProfiles(file)
+}
+
+func (c *Config) readProfiles(file tables) (err error) {
+	c.textProfile = file.TextProfile
+	c.profiles = map[string]Profile{}
 	for _, name := range slices.Sorted(maps.Keys(file.Profiles)) {
 		if c.profiles[name], err = c.readProfile(name, file.Profiles); err != nil {
 			return fmt.Errorf("profile %q: %w", name, err)
 		}
 	}
 	if _, ok := c.Profile(c.Default()); !ok {
+		names := strings.Join(c.Names(), ", ")
 		return message.Invalid("text_profile", "config_default_profile_missing",
-			"there is no [profiles.{profile}]; add it, or name one of: {profiles}", c.Default(), strings.Join(c.Names(), ", "))
+			"there is no [profiles.{profile}]; add it, or name one of: {profiles}", c.Default(), names)
 	}
 	return nil
 }
 
 func unknownKey(key toml.Key) error {
 	if key[0] == "sign_in" {
-		return message.Invalid("", "sign_in_key_unknown", "{key} is not known; [sign_in] takes name, issuer, client_id, "+
-			"key_env or key_file for the client's secret, console_url, scopes, account_claim and session_hours, "+
-			"and [[sign_in.rules]] takes claim, has, role, datasets, groups and groups_claim", key)
+		return message.Invalid("", "sign_in_key_unknown",
+			"{key} is not known; [sign_in] takes name, issuer, client_id, "+
+				"key_env or key_file for the client's secret, console_url, scopes, account_claim and session_hours, "+
+				"and [[sign_in.rules]] takes claim, has, role, datasets, groups, groups_claim and student_claim", key)
 	}
 	if key[0] == "moodle" {
 		return message.Invalid("", "moodle_key_unknown", "{key} is not known; [[moodle]] takes url, "+

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,12 +18,14 @@ func load(t *testing.T, content string) (*Config, error) {
 }
 
 func TestProfileAsWindowsSavesIt(t *testing.T) {
-	c, err := load(t, "\ufefftext_profile = 'a'\r\n[profiles.a]\r\nbatch = 8\r\nkey_env = 'A_KEY'\r\nrefined = 'edits.csv'\r\n")
+	c, err := load(t, "\ufefftext_profile = 'a'\r\n"+
+		"[profiles.a]\r\nbatch = 8\r\nkey_env = 'A_KEY'\r\nrefined = 'edits.csv'\r\n")
 	if err != nil {
 		t.Fatal(err)
 	}
 	p, _ := c.Profile(c.Default())
-	if p.Name != "a" || len(p.Settings) != 1 || p.Settings["batch"] != "8" || p.Refined != filepath.Join(filepath.Dir(c.Path), "edits.csv") {
+	besideConfig := filepath.Join(filepath.Dir(c.Path), "edits.csv")
+	if p.Name != "a" || len(p.Settings) != 1 || p.Settings["batch"] != "8" || p.Refined != besideConfig {
 		t.Errorf("%+v", p)
 	}
 	if _, err := p.Key(); err == nil || !strings.Contains(err.Error(), "A_KEY is not set") {
@@ -64,7 +67,9 @@ func TestMistakes(t *testing.T) {
 		"[profiles.a]\nvectors = 'v'\nmodel = 'm'":   "remove the other lines",
 	} {
 		_, err := load(t, content)
-		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") || strings.Contains(err.Error(), "\n") {
+		said := fmt.Sprint(err)
+		if err == nil || !strings.Contains(said, want) || strings.Contains(said, "secret") ||
+			strings.Contains(said, "\n") {
 			t.Errorf("%q gave %v", content, err)
 		}
 	}

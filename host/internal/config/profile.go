@@ -40,16 +40,25 @@ func newProfile(name string) Profile {
 var profileName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
 
 func (c *Config) readProfile(name string, all map[string]map[string]any) (Profile, error) {
-	p, table := newProfile(name), all[name]
+	p := newProfile(name)
+	table := all[name]
 	if name == Builtin || !profileName.MatchString(name) {
 		return p, message.Invalid("", "profile_name_invalid",
 			"give it a name of letters, digits, - and _, other than {reserved}", Builtin)
 	}
 	concurrency := strconv.Itoa(p.Concurrency)
+	// These keys are the host's. Any other is a setting of the profile's plugin.
 	own := map[string]*string{
-		"plugin": &p.Plugin, "key_env": &p.KeyVariable, "concurrency": &concurrency, "prefix": &p.Prefix, "vectors": &p.Vectors,
-		"key_file": &p.KeyFile,
-		"refiner":  &p.Refiner, "exercise_prompt": &p.ExercisePrompt, "concept_prompt": &p.ConceptPrompt, "refined": &p.Refined,
+		"plugin":          &p.Plugin,
+		"key_env":         &p.KeyVariable,
+		"key_file":        &p.KeyFile,
+		"concurrency":     &concurrency,
+		"prefix":          &p.Prefix,
+		"vectors":         &p.Vectors,
+		"refiner":         &p.Refiner,
+		"exercise_prompt": &p.ExercisePrompt,
+		"concept_prompt":  &p.ConceptPrompt,
+		"refined":         &p.Refined,
 	}
 	for _, key := range slices.Sorted(maps.Keys(table)) {
 		switch table[key].(type) {
@@ -71,7 +80,7 @@ func (c *Config) readProfile(name string, all map[string]map[string]any) (Profil
 		}
 	}
 	p.Refined, p.Vectors, p.KeyFile = c.resolve(p.Refined), c.resolve(p.Vectors), c.resolve(p.KeyFile)
-	p.Concurrency, _ = strconv.Atoi(concurrency)
+	p.Concurrency, _ = strconv.Atoi(concurrency) // What is no number gives 0, which is refused below.
 	switch _, refinerFound := all[p.Refiner]; {
 	case p.Concurrency < 1 || p.Concurrency > maxConcurrency:
 		return p, message.Invalid("", "profile_concurrency_invalid",

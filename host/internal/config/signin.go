@@ -62,9 +62,11 @@ func (s *SignIn) complete() error {
 	s.SessionHours = cmp.Or(s.SessionHours, defaultSessionHours)
 	switch {
 	case !IsSafeAddress(s.Issuer):
-		return message.Invalid("issuer", "issuer_invalid", "give the provider's https address, as its documentation writes it")
+		return message.Invalid("issuer", "issuer_invalid",
+			"give the provider's https address, as its documentation writes it")
 	case s.ClientID == "":
-		return message.Invalid("client_id", "client_id_missing", "give the id under which the provider knows this server")
+		return message.Invalid("client_id", "client_id_missing",
+			"give the id under which the provider knows this server")
 	}
 	if err := checkConsole(s.ConsoleURL, s.SessionHours); err != nil {
 		return err

@@ -44,8 +44,10 @@ groups_claim = "classes"
 		{`"read"`, `"write"`, "needs the role read"},
 		{`["maths"]`, "[]", "rule 1"},
 		{"groups_claim", "group_claim", "sign_in.rules.group_claim is not known"},
+		{"groups_claim", "pupil_claim", "student_claim"},
 	} {
-		if err := load(strings.Replace(good, slip.right, slip.wrong, 1)); err == nil || !strings.Contains(err.Error(), slip.want) {
+		err := load(strings.Replace(good, slip.right, slip.wrong, 1))
+		if err == nil || !strings.Contains(err.Error(), slip.want) {
 			t.Errorf("%s for %s: got %v, want %q", slip.wrong, slip.right, err, slip.want)
 		}
 	}

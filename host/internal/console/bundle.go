@@ -48,7 +48,8 @@ func readEmbedded(build esbuild.PluginBuild) {
 	loaders := map[string]esbuild.Loader{".js": esbuild.LoaderJS, ".css": esbuild.LoaderCSS}
 	build.OnResolve(esbuild.OnResolveOptions{Filter: "."},
 		func(args esbuild.OnResolveArgs) (esbuild.OnResolveResult, error) {
-			return esbuild.OnResolveResult{Path: path.Join(path.Dir(args.Importer), args.Path), Namespace: namespace}, nil
+			resolved := path.Join(path.Dir(args.Importer), args.Path)
+			return esbuild.OnResolveResult{Path: resolved, Namespace: namespace}, nil
 		})
 	build.OnLoad(esbuild.OnLoadOptions{Filter: ".", Namespace: namespace},
 		func(args esbuild.OnLoadArgs) (esbuild.OnLoadResult, error) {

@@ -11,7 +11,8 @@ import (
 
 func TestAWrongTagIsFoundAndMendedInAClick(t *testing.T) {
 	p, b := newProgram(t), newBrowser(t)
-	p.run("simulate", "school", "--school", "--students", "900", "--concepts", "3", "--exercises", "30", "--answers", "30", "--max-tags", "1")
+	p.run("simulate", "school", "--school",
+		"--students", "900", "--concepts", "3", "--exercises", "30", "--answers", "30", "--max-tags", "1")
 	exercises, err := os.ReadFile(filepath.Join(p.dir, "school", "exercises.csv"))
 	if err != nil {
 		t.Fatal(err)

@@ -17,7 +17,8 @@ func TestEveryFileIsServedUnderAStrictPolicy(t *testing.T) {
 		answer := httptest.NewRecorder()
 		console.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/"+name, nil))
 		policy := answer.Header().Get("Content-Security-Policy")
-		if answer.Code != http.StatusOK || !strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
+		isStrict := strings.HasPrefix(policy, "default-src 'none'") && !strings.Contains(policy, "unsafe")
+		if answer.Code != http.StatusOK || !isStrict {
 			t.Errorf("/%s: got %d under %q", name, answer.Code, policy)
 		}
 	}
@@ -34,7 +35,8 @@ func TestAReportsCodeIsWholeAndStaysInItsElements(t *testing.T) {
 	if left := regexp.MustCompile(`(?i)@import|</style`).Find(code.style); left != nil {
 		t.Errorf("the styles have %q", left)
 	}
-	if !strings.Contains(string(code.script), "Practise next") || !strings.Contains(string(code.style), "@media print") {
+	script, style := string(code.script), string(code.style)
+	if !strings.Contains(script, "Practise next") || !strings.Contains(style, "@media print") {
 		t.Error("the student page or the styles for paper are missing")
 	}
 }

@@ -14,7 +14,8 @@ func TestATeacherSignsInWithTheSchoolsAccount(t *testing.T) {
 	s.stop()
 	s.args = append(s.args, "--config", s.write("config.toml", provider.Settings(s.url+"/console/")))
 	s.start()
-	provider.Expect(openidtest.Visit{Token: openidtest.Claims{"email": "rivera@school.example", "email_verified": true}})
+	teacher := openidtest.Claims{"email": "rivera@school.example", "email_verified": true}
+	provider.Expect(openidtest.Visit{Token: teacher})
 	const signIn = "Sign in with your school account"
 
 	b.open(s.url)

@@ -63,7 +63,8 @@ func TestStudentsLearnAndForget(t *testing.T) {
 		}
 	}
 	if !(start+0.05 < holidays && holidays < end-0.01) || fallen == 0 || fallen > 50 {
-		t.Errorf("the mean is %.3f, then %.3f, and %.3f six weeks later; %d students fell", start, end, holidays, fallen)
+		t.Errorf("the mean is %.3f, then %.3f, and %.3f six weeks later; %d students fell",
+			start, end, holidays, fallen)
 	}
 }
 
@@ -76,11 +77,16 @@ func TestWriteLearning(t *testing.T) {
 			t.Fatal(err)
 		}
 		data, notes, err := ingest.ReadPaths([]string{dir}, ingest.Options{})
-		if err != nil || notes != nil || data.Responses.Len() != 250 || !reflect.DeepEqual(data.Responses, want.Responses) {
-			t.Fatalf("school %t: the folder is not the generated data: %v, %v", config.School, notes, err)
+		if err != nil || notes != nil {
+			t.Fatalf("school %t: reading the folder gave %v, %v", config.School, notes, err)
 		}
-		for name, rows := range map[string]int{truthFile: 5 * 4, weeklyFile: 5 * 4 * 13, "new/" + weeklyFile: 2 * 4 * 13} {
-			if text, err := os.ReadFile(filepath.Join(dir, name)); err != nil || strings.Count(string(text), "\n") != 1+rows {
+		if data.Responses.Len() != 250 || !reflect.DeepEqual(data.Responses, want.Responses) {
+			t.Fatalf("school %t: the folder is not the generated data", config.School)
+		}
+		wantRows := map[string]int{truthFile: 5 * 4, weeklyFile: 5 * 4 * 13, "new/" + weeklyFile: 2 * 4 * 13}
+		for name, rows := range wantRows {
+			text, err := os.ReadFile(filepath.Join(dir, name))
+			if err != nil || strings.Count(string(text), "\n") != 1+rows {
 				t.Errorf("%s should have %d rows: %v\n%s", name, rows, err, text)
 			}
 		}

@@ -34,7 +34,9 @@ func TestAnswersFollowTheTruth(t *testing.T) {
 	}
 	var ability, first, second, mastery, expected []float64
 	for s := range data.Students {
-		ability, first, second = append(ability, truth.Ability(s)), append(first, truth.Strength(s, 0)), append(second, truth.Strength(s, 1))
+		ability = append(ability, truth.Ability(s))
+		first = append(first, truth.Strength(s, 0))
+		second = append(second, truth.Strength(s, 1))
 		masteries, expectations := truth.Diagnosis(s)
 		mastery, expected = append(mastery, masteries[0]), append(expected, expectations[0])
 	}
@@ -72,16 +74,23 @@ func TestWrite(t *testing.T) {
 		t.Fatalf("the folder is not the generated data: %v, %v", notes, err)
 	}
 	newcomers, _, err := ingest.ReadPaths([]string{filepath.Join(dir, NewcomersFolder)}, ingest.Options{})
-	if err != nil || !reflect.DeepEqual(newcomers.Exercises, data.Exercises) || !reflect.DeepEqual(newcomers.Students, []dataset.Student{{ID: "s10"}, {ID: "s11"}}) {
+	newStudents := []dataset.Student{{ID: "s10"}, {ID: "s11"}}
+	if err != nil || !reflect.DeepEqual(newcomers.Exercises, data.Exercises) ||
+		!reflect.DeepEqual(newcomers.Students, newStudents) {
 		t.Fatalf("newcomers: %+v, %v", newcomers, err)
 	}
-	if truth, err := os.ReadFile(filepath.Join(dir, truthFile)); err != nil || strings.Count(string(truth), "\n") != 1+9*20 {
+	truth, err := os.ReadFile(filepath.Join(dir, truthFile))
+	if err != nil || strings.Count(string(truth), "\n") != 1+9*20 {
 		t.Errorf("truth: %s, %v", truth, err)
 	}
 	if _, err := Write(dir, config, 0); err == nil {
 		t.Error("wrote over a dataset")
 	}
-	for students, want := range map[int]string{0: "students: 0 is out of range", 5_000_000: "answers: 30 is out of range; give a number from 1 to 20"} {
+	refusals := map[int]string{
+		0:         "students: 0 is out of range",
+		5_000_000: "answers: 30 is out of range; give a number from 1 to 20",
+	}
+	for students, want := range refusals {
 		config.Students = students
 		if _, err := Write(t.TempDir(), config, 0); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%d students gave %v", students, err)

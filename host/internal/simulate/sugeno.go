@@ -72,7 +72,10 @@ func newSugenoModel(config Config) *sugenoModel {
 		tags := drawTags(random, i%config.Concepts, 2+random.IntN(config.MaxTags-1), config.Concepts)
 		slices.Sort(tags)
 		e := sugenoExercise{
-			tags: tags, slip: 0.05 + 0.15*random.Float64(), guess: 0.05 + 0.15*random.Float64(), subjective: 5*i >= 3*config.Exercises,
+			tags:       tags,
+			slip:       0.05 + 0.15*random.Float64(),
+			guess:      0.05 + 0.15*random.Float64(),
+			subjective: 5*i >= 3*config.Exercises, // the last two fifths
 		}
 		switch skills := len(tags); {
 		case config.Measures == Strategies:
@@ -160,11 +163,14 @@ func generateSugeno(config Config) (*dataset.Dataset, *sugenoModel) {
 	addConcepts(&builder, config)
 	for i, e := range model.exercises {
 		described := dataset.Exercise{
-			ID: id("e", i, config.Exercises), Concepts: model.conceptIDs(i, fuzzy.Full(len(e.tags))), Subjective: e.subjective,
+			ID:         id("e", i, config.Exercises),
+			Concepts:   model.conceptIDs(i, fuzzy.Full(len(e.tags))),
+			Subjective: e.subjective,
 		}
 		if config.Measures == Strategies {
 			for number, set := range e.measure.Sets() {
-				described.Strategies = append(described.Strategies, dataset.Strategy{Name: string(rune('A' + number)), Concepts: model.conceptIDs(i, set)})
+				strategy := dataset.Strategy{Name: string(rune('A' + number)), Concepts: model.conceptIDs(i, set)}
+				described.Strategies = append(described.Strategies, strategy)
 			}
 		}
 		must(builder.AddExercise(described))

@@ -23,8 +23,11 @@ func TestSugenoScoresFollowTheModel(t *testing.T) {
 		var scores, expected [2]float64
 		for i, score := range data.Responses.Score {
 			exercise := int(data.Responses.Exercise[i])
-			if partial := score > 0 && score < 1; partial && exercise < 6 || data.Exercises[exercise].Subjective != (exercise >= 6) {
-				t.Fatalf("%s: exercise %d has the score %g, and is %+v", measures, exercise, score, data.Exercises[exercise])
+			described := data.Exercises[exercise]
+			isSubjective := exercise >= 6
+			isPartial := score > 0 && score < 1
+			if isPartial && !isSubjective || described.Subjective != isSubjective {
+				t.Fatalf("%s: exercise %d has the score %g, and is %+v", measures, exercise, score, described)
 			}
 			p := model.probability(int(data.Responses.Student[i]), exercise)
 			half := int(2 * p)
@@ -32,7 +35,8 @@ func TestSugenoScoresFollowTheModel(t *testing.T) {
 		}
 		for half := range scores {
 			if math.Abs(scores[half]/expected[half]-1) > 0.05 {
-				t.Errorf("%s: the scores sum to %.0f where the model expects %.0f", measures, scores[half], expected[half])
+				t.Errorf("%s: the scores sum to %.0f where the model expects %.0f",
+					measures, scores[half], expected[half])
 			}
 		}
 		if got := len(data.Exercises[0].Strategies); (got == 2) != (measures == Strategies) {
@@ -59,8 +63,12 @@ func TestWriteSugeno(t *testing.T) {
 	if _, err := Write(dir, sugenoConfig(Strategies, 5, 10), 2); err != nil {
 		t.Fatal(err)
 	}
-	for name, lines := range map[string]int{"strategies.csv": 21, "measures.csv": 21, "truth.csv": 21, "eta.csv": 51, "new/eta.csv": 21} {
-		if text, err := os.ReadFile(filepath.Join(dir, name)); err != nil || strings.Count(string(text), "\n") != lines {
+	wantLines := map[string]int{
+		"strategies.csv": 21, "measures.csv": 21, "truth.csv": 21, "eta.csv": 51, "new/eta.csv": 21,
+	}
+	for name, lines := range wantLines {
+		text, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil || strings.Count(string(text), "\n") != lines {
 			t.Errorf("%s should have %d lines: %v\n%s", name, lines, err, text)
 		}
 	}

@@ -18,15 +18,18 @@ func writeSugeno(dir string, config Config) (summary string, err error) {
 	if err := ingest.WriteFolder(dir, data); err != nil {
 		return "", err
 	}
-	students := data.Students[:coveredStudents(config, config.Concepts+config.Exercises, config.Exercises*config.MaxTags)]
-	return summarise(dir, config, data, len(students)), errors.Join(
+	covered := coveredStudents(config, config.Concepts+config.Exercises, config.Exercises*config.MaxTags)
+	students := data.Students[:covered]
+	masteries := studentRows(students, len(data.Concepts), []string{"concept", "mastery"},
+		func(s, c int) []string { return []string{data.Concepts[c].ID, figure(model.mastery(s, c))} })
+	etas := studentRows(students, len(data.Exercises), []string{"exercise", "eta", "probability"},
+		func(s, e int) []string {
+			return []string{data.Exercises[e].ID, figure(model.eta(s, e)), figure(model.probability(s, e))}
+		})
+	return summarise(dir, config, data, covered), errors.Join(
 		ingest.WriteTable(filepath.Join(dir, "measures.csv"), model.measureRows(data)),
-		ingest.WriteTable(filepath.Join(dir, truthFile), studentRows(students, len(data.Concepts), []string{"concept", "mastery"},
-			func(s, c int) []string { return []string{data.Concepts[c].ID, figure(model.mastery(s, c))} })),
-		ingest.WriteTable(filepath.Join(dir, "eta.csv"), studentRows(students, len(data.Exercises), []string{"exercise", "eta", "probability"},
-			func(s, e int) []string {
-				return []string{data.Exercises[e].ID, figure(model.eta(s, e)), figure(model.probability(s, e))}
-			})),
+		ingest.WriteTable(filepath.Join(dir, truthFile), masteries),
+		ingest.WriteTable(filepath.Join(dir, "eta.csv"), etas),
 	)
 }
 

@@ -99,30 +99,40 @@ func (p *Provider) personOf(said claims) (auth.Person, error) {
 	if !slices.Contains(said.values(verifiedClaim), "true") {
 		if p.settings.AccountClaim == config.EmailClaim {
 			return person, message.Forbidden("email_not_verified",
-				"the sign-in service has not verified that {email} is yours; verify it there, or tell your administrator", person.Account)
+				"the sign-in service has not verified that {email} is yours; "+
+					"verify it there, or tell your administrator", person.Account)
 		}
 		delete(said, config.EmailClaim)
 	}
 	for _, rule := range p.settings.Rules {
-		groups := rule.Groups
-		if rule.GroupsClaim != "" {
-			groups = said.values(rule.GroupsClaim)
+		if person.Ruled = grantByRule(rule, said, person.Account); person.Ruled != nil {
+			break
 		}
-		// A grant with no groups would show every student.
-		hasNoClass := rule.GroupsClaim != "" && len(groups) == 0
-		var student string
-		if ids := said.values(rule.StudentClaim); rule.StudentClaim != "" && len(ids) == 1 {
-			student = ids[0]
-		}
-		isUnnamed := rule.StudentClaim != "" && student == ""
-		if hasNoClass || isUnnamed || !slices.Contains(said.values(rule.Claim), rule.Has) {
-			continue
-		}
-		person.Ruled = &auth.Grant{
-			Name: cmp.Or(said.text("name"), person.Account), Account: person.Account, ByRule: true,
-			Role: rule.Role, Datasets: rule.Datasets, Models: rule.Datasets, Groups: groups, Student: student,
-		}
-		break
 	}
 	return person, nil
+}
+
+// grantByRule returns what a rule gives to the person with these claims, or nil if it does not fit them.
+func grantByRule(rule config.Rule, said claims, account string) *auth.Grant {
+	if !slices.Contains(said.values(rule.Claim), rule.Has) {
+		return nil
+	}
+	grant := &auth.Grant{
+		Name: cmp.Or(said.text("name"), account), Account: account, ByRule: true,
+		Role: rule.Role, Datasets: rule.Datasets, Models: rule.Datasets, Groups: rule.Groups,
+	}
+	if rule.GroupsClaim != "" {
+		grant.Groups = said.values(rule.GroupsClaim)
+		if len(grant.Groups) == 0 {
+			return nil // A grant with no groups would show every student.
+		}
+	}
+	if rule.StudentClaim != "" {
+		ids := said.values(rule.StudentClaim)
+		if len(ids) != 1 {
+			return nil
+		}
+		grant.Student = ids[0]
+	}
+	return grant
 }

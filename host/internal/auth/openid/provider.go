@@ -68,14 +68,17 @@ func (p *Provider) Begin(ctx context.Context) (Departure, error) {
 	verifier := oauth2.GenerateVerifier()
 	// Without a fresh login, whoever sits down next at a classroom's computer would be signed in as the last teacher.
 	login := oauth2.SetAuthURLParam("prompt", "login")
-	url := flow.AuthCodeURL(stateOf(verifier), oauth2.S256ChallengeOption(verifier), oidc.Nonce(nonceOf(verifier)), login)
+	challenge := oauth2.S256ChallengeOption(verifier)
+	nonce := oidc.Nonce(nonceOf(verifier))
+	url := flow.AuthCodeURL(stateOf(verifier), challenge, nonce, login)
 	return Departure{URL: url, Verifier: verifier}, nil
 }
 
 // Finish asks the provider who has signed in.
 func (p *Provider) Finish(ctx context.Context, back Return) (auth.Person, error) {
 	if back.Verifier == "" || back.State != stateOf(back.Verifier) {
-		return auth.Person{}, message.Forbidden("sign_in_not_begun_here", "this sign-in was not begun in this tab; sign in again")
+		return auth.Person{}, message.Forbidden("sign_in_not_begun_here",
+			"this sign-in was not begun in this tab; sign in again")
 	}
 	ctx = oidc.ClientContext(ctx, p.client)
 	discovered, flow, err := p.connect(ctx)
@@ -109,7 +112,8 @@ func (p *Provider) connect(ctx context.Context) (*oidc.Provider, *oauth2.Config,
 	discovered := p.discovered.Load()
 	if discovered == nil {
 		if discovered, err = oidc.NewProvider(ctx, p.settings.Issuer); err != nil {
-			return nil, nil, unavailable(fmt.Errorf("reading the discovery document of the issuer %s: %w", p.settings.Issuer, err))
+			err = fmt.Errorf("reading the discovery document of the issuer %s: %w", p.settings.Issuer, err)
+			return nil, nil, unavailable(err)
 		}
 		p.discovered.Store(discovered)
 	}
@@ -123,7 +127,9 @@ func (p *Provider) connect(ctx context.Context) (*oidc.Provider, *oauth2.Config,
 }
 
 // verify returns the claims of the ID token, if it is the provider's, for this server and for this sign-in.
-func (p *Provider) verify(ctx context.Context, discovered *oidc.Provider, tokens *oauth2.Token, nonce string) (claims, error) {
+func (p *Provider) verify(
+	ctx context.Context, discovered *oidc.Provider, tokens *oauth2.Token, nonce string,
+) (claims, error) {
 	raw, _ := tokens.Extra("id_token").(string) // A missing one is refused as malformed.
 	token, err := discovered.Verifier(&oidc.Config{ClientID: p.settings.ClientID}).Verify(ctx, raw)
 	if err != nil {
@@ -151,7 +157,8 @@ func exchangeFault(errorCode string) error {
 }
 
 func refused(cause any) error {
-	return message.Forbidden("sign_in_refused", "the sign-in was not accepted ({cause}); sign in again, or tell your administrator", cause)
+	return message.Forbidden("sign_in_refused",
+		"the sign-in was not accepted ({cause}); sign in again, or tell your administrator", cause)
 }
 
 // ErrUnavailable is wrapped by the error for a provider that is down, or that the configuration does not fit.

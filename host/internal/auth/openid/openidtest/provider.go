@@ -29,8 +29,10 @@ type Claims = map[string]any
 
 // Visit is what the provider does with the next sign-ins.
 type Visit struct {
-	// Token has claims for the ID token, which replace the usual ones, and UserInfo those that are given only when asked.
-	Token, UserInfo Claims
+	// Token has claims for the ID token, which replace the usual ones.
+	Token Claims
+	// UserInfo has the claims that are given only when asked.
+	UserInfo Claims
 	// Unsigned and Forged spoil the token's signature.
 	Unsigned, Forged bool
 	// Down fails every request.
@@ -140,7 +142,8 @@ func (p *Provider) exchange(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	said := Claims{
-		"iss": p.URL, "aud": ClientID, "sub": "someone", "nonce": asked.Get("nonce"), "exp": time.Now().Add(time.Minute).Unix(),
+		"iss": p.URL, "aud": ClientID, "sub": "someone",
+		"nonce": asked.Get("nonce"), "exp": time.Now().Add(time.Minute).Unix(),
 	}
 	maps.Copy(said, p.visit.Token)
 	p.answer(w, http.StatusOK, Claims{"access_token": rand.Text(), "token_type": "Bearer", "id_token": p.sign(said)})
