@@ -42,7 +42,8 @@ func (r route) guard(op *huma.Operation, role auth.Role) {
 		needs = fmt.Sprintf("Needs the role %s, and a key that is not limited to some datasets or models.", role)
 	}
 	op.Description = strings.TrimSpace(op.Description + " " + needs)
-	op.Security, op.Extensions = []map[string][]string{{keyScheme: {}}}, map[string]any{"x-role": role}
+	op.Security = []map[string][]string{{keyScheme: {}}}
+	op.Extensions = map[string]any{"x-role": role}
 	op.Middlewares = huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
 		c := humaecho.UnwrapV4(ctx)
 		c.Response().Header().Set("Cache-Control", "no-store")
@@ -58,6 +59,7 @@ func (r route) guard(op *huma.Operation, role auth.Role) {
 	}}
 }
 
+// identify says who a request comes from, and counts it against their rate.
 func (s *server) identify(c echo.Context) (auth.Identity, error) {
 	who, ok, err := s.authenticator.Authenticate(c.Request())
 	hasExpired := errors.Is(err, auth.ErrExpired)
@@ -70,7 +72,8 @@ func (s *server) identify(c echo.Context) (auth.Identity, error) {
 			return who, refuse(http.StatusUnauthorized, "header.Authorization",
 				"key_expired", "this key has expired; ask an administrator to extend it")
 		}
-		return who, refuse(http.StatusUnauthorized, "header.Authorization", "key_refused", "the key is missing or wrong")
+		return who, refuse(http.StatusUnauthorized, "header.Authorization",
+			"key_refused", "the key is missing or wrong")
 	}
 	c.Set(keyField, who.ID)
 	if s.rate > 0 && !s.limiterOf(who).Allow() {
@@ -89,6 +92,7 @@ func (s *server) limiterOf(who auth.Identity) *rate.Limiter {
 	return found.(*rate.Limiter)
 }
 
+// permit refuses an identity whose role is too low, or that does not reach the dataset or model in the path.
 func (r route) permit(c echo.Context, who auth.Identity, role auth.Role) error {
 	if err := who.CheckRole(role); err != nil {
 		return err

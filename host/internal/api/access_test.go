@@ -58,21 +58,27 @@ func TestATeacherLearnsNothingOfAnotherGroup(t *testing.T) {
 			for _, parameter := range route.Parameters {
 				if parameter.In == "query" {
 					queries = append(queries, map[string][]string{
-						"student": {"student=" + own, "student=" + other}, "group": {"group=7a", "group=7b", "group=7a&group=club"},
-						"limit": {"limit=2"}, "after": {"after=" + other, "after=3"}, "version": {"version=1"}, "goal": {"goal=information"},
+						"student": {"student=" + own, "student=" + other},
+						"group":   {"group=7a", "group=7b", "group=7a&group=club"},
+						"limit":   {"limit=2"},
+						"after":   {"after=" + other, "after=3"},
+						"version": {"version=1"},
+						"goal":    {"goal=information"},
 					}[parameter.Name]...)
 				}
 			}
 			if route.method == post {
 				bodies = []string{
-					`{"students": [{"id": "` + other + `"}]}`, `{"pairs": [{"student": "` + other + `", "exercise": "e01"}]}`,
+					`{"students": [{"id": "` + other + `"}]}`,
+					`{"pairs": [{"student": "` + other + `", "exercise": "e01"}]}`,
 					`{"pairs": [{"student": "` + own + `", "exercise": "e01"}]}`,
 				}
 			}
 			for _, path := range slices.Compact([]string{route.about(own), route.about(other)}) {
 				for _, query := range queries {
 					for _, body := range bodies {
-						seen = append(seen, fmt.Sprintln(route.method, path, query, body, teacher.unpacked(route.method, path+"?"+query, body)))
+						shown := teacher.unpacked(route.method, path+"?"+query, body)
+						seen = append(seen, fmt.Sprintln(route.method, path, query, body, shown))
 					}
 				}
 			}
@@ -87,10 +93,13 @@ func TestATeacherLearnsNothingOfAnotherGroup(t *testing.T) {
 	}
 
 	c.raw(remove, fmt.Sprint(maths, "/students/", own, "/responses/", receipt.FirstID), "", http.StatusNoContent)
-	c.raw(post, maths+"/responses", batch(answer("arrived", "e01", 1), answer(data.Students[3].ID, "e01", 0)), http.StatusOK)
+	othersAnswers := batch(answer("arrived", "e01", 1), answer(data.Students[3].ID, "e01", 0))
+	c.raw(post, maths+"/responses", othersAnswers, http.StatusOK)
 	c.raw(post, maths+"/responses", ownAnswer, http.StatusOK)
-	c.raw(patch, maths, `{"students": [{"id": "arrived", "groups": ["club"]}, {"id": "`+own+`", "groups": ["7a", "club"]}]}`, http.StatusOK)
-	for _, student := range ask[api.StudentPage](c.client, get, maths+"/students?group=7b", "", http.StatusOK).Students {
+	c.raw(patch, maths, `{"students": [
+		{"id": "arrived", "groups": ["club"]},
+		{"id": "`+own+`", "groups": ["7a", "club"]}]}`, http.StatusOK)
+	for _, student := range fetch[api.StudentPage](c.client, maths+"/students?group=7b").Students {
 		c.raw(remove, maths+"/students/"+student.ID, "", http.StatusAccepted)
 	}
 	for i, after := range look() {
@@ -107,7 +116,8 @@ func (c client) unpacked(method, path, body string) string {
 	if packed := out.String(); contentType == "application/zip" || strings.HasSuffix(contentType, ".sheet") {
 		out.Reset()
 		files := must(zip.NewReader(strings.NewReader(packed), int64(len(packed)))).File
-		for _, file := range slices.SortedFunc(slices.Values(files), func(a, b *zip.File) int { return strings.Compare(a.Name, b.Name) }) {
+		slices.SortFunc(files, func(a, b *zip.File) int { return strings.Compare(a.Name, b.Name) })
+		for _, file := range files {
 			must(io.Copy(&out, must(file.Open())))
 		}
 	}
@@ -118,8 +128,10 @@ func TestATeacherCannotNameStudentsToAModelThatHoldsThem(t *testing.T) {
 	c := newCampus(t, "simplecd")
 	c.uploadDataset(maths+"/files", term())
 	c.train(`{"settings": {"response_features": "rows", "steps": 1, "text_components": 0}}`)
-	c.issue(`{"name": "t", "role": "read", "datasets": ["maths"], "groups": ["7a"]}`).raw(post, diagnosePath, `{"students": []}`, http.StatusForbidden)
-	if erasure := ask[service.Erasure](c.client, remove, maths+"/students/"+term().Students[0].ID, "", http.StatusAccepted); len(erasure.Warnings) != 1 {
+	teacher := c.issue(`{"name": "t", "role": "read", "datasets": ["maths"], "groups": ["7a"]}`)
+	teacher.raw(post, diagnosePath, `{"students": []}`, http.StatusForbidden)
+	erasure := ask[service.Erasure](c.client, remove, maths+"/students/"+term().Students[0].ID, "", http.StatusAccepted)
+	if len(erasure.Warnings) != 1 {
 		t.Errorf("an erasure does not mention the model: %+v", erasure)
 	}
 }
@@ -127,8 +139,11 @@ func TestATeacherCannotNameStudentsToAModelThatHoldsThem(t *testing.T) {
 func TestKeysOutlastARestartAndAreHeldToTheRate(t *testing.T) {
 	c := newCampus(t)
 	for _, bad := range []string{
-		`{"name": "x", "role": "root"}`, `{"role": "read"}`, `{"name": "x", "role": "write", "datasets": ["a"], "groups": ["7a"]}`,
-		`{"name": "x", "role": "read", "datasets": ["a"], "groups": []}`, `{"name": "x", "role": "read", "datasets": []}`,
+		`{"name": "x", "role": "root"}`,
+		`{"role": "read"}`,
+		`{"name": "x", "role": "write", "datasets": ["a"], "groups": ["7a"]}`,
+		`{"name": "x", "role": "read", "datasets": ["a"], "groups": []}`,
+		`{"name": "x", "role": "read", "datasets": []}`,
 	} {
 		c.raw(post, "/v1/keys", bad, http.StatusUnprocessableEntity)
 	}

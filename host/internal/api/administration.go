@@ -78,11 +78,14 @@ func (s *server) addAdministration() {
 			list.Readers, err = s.service.Readers(ctx, identityOf(ctx), path.Dataset, path.Student)
 			return list, err
 		})
-	add(r.inBulk().giving("application/gzip"), auth.Admin, "GET /v1/backup", "back-up", "Download a backup of the running store",
+	add(r.inBulk().giving("application/gzip"), auth.Admin, "GET /v1/backup", "back-up",
+		"Download a backup of the running store",
 		func(ctx context.Context, _, _ *none) (file, error) {
-			return file{name: "cogdiag.backup", write: func(out io.Writer) error { return s.service.Backup(ctx, identityOf(ctx), out) }}, nil
+			write := func(out io.Writer) error { return s.service.Backup(ctx, identityOf(ctx), out) }
+			return file{name: "cogdiag.backup", write: write}, nil
 		})
-	add(r.answering(http.StatusAccepted), auth.Admin, "POST /v1/compactions", "compact", "Queue a compaction of the store",
+	add(r.answering(http.StatusAccepted), auth.Admin, "POST /v1/compactions", "compact",
+		"Queue a compaction of the store",
 		func(ctx context.Context, _, _ *none) (jobs.Job, error) {
 			return s.service.Compact(ctx, identityOf(ctx))
 		})

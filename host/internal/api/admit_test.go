@@ -32,9 +32,8 @@ func (b *bareServer) addUpload(started chan<- struct{}) {
 }
 
 func (b *bareServer) addDownload(name string, write func(io.Writer) error) {
-	add(b.inBulk().giving(binaryType), auth.Read, "GET /v1/"+name, name, "", func(context.Context, *none, *none) (file, error) {
-		return file{write: write}, nil
-	})
+	download := func(context.Context, *none, *none) (file, error) { return file{write: write}, nil }
+	add(b.inBulk().giving(binaryType), auth.Read, "GET /v1/"+name, name, "", download)
 }
 
 func TestStalledTransfersBlockNoOtherKind(t *testing.T) {
@@ -61,7 +60,8 @@ func TestStalledTransfersBlockNoOtherKind(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 	go func() { <-started }()
-	if status, answer, _ := b.call(t.Context(), http.MethodPost, "/v1/upload", strings.NewReader("a")); status != http.StatusNoContent {
+	status, answer, _ := b.call(t.Context(), http.MethodPost, "/v1/upload", strings.NewReader("a"))
+	if status != http.StatusNoContent {
 		t.Errorf("a fourth upload got %d: %s", status, answer)
 	}
 }
@@ -94,7 +94,9 @@ func TestWhatCannotFitInMemoryIsRefused(t *testing.T) {
 	b := newBareServer(t)
 	b.memory = memory.New(16 << 20)
 	b.addUpload(make(chan struct{}, 1))
-	add(b.route, auth.Read, "POST /v1/pairs", "pairs", "", func(context.Context, *none, *[]Pair) (none, error) { return none{}, nil })
+	add(b.route, auth.Read, "POST /v1/pairs", "pairs", "", func(context.Context, *none, *[]Pair) (none, error) {
+		return none{}, nil
+	})
 	add(b.route, auth.Read, "POST /v1/long", "long", "", func(context.Context, *none, *none) (string, error) {
 		return strings.Repeat("a", 5<<20), nil
 	})

@@ -91,16 +91,23 @@ func newServer(config Config) (*server, *echo.Echo) {
 	}
 	s.meters.registry.MustRegister(modelMeters{config.Service})
 	router := s.newRouter()
+	s.api = newDescribedAPI(router)
+	return s, router
+}
 
+// newDescribedAPI returns huma's view of a router, which describes each route that is added through it.
+func newDescribedAPI(router *echo.Echo) huma.API {
 	described := huma.DefaultConfig("cogdiag", "1")
 	described.Info.Description = "Tells what each student has mastered, from their answers."
-	described.DocsPath, described.SchemasPath, described.CreateHooks = "", "", nil // huma's page loads scripts from elsewhere
-	described.RejectUnknownQueryParameters = true                                  // a misspelt filter would give a wrong answer
+	described.DocsPath = "" // huma's own page loads scripts from elsewhere.
+	described.SchemasPath = ""
+	described.CreateHooks = nil
+	described.RejectUnknownQueryParameters = true // A misspelt filter would give a wrong answer.
 	described.Components.SecuritySchemes = map[string]*huma.SecurityScheme{keyScheme: {Type: "http", Scheme: "bearer"}}
-	s.api = humaecho.NewV4(router, described)
+	api := humaecho.NewV4(router, described)
 	described.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[message.Message](), reflect.TypeFor[string]())
 	described.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[jsontext.Value](), reflect.TypeFor[any]())
-	return s, router
+	return api
 }
 
 // New returns the handler of every route. A stateless service gets only those that need no store.
@@ -135,23 +142,29 @@ type Health struct {
 
 func (s *server) addServer() {
 	r := s.section("Server")
-	add(r, open, "GET /healthz", "health", "Say that the server is running", func(context.Context, *none, *none) (Health, error) {
+	add(r, open, "GET /healthz", "health", "Say that the server is running",
+		func(context.Context, *none, *none) (Health, error) {
+			return Health{"ok"}, nil
+		})
+	add(r, open, "GET /readyz", "ready", "Say that the server can read its store", s.ready)
+	add(r, auth.Student, "GET /v1/me", "get-own-key", "Describe the key of this request",
+		func(ctx context.Context, _, _ *none) (auth.Key, error) {
+			return s.service.Describe(identityOf(ctx)), nil
+		})
+	add(r.unlimited().giving(metricsType), auth.Read, "GET /metrics", "metrics", "Get Prometheus metrics",
+		func(context.Context, *none, *none) (file, error) {
+			return file{write: s.meters.write}, nil
+		})
+}
+
+func (s *server) ready(ctx context.Context, _, _ *none) (Health, error) {
+	err := s.service.Ready(ctx)
+	if err == nil {
 		return Health{"ok"}, nil
-	})
-	add(r, open, "GET /readyz", "ready", "Say that the server can read its store", func(ctx context.Context, _, _ *none) (Health, error) {
-		if err := s.service.Ready(ctx); err != nil {
-			if !errors.Is(err, service.ErrLeaving) {
-				s.logger.Error("the server is not ready", "error", err)
-			}
-			return Health{}, refuse(http.StatusServiceUnavailable, "",
-				"server_not_ready", "the server is not ready; its log has the cause")
-		}
-		return Health{"ok"}, nil
-	})
-	add(r, auth.Student, "GET /v1/me", "get-own-key", "Describe the key of this request", func(ctx context.Context, _, _ *none) (auth.Key, error) {
-		return s.service.Describe(identityOf(ctx)), nil
-	})
-	add(r.unlimited().giving(metricsType), auth.Read, "GET /metrics", "metrics", "Get Prometheus metrics", func(context.Context, *none, *none) (file, error) {
-		return file{write: s.meters.write}, nil
-	})
+	}
+	if !errors.Is(err, service.ErrLeaving) {
+		s.logger.Error("the server is not ready", "error", err)
+	}
+	return Health{}, refuse(http.StatusServiceUnavailable, "",
+		"server_not_ready", "the server is not ready; its log has the cause")
 }

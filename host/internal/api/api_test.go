@@ -32,9 +32,12 @@ func school(t *testing.T) (client, *dataset.Dataset) {
 
 func TestDiagnoseKeepsTheOrderAndIDsOfTheRequest(t *testing.T) {
 	c, data := school(t)
-	got := ask[report.DiagnosisDocument](c, http.MethodPost, diagnosePath+"?concept=1%2F2,3&concept="+data.Exercises[0].Concepts[0], `{
+	path := diagnosePath + "?concept=1%2F2,3&concept=" + data.Exercises[0].Concepts[0]
+	got := ask[report.DiagnosisDocument](c, http.MethodPost, path, `{
 		"students": [
-			{"id": "z", "responses": [{"exercise": "e01", "score": 0}, {"exercise": "new", "score": 1, "max_score": 4}]},
+			{"id": "z", "responses": [
+				{"exercise": "e01", "score": 0},
+				{"exercise": "new", "score": 1, "max_score": 4}]},
 			{"id": "007", "responses": [
 				{"exercise": "e01", "score": 1, "time": "2026-01-01T09:00:00Z"},
 				{"exercise": "e01", "score": 0, "time": "2026-01-01T09:05:00Z"},
@@ -46,12 +49,14 @@ func TestDiagnoseKeepsTheOrderAndIDsOfTheRequest(t *testing.T) {
 	summary := fmt.Sprint(got.Model, got.Version, len(got.Warnings))
 	for _, student := range got.Students {
 		first, second := student.Concepts[0], student.Concepts[1]
-		summary += fmt.Sprintf("; %s %s %v/%v %v/%v", student.ID, first.Name, first.Earned, first.Evidence, second.Earned, second.Evidence)
+		summary += fmt.Sprintf("; %s %s %v/%v %v/%v",
+			student.ID, first.Name, first.Earned, first.Evidence, second.Earned, second.Evidence)
 	}
 	if want := "maths1 0; z 分数 0.25/1 0/1; 007 分数 0/0 2/3; absent 分数 0/0 0/0"; summary != want {
 		t.Errorf("got %s, want %s", summary, want)
 	}
-	if wrong, right := got.Students[0].Concepts[1], got.Students[1].Concepts[1]; *wrong.ExpectedScore >= *right.ExpectedScore {
+	wrong, right := got.Students[0].Concepts[1], got.Students[1].Concepts[1]
+	if *wrong.ExpectedScore >= *right.ExpectedScore {
 		t.Errorf("wrong answers give %v, and right ones %v", *wrong.ExpectedScore, *right.ExpectedScore)
 	}
 }
@@ -60,9 +65,15 @@ func TestPredictGivesAStrangerThePrior(t *testing.T) {
 	c, _ := school(t)
 	got := ask[report.PredictionDocument](c, http.MethodPost, predictPath, "\uFEFF"+`{
 		"students": [{"id": "a", "responses": [{"exercise": "e01", "score": 1}]}, {"id": "b"}],
-		"pairs": [{"student": "a", "exercise": "e01"}, {"student": "b", "exercise": "e01"}, {"student": "c", "exercise": "e01"}]}`,
+		"pairs": [
+			{"student": "a", "exercise": "e01"},
+			{"student": "b", "exercise": "e01"},
+			{"student": "c", "exercise": "e01"}]}`,
 		http.StatusOK).Predictions
-	if len(got) != 3 || got[2].Student != "c" || got[0].Probability <= got[1].Probability || got[1].Probability != got[2].Probability {
+	if len(got) != 3 || got[2].Student != "c" {
+		t.Fatalf("got %+v", got)
+	}
+	if got[0].Probability <= got[1].Probability || got[1].Probability != got[2].Probability {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -106,7 +117,10 @@ func TestAProblemNamesTheField(t *testing.T) {
 		{diagnosePath, `{"students": [`, 400, "body.students"},
 		{diagnosePath + "?concept=other", `{"students": []}`, 422, "query.concept"},
 		{predictPath, `{"students": []}`, 422, "body.pairs"},
-		{predictPath, `{"students": [], "pairs": [{"student": "a", "exercise": "other"}]}`, 422, "body.pairs[0].exercise"},
+		{
+			predictPath, `{"students": [], "pairs": [{"student": "a", "exercise": "other"}]}`,
+			422, "body.pairs[0].exercise",
+		},
 	} {
 		problem := ask[huma.ErrorModel](c, http.MethodPost, bad.path, bad.body, bad.status)
 		if len(problem.Errors) != 1 || problem.Errors[0].Location != bad.location {
@@ -114,7 +128,8 @@ func TestAProblemNamesTheField(t *testing.T) {
 		}
 	}
 	ask[huma.ErrorModel](c, http.MethodPost, diagnosePath, "", http.StatusBadRequest)
-	ask[huma.ErrorModel](c, http.MethodPost, diagnosePath, strings.Repeat(" ", 8<<20+1), http.StatusRequestEntityTooLarge)
+	tooLong := strings.Repeat(" ", 8<<20+1)
+	ask[huma.ErrorModel](c, http.MethodPost, diagnosePath, tooLong, http.StatusRequestEntityTooLarge)
 	ask[huma.ErrorModel](c, http.MethodGet, diagnosePath, "", http.StatusMethodNotAllowed)
 	ask[huma.ErrorModel](c, http.MethodPost, "/v1/models/other/diagnose", `{"students": []}`, http.StatusNotFound)
 	ask[huma.ErrorModel](c, http.MethodGet, "/v2", "", http.StatusNotFound)
@@ -122,8 +137,8 @@ func TestAProblemNamesTheField(t *testing.T) {
 
 func TestModelsAreListedWithTheirCards(t *testing.T) {
 	c, _ := school(t)
-	list := ask[api.ModelList](c, http.MethodGet, "/v1/models", "", http.StatusOK)
-	details := ask[api.ModelDetails](c, http.MethodGet, "/v1/models/maths", "", http.StatusOK)
+	list := fetch[api.ModelList](c, "/v1/models")
+	details := fetch[api.ModelDetails](c, "/v1/models/maths")
 	if len(list.Models) != 1 || list.Models[0] != details.ModelSummary || details.Card.Responses != 1200 {
 		t.Errorf("got %+v and %+v", list, details)
 	}

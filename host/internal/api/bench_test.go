@@ -17,7 +17,8 @@ import (
 // BenchmarkDiagnose times round trips over loopback to a simplecd model with its plugin in another process.
 // The model is trained on the folder in COGDIAG_BENCH_DATA or, without that, on simulated data.
 func BenchmarkDiagnose(b *testing.B) {
-	data, _ := simulate.Generate(simulate.Config{Students: 1000, Exercises: 950, Concepts: 57, Answers: 100, MaxTags: 1})
+	size := simulate.Config{Students: 1000, Exercises: 950, Concepts: 57, Answers: 100, MaxTags: 1}
+	data, _ := simulate.Generate(size)
 	if dir := os.Getenv("COGDIAG_BENCH_DATA"); dir != "" {
 		var err error
 		if data, _, err = ingest.ReadPaths([]string{dir}, ingest.Options{}); err != nil {
@@ -51,7 +52,8 @@ func cohortOf(data *dataset.Dataset, students, answers int) api.Cohort {
 			taken[pair] = true
 			entry := &cohort.Students[student]
 			entry.ID = data.Students[student].ID
-			entry.Responses = append(entry.Responses, api.Response{Exercise: data.Exercises[exercise].ID, Mark: api.Mark{Score: new(float64(data.Responses.Score[i]))}})
+			mark := api.Mark{Score: new(float64(data.Responses.Score[i]))}
+			entry.Responses = append(entry.Responses, api.Response{Exercise: data.Exercises[exercise].ID, Mark: mark})
 		}
 	}
 	return cohort

@@ -57,22 +57,15 @@ type Pair struct {
 	Time     Scalar `json:"time,omitempty" doc:"When it would be answered, written as a response's time is. Without it, or if it is earlier, just after the student's latest answer."`
 }
 
+// dataset returns the cohort as a dataset. An error names the part of the request that is at fault.
 func (c *Cohort) dataset() (*dataset.Dataset, error) {
-	tooMany := func(list string) error {
-		return invalidAt(list, "too_many_described",
-			"there are more than {limit}; describe only those that are new to the model, or train again", maxDescribed)
-	}
-	switch {
-	case c.Students == nil:
-		return nil, invalidAt("body.students", "students_missing", "it is missing; list the students with their responses")
-	case len(c.Exercises) > maxDescribed:
-		return nil, tooMany("body.exercises")
-	case len(c.Concepts) > maxDescribed:
-		return nil, tooMany("body.concepts")
+	if err := c.checkSize(); err != nil {
+		return nil, err
 	}
 	var builder dataset.Builder
-	for i, concept := range c.Concepts {
-		if err := builder.AddConcept(dataset.Concept{ID: concept.ID, Name: concept.Name, Parent: concept.Parent}); err != nil {
+	for i, described := range c.Concepts {
+		concept := dataset.Concept{ID: described.ID, Name: described.Name, Parent: described.Parent}
+		if err := builder.AddConcept(concept); err != nil {
 			return nil, service.Within("concepts", i, "concept", err)
 		}
 	}
@@ -81,6 +74,30 @@ func (c *Cohort) dataset() (*dataset.Dataset, error) {
 			return nil, service.Within("exercises", i, "exercise", err)
 		}
 	}
+	if err := c.addStudentsTo(&builder); err != nil {
+		return nil, err
+	}
+	return builder.Build()
+}
+
+func (c *Cohort) checkSize() error {
+	tooMany := func(list string) error {
+		return invalidAt(list, "too_many_described",
+			"there are more than {limit}; describe only those that are new to the model, or train again", maxDescribed)
+	}
+	switch {
+	case c.Students == nil:
+		return invalidAt("body.students", "students_missing", "it is missing; list the students with their responses")
+	case len(c.Exercises) > maxDescribed:
+		return tooMany("body.exercises")
+	case len(c.Concepts) > maxDescribed:
+		return tooMany("body.concepts")
+	}
+	return nil
+}
+
+// addStudentsTo adds the students with their responses, and reports the faults of all the responses together.
+func (c *Cohort) addStudentsTo(builder *dataset.Builder) error {
 	var faults message.Faults
 	seen := make(map[string]bool, len(c.Students))
 	for i, student := range c.Students {
@@ -90,20 +107,17 @@ func (c *Cohort) dataset() (*dataset.Dataset, error) {
 				"{student:q} is listed twice; put all their responses in one entry", student.ID)
 		}
 		if err != nil {
-			return nil, service.Within("students", i, "student", err)
+			return service.Within("students", i, "student", err)
 		}
 		seen[student.ID] = true
 		builder.Grow(len(student.Responses))
 		for j := 0; j < len(student.Responses) && len(faults) < maxBatch; j++ {
-			for _, fault := range student.Responses[j].addTo(&builder, ref) {
+			for _, fault := range student.Responses[j].addTo(builder, ref) {
 				faults = append(faults, service.Within(fmt.Sprintf("students[%d].responses", i), j, "", fault))
 			}
 		}
 	}
-	if len(faults) > 0 {
-		return nil, faults.Err()
-	}
-	return builder.Build()
+	return faults.Err()
 }
 
 func (e *ExerciseDescription) addTo(builder *dataset.Builder) error {
@@ -127,7 +141,8 @@ func (p *Pair) time() (int64, error) {
 
 func readPairs(given []Pair) ([]model.Pair, error) {
 	if given == nil {
-		return nil, invalidAt("body.pairs", "pairs_missing", "it is missing; list the students and exercises to predict")
+		return nil, invalidAt("body.pairs", "pairs_missing",
+			"it is missing; list the students and exercises to predict")
 	}
 	pairs := make([]model.Pair, len(given))
 	for i, pair := range given {

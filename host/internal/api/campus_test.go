@@ -63,7 +63,12 @@ func newCampus(t testing.TB, plugins ...string) *campus {
 	t.Helper()
 	found := supervisor.New(supervisor.Config{Dirs: []string{plugintest.Dir(t, plugins...)}})
 	t.Cleanup(found.Close)
-	c := &campus{store: pgtest.Location(t), log: filepath.Join(t.TempDir(), "log"), rt: model.Runtime{Plugins: found, Text: text.NewSource(found)}, stop: func() {}}
+	c := &campus{
+		store: pgtest.Location(t),
+		log:   filepath.Join(t.TempDir(), "log"),
+		rt:    model.Runtime{Plugins: found, Text: text.NewSource(found)},
+		stop:  func() {},
+	}
 	c.tb = t
 	c.restart()
 	t.Cleanup(func() { c.stop() })
@@ -149,7 +154,7 @@ func (c client) train(request string) (result service.Trained) {
 
 func (c client) job(id int) jobs.Job {
 	c.tb.Helper()
-	return ask[jobs.Job](c, get, fmt.Sprint("/v1/jobs/", id), "", http.StatusOK)
+	return fetch[jobs.Job](c, fmt.Sprint("/v1/jobs/", id))
 }
 
 func (c client) await(id int) (job jobs.Job) {
@@ -188,12 +193,12 @@ func (c client) raw(method, path, body string, want int) string {
 
 func (c client) diagnosis(path string) api.DiagnosisPage {
 	c.tb.Helper()
-	return ask[api.DiagnosisPage](c, get, path, "", http.StatusOK)
+	return fetch[api.DiagnosisPage](c, path)
 }
 
 func (c client) size() service.Counts {
 	c.tb.Helper()
-	return ask[service.DatasetSummary](c, get, maths, "", http.StatusOK).Counts
+	return fetch[service.DatasetSummary](c, maths).Counts
 }
 
 func answer(student, exercise string, score float64) string {

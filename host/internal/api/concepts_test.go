@@ -17,10 +17,12 @@ func TestConceptsAreMergedAndPartedAgain(t *testing.T) {
 	c.raw(patch, art, `{
 		"concepts": [{"id": "b", "parent": "a"}, {"id": "c", "parent": "b"}, {"id": "d", "parent": "c"}],
 		"exercises": [{"id": "1", "concepts": ["b", "d"]},
-			{"id": "2", "strategies": [{"name": "s", "concepts": ["b", "c"]}, {"name": "t", "concepts": ["a"]}]}]}`, http.StatusOK)
+			{"id": "2", "strategies": [
+				{"name": "s", "concepts": ["b", "c"]},
+				{"name": "t", "concepts": ["a"]}]}]}`, http.StatusOK)
 	bank := func() string {
-		return fmt.Sprint(ask[api.ConceptPage](c.client, get, art+"/concepts", "", http.StatusOK).Concepts,
-			ask[api.ExercisePage](c.client, get, art+"/exercises", "", http.StatusOK).Exercises)
+		return fmt.Sprint(fetch[api.ConceptPage](c.client, art+"/concepts").Concepts,
+			fetch[api.ExercisePage](c.client, art+"/exercises").Exercises)
 	}
 	before := bank()
 	c.raw(post, art+"/concepts/d/merge", `{"concept": "d"}`, http.StatusUnprocessableEntity)
@@ -30,7 +32,7 @@ func TestConceptsAreMergedAndPartedAgain(t *testing.T) {
 	if got := bank(); got != want {
 		t.Errorf("the bank is %s, want %s", got, want)
 	}
-	merge := ask[api.ChangePage](c.client, get, art+"/changes", "", http.StatusOK).Changes[0]
+	merge := fetch[api.ChangePage](c.client, art+"/changes").Changes[0]
 	c.raw(post, fmt.Sprintf("%s/changes/%d/undo", art, merge.ID), "", http.StatusOK)
 	if got := bank(); got != before {
 		t.Errorf("after the undo the bank is %s, want %s", got, before)
@@ -43,7 +45,7 @@ func TestADatasetKeepsItsTitle(t *testing.T) {
 	c.raw(patch, maths, `{"settings": {"title": "`+strings.Repeat("é", 101)+`"}}`, http.StatusUnprocessableEntity)
 	c.raw(patch, maths, `{"settings": {"secure_from": 0.7}}`, http.StatusOK)
 	c.restart()
-	if title := ask[service.DatasetSummary](c.client, get, maths, "", http.StatusOK).Settings.Title; title != "Year 7 maths" {
+	if title := fetch[service.DatasetSummary](c.client, maths).Settings.Title; title != "Year 7 maths" {
 		t.Errorf("the title is %q", title)
 	}
 }

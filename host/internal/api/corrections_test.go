@@ -20,7 +20,7 @@ func bankCampus(t *testing.T) *campus {
 
 // changedMarks lists the audit trail's marks as old>new.
 func (c client) changedMarks() (marks []string) {
-	for _, event := range ask[api.EventPage](c, get, "/v1/audit", "", http.StatusOK).Events {
+	for _, event := range fetch[api.EventPage](c, "/v1/audit").Events {
 		for _, mark := range event.Marks {
 			now := "gone"
 			if mark.New != nil {
@@ -35,7 +35,8 @@ func (c client) changedMarks() (marks []string) {
 func TestTheAuditTrailHasTheOldAndTheNewMarkUntilAnErasure(t *testing.T) {
 	c := bankCampus(t)
 	marked := func(student string, score int) string {
-		return fmt.Sprintf(`{"student": %q, "exercise": "e", "score": %d, "max_score": 4, "time": "2026-09-01T00:00:00Z"}`, student, score)
+		const form = `{"student": %q, "exercise": "e", "score": %d, "max_score": 4, "time": "2026-09-01T00:00:00Z"}`
+		return fmt.Sprintf(form, student, score)
 	}
 	c.raw(post, maths+"/responses", batch(marked("leaver", 4), marked("stayer", 0)), http.StatusOK)
 	regrade := ask[service.Receipt](c.client, post, maths+"/responses",
@@ -75,7 +76,8 @@ func TestARefusedBatchNamesAllItsFaultsAndStoresNothing(t *testing.T) {
 	for _, fault := range problem.Errors {
 		got = append(got, strings.TrimPrefix(fault.Location, "body.responses"))
 	}
-	want := "[1].score [1].time [1].exercise [2].student [3].student [4].student [5].event [7].event [8].score [8].order"
+	want := "[1].score [1].time [1].exercise [2].student [3].student [4].student " +
+		"[5].event [7].event [8].score [8].order"
 	if strings.Join(got, " ") != want || c.size().Responses != 1 || c.size().Students != 1 {
 		t.Errorf("the faults are %v, want %s; and the dataset has %+v", got, want, c.size())
 	}
@@ -122,7 +124,8 @@ func TestAValueOfTheWrongTypeHidesNoOtherFaultOfABatch(t *testing.T) {
 func TestAnEventSentWithAnotherExerciseOverwritesNothing(t *testing.T) {
 	c := bankCampus(t)
 	c.raw(patch, maths, `{"exercises": [{"id": "f", "concepts": ["c"]}]}`, http.StatusOK)
-	c.raw(post, maths+"/responses", batch(`{"student": "a", "exercise": "e", "score": 1, "event": "a1"}`), http.StatusOK)
+	first := batch(`{"student": "a", "exercise": "e", "score": 1, "event": "a1"}`)
+	c.raw(post, maths+"/responses", first, http.StatusOK)
 
 	sender, file := c.form("responses.csv", "student,exercise,score,event\na,f,0,a1\n")
 	again := batch(`{"student": "a", "exercise": "f", "score": 0, "event": "a1"}`)
@@ -144,7 +147,8 @@ func TestIDsThatDifferOnlyInHowAnAccentIsEncodedAreNeverTwo(t *testing.T) {
 	c := bankCampus(t)
 	refuses := func(method, path, body, want string) {
 		t.Helper()
-		if got := faultsOf(ask[api.ErrorModel](c.client, method, path, body, http.StatusUnprocessableEntity)); got != want {
+		got := faultsOf(ask[api.ErrorModel](c.client, method, path, body, http.StatusUnprocessableEntity))
+		if got != want {
 			t.Errorf("%s has the faults %s, want %s", body, got, want)
 		}
 	}

@@ -65,62 +65,79 @@ type ConceptPath struct {
 
 func (s *server) addDatasets() {
 	r := s.section("Datasets")
-	add(r, auth.Read, "GET /v1/datasets", "list-datasets", "List the datasets", func(ctx context.Context, _, _ *none) (list DatasetList, err error) {
-		list.Datasets, err = s.service.Datasets(ctx, identityOf(ctx))
-		return list, err
-	})
+	add(r, auth.Read, "GET /v1/datasets", "list-datasets", "List the datasets",
+		func(ctx context.Context, _, _ *none) (list DatasetList, err error) {
+			list.Datasets, err = s.service.Datasets(ctx, identityOf(ctx))
+			return list, err
+		})
 	add(r, auth.Read, "GET /v1/datasets/{dataset}", "get-dataset", "Get a dataset's size and groups",
 		func(ctx context.Context, path *DatasetPath, _ *none) (service.DatasetSummary, error) {
 			return s.service.Dataset(ctx, identityOf(ctx), path.Dataset)
 		})
 	add(r, auth.Write, "PUT /v1/datasets/{dataset}", "create-dataset", "Make an empty dataset, unless there is one",
 		func(ctx context.Context, path *DatasetPath, _ *none) (service.DatasetSummary, error) {
-			return s.summaryAfter(ctx, path, s.service.CreateDataset(ctx, identityOf(ctx), path.Dataset))
+			if err := s.service.CreateDataset(ctx, identityOf(ctx), path.Dataset); err != nil {
+				return service.DatasetSummary{}, err
+			}
+			return s.service.Dataset(ctx, identityOf(ctx), path.Dataset)
 		})
 	add(r.noting("The changes are made whole or not at all. A field that is left out keeps its value."),
-		auth.Write, "PATCH /v1/datasets/{dataset}", "edit-dataset", "Add and edit students, exercises, tags and concepts",
-		func(ctx context.Context, path *DatasetPath, changes *service.Changes) (service.DatasetSummary, error) {
-			warnings, err := s.service.Change(ctx, identityOf(ctx), path.Dataset, *changes)
-			summary, err := s.summaryAfter(ctx, path, err)
-			summary.Warnings = warnings
-			return summary, err
-		})
-	add(r.inBulk().taking(uploadBodies()).noting("Makes the dataset if there is none. The files are read as a folder is, and merged in whole or not at all. "+
-		"A response that the dataset already has is not added again. The files themselves are not kept."),
+		auth.Write, "PATCH /v1/datasets/{dataset}", "edit-dataset",
+		"Add and edit students, exercises, tags and concepts", s.editDataset)
+	const uploadNote = "Makes the dataset if there is none. " +
+		"The files are read as a folder is, and merged in whole or not at all. " +
+		"A response that the dataset already has is not added again. The files themselves are not kept."
+	add(r.inBulk().taking(uploadBodies()).noting(uploadNote),
 		auth.Write, "POST /v1/datasets/{dataset}/files", "upload-files", "Upload files", s.uploadFiles)
 	add(r.inBulk().giving(zipType), auth.Read, "GET /v1/datasets/{dataset}/files", "export-dataset",
 		"Export a dataset as a zip of the standard folder", s.exportDataset)
-	add(r.answering(http.StatusAccepted), auth.Admin, "DELETE /v1/datasets/{dataset}", "delete-dataset", "Erase a dataset",
+	add(r.answering(http.StatusAccepted), auth.Admin, "DELETE /v1/datasets/{dataset}", "delete-dataset",
+		"Erase a dataset",
 		func(ctx context.Context, path *DatasetPath, _ *none) (service.Erasure, error) {
 			return s.service.DeleteDataset(ctx, identityOf(ctx), path.Dataset)
 		})
+	s.addBank(r)
+}
+
+// addBank adds the routes of a dataset's exercises and concepts.
+func (s *server) addBank(r route) {
 	add(r, auth.Read, "GET /v1/datasets/{dataset}/exercises", "list-exercises", "List exercises", s.listExercises)
-	add(r, auth.Write, "DELETE /v1/datasets/{dataset}/exercises/{exercise}", "delete-exercise", "Delete an exercise that nobody has answered",
+	add(r, auth.Write, "DELETE /v1/datasets/{dataset}/exercises/{exercise}", "delete-exercise",
+		"Delete an exercise that nobody has answered",
 		func(ctx context.Context, path *ExercisePath, _ *none) (none, error) {
 			return none{}, s.service.DeleteExercise(ctx, identityOf(ctx), path.Dataset, path.Exercise)
 		})
-	add(r.inBulk(), auth.Write, "GET /v1/datasets/{dataset}/tag-suggestions", "suggest-tags", "Suggest concepts for the untagged exercises",
+	add(r.inBulk(), auth.Write, "GET /v1/datasets/{dataset}/tag-suggestions", "suggest-tags",
+		"Suggest concepts for the untagged exercises",
 		func(ctx context.Context, path *DatasetPath, _ *none) (list SuggestionList, err error) {
 			list.Suggestions, err = s.service.SuggestTags(ctx, identityOf(ctx), path.Dataset)
 			return list, err
 		})
 	add(r, auth.Read, "GET /v1/datasets/{dataset}/concepts", "list-concepts", "List concepts", s.listConcepts)
-	add(r.noting("The concept in the path is kept, and takes over the other's exercises and children. This can be undone."),
-		auth.Write, "POST /v1/datasets/{dataset}/concepts/{concept}/merge", "merge-concepts", "Make two concepts one",
+	const mergeNote = "The concept in the path is kept, and takes over the other's exercises and children. " +
+		"This can be undone."
+	add(r.noting(mergeNote), auth.Write, "POST /v1/datasets/{dataset}/concepts/{concept}/merge", "merge-concepts",
+		"Make two concepts one",
 		func(ctx context.Context, path *ConceptPath, body *ConceptMerge) (none, error) {
 			return none{}, s.service.MergeConcepts(ctx, identityOf(ctx), path.Dataset, path.Concept, body.Concept)
 		})
-	add(r, auth.Write, "DELETE /v1/datasets/{dataset}/concepts/{concept}", "delete-concept", "Delete a concept that nothing names",
+	add(r, auth.Write, "DELETE /v1/datasets/{dataset}/concepts/{concept}", "delete-concept",
+		"Delete a concept that nothing names",
 		func(ctx context.Context, path *ConceptPath, _ *none) (none, error) {
 			return none{}, s.service.DeleteConcept(ctx, identityOf(ctx), path.Dataset, path.Concept)
 		})
 }
 
-func (s *server) summaryAfter(ctx context.Context, path *DatasetPath, err error) (service.DatasetSummary, error) {
+func (s *server) editDataset(
+	ctx context.Context, path *DatasetPath, changes *service.Changes,
+) (service.DatasetSummary, error) {
+	warnings, err := s.service.Change(ctx, identityOf(ctx), path.Dataset, *changes)
 	if err != nil {
 		return service.DatasetSummary{}, err
 	}
-	return s.service.Dataset(ctx, identityOf(ctx), path.Dataset)
+	summary, err := s.service.Dataset(ctx, identityOf(ctx), path.Dataset)
+	summary.Warnings = warnings
+	return summary, err
 }
 
 // bankWith returns a dataset's bank, which must have the concept that a request filters by, if there is one.
@@ -140,10 +157,7 @@ func (s *server) listExercises(ctx context.Context, in *exercisesInput, _ *none)
 	exercises := bank.Exercises
 	if in.Untagged || in.Concept != "" || in.IDs != nil {
 		slices.Sort(in.IDs)
-		exercises = slices.DeleteFunc(slices.Clone(exercises), func(e dataset.Exercise) bool {
-			_, listed := slices.BinarySearch(in.IDs, e.ID)
-			return in.Untagged && len(e.Concepts) > 0 || in.Concept != "" && !slices.Contains(e.Concepts, in.Concept) || in.IDs != nil && !listed
-		})
+		exercises = slices.DeleteFunc(slices.Clone(exercises), in.leavesOut)
 	}
 	exercises, page.Page = pageByID(exercises, in.PageQuery, func(e dataset.Exercise) string { return e.ID })
 	for _, e := range exercises {
@@ -154,6 +168,18 @@ func (s *server) listExercises(ctx context.Context, in *exercisesInput, _ *none)
 		page.Exercises = append(page.Exercises, ExerciseDescription{e.ID, e.Concepts, e.Text, kind, e.Strategies})
 	}
 	return page, nil
+}
+
+// leavesOut reports whether a filter of the request excludes an exercise. The ids must be sorted.
+func (in *exercisesInput) leavesOut(exercise dataset.Exercise) bool {
+	if in.Untagged && len(exercise.Concepts) > 0 {
+		return true
+	}
+	if in.Concept != "" && !slices.Contains(exercise.Concepts, in.Concept) {
+		return true
+	}
+	_, isListed := slices.BinarySearch(in.IDs, exercise.ID)
+	return in.IDs != nil && !isListed
 }
 
 func (s *server) listConcepts(ctx context.Context, in *conceptsInput, _ *none) (page ConceptPage, err error) {

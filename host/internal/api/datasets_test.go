@@ -48,13 +48,14 @@ func TestAnUploadComesBackAndAddsOnlyWhatIsNew(t *testing.T) {
 		t.Error("the export differs from the upload")
 	}
 
-	sender, body := c.form(`C:\marks\responses.csv`, "student,exercise,score\n"+data.Students[0].ID+",e01,0.5\nlate,e02,1\n")
+	twoMore := "student,exercise,score\n" + data.Students[0].ID + ",e01,0.5\nlate,e02,1\n"
+	sender, body := c.form(`C:\marks\responses.csv`, twoMore)
 	if more := ask[service.Reading](sender, post, maths+"/files", body, http.StatusOK); more.Added != 2 {
 		t.Errorf("responses alone gave %+v", more)
 	}
-	if after := c.export(); !reflect.DeepEqual(after.Exercises, data.Exercises) || !slices.ContainsFunc(after.Students, func(s dataset.Student) bool {
-		return reflect.DeepEqual(s, data.Students[0])
-	}) {
+	after := c.export()
+	isAsBefore := func(s dataset.Student) bool { return reflect.DeepEqual(s, data.Students[0]) }
+	if !reflect.DeepEqual(after.Exercises, data.Exercises) || !slices.ContainsFunc(after.Students, isAsBefore) {
 		t.Error("a file of responses changed what it did not mention")
 	}
 	c.uploadDataset(maths+"/files?replace=true", data)
@@ -87,7 +88,10 @@ func TestABadUploadChangesNothing(t *testing.T) {
 		says   string
 	}{
 		{[]string{"responses.csv", "student,exercise,score\na,e01,1\nb,e01,many\n"}, 422, "responses.csv"},
-		{[]string{"responses.csv", "student,exercise,score,time\na,e01,1,9999-12-31T23:59:59-23:00\n"}, 422, "after the year"},
+		{
+			[]string{"responses.csv", "student,exercise,score,time\na,e01,1," + pastYear9999 + "\n"},
+			422, "after the year",
+		},
 		{[]string{"a/responses.csv", "", "b/responses.csv", ""}, 422, "two are named"},
 		{[]string{"..", ""}, 422, "file name"},
 		{[]string{"term.zip", "no archive"}, 422, "term.zip"},
@@ -95,7 +99,8 @@ func TestABadUploadChangesNothing(t *testing.T) {
 		{nil, 422, "none"},
 	} {
 		sender, body := c.form(bad.files...)
-		if problem := ask[huma.ErrorModel](sender, post, maths+"/files", body, bad.status); !strings.Contains(problem.Detail, bad.says) {
+		problem := ask[huma.ErrorModel](sender, post, maths+"/files", body, bad.status)
+		if !strings.Contains(problem.Detail, bad.says) {
 			t.Errorf("got %q, want it to say %q", problem.Detail, bad.says)
 		}
 	}
@@ -111,8 +116,8 @@ func TestAnUploadThatIsTooLongDoesNotWaitItsTurnToBeRefused(t *testing.T) {
 		conn := must(new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(c.url, "http://")))
 		t.Cleanup(func() { _ = conn.Close() })
 		must(0, conn.SetDeadline(time.Now().Add(time.Minute)))
-		must(fmt.Fprintf(conn, "POST %s/files HTTP/1.1\r\nHost: campus\r\nAuthorization: Bearer %s\r\nContent-Type: application/zip\r\n"+
-			"Expect: 100-continue\r\nContent-Length: %d\r\n\r\n", maths, key, length))
+		must(fmt.Fprintf(conn, "POST %s/files HTTP/1.1\r\nHost: school\r\nAuthorization: Bearer %s\r\n"+
+			"Content-Type: application/zip\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", maths, key, length))
 		return must(bufio.NewReader(conn).ReadString('\n'))
 	}
 	for range 3 {
@@ -137,16 +142,26 @@ func TestAChangeIsTakenWholeOrRefusedByRowAndField(t *testing.T) {
 		{post, "/responses", batch(good, answer("a", "other", 1)), "body.responses[1].exercise"},
 		{post, "/responses", batch(good, answer("", "e01", 1)), "body.responses[1].student"},
 		{post, "/responses", batch(good, answer("a", "e01", 2)), "body.responses[1].score"},
-		{post, "/responses", batch(good, `{"student": "a", "exercise": "e01", "score": 1, "time": "soon"}`), "body.responses[1].time"},
-		{post, "/responses", batch(good, `{"student": "a", "exercise": "e01", "score": 1, "time": []}`), "body.responses[1].time"},
-		{post, "/responses", batch(good, `{"student": "a", "exercise": "e01", "score": 1, "time": "9999-12-31T23:59:59-23:00"}`), "body.responses[1].time"},
-		{patch, "/students/" + before.Students[0].ID + "/responses/1", `{"score": 1, "time": "9999-12-31T23:59:59-23:00"}`, "body.time"},
+		{post, "/responses", batch(good, answerAt(`"soon"`)), "body.responses[1].time"},
+		{post, "/responses", batch(good, answerAt(`[]`)), "body.responses[1].time"},
+		{post, "/responses", batch(good, answerAt(`"`+pastYear9999+`"`)), "body.responses[1].time"},
+		{
+			patch, "/students/" + before.Students[0].ID + "/responses/1",
+			`{"score": 1, "time": "` + pastYear9999 + `"}`, "body.time",
+		},
 		{get, "/students/a/next?target=NaN", "", "query.target"},
 		{get, "/concepts/c1/needs?below=NaN", "", "query.below"},
 		{post, "/responses", batch(), "body.responses"},
 		{patch, "", `{"students": [{"id": "new"}, {"id": "b", "groups": ["7a|7b"]}]}`, "body.students[1].groups"},
-		{patch, "", `{"students": [{"id": "new"}], "exercises": [{"id": "e01", "kind": "essay"}]}`, "body.exercises[0].kind"},
-		{patch, "", `{"students": [{"id": "new"}], "concepts": [{"id": "c1", "parent": "c2"}, {"id": "c2", "parent": "c1"}]}`, "body.concepts"},
+		{
+			patch, "", `{"students": [{"id": "new"}], "exercises": [{"id": "e01", "kind": "essay"}]}`,
+			"body.exercises[0].kind",
+		},
+		{
+			patch, "",
+			`{"students": [{"id": "new"}], "concepts": [{"id": "c1", "parent": "c2"}, {"id": "c2", "parent": "c1"}]}`,
+			"body.concepts",
+		},
 		{patch, "", `{"concepts": [` + strings.Join(chain, ",") + `]}`, "body.concepts"},
 		{post, "/trainings", `{"model": "factors", "settings": {"rank": 0}}`, "body.settings.rank"},
 		{post, "/trainings", `{"model": "other"}`, "body.model"},
@@ -180,24 +195,40 @@ func TestAChangeIsTakenWholeOrRefusedByRowAndField(t *testing.T) {
 	}
 }
 
+// pastYear9999 is in the year 10000 in UTC.
+const pastYear9999 = "9999-12-31T23:59:59-23:00"
+
+// answerAt returns a response whose time is this JSON value.
+func answerAt(time string) string {
+	return `{"student": "a", "exercise": "e01", "score": 1, "time": ` + time + `}`
+}
+
 func TestAnEditKeepsWhatItLeavesOut(t *testing.T) {
 	c := newCampus(t)
 	c.raw(put, maths, "", http.StatusOK)
-	c.raw(patch, maths, `{"exercises": [{"id": "q", "text": "Add.", "concepts": ["a", "b"]}, {"id": "spare"}], "concepts": [{"id": "a", "name": "Sums"}],
+	c.raw(patch, maths, `{
+		"exercises": [{"id": "q", "text": "Add.", "concepts": ["a", "b"]}, {"id": "spare"}],
+		"concepts": [{"id": "a", "name": "Sums"}],
 		"students": [{"id": "s", "name": "Sam", "groups": ["7a"]}]}`, http.StatusOK)
-	c.raw(patch, maths, `{"exercises": [{"id": "q", "concepts": ["a"]}], "concepts": [{"id": "a", "parent": "number"}], "students": [{"id": "s", "groups": ["7b"]}]}`,
-		http.StatusOK)
+	c.raw(patch, maths, `{
+		"exercises": [{"id": "q", "concepts": ["a"]}],
+		"concepts": [{"id": "a", "parent": "number"}],
+		"students": [{"id": "s", "groups": ["7b"]}]}`, http.StatusOK)
 	c.raw(put, maths, "", http.StatusOK)
 	c.raw(post, maths+"/responses", batch(answer("s", "q", 1)), http.StatusOK)
-	if untagged := ask[api.ExercisePage](c.client, get, maths+"/exercises?untagged=true", "", http.StatusOK); untagged.Total != 1 {
+	if untagged := fetch[api.ExercisePage](c.client, maths+"/exercises?untagged=true"); untagged.Total != 1 {
 		t.Errorf("the untagged are %+v", untagged)
 	}
-	for path, status := range map[string]int{"/concepts/a": 409, "/concepts/number": 409, "/concepts/b": 204, "/exercises/q": 409, "/exercises/spare": 204} {
+	deletions := map[string]int{
+		"/concepts/a": 409, "/concepts/number": 409, "/concepts/b": 204, "/exercises/q": 409, "/exercises/spare": 204,
+	}
+	for path, status := range deletions {
 		c.raw(remove, maths+path, "", status)
 	}
 	data := c.export()
-	got := fmt.Sprintln(data.Students, data.Exercises[0].Text, data.Exercises[0].Concepts, len(data.Exercises), data.Concepts,
-		ask[service.DatasetSummary](c.client, get, maths, "", http.StatusOK).Groups)
+	groups := fetch[service.DatasetSummary](c.client, maths).Groups
+	exercise := data.Exercises[0]
+	got := fmt.Sprintln(data.Students, exercise.Text, exercise.Concepts, len(data.Exercises), data.Concepts, groups)
 	if want := "[{s Sam [7b] []}] Add. [a] 1 [{a Sums number} {number  }] [{7b 1}]\n"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -209,12 +240,18 @@ func TestResponsesAreStoredOnceAndCanBeCorrected(t *testing.T) {
 	const id = "a/b 100%+é?"
 	path := maths + "/students/" + url.PathEscape(id) + "/responses"
 	var answers []string
-	for _, when := range []string{`"2026-05-04T11:30:00+02:00"`, `"2026-05-04 09:30"`, `1777887000`, `"1777887000000"`} {
-		answers = append(answers, fmt.Sprintf(`{"student": %q, "exercise": "e01", "score": 1, "max_score": 4, "time": %s}`, id, when))
+	spellings := []string{`"2026-05-04T11:30:00+02:00"`, `"2026-05-04 09:30"`, `1777887000`, `"1777887000000"`}
+	for _, when := range spellings {
+		const form = `{"student": %q, "exercise": "e01", "score": 1, "max_score": 4, "time": %s}`
+		answers = append(answers, fmt.Sprintf(form, id, when))
 	}
-	first := ask[service.Receipt](c.with("Idempotency-Key", "monday"), post, maths+"/responses", batch(answers...), http.StatusOK)
+	send := func() service.Receipt {
+		sender := c.with("Idempotency-Key", "monday")
+		return ask[service.Receipt](sender, post, maths+"/responses", batch(answers...), http.StatusOK)
+	}
+	first := send()
 	c.restart()
-	again := ask[service.Receipt](c.with("Idempotency-Key", "monday"), post, maths+"/responses", batch(answers...), http.StatusOK)
+	again := send()
 	if first.Repeated || !again.Repeated || again.FirstID != first.FirstID {
 		t.Errorf("got %+v and then %+v", first, again)
 	}
@@ -225,13 +262,14 @@ func TestResponsesAreStoredOnceAndCanBeCorrected(t *testing.T) {
 	c.raw(remove, path+"/1", "", http.StatusNotFound) // It is another student's.
 	var got string
 	for after, more := "", true; more; more = after != "" {
-		page := ask[api.ResponsePage](c.client, get, path+"?limit=2&after="+after, "", http.StatusOK)
+		page := fetch[api.ResponsePage](c.client, path+"?limit=2&after="+after)
 		for _, response := range page.Responses {
 			got += fmt.Sprint(response.ID-first.FirstID, response.Score, response.Time.Format(" Jan 2 15:04; "))
 		}
 		after = page.Next
 	}
-	if want := "0 0.25 May 4 09:30; 1 1 May 4 09:30; 3 0.25 May 4 09:30; "; got != want || c.size().Responses != term().Responses.Len()+3 {
+	const want = "0 0.25 May 4 09:30; 1 1 May 4 09:30; 3 0.25 May 4 09:30; "
+	if got != want || c.size().Responses != term().Responses.Len()+3 {
 		t.Errorf("got %s and %+v, want %s", got, c.size(), want)
 	}
 }
@@ -260,7 +298,10 @@ func TestAnErasedStudentIsGoneFromEveryByte(t *testing.T) {
 		t.Fatalf("the compaction ended as %+v", job)
 	}
 	for place, content := range map[string]string{
-		"store": onDisk(c.store), "backup": onDisk(restored), "log": string(must(os.ReadFile(c.log))), "metrics": c.raw(get, "/metrics", "", http.StatusOK),
+		"store":   onDisk(c.store),
+		"backup":  onDisk(restored),
+		"log":     string(must(os.ReadFile(c.log))),
+		"metrics": c.raw(get, "/metrics", "", http.StatusOK),
 	} {
 		for _, secret := range []string{id, name, group, key} {
 			if strings.Contains(content, secret) {
@@ -275,10 +316,11 @@ func TestAnErasedStudentIsGoneFromEveryByte(t *testing.T) {
 		t.Errorf("after the compaction there are %+v", size)
 	}
 	var actions []string
-	for _, event := range ask[api.EventPage](c.client, get, "/v1/audit", "", http.StatusOK).Events {
+	for _, event := range fetch[api.EventPage](c.client, "/v1/audit").Events {
 		actions = append(actions, event.Action)
 	}
-	want := "upload-files start-job add-version promote-version append-responses erase-student start-job back-up append-responses"
+	want := "upload-files start-job add-version promote-version append-responses " +
+		"erase-student start-job back-up append-responses"
 	if got := strings.Join(actions, " "); got != want {
 		t.Errorf("the audit trail is %s", got)
 	}

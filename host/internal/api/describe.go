@@ -14,7 +14,11 @@ import (
 // operations returns the routes of a path by method.
 func operations(item *huma.PathItem) map[string]*huma.Operation {
 	all := map[string]*huma.Operation{
-		http.MethodGet: item.Get, http.MethodPost: item.Post, http.MethodPut: item.Put, http.MethodPatch: item.Patch, http.MethodDelete: item.Delete,
+		http.MethodGet:    item.Get,
+		http.MethodPost:   item.Post,
+		http.MethodPut:    item.Put,
+		http.MethodPatch:  item.Patch,
+		http.MethodDelete: item.Delete,
 	}
 	maps.DeleteFunc(all, func(_ string, op *huma.Operation) bool { return op == nil })
 	return all
@@ -30,17 +34,20 @@ func (r route) describeBody(op *huma.Operation, body any) {
 	switch body.(type) {
 	case *none:
 	case *upload:
-		op.RequestBody = &huma.RequestBody{Required: true, Content: r.takes, Description: fmt.Sprintf("Up to %d MiB.", maxFileBytes>>20)}
+		op.RequestBody = describedBody(r.takes, maxFileBytes)
 	default:
-		op.RequestBody = &huma.RequestBody{
-			Required: true, Content: r.content(jsonType, reflect.TypeOf(body).Elem()), Description: fmt.Sprintf("Up to %d MiB.", maxBodyBytes>>20),
-		}
+		op.RequestBody = describedBody(r.content(jsonType, reflect.TypeOf(body).Elem()), maxBodyBytes)
 	}
+}
+
+func describedBody(content map[string]*huma.MediaType, maxBytes int) *huma.RequestBody {
+	return &huma.RequestBody{Required: true, Content: content, Description: fmt.Sprintf("Up to %d MiB.", maxBytes>>20)}
 }
 
 func (r route) describeAnswer(op *huma.Operation, out any) {
 	answer := &huma.Response{}
-	switch op.DefaultStatus = r.status; out := out.(type) {
+	op.DefaultStatus = r.status
+	switch out := out.(type) {
 	case none:
 		op.DefaultStatus = http.StatusNoContent
 	case file:
@@ -50,8 +57,6 @@ func (r route) describeAnswer(op *huma.Operation, out any) {
 	default:
 		answer.Content = r.content(jsonType, reflect.TypeOf(out))
 	}
-	op.Responses = map[string]*huma.Response{
-		strconv.Itoa(op.DefaultStatus): answer,
-		"default":                      {Description: "Error", Content: r.content(problemType, reflect.TypeFor[ErrorModel]())},
-	}
+	problem := &huma.Response{Description: "Error", Content: r.content(problemType, reflect.TypeFor[ErrorModel]())}
+	op.Responses = map[string]*huma.Response{strconv.Itoa(op.DefaultStatus): answer, "default": problem}
 }

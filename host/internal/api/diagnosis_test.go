@@ -27,7 +27,9 @@ func (c *campus) agreesWithCommands(query string, filter model.Filter) bool {
 	file := c.raw(get, fmt.Sprintf("/v1/models/maths/versions/%d/file", got.Version), "", http.StatusOK)
 	var out bytes.Buffer
 	writer := report.NewJSON(&out, report.Heading{})
-	must(0, must(must(model.Decode([]byte(file))).Open(c.tb.Context(), c.rt)).Diagnose(c.tb.Context(), c.export(), filter, func(d *model.Diagnoses) error {
+	trained := must(model.Decode([]byte(file)))
+	snapshot := must(trained.Open(c.tb.Context(), c.rt))
+	must(0, snapshot.Diagnose(c.tb.Context(), c.export(), filter, func(d *model.Diagnoses) error {
 		return writer.Write(analysis.Judge(d, dataset.Settings{}))
 	}))
 	must(0, writer.Close())
@@ -35,25 +37,33 @@ func (c *campus) agreesWithCommands(query string, filter model.Filter) bool {
 	must(0, json.Unmarshal(out.Bytes(), &want))
 	return slices.EqualFunc(got.Students, want.Students, func(a, b report.StudentDiagnosis) bool {
 		return a.ID == b.ID && slices.EqualFunc(a.Concepts, b.Concepts, func(a, b report.ConceptDiagnosis) bool {
-			return a.Concept == b.Concept && a.Verdict == b.Verdict && a.Evidence == b.Evidence && math.Abs(*a.ExpectedScore-*b.ExpectedScore) < 1e-4
+			isClose := math.Abs(*a.ExpectedScore-*b.ExpectedScore) < 1e-4
+			return a.Concept == b.Concept && a.Verdict == b.Verdict && a.Evidence == b.Evidence && isClose
 		})
 	})
 }
 
 func TestLiveDiagnosisFollowsAnswersAndNewcomers(t *testing.T) {
-	for kind, request := range map[string]string{"simplecd": `{"settings": {"steps": 5, "text_components": 0}}`, "dina": `{"model": "dina"}`} {
+	trainings := map[string]string{
+		"simplecd": `{"settings": {"steps": 5, "text_components": 0}}`,
+		"dina":     `{"model": "dina"}`,
+	}
+	for kind, request := range trainings {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			c, data := newCampus(t, kind), term()
 			c.uploadDataset(maths+"/files", data)
 			c.train(request)
 			period := must(dataset.ParsePeriod("2026-09-02", "2026-09-04"))
-			if !c.agreesWithCommands("group=7b&since=2026-09-02&as_of=2026-09-04", model.Filter{Groups: []string{"7b"}, Period: period}) {
+			filter := model.Filter{Groups: []string{"7b"}, Period: period}
+			if !c.agreesWithCommands("group=7b&since=2026-09-02&as_of=2026-09-04", filter) {
 				t.Error("a group in a period differs from the commands' diagnosis")
 			}
 
 			concept, previous := data.Exercises[0].Concepts[0], 1.0
-			for i, exercise := range slices.DeleteFunc(slices.Clone(data.Exercises), func(e dataset.Exercise) bool { return e.Concepts[0] != concept })[:3] {
+			isOnAnother := func(e dataset.Exercise) bool { return e.Concepts[0] != concept }
+			onConcept := slices.DeleteFunc(slices.Clone(data.Exercises), isOnAnother)
+			for i, exercise := range onConcept[:3] {
 				c.raw(post, maths+"/responses", batch(answer("new", exercise.ID, 0)), http.StatusOK)
 				now := c.diagnosis(maths + "/students/new/diagnosis?concept=" + concept).Students[0].Concepts[0]
 				if now.Evidence != float64(i+1) || *now.ExpectedScore >= previous {
@@ -65,15 +75,18 @@ func TestLiveDiagnosisFollowsAnswersAndNewcomers(t *testing.T) {
 			c.raw(patch, maths, `{"exercises": [{"id": "fresh", "concepts": ["`+concept+`"]}]}`, http.StatusOK)
 			chance := func() float64 {
 				const pairs = `{"pairs": [{"student": "new", "exercise": "fresh"}]}`
-				return ask[report.PredictionDocument](c.client, post, maths+"/predict", pairs, http.StatusOK).Predictions[0].Probability
+				predicted := ask[report.PredictionDocument](c.client, post, maths+"/predict", pairs, http.StatusOK)
+				return predicted.Predictions[0].Probability
 			}
 			before, answers := chance(), []string(nil)
 			for _, student := range data.Students {
 				answers = append(answers, answer(student.ID, "fresh", 1))
 			}
 			c.raw(post, maths+"/responses", batch(answers...), http.StatusOK)
-			eventually(t, "an exercise that everybody gets right looks easier", func() bool { return chance() > before+0.1 })
-			if !c.agreesWithCommands("student=new", model.Filter{Students: []string{"new"}}) || !c.agreesWithCommands("", model.Filter{}) {
+			looksEasier := func() bool { return chance() > before+0.1 }
+			eventually(t, "an exercise that everybody gets right looks easier", looksEasier)
+			onlyNew := model.Filter{Students: []string{"new"}}
+			if !c.agreesWithCommands("student=new", onlyNew) || !c.agreesWithCommands("", model.Filter{}) {
 				t.Error("with a new exercise, the diagnosis differs from the commands'")
 			}
 		})
@@ -91,8 +104,8 @@ func TestTheViewsOfAClassAgree(t *testing.T) {
 		page := c.diagnosis(maths + "/diagnoses?group=7a&limit=8&after=" + after)
 		students, after = append(students, page.Students...), page.Next
 	}
-	matrix := ask[api.Matrix](c.client, get, maths+"/matrix?group=7a", "", http.StatusOK)
-	summary := ask[api.Summary](c.client, get, maths+"/summary?group=7a", "", http.StatusOK)
+	matrix := fetch[api.Matrix](c.client, maths+"/matrix?group=7a")
+	summary := fetch[api.Summary](c.client, maths+"/summary?group=7a")
 	if len(students) != 21 || matrix.Total != 21 || summary.Students != 21 || len(summary.Concepts) != 4 {
 		t.Fatalf("got %d diagnoses, %d rows and %+v", len(students), matrix.Total, summary)
 	}
@@ -111,7 +124,8 @@ func TestTheViewsOfAClassAgree(t *testing.T) {
 		)
 		for j, student := range students {
 			own, row := student.Concepts[i], matrix.Students[j]
-			if math.Abs(float64(row.Expected[i])-100**own.ExpectedScore) > 0.51 || row.Standings[i] != own.Standing[0] ||
+			rounding := math.Abs(float64(row.Expected[i]) - *own.ExpectedScore*100)
+			if rounding > 0.51 || row.Standings[i] != own.Standing[0] ||
 				row.Verdicts[i] != own.Verdict[0] || float64(row.Evidence[i]) != own.Evidence {
 				t.Errorf("the matrix has %+v for %+v", row, own)
 			}
@@ -121,11 +135,14 @@ func TestTheViewsOfAClassAgree(t *testing.T) {
 				want = append(want, student.ID)
 			}
 		}
-		if concept.Weak != standings["weak"] || concept.Unknown != standings["unknown"] || math.Abs(*concept.ExpectedScore-mean) > 1e-4 {
+		miss := math.Abs(*concept.ExpectedScore - mean)
+		if concept.Weak != standings["weak"] || concept.Unknown != standings["unknown"] || miss > 1e-4 {
 			t.Errorf("the summary has %+v for %v and a mean of %v", concept, standings, mean)
 		}
-		needs := ask[api.Needs](c.client, get, maths+"/concepts/"+concept.ID+"/needs?group=7a", "", http.StatusOK)
-		counts := analysis.VerdictCounts{NeedsWork: verdicts["needs_work"], Developing: verdicts["developing"], Secure: verdicts["secure"]}
+		needs := fetch[api.Needs](c.client, maths+"/concepts/"+concept.ID+"/needs?group=7a")
+		counts := analysis.VerdictCounts{
+			NeedsWork: verdicts["needs_work"], Developing: verdicts["developing"], Secure: verdicts["secure"],
+		}
 		if concept.VerdictCounts != counts || needs.VerdictCounts != counts || needs.Total != counts.NeedsWork {
 			t.Errorf("the summary has %+v and the needs %+v for %v", concept, needs, verdicts)
 		}
@@ -135,7 +152,8 @@ func TestTheViewsOfAClassAgree(t *testing.T) {
 				t.Error("the neediest does not come first")
 			}
 		}
-		if needed += len(got); !slices.Equal(slices.Sorted(slices.Values(got)), want) || needs.TooFew != concept.Unknown {
+		needed += len(got)
+		if !slices.Equal(slices.Sorted(slices.Values(got)), want) || needs.TooFew != concept.Unknown {
 			t.Errorf("%s is needed by %v with %d not judged, want %v", concept.ID, got, needs.TooFew, want)
 		}
 	}
@@ -147,12 +165,14 @@ func TestTheViewsOfAClassAgree(t *testing.T) {
 func TestATrendEndsAtTheDiagnosis(t *testing.T) {
 	c, data := trainedCampus(t)
 	student := maths + "/students/" + data.Students[3].ID
-	points := ask[report.TrendDocument](c.client, get, student+"/trend", "", http.StatusOK).Points
+	points := fetch[report.TrendDocument](c.client, student+"/trend").Points
 	if len(points) != 6 {
 		t.Fatalf("six days give %d points", len(points))
 	}
 	for point, query := range map[int]string{1: "?as_of=2026-09-02", 5: ""} {
-		if got, want := points[point].Student.Concepts[0], c.diagnosis(student + "/diagnosis" + query).Students[0].Concepts[0]; *got.ExpectedScore != *want.ExpectedScore {
+		got := points[point].Student.Concepts[0]
+		want := c.diagnosis(student + "/diagnosis" + query).Students[0].Concepts[0]
+		if *got.ExpectedScore != *want.ExpectedScore {
 			t.Errorf("point %d has %+v, want %+v", point, got, want)
 		}
 	}
@@ -172,7 +192,7 @@ func TestNextExercisesAreUnansweredAndOnTarget(t *testing.T) {
 	}
 	c.raw(post, maths+"/responses", batch(answers...), http.StatusOK)
 	next := func(query string) []analysis.NextExercise {
-		picks := ask[api.Advice](c.client, get, maths+"/students/new/next?"+query, "", http.StatusOK).Exercises
+		picks := fetch[api.Advice](c.client, maths+"/students/new/next?"+query).Exercises
 		if slices.ContainsFunc(picks, func(p analysis.NextExercise) bool { return slices.Contains(done, p.ID) }) {
 			t.Errorf("%s picks an answered exercise", query)
 		}
@@ -212,7 +232,8 @@ func TestAnExerciseThatTheModelCannotTakeStopsOnlyQuestionsThatNameIt(t *testing
 	c.train(`{"model": "dina"}`)
 	other := maths + "/students/" + data.Students[0].ID + "/diagnosis"
 	before := c.diagnosis(other)
-	c.raw(patch, maths, `{"exercises": [{"id": "wide", "concepts": ["`+strings.Join(strings.Split("abcdefghijklmnopqrst", ""), `","`)+`"]}]}`, http.StatusOK)
+	twentyConcepts := strings.Join(strings.Split("abcdefghijklmnopqrst", ""), `","`)
+	c.raw(patch, maths, `{"exercises": [{"id": "wide", "concepts": ["`+twentyConcepts+`"]}]}`, http.StatusOK)
 	c.raw(post, maths+"/responses", batch(answer("keen", "wide", 1)), http.StatusOK)
 	if after := c.diagnosis(other); !reflect.DeepEqual(after.Students, before.Students) || len(after.Warnings) != 2 {
 		t.Errorf("a student who has not answered it went from %+v to %+v", before, after)
@@ -226,7 +247,8 @@ func TestAnExerciseThatTheModelCannotTakeStopsOnlyQuestionsThatNameIt(t *testing
 		c.raw(get, maths+"/concepts/t/needs", "", http.StatusUnprocessableEntity),
 		c.raw(get, maths+"/students/"+data.Students[0].ID+"/next?concept=t", "", http.StatusUnprocessableEntity),
 		c.raw(get, maths+"/students/"+data.Students[0].ID+"/next?exercise=wide", "", http.StatusUnprocessableEntity),
-		c.raw(post, maths+"/predict", `{"pairs": [{"student": "`+data.Students[0].ID+`", "exercise": "wide"}]}`, http.StatusUnprocessableEntity),
+		c.raw(post, maths+"/predict", `{"pairs": [{"student": "`+data.Students[0].ID+`", "exercise": "wide"}]}`,
+			http.StatusUnprocessableEntity),
 	} {
 		if !strings.Contains(refusal, "model dina takes at most") {
 			t.Errorf("the refusal is %s", refusal)
@@ -242,11 +264,13 @@ func TestALargeSummarySamplesOnlyItsMeans(t *testing.T) {
 	}
 	c.uploadDataset(maths+"/files", data)
 	c.train(quickly)
-	large := ask[api.Summary](c.client, get, maths+"/summary", "", http.StatusOK)
-	exact := ask[api.Summary](c.client, get, maths+"/summary?concept=c1", "", http.StatusOK)
+	large := fetch[api.Summary](c.client, maths+"/summary")
+	exact := fetch[api.Summary](c.client, maths+"/summary?concept=c1")
 	got, want := large.Concepts[0], exact.Concepts[0]
 	miss := math.Abs(*got.ExpectedScore - *want.ExpectedScore)
-	if got.ExpectedScore = want.ExpectedScore; large.Sampled != 100 || exact.Sampled != 250 || got != want || miss > 0.05 {
-		t.Errorf("%d students give %+v, and %d give %+v; the means differ by %v", large.Sampled, got, exact.Sampled, want, miss)
+	got.ExpectedScore = want.ExpectedScore
+	if large.Sampled != 100 || exact.Sampled != 250 || got != want || miss > 0.05 {
+		t.Errorf("%d students give %+v, and %d give %+v; the means differ by %v",
+			large.Sampled, got, exact.Sampled, want, miss)
 	}
 }

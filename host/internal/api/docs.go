@@ -13,11 +13,15 @@ import (
 //go:embed docs.html
 var docsSource string
 
-var docsPage = template.Must(template.New("docs").Funcs(template.FuncMap{"base": path.Base, "has": slices.Contains[[]string]}).Parse(docsSource))
+var (
+	docsFunctions = template.FuncMap{"base": path.Base, "has": slices.Contains[[]string]}
+	docsPage      = template.Must(template.New("docs").Funcs(docsFunctions).Parse(docsSource))
+)
 
 // showDocs shows the OpenAPI description as a page that has no script and loads nothing.
 func (s *server) showDocs(c echo.Context) error {
-	described, sections := s.api.OpenAPI(), map[string]map[string]*huma.Operation{}
+	described := s.api.OpenAPI()
+	sections := map[string]map[string]*huma.Operation{}
 	for route, item := range described.Paths {
 		for method, op := range operations(item) {
 			if sections[op.Tags[0]] == nil {
@@ -28,5 +32,9 @@ func (s *server) showDocs(c echo.Context) error {
 	}
 	c.Response().Header().Set(echo.HeaderContentType, echo.MIMETextHTMLCharsetUTF8)
 	c.Response().Header().Set(echo.HeaderContentSecurityPolicy, "default-src 'none'; style-src 'unsafe-inline'")
-	return docsPage.Execute(c.Response(), map[string]any{"Info": described.Info, "Sections": sections, "Schemas": described.Components.Schemas.Map()})
+	return docsPage.Execute(c.Response(), map[string]any{
+		"Info":     described.Info,
+		"Sections": sections,
+		"Schemas":  described.Components.Schemas.Map(),
+	})
 }

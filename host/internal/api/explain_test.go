@@ -24,7 +24,8 @@ func TestExplainGivesThePluginsReport(t *testing.T) {
 	if alone.Exercise != "e02" || alone.Student != "" || alone.Concepts[0].Name == "" || len(alone.Report.Tables) == 0 {
 		t.Errorf("got %+v", alone)
 	}
-	met := ask[report.ExplanationDocument](c, http.MethodPost, path, `{"exercise": "e02", "student": "007", `+students+`}`, http.StatusOK)
+	request := `{"exercise": "e02", "student": "007", ` + students + `}`
+	met := ask[report.ExplanationDocument](c, http.MethodPost, path, request, http.StatusOK)
 	predicted := ask[report.PredictionDocument](c, http.MethodPost, predictPath,
 		`{"pairs": [{"student": "007", "exercise": "e02"}], `+students+`}`, http.StatusOK).Predictions[0].Probability
 	if met.Student != "007" || !slices.ContainsFunc(met.Report.Figures, func(f sdk.Figure) bool {
@@ -33,13 +34,16 @@ func TestExplainGivesThePluginsReport(t *testing.T) {
 		t.Errorf("got %+v, want the probability %v", met, predicted)
 	}
 
+	const unknownAnswer = `{"exercise": "e02",
+		"students": [{"id": "a", "responses": [{"exercise": "e99", "score": 1}]}]}`
 	for body, location := range map[string]string{
 		`{}`:                                    "body.exercise",
 		`{"exercise": "e99"}`:                   "body.exercise",
 		`{"exercise": "e02", "student": "007"}`: "body.student",
-		`{"exercise": "e02", "students": [{"id": "a", "responses": [{"exercise": "e99", "score": 1}]}]}`: "body.students[0].responses[0].exercise",
+		unknownAnswer:                           "body.students[0].responses[0].exercise",
 	} {
-		if got := ask[huma.ErrorModel](c, http.MethodPost, path, body, http.StatusUnprocessableEntity).Errors[0].Location; got != location {
+		problem := ask[huma.ErrorModel](c, http.MethodPost, path, body, http.StatusUnprocessableEntity)
+		if got := problem.Errors[0].Location; got != location {
 			t.Errorf("%s: got a problem at %s, want %s", body, got, location)
 		}
 	}

@@ -147,7 +147,7 @@ func TestACursorBringsEveryKindOfChange(t *testing.T) {
 	all.want("a correction and a restart", ada)
 	c.raw(remove, response, "", http.StatusNoContent)
 	all.want("a removal", ada)
-	removal := ask[api.ChangePage](c.client, get, maths+"/changes", "", http.StatusOK).Changes[0].ID
+	removal := fetch[api.ChangePage](c.client, maths+"/changes").Changes[0].ID
 	c.raw(post, fmt.Sprint(maths, "/changes/", removal, "/undo"), "", http.StatusOK)
 	all.want("an undo", ada)
 	class.want("an undo", ada)

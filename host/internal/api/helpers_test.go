@@ -39,7 +39,8 @@ func handlerOf(tb testing.TB, kind string, data *dataset.Dataset, plugins ...str
 	logger := slog.New(slog.DiscardHandler)
 	models := must(service.New(rt, nil, auth.Single(key), logger))
 	tb.Cleanup(models.Close)
-	if err := models.Load(tb.Context(), "maths", must(train.Run(tb.Context(), rt, data, train.Spec{Model: kind}))); err != nil {
+	trained := must(train.Run(tb.Context(), rt, data, train.Spec{Model: kind}))
+	if err := models.Load(tb.Context(), "maths", trained); err != nil {
 		tb.Fatal(err)
 	}
 	return api.New(api.Config{Service: models, Authenticator: auth.Single(key), Logger: logger})
@@ -93,4 +94,10 @@ func ask[T any](c client, method, path, body string, want int) (answer T) {
 		c.tb.Fatal(err)
 	}
 	return answer
+}
+
+// fetch decodes the answer to a GET, which must succeed.
+func fetch[T any](c client, path string) T {
+	c.tb.Helper()
+	return ask[T](c, http.MethodGet, path, "", http.StatusOK)
 }

@@ -28,11 +28,13 @@ func allThatATeacherSees(teacher client, data *dataset.Dataset) string {
 	pairs := fmt.Sprintf(`"pairs": [{"student": %q, "exercise": "new"}]`, own)
 	seen := teacher.raw(post, maths+"/predict", "{"+pairs+"}", http.StatusOK)
 	for _, route := range []string{
-		"/difficulties", "/exercises/new/analysis", "/diagnoses", "/summary", "/students/" + own + "/next?count=100", "/model",
+		"/difficulties", "/exercises/new/analysis", "/diagnoses", "/summary", "/model",
+		"/students/" + own + "/next?count=100",
 	} {
 		seen += teacher.raw(get, maths+route, "", http.StatusOK)
 	}
-	seen += teacher.raw(get, mathsModel, "", http.StatusOK) + teacher.raw(get, mathsModel+"/versions", "", http.StatusOK)
+	seen += teacher.raw(get, mathsModel, "", http.StatusOK)
+	seen += teacher.raw(get, mathsModel+"/versions", "", http.StatusOK)
 	return timesAndDigests.ReplaceAllString(seen, "")
 }
 
@@ -68,13 +70,16 @@ func TestToATeacherAnExerciseThatFewOthersAnsweredIsLikeOneThatNobodyDid(t *test
 	c.raw(post, maths+"/responses", batch(answer(data.Students[1].ID, "new", 1)), http.StatusOK)
 	c.train(quickly)
 	gaps := func(asker client) (stored, unstored float64) {
-		listed := ask[api.DifficultyPage](asker, get, maths+"/difficulties?search=new", "", http.StatusOK).Exercises
-		request := `{"students": [], "pairs": [{"student": "a", "exercise": "new"}, {"student": "a", "exercise": "new twin"}]}`
-		predicted := ask[report.PredictionDocument](asker, post, mathsModel+"/predict", request, http.StatusOK).Predictions
+		listed := fetch[api.DifficultyPage](asker, maths+"/difficulties?search=new").Exercises
+		const request = `{"students": [],
+			"pairs": [{"student": "a", "exercise": "new"}, {"student": "a", "exercise": "new twin"}]}`
+		document := ask[report.PredictionDocument](asker, post, mathsModel+"/predict", request, http.StatusOK)
+		predicted := document.Predictions
 		return *listed[0].TypicalScore - *listed[1].TypicalScore, predicted[0].Probability - predicted[1].Probability
 	}
 	if stored, unstored := gaps(c.client); stored < 0.01 || unstored < 0.01 {
-		t.Errorf("the answer moves an administrator's figures by only %v and %v, so nothing is tested", stored, unstored)
+		t.Errorf("the answer moves an administrator's figures by only %v and %v, so nothing is tested",
+			stored, unstored)
 	}
 	if stored, unstored := gaps(c.issue(teacherOf7a)); stored != 0 || unstored != 0 {
 		t.Errorf("the answer moves a teacher's figures by %v and %v", stored, unstored)
@@ -87,7 +92,7 @@ func TestAnAdministratorCanAskWhoHasReadAStudentUntilTheyAreErased(t *testing.T)
 	c.raw(patch, maths, `{"students": [{"id": "`+student+`", "groups": ["7a"]}]}`, http.StatusOK)
 	teacher := c.issue(teacherOf7a)
 	readers := func(id string) []service.StudentReader {
-		return ask[api.ReaderList](c.client, get, maths+"/students/"+id+"/readers", "", http.StatusOK).Readers
+		return fetch[api.ReaderList](c.client, maths+"/students/"+id+"/readers").Readers
 	}
 	stored := func() []byte {
 		if pgtest.IsSet() { // PostgreSQL's own reads change its files.
@@ -98,7 +103,8 @@ func TestAnAdministratorCanAskWhoHasReadAStudentUntilTheyAreErased(t *testing.T)
 
 	before := stored()
 	teacher.raw(get, maths+"/summary", "", http.StatusOK)
-	routes := []string{"/students/" + student + "/diagnosis", "/students/" + student + "/responses", "/matrix", "/students"}
+	own := "/students/" + student
+	routes := []string{own + "/diagnosis", own + "/responses", "/matrix", "/students"}
 	for _, route := range routes {
 		teacher.raw(get, maths+route, "", http.StatusOK)
 	}
@@ -113,7 +119,8 @@ func TestAnAdministratorCanAskWhoHasReadAStudentUntilTheyAreErased(t *testing.T)
 	if got := readers(data.Students[1].ID); len(got) != 0 {
 		t.Errorf("a student of another group was read by %+v", got)
 	}
-	if trail := c.raw(get, "/v1/audit", "", http.StatusOK); !strings.Contains(trail, "read-students") || strings.Contains(trail, student) {
+	trail := c.raw(get, "/v1/audit", "", http.StatusOK)
+	if !strings.Contains(trail, "read-students") || strings.Contains(trail, student) {
 		t.Errorf("the audit trail is %s", trail)
 	}
 

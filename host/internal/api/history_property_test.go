@@ -40,11 +40,15 @@ func (s sent) milliseconds() int64 {
 }
 
 func (s sent) String() string {
-	return fmt.Sprintf("%s=%v/%v@%d,%t#%s:%s", s.Exercise, s.Score, s.MaxScore, s.milliseconds(), s.hasTimeOfDay(), s.Event, s.Choice)
+	return fmt.Sprintf(responseForm,
+		s.Exercise, s.Score, s.MaxScore, s.milliseconds(), s.hasTimeOfDay(), s.Event, s.Choice)
 }
 
+// responseForm writes all that is kept of a response, so that one that was sent can be compared with one that is read.
+const responseForm = "%s=%v/%v@%d,%t#%s:%s"
+
 func describeResponse(r dataset.Response) string {
-	return fmt.Sprintf("%s=%v/%v@%d,%t#%s:%s", r.Exercise, r.Mark(), r.FullMarks(), r.Time, r.HasTimeOfDay(), r.Event, r.Choice)
+	return fmt.Sprintf(responseForm, r.Exercise, r.Mark(), r.FullMarks(), r.Time, r.HasTimeOfDay(), r.Event, r.Choice)
 }
 
 // randomTerm sends a server all kinds of responses. It knows which are corrections because it made them so, and keeps
@@ -109,7 +113,8 @@ func (t *randomTerm) sendBatch() {
 	body := string(must(json.Marshal(map[string]any{"responses": responses})))
 	sender := t.with("Idempotency-Key", fmt.Sprint(t.requests))
 	for range 1 + t.random.IntN(2) {
-		if receipt := ask[service.Receipt](sender, post, maths+"/responses", body, http.StatusOK); receipt.Added != added {
+		receipt := ask[service.Receipt](sender, post, maths+"/responses", body, http.StatusOK)
+		if receipt.Added != added {
 			t.tb.Fatalf("a batch with %d attempts gave %+v", added, receipt)
 		}
 	}
@@ -135,7 +140,8 @@ func (t *randomTerm) sendFile() {
 	}
 	file := "student,exercise,score,max_score,time,event,choice\n"
 	for _, row := range rows {
-		file += fmt.Sprintf("%q,%s,%v,%v,%s,%s,%q\n", row.Student, row.Exercise, row.Score, row.MaxScore, row.Time, row.Event, row.Choice)
+		file += fmt.Sprintf("%q,%s,%v,%v,%s,%s,%q\n",
+			row.Student, row.Exercise, row.Score, row.MaxScore, row.Time, row.Event, row.Choice)
 	}
 	if len(rows) > 0 {
 		sender, body := t.form("responses.csv", file)
@@ -175,7 +181,9 @@ func (t *randomTerm) story(student string) string {
 		history = append(history, p)
 	}
 	byPlace := func(a, b placed) int { return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.arrival, b.arrival)) }
-	slices.SortStableFunc(history, func(a, b placed) int { return cmp.Or(byPlace(a, b), cmp.Compare(a.Exercise, b.Exercise)) })
+	slices.SortStableFunc(history, func(a, b placed) int {
+		return cmp.Or(byPlace(a, b), cmp.Compare(a.Exercise, b.Exercise))
+	})
 	var story strings.Builder
 	for i, p := range history {
 		if i > 0 && byPlace(history[i-1], p) != 0 {
@@ -215,7 +223,7 @@ func (t *randomTerm) checkListing() {
 			want = append(want, fmt.Sprint(attempt.Exercise, attempt.Score, attempt.Event))
 		}
 	}
-	for _, r := range ask[api.ResponsePage](t.client, get, maths+"/students/007/responses?limit=1000", "", http.StatusOK).Responses {
+	for _, r := range fetch[api.ResponsePage](t.client, maths+"/students/007/responses?limit=1000").Responses {
 		got = append(got, fmt.Sprint(r.Exercise, r.Mark.Score, r.Event))
 	}
 	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
@@ -228,7 +236,9 @@ func TestRandomTermsAgreeWithAPlainListInTheStoreTheExportAndItsReimport(t *test
 		term := &randomTerm{campus: newCampus(t), random: rand.New(rand.NewPCG(seed, 14))}
 		term.raw(put, maths, "", http.StatusOK)
 		term.raw(patch, maths, `{"students": [{"id": "007"}, {"id": "Zoë, Jr"}, {"id": "=s"}], "exercises": [
-			{"id": "e0", "concepts": ["c"]}, {"id": "e1", "concepts": ["c"]}, {"id": "e2", "concepts": ["c"]}]}`, http.StatusOK)
+			{"id": "e0", "concepts": ["c"]},
+			{"id": "e1", "concepts": ["c"]},
+			{"id": "e2", "concepts": ["c"]}]}`, http.StatusOK)
 		for term.requests = 1; term.requests <= 20; term.requests++ {
 			switch choice := term.random.IntN(12); {
 			case choice == 0:
@@ -242,7 +252,8 @@ func TestRandomTermsAgreeWithAPlainListInTheStoreTheExportAndItsReimport(t *test
 		term.checkListing()
 		term.checkExport(fmt.Sprint("the export of term ", seed))
 
-		archive, sender := term.raw(get, maths+"/files", "", http.StatusOK), term.with("Content-Type", "application/zip")
+		archive := term.raw(get, maths+"/files", "", http.StatusOK)
+		sender := term.with("Content-Type", "application/zip")
 		for _, query := range []string{"", "?replace=true"} {
 			sender.raw(post, maths+"/files"+query, archive, http.StatusOK)
 			term.checkListing()
@@ -261,7 +272,8 @@ func TestUploadingAnExportChangesNothingWhateverMixOfTimesAndOrdersItHas(t *test
 		for i := range 2 * students {
 			place := 100 + 2*sent + i%2
 			when := []string{"", "", "2026-09-02", fmt.Sprintf("2026-09-02T09:00:%02dZ", place%100)}[random.IntN(4)]
-			answers = append(answers, fmt.Sprintf(`{"student": "%d", "exercise": "%c", "score": %d, "time": %q, "order": %d}`,
+			const form = `{"student": "%d", "exercise": "%c", "score": %d, "time": %q, "order": %d}`
+			answers = append(answers, fmt.Sprintf(form,
 				i/2, "ef"[random.IntN(2)], random.IntN(2), when, place*random.IntN(2)))
 		}
 		c.raw(post, maths+"/responses", batch(answers...), http.StatusOK)

@@ -84,7 +84,7 @@ func (who identity) meets(route documentedRoute) int {
 func everyKindOfIdentity(e entrance, student string) []identity {
 	key := func(grant string) client { return e.issue(`{"name": "k", ` + grant + `}`) }
 	revoked := key(`"role": "admin"`)
-	e.raw(remove, "/v1/keys/"+ask[auth.Key](revoked, get, "/v1/me", "", http.StatusOK).ID, "", http.StatusNoContent)
+	e.raw(remove, "/v1/keys/"+fetch[auth.Key](revoked, "/v1/me").ID, "", http.StatusNoContent)
 	head := person("head@school.example", withRole("head"))
 	signedOut := e.enter(head)
 	e.raw(post, "/v1/sign-out", `{"secret": "`+signedOut.key+`"}`, http.StatusNoContent)

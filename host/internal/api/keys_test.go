@@ -13,7 +13,7 @@ import (
 )
 
 func (c client) keyPath() string {
-	return "/v1/keys/" + ask[auth.Key](c, get, "/v1/me", "", http.StatusOK).ID
+	return "/v1/keys/" + fetch[auth.Key](c, "/v1/me").ID
 }
 
 func TestAKeyCanBeEditedAndExpire(t *testing.T) {
@@ -84,7 +84,7 @@ func TestAnErasureWaitsForNoTrainingAndALostKeysJobsDoNotRun(t *testing.T) {
 	if a, b := c.await(first).State, c.await(second).State; a != jobs.Cancelled || b != jobs.Failed {
 		t.Errorf("the revoked key's job is %s, and the demoted one's %s", a, b)
 	}
-	for _, served := range ask[api.ModelList](c.client, get, "/v1/models", "", http.StatusOK).Models {
+	for _, served := range fetch[api.ModelList](c.client, "/v1/models").Models {
 		if served.Name == "theirs" {
 			t.Error("their model is served")
 		}

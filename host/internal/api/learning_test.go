@@ -35,8 +35,9 @@ func learningCampus(tb testing.TB, config simulate.Config, training string, plug
 }
 
 func TestTimeReachesPredictionsPracticeAndTrends(t *testing.T) {
-	c := learningCampus(t, simulate.Config{Students: 150, Exercises: 60}, `{"model": "factors"}`, []string{"embedder"}, 50)
-	portrait := ask[analysis.Portrait](c.client, get, maths+"/students/50/portrait", "", http.StatusOK)
+	size := simulate.Config{Students: 150, Exercises: 60}
+	c := learningCampus(t, size, `{"model": "factors"}`, []string{"embedder"}, 50)
+	portrait := fetch[analysis.Portrait](c.client, maths+"/students/50/portrait")
 	latest := portrait.Answers[0].Exercise
 	pairs := func(times ...string) string {
 		for i, time := range times {
@@ -49,18 +50,21 @@ func TestTimeReachesPredictionsPracticeAndTrends(t *testing.T) {
 	if predicted[0].Probability == predicted[1].Probability {
 		t.Errorf("a retry and a try months later are both %v", predicted[0].Probability)
 	}
-	if refusal := c.raw(post, maths+"/predict", pairs("2027-03-01", "soon"), http.StatusUnprocessableEntity); !strings.Contains(refusal, "pairs[1].time") {
+	refusal := c.raw(post, maths+"/predict", pairs("2027-03-01", "soon"), http.StatusUnprocessableEntity)
+	if !strings.Contains(refusal, "pairs[1].time") {
 		t.Errorf("a time that cannot be read gave %s", refusal)
 	}
 
 	next := maths + "/students/50/next?exercise=" + latest
-	now, later := ask[api.Advice](c.client, get, next, "", http.StatusOK), ask[api.Advice](c.client, get, next+"&as_of=2028-01-01", "", http.StatusOK)
+	now := fetch[api.Advice](c.client, next)
+	later := fetch[api.Advice](c.client, next+"&as_of=2028-01-01")
 	if len(now.Exercises) != 0 || len(later.Exercises) != 1 || !later.Exercises[0].Again {
 		t.Errorf("at once it gives %+v, and a year later %+v", now.Exercises, later.Exercises)
 	}
 
-	trend := ask[report.TrendDocument](c.client, get, maths+"/students/50/trend", "", http.StatusOK)
-	if trend.Direction == analysis.NoDirection || trend.Direction != portrait.Overall.Direction || len(trend.Points) != len(portrait.Overall.Steps) {
+	trend := fetch[report.TrendDocument](c.client, maths+"/students/50/trend")
+	isAsInPortrait := trend.Direction == portrait.Overall.Direction && len(trend.Points) == len(portrait.Overall.Steps)
+	if trend.Direction == analysis.NoDirection || !isAsInPortrait {
 		t.Errorf("the trend is %s, and the portrait has %+v", trend.Direction, portrait.Overall)
 	}
 }
@@ -77,7 +81,8 @@ func BenchmarkAStudentWhoLearns(b *testing.B) {
 		} {
 			b.Run(student+"_answers/"+request.name, func(b *testing.B) {
 				for b.Loop() {
-					if status, _ := c.call(request.method, maths+request.path, []byte(request.body), io.Discard); status != http.StatusOK {
+					status, _ := c.call(request.method, maths+request.path, []byte(request.body), io.Discard)
+					if status != http.StatusOK {
 						b.Fatal(status)
 					}
 				}

@@ -28,7 +28,8 @@ func TestWhatWouldCostItsSquareIsRefused(t *testing.T) {
 		{c.client, patch, maths, "{" + wide + "}", "too_many_tags"},
 		{uploader, post, maths + "/files?untagged=true", gradebooks, "too_many_gradebooks"},
 	} {
-		got := ask[api.ErrorModel](request.client, request.method, request.path, request.body, http.StatusUnprocessableEntity)
+		const refused = http.StatusUnprocessableEntity
+		got := ask[api.ErrorModel](request.client, request.method, request.path, request.body, refused)
 		if got.Code != request.code {
 			t.Errorf("%s %s: got %s", request.method, request.path, got.Detail)
 		}

@@ -103,12 +103,16 @@ func (s *server) addVersions() {
 		withCard(s, func(ctx context.Context, who auth.Identity, path *versionPath) (*service.Served, error) {
 			return s.service.Model(ctx, who, path.Name, path.Version)
 		}))
-	add(r.inBulk().giving(binaryType), auth.Admin, "GET /v1/models/{name}/versions/{version}/file", "download-version", "Download a version's file",
-		s.downloadVersion)
-	add(r.inBulk().answering(http.StatusCreated).taking(map[string]*huma.MediaType{binaryType: {Schema: binary()}}).
-		noting("The first version that anybody brings is served at once and pinned, and a later one when it is promoted. A file that is a version already makes no new one."),
-		auth.Admin, "POST /v1/models/{name}/versions", "upload-version", "Upload a model's file as a version", s.uploadVersion)
-	add(r, auth.Admin, "POST /v1/models/{name}/versions/{version}/promote", "promote-version", "Serve a version from now on, and pin it",
+	add(r.inBulk().giving(binaryType), auth.Admin, "GET /v1/models/{name}/versions/{version}/file",
+		"download-version", "Download a version's file", s.downloadVersion)
+	const uploadNote = "The first version that anybody brings is served at once and pinned, " +
+		"and a later one when it is promoted. A file that is a version already makes no new one."
+	modelFile := map[string]*huma.MediaType{binaryType: {Schema: binary()}}
+	add(r.inBulk().answering(http.StatusCreated).taking(modelFile).noting(uploadNote),
+		auth.Admin, "POST /v1/models/{name}/versions", "upload-version",
+		"Upload a model's file as a version", s.uploadVersion)
+	add(r, auth.Admin, "POST /v1/models/{name}/versions/{version}/promote", "promote-version",
+		"Serve a version from now on, and pin it",
 		withCard(s, func(ctx context.Context, who auth.Identity, path *versionPath) (*service.Served, error) {
 			return s.service.Promote(ctx, who, path.Name, path.Version)
 		}))
@@ -120,15 +124,18 @@ func (s *server) addVersions() {
 		withCard(s, func(ctx context.Context, who auth.Identity, path *ModelPath) (*service.Served, error) {
 			return s.service.Pin(ctx, who, path.Name, true)
 		}))
-	add(r, auth.Admin, "DELETE /v1/models/{name}/pin", "unpin-version", "Let automatic training replace the current version",
+	add(r, auth.Admin, "DELETE /v1/models/{name}/pin", "unpin-version",
+		"Let automatic training replace the current version",
 		withCard(s, func(ctx context.Context, who auth.Identity, path *ModelPath) (*service.Served, error) {
 			return s.service.Pin(ctx, who, path.Name, false)
 		}))
-	add(r, auth.Read, "GET /v1/datasets/{dataset}/model", "get-model-status", "Say whether a dataset's model is up to date",
+	add(r, auth.Read, "GET /v1/datasets/{dataset}/model", "get-model-status",
+		"Say whether a dataset's model is up to date",
 		func(ctx context.Context, path *DatasetPath, _ *none) (service.ModelStatus, error) {
 			return s.service.ModelStatus(ctx, identityOf(ctx), path.Dataset)
 		})
-	add(r, auth.Admin, "DELETE /v1/models/{name}/versions/{version}", "delete-version", "Delete a version that is not being served",
+	add(r, auth.Admin, "DELETE /v1/models/{name}/versions/{version}", "delete-version",
+		"Delete a version that is not being served",
 		func(ctx context.Context, path *versionPath, _ *none) (none, error) {
 			return none{}, s.service.DeleteVersion(ctx, identityOf(ctx), path.Name, path.Version)
 		})
@@ -140,10 +147,11 @@ func (s *server) addVersions() {
 
 func (s *server) downloadVersion(ctx context.Context, path *versionPath, _ *none) (file, error) {
 	content, err := s.service.Download(ctx, identityOf(ctx), path.Name, path.Version)
-	return file{name: fmt.Sprintf("%s-%d.model", path.Name, path.Version), write: func(out io.Writer) error {
+	write := func(out io.Writer) error {
 		_, err := out.Write(content)
 		return err
-	}}, err
+	}
+	return file{name: fmt.Sprintf("%s-%d.model", path.Name, path.Version), write: write}, err
 }
 
 func (s *server) uploadVersion(ctx context.Context, path *ModelPath, body *upload) (service.ListedVersion, error) {

@@ -24,14 +24,15 @@ func TestVersionsArePromotedAndRolledBack(t *testing.T) {
 	const versions = "/v1/models/maths/versions"
 	c, _ := trainedCampus(t)
 	first := c.diagnosis(maths + "/diagnoses")
-	if second := c.train(`{"model": "factors", "settings": {"text_components": 0, "rank": 1, "offsets": false}}`); second.Version != 2 || second.Current {
-		t.Fatalf("the second training gave %+v", second)
+	worse := c.train(`{"model": "factors", "settings": {"text_components": 0, "rank": 1, "offsets": false}}`)
+	if worse.Version != 2 || worse.Current {
+		t.Fatalf("the second training gave %+v", worse)
 	}
 	if again := c.train(quickly); again.Version != 1 {
 		t.Errorf("the same training again gave %+v", again)
 	}
 	c.raw(post, "/v1/models/maths/rollback", "", http.StatusConflict)
-	impact := ask[api.Impact](c.client, get, maths+"/impact?version=2", "", http.StatusOK)
+	impact := fetch[api.Impact](c.client, maths+"/impact?version=2")
 
 	c.raw(post, versions+"/2/promote", "", http.StatusOK)
 	c.restart()
@@ -46,7 +47,8 @@ func TestVersionsArePromotedAndRolledBack(t *testing.T) {
 	c.raw(remove, versions+"/2", "", http.StatusNoContent)
 
 	c.raw(post, versions, file[:len(file)-1], http.StatusUnprocessableEntity)
-	if uploaded := ask[store.Version](c.client, post, versions, file, http.StatusCreated); uploaded.Number != 3 || uploaded.Current {
+	uploaded := ask[store.Version](c.client, post, versions, file, http.StatusCreated)
+	if uploaded.Number != 3 || uploaded.Current {
 		t.Errorf("the upload is %+v", uploaded)
 	}
 	c.raw(post, "/v1/models/copy/versions", file, http.StatusCreated)
@@ -56,7 +58,8 @@ func TestVersionsArePromotedAndRolledBack(t *testing.T) {
 	c.raw(remove, "/v1/models/maths", "", http.StatusNoContent)
 	c.restart()
 	c.raw(get, maths+"/diagnoses", "", http.StatusNotFound)
-	if copied := c.diagnosis(maths + "/diagnoses?model=copy"); *copied.Students[0].Concepts[0].Mastery != *second.Students[0].Concepts[0].Mastery {
+	copied := c.diagnosis(maths + "/diagnoses?model=copy")
+	if *copied.Students[0].Concepts[0].Mastery != *second.Students[0].Concepts[0].Mastery {
 		t.Error("the copy differs from the version that it was downloaded as")
 	}
 }
@@ -70,7 +73,8 @@ func TestJobsShowProgressStopAndFailWithACause(t *testing.T) {
 	running, cancelled, interrupted, waiting := start(endless), start(quickly), start(endless), start(quickly)
 	eventually(t, "the training shows progress", func() bool { return c.job(running).Total == 1_000_000 })
 	student := c.diagnosis(maths + "/diagnoses").Students[0].ID
-	if erasure := ask[service.Erasure](c.client, remove, maths+"/students/"+student, "", http.StatusAccepted); len(erasure.Warnings) != 1 {
+	erasure := ask[service.Erasure](c.client, remove, maths+"/students/"+student, "", http.StatusAccepted)
+	if len(erasure.Warnings) != 1 {
 		t.Errorf("an erasure does not mention the training that has the student: %+v", erasure)
 	}
 	for _, id := range []int{cancelled, running} {
@@ -86,21 +90,26 @@ func TestJobsShowProgressStopAndFailWithACause(t *testing.T) {
 			if job := c.await(id); job.State != jobs.Cancelled {
 				t.Errorf("after a restart and a cancellation a job is %+v", job)
 			}
-		} else if job := c.job(id); job.State != jobs.Failed || !strings.Contains(job.Error.String(), "start it again") {
+			continue
+		}
+		if job := c.job(id); job.State != jobs.Failed || !strings.Contains(job.Error.String(), "start it again") {
 			t.Errorf("after a restart a job is %+v", job)
 		}
 	}
-	if list := ask[api.VersionList](c.client, get, "/v1/models/maths/versions", "", http.StatusOK); len(list.Versions) != 1 {
+	if list := fetch[api.VersionList](c.client, "/v1/models/maths/versions"); len(list.Versions) != 1 {
 		t.Errorf("jobs that did not succeed left %+v", list)
 	}
 
 	c.raw(put, "/v1/datasets/empty", "", http.StatusOK)
-	if job := c.await(ask[jobs.Job](c.client, post, "/v1/datasets/empty/trainings", quickly, http.StatusAccepted).ID); !strings.Contains(job.Error.String(), "none to train on") {
+	onNothing := ask[jobs.Job](c.client, post, "/v1/datasets/empty/trainings", quickly, http.StatusAccepted)
+	if job := c.await(onNothing.ID); !strings.Contains(job.Error.String(), "none to train on") {
 		t.Errorf("training on nothing gave %+v", job)
 	}
-	job := c.await(ask[jobs.Job](c.client, post, maths+"/evaluations", `{"models": [`+quickly+`], "scenarios": ["student", "next"], "seeds": 1}`, http.StatusAccepted).ID)
+	evaluation := `{"models": [` + quickly + `], "scenarios": ["student", "next"], "seeds": 1}`
+	job := c.await(ask[jobs.Job](c.client, post, maths+"/evaluations", evaluation, http.StatusAccepted).ID)
 	var comparison evaluate.Comparison
-	if must(0, json.Unmarshal(job.Result, &comparison)); *comparison.Scenarios[0].Outcomes[0].Figures[evaluate.AUC].Mean < 0.5 {
+	must(0, json.Unmarshal(job.Result, &comparison))
+	if *comparison.Scenarios[0].Outcomes[0].Figures[evaluate.AUC].Mean < 0.5 {
 		t.Errorf("the evaluation gave %s", job.Result)
 	}
 	if next := comparison.Scenarios[1]; next.Absent != nil || next.Outcomes[0].Figures[evaluate.AUC].Mean == nil {
@@ -115,7 +124,7 @@ func TestASettingIsNeverReadAsAPath(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "measures.csv")
 	must(0, os.WriteFile(path, []byte(content), 0o600))
 	var tried int
-	for _, kind := range ask[api.KindList](c.client, get, "/v1/kinds", "", http.StatusOK).Kinds {
+	for _, kind := range fetch[api.KindList](c.client, "/v1/kinds").Kinds {
 		for _, setting := range kind.Settings {
 			if setting.Kind != "file" {
 				continue

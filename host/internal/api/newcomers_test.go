@@ -70,10 +70,12 @@ func TestARequestWithItsOwnDataFollowsTheSameRule(t *testing.T) {
 	plain := modeltest.NewPlain()
 	plain.Description.Capabilities.NewConcepts = false
 	c := plainCampus(t, plain)
-	const body = `{"exercises": [{"id": "new", "concepts": ["unmet"]}], %s "students": [{"id": "ada", "responses": [%s]}]}`
+	const body = `{"exercises": [{"id": "new", "concepts": ["unmet"]}], %s
+		"students": [{"id": "ada", "responses": [%s]}]}`
 	known := fmt.Sprintf(`{"exercise": %q, "score": 1}`, term().Exercises[0].ID)
 	diagnose := func(responses string) report.DiagnosisDocument {
-		return ask[report.DiagnosisDocument](c.client, post, "/v1/models/maths/diagnose", fmt.Sprintf(body, "", responses), http.StatusOK)
+		request := fmt.Sprintf(body, "", responses)
+		return ask[report.DiagnosisDocument](c.client, post, "/v1/models/maths/diagnose", request, http.StatusOK)
 	}
 	without, with := diagnose(known), diagnose(known+`, {"exercise": "new", "score": 0}`)
 	if !reflect.DeepEqual(with.Students, without.Students) || !strings.Contains(fmt.Sprint(with.Warnings), `"new"`) {

@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net/http"
 	"runtime/debug"
@@ -13,9 +12,6 @@ import (
 	"time"
 
 	"github.com/labstack/echo/v4"
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
-	"github.com/prometheus/common/expfmt"
 )
 
 const (
@@ -25,39 +21,6 @@ const (
 	brokenOffField = "broken off"
 	metricsType    = "text/plain; version=0.0.4"
 )
-
-type meters struct {
-	registry  *prometheus.Registry
-	requests  *prometheus.CounterVec
-	durations *prometheus.HistogramVec
-	responses prometheus.Counter
-}
-
-func newMeters() *meters {
-	m := &meters{
-		registry: prometheus.NewRegistry(),
-		requests: prometheus.NewCounterVec(prometheus.CounterOpts{Name: "cogdiag_requests_total", Help: "Requests answered."}, []string{"route", "status"}),
-		durations: prometheus.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "cogdiag_request_duration_seconds", Help: "Time taken to answer.", Buckets: prometheus.ExponentialBuckets(0.0005, 2.5, 12),
-		}, []string{"route"}),
-		responses: prometheus.NewCounter(prometheus.CounterOpts{Name: "cogdiag_responses_stored_total", Help: "Students' responses stored."}),
-	}
-	m.registry.MustRegister(m.requests, m.durations, m.responses, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	return m
-}
-
-func (m *meters) write(out io.Writer) error {
-	families, err := m.registry.Gather()
-	if err != nil {
-		return err
-	}
-	for _, family := range families {
-		if _, err := expfmt.MetricFamilyToText(out, family); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 // observe gives a request an id, and logs and counts it, even if its answer is broken off. Paths, queries and headers
 // can name students, so only the route's pattern is recorded, and the id is never taken from the client.

@@ -107,9 +107,11 @@ func checkNumber(parameter string, value float64) error {
 // pageByID cuts a page out of items that are in order of id.
 func pageByID[T any](items []T, query PageQuery, id func(T) string) ([]T, service.Page) {
 	page := service.Page{Total: len(items)}
-	items = items[sort.Search(len(items), func(i int) bool { return id(items[i]) > query.After }):]
+	start := sort.Search(len(items), func(i int) bool { return id(items[i]) > query.After })
+	items = items[start:]
 	if len(items) > query.Limit {
-		items, page.Next = items[:query.Limit], id(items[query.Limit-1])
+		items = items[:query.Limit]
+		page.Next = id(items[query.Limit-1])
 	}
 	return items, page
 }
@@ -123,9 +125,11 @@ func pageByPlace[T any](items []T, query PageQuery) (_ []T, page service.Page, e
 				"page_unknown", "it is not the next of an earlier page; leave it out to start again")
 		}
 	}
-	page.Total, items = len(items), items[min(start, len(items)):]
+	page.Total = len(items)
+	items = items[min(start, len(items)):]
 	if len(items) > query.Limit {
-		items, page.Next = items[:query.Limit], strconv.Itoa(start+query.Limit)
+		items = items[:query.Limit]
+		page.Next = strconv.Itoa(start + query.Limit)
 	}
 	return items, page, nil
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"net/http"
 	"slices"
 	"testing"
 	"time"
@@ -64,7 +63,7 @@ func TestGroupsAndPeriodsAreComparedWithoutShrinking(t *testing.T) {
 	c.train(`{"model": "dina", "settings": {"parameters": "` + known + `"}}`)
 
 	rows := func(query string) report.PrevalenceDocument {
-		return ask[report.PrevalenceDocument](c.client, get, maths+"/prevalence?concept=c0&"+query, "", http.StatusOK)
+		return fetch[report.PrevalenceDocument](c.client, maths+"/prevalence?concept=c0&"+query)
 	}
 	for query, want := range map[string]float64{
 		"group=7a&period=..2026-10-31&period=2026-11-01..": truth["7a"][1] - truth["7a"][0],
@@ -72,20 +71,25 @@ func TestGroupsAndPeriodsAreComparedWithoutShrinking(t *testing.T) {
 	} {
 		got := rows(query).Prevalences[1]
 		if math.Abs(*got.Difference-want) > 0.06 || *got.DifferenceLow > want || *got.DifferenceHigh < want {
-			t.Errorf("%s: got %v (%v to %v), want %v", query, *got.Difference, *got.DifferenceLow, *got.DifferenceHigh, want)
+			t.Errorf("%s: got %v (%v to %v), want %v",
+				query, *got.Difference, *got.DifferenceLow, *got.DifferenceHigh, want)
 		}
 	}
 	first := rows("group=7a&as_of=2026-10-31").Prevalences[0]
-	summary := ask[api.Summary](c.client, get, maths+"/summary?group=7a&as_of=2026-10-31", "", http.StatusOK).Concepts[0]
-	if want := 0.25 + 0.5*truth["7a"][0]; *summary.ExpectedScore != *first.ExpectedScore || math.Abs(*first.ExpectedScore-want) > 0.025 {
-		t.Errorf("the summary expects %v and the prevalence %v, want %v", *summary.ExpectedScore, *first.ExpectedScore, want)
+	summary := fetch[api.Summary](c.client, maths+"/summary?group=7a&as_of=2026-10-31").Concepts[0]
+	want := 0.25 + 0.5*truth["7a"][0]
+	if *summary.ExpectedScore != *first.ExpectedScore || math.Abs(*first.ExpectedScore-want) > 0.025 {
+		t.Errorf("the summary expects %v and the prevalence %v, want %v",
+			*summary.ExpectedScore, *first.ExpectedScore, want)
 	}
-	if empty := rows("period=2025-01-01").Prevalences; len(empty) != 3 || empty[0].Share != nil || empty[0].Reason == nil {
+	empty := rows("period=2025-01-01").Prevalences
+	if len(empty) != 3 || empty[0].Share != nil || empty[0].Reason == nil {
 		t.Errorf("a day with no answers gives %+v", empty)
 	}
 
 	// A standing follows the model's own masteries, and is the same whichever concepts are asked about.
-	all, alone := c.diagnosis(maths+"/diagnoses?limit=200").Students, c.diagnosis(maths+"/diagnoses?limit=200&concept=c0").Students
+	all := c.diagnosis(maths + "/diagnoses?limit=200").Students
+	alone := c.diagnosis(maths + "/diagnoses?limit=200&concept=c0").Students
 	var standings []string
 	for i, student := range all {
 		own, other := student.Concepts[0], student.Concepts[1]

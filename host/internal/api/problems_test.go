@@ -29,14 +29,17 @@ type bareServer struct {
 
 func newBareServer(t *testing.T) *bareServer {
 	b := &bareServer{t: t}
-	s, router := newServer(Config{Authenticator: auth.Single("key"), Logger: slog.New(slog.NewTextHandler(&b.log, nil))})
+	logger := slog.New(slog.NewTextHandler(&b.log, nil))
+	s, router := newServer(Config{Authenticator: auth.Single("key"), Logger: logger})
 	b.route, b.http = s.section("Tests"), httptest.NewServer(router)
 	t.Cleanup(b.http.Close)
 	return b
 }
 
 // call takes headers as names and values in turn.
-func (b *bareServer) call(ctx context.Context, method, path string, body io.Reader, headers ...string) (int, string, error) {
+func (b *bareServer) call(
+	ctx context.Context, method, path string, body io.Reader, headers ...string,
+) (int, string, error) {
 	request, err := http.NewRequestWithContext(ctx, method, b.http.URL+path, body)
 	if err != nil {
 		return 0, "", err
@@ -96,7 +99,8 @@ func TestEachKindOfErrorHasItsStatusAndCode(t *testing.T) {
 			t.Errorf("%v: got %+v", c.err, got)
 		}
 	}
-	if got := b.problemAt("/v1/fail?limit=0"); got.Code != "parameter_invalid" || got.Errors[0].Location != "query.limit" {
+	got := b.problemAt("/v1/fail?limit=0")
+	if got.Code != "parameter_invalid" || got.Errors[0].Location != "query.limit" {
 		t.Errorf("got %+v", got)
 	}
 
@@ -105,10 +109,17 @@ func TestEachKindOfErrorHasItsStatusAndCode(t *testing.T) {
 		message.Invalid("a.csv", "unclear", "choose with {option}", message.Option{Name: "dates", Value: "dmy"}),
 	}
 	want := []ErrorDetail{
-		{Location: "query.limit", Code: "too_many", Message: "7 is too many", Arguments: map[string]string{"count": "7"}},
-		{Location: "request", Code: "unclear", Message: "a.csv: choose with dates=dmy", Arguments: map[string]string{"option": "dates=dmy"}},
+		{
+			Location: "query.limit", Code: "too_many", Message: "7 is too many",
+			Arguments: map[string]string{"count": "7"},
+		},
+		{
+			Location: "request", Code: "unclear", Message: "a.csv: choose with dates=dmy",
+			Arguments: map[string]string{"option": "dates=dmy"},
+		},
 	}
-	if got := b.problemAt("/v1/fail"); got.Status != http.StatusUnprocessableEntity || !reflect.DeepEqual(got.Errors, want) {
+	got = b.problemAt("/v1/fail")
+	if got.Status != http.StatusUnprocessableEntity || !reflect.DeepEqual(got.Errors, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
@@ -119,12 +130,15 @@ func TestARequestChoosesTheVoice(t *testing.T) {
 	}
 	b := newBareServer(t)
 	add(b.route, auth.Read, "GET /v1/warn", "warn", "", func(context.Context, *none, *none) (Warned, error) {
-		return Warned{[]message.Message{message.New("skip", "use {option}", message.Option{Name: "ignore_column"})}}, nil
+		warning := message.New("skip", "use {option}", message.Option{Name: "ignore_column"})
+		return Warned{[]message.Message{warning}}, nil
 	})
+	const coded = `{"code":"skip","arguments":{"option":"the parameter ignore_column"},` +
+		`"message":"use the parameter ignore_column"}`
 	for want, headers := range map[string][]string{
 		`"use the parameter ignore_column"`:  nil,
 		`"use the option “Columns to skip”"`: {voiceHeader, "console"},
-		`{"code":"skip","arguments":{"option":"the parameter ignore_column"},"message":"use the parameter ignore_column"}`: {messagesHeader, "coded"},
+		coded:                                {messagesHeader, "coded"},
 	} {
 		if got := b.get("/v1/warn", headers...); got != `{"warnings":[`+want+`]}` {
 			t.Errorf("%v: got %s, want %s", headers, got, want)
@@ -134,17 +148,20 @@ func TestARequestChoosesTheVoice(t *testing.T) {
 		t.Errorf("a warning is described as a %s", got)
 	}
 	program, teacher := b.problemAt("/v1/none"), b.problemAt("/v1/none", voiceHeader, "console")
-	if !strings.Contains(program.Detail, "/docs") || strings.Contains(teacher.Detail, "/") || program.Code != teacher.Code {
+	onlyProgramGetsRoutes := strings.Contains(program.Detail, "/docs") && !strings.Contains(teacher.Detail, "/")
+	if !onlyProgramGetsRoutes || program.Code != teacher.Code {
 		t.Errorf("a program is told %+v, and a teacher %+v", program, teacher)
 	}
 }
 
 func TestAnIDInAPathMayHoldAnyCharacter(t *testing.T) {
 	b := newBareServer(t)
-	add(b.route, auth.Read, "GET /v1/of/{dataset}/in/{student}", "show", "", func(_ context.Context, in *StudentPath, _ *none) ([]string, error) {
+	show := func(_ context.Context, in *StudentPath, _ *none) ([]string, error) {
 		return []string{in.Dataset, in.Student}, nil
-	})
-	for _, id := range []string{"a/b", "/", "100%", "%2F", "%zz", "a+b c", "é?#", "a:b", ":x", "*", "{x}", `a\b`, "a;b=c", "\n"} {
+	}
+	add(b.route, auth.Read, "GET /v1/of/{dataset}/in/{student}", "show", "", show)
+	ids := []string{"a/b", "/", "100%", "%2F", "%zz", "a+b c", "é?#", "a:b", ":x", "*", "{x}", `a\b`, "a;b=c", "\n"}
+	for _, id := range ids {
 		var got []string
 		answer := b.get("/v1/of/" + url.PathEscape(id) + "/in/" + url.PathEscape(id))
 		if err := json.Unmarshal([]byte(answer), &got); err != nil || got[0] != id || got[1] != id {
@@ -159,7 +176,8 @@ func TestAnAnswerThatFailsPartWayIsBrokenOffAndLogged(t *testing.T) {
 		"panic": func() error { panic("the disk failed") },
 	} {
 		b := newBareServer(t)
-		add(b.giving(binaryType), auth.Read, "GET /v1/file", "file", "", func(context.Context, *none, *none) (file, error) {
+		download := b.giving(binaryType)
+		add(download, auth.Read, "GET /v1/file", "file", "", func(context.Context, *none, *none) (file, error) {
 			return file{write: func(out io.Writer) error {
 				_, _ = out.Write(make([]byte, 1<<16))
 				return fail()

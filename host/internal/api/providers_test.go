@@ -55,7 +55,8 @@ func (c readingCampus) configure(profile string, provider *providertest.Server) 
 // warnings asks both a stored and a stateless route about a student, with the new exercise in the bank.
 func (c readingCampus) warnings() (stored, stateless string) {
 	c.tb.Helper()
-	body := `{"students": [{"id": "a", "responses": [{"exercise": "new", "score": 1}]}], "exercises": [` + wordedExercise + `]}`
+	body := `{"students": [{"id": "a", "responses": [{"exercise": "new", "score": 1}]}],
+		"exercises": [` + wordedExercise + `]}`
 	sent := ask[report.DiagnosisDocument](c.client, post, diagnosePath, body, http.StatusOK)
 	return fmt.Sprint(c.diagnosis(maths + "/students/" + c.student + "/diagnosis").Warnings), fmt.Sprint(sent.Warnings)
 }
@@ -84,7 +85,8 @@ func TestNoDiagnosisDependsOnAProvider(t *testing.T) {
 		c.raw(patch, maths, `{"exercises": [`+wordedExercise+`]}`, http.StatusOK)
 		stored, stateless := c.warnings()
 		for _, said := range []string{stored, stateless} {
-			if !strings.Contains(said, want) || !strings.Contains(said, `"new"`) || strings.Contains(said, "127.0.0.1") {
+			showsAddress := strings.Contains(said, "127.0.0.1")
+			if !strings.Contains(said, want) || !strings.Contains(said, `"new"`) || showsAddress {
 				t.Errorf("the warnings are %s, want %q", said, want)
 			}
 		}
@@ -101,10 +103,12 @@ func TestAProviderIsSwappedAndTheSwapUndoneWithTheOldOneGone(t *testing.T) {
 	c.raw(patch, maths, `{"exercises": [`+wordedExercise+`]}`, http.StatusOK)
 	before := c.diagnosis(maths + "/diagnoses")
 	c.raw(post, maths+"/text-profile", `{"profile": "second"}`, http.StatusUnprocessableEntity)
-	c.issue(`{"name": "platform", "role": "write"}`).raw(post, maths+"/text-profile", `{"profile": "first"}`, http.StatusForbidden)
+	writer := c.issue(`{"name": "platform", "role": "write"}`)
+	writer.raw(post, maths+"/text-profile", `{"profile": "first"}`, http.StatusForbidden)
 
 	kept := c.changeText(`{"profile": "builtin", "keep_in_use": true}`)
-	if compared := kept.Text; kept.Current || compared.Old.Profile != "first" || len(compared.Old.LogLoss.Values) != 3 ||
+	compared := kept.Text
+	if kept.Current || compared.Old.Profile != "first" || len(compared.Old.LogLoss.Values) != 3 ||
 		*compared.New.LogLoss.Mean == *compared.NoText.LogLoss.Mean {
 		t.Errorf("got %+v and %+v", kept, compared)
 	}
@@ -116,7 +120,8 @@ func TestAProviderIsSwappedAndTheSwapUndoneWithTheOldOneGone(t *testing.T) {
 		t.Errorf("got %+v and %+v", swapped, compared)
 	}
 	card := c.raw(get, "/v1/models/maths", "", http.StatusOK)
-	if !strings.Contains(card, `"text_profile":"second"`) || !strings.Contains(card, `"rank":"3"`) || strings.Contains(card, "pinned") {
+	hasBothSettings := strings.Contains(card, `"text_profile":"second"`) && strings.Contains(card, `"rank":"3"`)
+	if !hasBothSettings || strings.Contains(card, "pinned") {
 		t.Errorf("the card is %.600s", card)
 	}
 

@@ -24,11 +24,13 @@ func (in *questionAuditInput) groups() []string {
 
 func (s *server) addQuestionAudit() {
 	r := s.section("Datasets").inBulk()
-	add(r, auth.Read, "GET /v1/datasets/{dataset}/audit", "audit-questions", "Check the questions: keys, tags, bias and reliability",
+	add(r, auth.Read, "GET /v1/datasets/{dataset}/audit", "audit-questions",
+		"Check the questions: keys, tags, bias and reliability",
 		func(ctx context.Context, in *questionAuditInput, _ *none) (*audit.Review, error) {
 			return s.service.AuditQuestions(ctx, identityOf(ctx), in.Dataset, in.groups())
 		})
-	add(r.giving(csvType), auth.Read, "GET /v1/datasets/{dataset}/audit.csv", "export-findings", "Download what the check of the questions finds",
+	add(r.giving(csvType), auth.Read, "GET /v1/datasets/{dataset}/audit.csv", "export-findings",
+		"Download what the check of the questions finds",
 		func(ctx context.Context, in *questionAuditInput, _ *none) (file, error) {
 			review, err := s.service.AuditQuestions(ctx, identityOf(ctx), in.Dataset, in.groups())
 			write := func(out io.Writer) error { return report.AuditCSV(out, review, voiceOf(ctx)) }

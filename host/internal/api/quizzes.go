@@ -63,26 +63,15 @@ func (s *server) addQuizzes() {
 		func(ctx context.Context, in *deleteQuizInput, _ *none) (service.QuizDeletion, error) {
 			return s.service.DeleteQuiz(ctx, identityOf(ctx), in.Dataset, in.Quiz, in.Sitting)
 		})
-	add(
-		r.noting(
-			"The student in the path is kept, and gains the other's marks, groups, ids and names. This can be undone.",
-		),
-		auth.Write,
-		"POST "+dataset+"/students/{student}/merge",
-		"merge-students",
+	const mergeNote = "The student in the path is kept, and gains the other's marks, groups, ids and names. " +
+		"This can be undone."
+	add(r.noting(mergeNote), auth.Write, "POST "+dataset+"/students/{student}/merge", "merge-students",
 		"Make two students one",
 		func(ctx context.Context, in *mergeInput, request *service.MergeRequest) (service.Merging, error) {
 			return s.service.MergeStudents(ctx, identityOf(ctx), in.Dataset, in.Student, *request, in.DryRun)
-		},
-	)
-	add(
-		r,
-		auth.Write,
-		"GET "+dataset+"/changes",
-		"list-changes",
-		"List the uploads and edits, newest first",
-		s.listChanges,
-	)
+		})
+	add(r, auth.Write, "GET "+dataset+"/changes", "list-changes",
+		"List the uploads and edits, newest first", s.listChanges)
 	add(r.noting("What has changed again since is left as it is, and listed. An erased student never comes back."),
 		auth.Write, "POST "+dataset+"/changes/{change}/undo", "undo-change", "Undo a change",
 		func(ctx context.Context, in *undoInput, _ *none) (service.Undoing, error) {

@@ -55,7 +55,8 @@ func (c client) upload(query string, files ...string) service.Reading {
 func (c client) asked(query string, files ...string) change.Question {
 	c.tb.Helper()
 	sender, body := c.form(files...)
-	return ask[api.ErrorModel](sender, post, maths+"/files?untagged=true&"+query, body, http.StatusUnprocessableEntity).Questions[0]
+	path := maths + "/files?untagged=true&" + query
+	return ask[api.ErrorModel](sender, post, path, body, http.StatusUnprocessableEntity).Questions[0]
 }
 
 func (c client) undo(id int) service.Undoing {
@@ -65,7 +66,7 @@ func (c client) undo(id int) service.Undoing {
 
 func (c client) changes() []service.StoredChange {
 	c.tb.Helper()
-	return ask[api.ChangePage](c, get, maths+"/changes", "", http.StatusOK).Changes
+	return fetch[api.ChangePage](c, maths+"/changes").Changes
 }
 
 // exported returns the files of the export, end to end.
@@ -100,7 +101,8 @@ func TestEveryKindOfChangeIsUndoneInTurn(t *testing.T) {
 		func() { c.raw(remove, student("Ada Orr")+"/responses/2", "", http.StatusNoContent) },
 		func() {
 			c.raw(patch, maths, `{"students": [{"id": "Ada Orr", "name": "Ada King", "groups": ["7c"]}],
-				"exercises": [{"id": "Q1", "concepts": ["ratio"]}], "concepts": [{"id": "add", "name": "Adding"}]}`, http.StatusOK)
+				"exercises": [{"id": "Q1", "concepts": ["ratio"]}],
+				"concepts": [{"id": "add", "name": "Adding"}]}`, http.StatusOK)
 		},
 		func() {
 			c.raw(
@@ -204,7 +206,7 @@ func TestATeacherLearnsNothingOfAnotherClass(t *testing.T) {
 	)
 
 	teacher := c.issue(`{"name": "7a", "role": "read", "datasets": ["maths"], "groups": ["7a"]}`)
-	quizzes := ask[api.QuizList](teacher, get, maths+"/quizzes", "", http.StatusOK).Quizzes
+	quizzes := fetch[api.QuizList](teacher, maths+"/quizzes").Quizzes
 	if len(quizzes) != 1 || len(quizzes[0].Sittings) != 1 || quizzes[0].Sittings[0].Students != 8 ||
 		teacher.size().Responses != 48 {
 		t.Errorf("the teacher sees %+v", quizzes)

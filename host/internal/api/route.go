@@ -64,14 +64,45 @@ type route struct {
 	fileType string
 }
 
+// section returns the plainest route under a heading of the description. The methods below each return a copy that
+// differs in one way.
 func (s *server) section(tag string) route { return route{server: s, tag: tag, status: http.StatusOK} }
 
-func (r route) unlimited() route                               { r.wholeServer = true; return r }
-func (r route) inBulk() route                                  { r.bulk = true; return r }
-func (r route) answering(status int) route                     { r.status = status; return r }
-func (r route) giving(contentType string) route                { r.fileType = contentType; return r }
-func (r route) taking(bodies map[string]*huma.MediaType) route { r.takes = bodies; return r }
-func (r route) noting(description string) route                { r.description = description; return r }
+// unlimited needs a key that is not limited to some datasets or models.
+func (r route) unlimited() route {
+	r.wholeServer = true
+	return r
+}
+
+// inBulk marks work that may be large, of which only a few requests are served at once.
+func (r route) inBulk() route {
+	r.bulk = true
+	return r
+}
+
+// answering sets the status of a success.
+func (r route) answering(status int) route {
+	r.status = status
+	return r
+}
+
+// giving sets the type of the [file] that the handler returns.
+func (r route) giving(contentType string) route {
+	r.fileType = contentType
+	return r
+}
+
+// taking describes the forms of the [upload] that the handler reads.
+func (r route) taking(bodies map[string]*huma.MediaType) route {
+	r.takes = bodies
+	return r
+}
+
+// noting adds sentences to the route's description.
+func (r route) noting(description string) route {
+	r.description = description
+	return r
+}
 
 // add declares a route. pattern is a method and a path, and In has the parameters, tagged for huma.
 func add[In, Body, Out any](
@@ -81,7 +112,7 @@ func add[In, Body, Out any](
 	op.Method, op.Path, _ = strings.Cut(pattern, " ")
 	r.guard(&op, role)
 	r.describeAnswer(&op, *new(Out))
-	var described *huma.Operation
+	var described *huma.Operation // huma's own copy of op, which has the parameters once it is registered
 	turns := r.newTurns()
 
 	serve := func(ctx context.Context, c echo.Context, in *In) error {

@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"slices"
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/dataset"
-	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/model"
 	"cogdiag/host/internal/report"
 )
@@ -20,7 +18,8 @@ func (s *server) addScoring() {
 	r := s.section("Scoring")
 	add(r, auth.Read, "POST /v1/models/{name}/diagnose", "diagnose", "Diagnose students from their answers", s.diagnose)
 	add(r, auth.Read, "POST /v1/models/{name}/predict", "predict", "Predict students' scores on exercises", s.predict)
-	add(r, auth.Read, "POST /v1/models/{name}/explain", "explain", "Explain an exercise, and what holds a student back on it", s.explain)
+	add(r, auth.Read, "POST /v1/models/{name}/explain", "explain",
+		"Explain an exercise, and what holds a student back on it", s.explain)
 }
 
 type scoringInput struct {
@@ -37,7 +36,9 @@ type diagnoseInput struct {
 	SecureFrom     float64 `query:"secure_from" default:"0.8" doc:"A concept can be secure when the expected score is at this line or above."`
 }
 
-func (s *server) diagnose(ctx context.Context, in *diagnoseInput, cohort *Cohort) (written[report.DiagnosisDocument], error) {
+func (s *server) diagnose(
+	ctx context.Context, in *diagnoseInput, cohort *Cohort,
+) (written[report.DiagnosisDocument], error) {
 	served, err := s.service.Scorer(ctx, identityOf(ctx), in.Name, in.Version)
 	if err != nil {
 		return nil, err
@@ -66,7 +67,9 @@ func (s *server) diagnose(ctx context.Context, in *diagnoseInput, cohort *Cohort
 	}, nil
 }
 
-func (s *server) predict(ctx context.Context, in *scoringInput, request *PredictRequest) (written[report.PredictionDocument], error) {
+func (s *server) predict(
+	ctx context.Context, in *scoringInput, request *PredictRequest,
+) (written[report.PredictionDocument], error) {
 	served, err := s.service.Scorer(ctx, identityOf(ctx), in.Name, in.Version)
 	if err != nil {
 		return nil, err
@@ -98,18 +101,16 @@ func (c *Cohort) locate(err error, pairs []model.Pair) error {
 	return refuseAt(fmt.Sprintf("body.pairs[%d].exercise", i), unknown)
 }
 
-// refuseAt places an error in the request, and keeps its code.
-func refuseAt(location string, err error) error {
-	return &refusal{http.StatusUnprocessableEntity, message.Of(err).About(location)}
-}
-
-func (s *server) explain(ctx context.Context, in *scoringInput, request *ExplainRequest) (written[report.ExplanationDocument], error) {
+func (s *server) explain(
+	ctx context.Context, in *scoringInput, request *ExplainRequest,
+) (written[report.ExplanationDocument], error) {
 	served, err := s.service.Scorer(ctx, identityOf(ctx), in.Name, in.Version)
 	if err != nil {
 		return nil, err
 	}
 	if request.Exercise == "" {
-		return nil, invalidAt("body.exercise", "exercise_to_explain_missing", "it is missing; name the exercise to explain")
+		return nil, invalidAt("body.exercise", "exercise_to_explain_missing",
+			"it is missing; name the exercise to explain")
 	}
 	cohort := Cohort{append([]StudentAnswers{}, request.Students...), request.Exercises, request.Concepts}
 	data, err := cohort.dataset()

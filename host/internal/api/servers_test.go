@@ -93,7 +93,7 @@ func TestAServerFollowsModelsAndKeysEvenWithNoNotices(t *testing.T) {
 	holder.key = issued.Secret
 	holder.raw(get, "/v1/jobs", "", http.StatusOK)
 	a.train(`{"model": "factors", "seed": 2, "name": "other", "settings": {"text_components": 0}}`)
-	if list := ask[api.ModelList](b.client, get, "/v1/models", "", http.StatusOK); len(list.Models) != 2 {
+	if list := fetch[api.ModelList](b.client, "/v1/models"); len(list.Models) != 2 {
 		t.Errorf("the models are %+v", list)
 	}
 	b.diagnosis(maths + "/diagnoses?model=other")

@@ -39,29 +39,37 @@ func (s *server) addSignIn(router *echo.Echo, provider *openid.Provider) {
 		func(ctx context.Context, _, _ *none) (openid.Departure, error) {
 			return provider.Begin(ctx)
 		})
-	add(r.answering(http.StatusCreated), open, "POST /v1/sessions", "finish-sign-in", "Exchange the provider's code for a session",
-		func(ctx context.Context, _ *none, back *openid.Return) (session Session, err error) {
-			person, err := provider.Finish(ctx, *back)
-			if err != nil {
-				s.logRefusal(person, err)
-				return session, err
-			}
-			who, err := s.service.Admit(ctx, person)
-			if err != nil {
-				s.logRefusal(person, err)
-				return session, err
-			}
-			s.logger.Info("signed in", keyField, who.ID)
-			if who.IsUnlistedStudent() {
-				session.Secret, session.Ends, err = s.sessions.BeginAlone(ctx, who, "sign-in")
-			} else {
-				session.Secret, session.Ends, err = s.sessions.Begin(ctx, who)
-			}
-			return session, err
+	add(r.answering(http.StatusCreated), open, "POST /v1/sessions", "finish-sign-in",
+		"Exchange the provider's code for a session",
+		func(ctx context.Context, _ *none, back *openid.Return) (Session, error) {
+			return s.finishSignIn(ctx, provider, *back)
 		})
 }
 
-// logRefusal tells the administrator why somebody was turned away. It gives the code alone, since the words may name them.
+func (s *server) finishSignIn(
+	ctx context.Context, provider *openid.Provider, back openid.Return,
+) (session Session, err error) {
+	person, err := provider.Finish(ctx, back)
+	if err != nil {
+		s.logRefusal(person, err)
+		return session, err
+	}
+	who, err := s.service.Admit(ctx, person)
+	if err != nil {
+		s.logRefusal(person, err)
+		return session, err
+	}
+	s.logger.Info("signed in", keyField, who.ID)
+	if who.IsUnlistedStudent() {
+		session.Secret, session.Ends, err = s.sessions.BeginAlone(ctx, who, "sign-in")
+	} else {
+		session.Secret, session.Ends, err = s.sessions.Begin(ctx, who)
+	}
+	return session, err
+}
+
+// logRefusal tells the administrator why somebody was turned away. It gives the code alone, since the words may name
+// them.
 func (s *server) logRefusal(person auth.Person, err error) {
 	if refusal, ok := errors.AsType[*message.Error](err); ok {
 		s.logger.Warn("a sign-in was refused", "code", refusal.Code, "missing_claims", person.MissingClaims)

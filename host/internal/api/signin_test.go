@@ -69,7 +69,8 @@ func person(email string, further openidtest.Claims) openidtest.Visit {
 }
 
 func withRole(role string, classes ...string) openidtest.Claims {
-	return openidtest.Claims{"name": "A. Teacher", "realm": openidtest.Claims{"roles": []string{"staff", role}}, "classes": classes}
+	realm := openidtest.Claims{"roles": []string{"staff", role}}
+	return openidtest.Claims{"name": "A. Teacher", "realm": realm, "classes": classes}
 }
 
 // visit goes to the provider as a browser does, and returns what that comes back with.
@@ -99,7 +100,8 @@ func (e entrance) enter(visit openidtest.Visit) client {
 
 func (e entrance) turnAway(back openid.Return, status int, code string) {
 	e.tb.Helper()
-	if got := ask[api.ErrorModel](e.client, post, "/v1/sessions", string(must(json.Marshal(back))), status); got.Code != code {
+	got := ask[api.ErrorModel](e.client, post, "/v1/sessions", string(must(json.Marshal(back))), status)
+	if got.Code != code {
 		e.tb.Errorf("the refusal is %s (%s), want %s", got.Code, got.Detail, code)
 	}
 }
@@ -120,15 +122,18 @@ func TestABadTokenLetsNobodyIn(t *testing.T) {
 	} {
 		e.turnAway(e.visit(visit), http.StatusForbidden, "sign_in_refused")
 	}
-	e.turnAway(e.visit(person(email, openidtest.Claims{"email_verified": false})), http.StatusForbidden, "email_not_verified")
+	unverified := person(email, openidtest.Claims{"email_verified": false})
+	e.turnAway(e.visit(unverified), http.StatusForbidden, "email_not_verified")
 	e.turnAway(e.visit(openidtest.Visit{}), http.StatusForbidden, "sign_in_without_account")
 	e.turnAway(e.visit(person("stranger@school.example", nil)), http.StatusForbidden, "account_without_access")
 	ofAnother := openidtest.Visit{UserInfo: person(email, openidtest.Claims{"sub": "another"}).Token}
 	e.turnAway(e.visit(ofAnother), http.StatusServiceUnavailable, "sign_in_unavailable")
 
 	mine, theirs := e.visit(good), e.visit(good)
-	e.turnAway(openid.Return{Verifier: mine.Verifier, Code: theirs.Code, State: theirs.State}, http.StatusForbidden, "sign_in_not_begun_here")
-	e.turnAway(openid.Return{Verifier: mine.Verifier, Code: theirs.Code, State: mine.State}, http.StatusForbidden, "sign_in_refused")
+	withTheirState := openid.Return{Verifier: mine.Verifier, Code: theirs.Code, State: theirs.State}
+	e.turnAway(withTheirState, http.StatusForbidden, "sign_in_not_begun_here")
+	withTheirCode := openid.Return{Verifier: mine.Verifier, Code: theirs.Code, State: mine.State}
+	e.turnAway(withTheirCode, http.StatusForbidden, "sign_in_refused")
 	e.finish(mine)
 	e.turnAway(mine, http.StatusForbidden, "sign_in_refused")
 }
@@ -153,12 +158,14 @@ func TestTheLogSaysWhyASignInFailed(t *testing.T) {
 	e := newEntrance(t, newCampus(t), signInRules)
 	const email = "t@school.example"
 	e.turnAway(e.visit(person(email, nil)), http.StatusForbidden, "account_without_access")
-	e.turnAway(e.visit(person(email, openidtest.Claims{"email_verified": false})), http.StatusForbidden, "email_not_verified")
+	unverified := person(email, openidtest.Claims{"email_verified": false})
+	e.turnAway(e.visit(unverified), http.StatusForbidden, "email_not_verified")
 	for _, code := range []string{"invalid_client", "unauthorized_client"} {
 		e.turnAway(e.visit(openidtest.Visit{ClientError: code}), http.StatusServiceUnavailable, "sign_in_unavailable")
 	}
 	log := string(must(os.ReadFile(e.log)))
-	for _, want := range []string{"account_without_access", "realm.roles", "classes", "email_not_verified", "the client's secret"} {
+	causes := []string{"account_without_access", "realm.roles", "classes", "email_not_verified", "the client's secret"}
+	for _, want := range causes {
 		if !strings.Contains(log, want) {
 			t.Errorf("the log lacks %q:\n%s", want, log)
 		}
@@ -224,7 +231,7 @@ func TestAccessByARuleFollowsTheClaims(t *testing.T) {
 	}
 
 	teacher = e.enter(person(email, withRole("teacher", "7b")))
-	e.raw(patch, "/v1/keys/"+ask[auth.Key](teacher, get, "/v1/me", "", http.StatusOK).ID, `{"groups": ["7a"]}`, http.StatusOK)
+	e.raw(patch, "/v1/keys/"+fetch[auth.Key](teacher, "/v1/me").ID, `{"groups": ["7a"]}`, http.StatusOK)
 	edited := ask[auth.Key](e.enter(person(email, withRole("head"))), get, "/v1/me", "", http.StatusOK)
 	if edited.Role != auth.Read || !slices.Equal(edited.Groups, []string{"7a"}) {
 		t.Errorf("a rule replaced an administrator's edit: %+v", edited)

@@ -27,8 +27,8 @@ func TestAStudentIsToldTheirTeachersVerdictsAndNoExerciseThatIsStillToCome(t *te
 	for i, student := range data.Students[:10] {
 		own := c.issue(`{"name": "s", "role": "student", "datasets": ["maths"], "student": "` + student.ID + `"}`)
 		own.raw(get, progressOf(data.Students[i+1].ID), "", http.StatusNotFound)
-		page := ask[analysis.OwnProgress](own, get, progressOf(student.ID), "", http.StatusOK)
-		portrait := ask[analysis.Portrait](c.client, get, maths+"/students/"+student.ID+"/portrait", "", http.StatusOK)
+		page := fetch[analysis.OwnProgress](own, progressOf(student.ID))
+		portrait := fetch[analysis.Portrait](c.client, maths+"/students/"+student.ID+"/portrait")
 
 		var told [3][]string
 		for verdict, concepts := range [][]analysis.OwnConcept{page.NeedsWork, page.Developing, page.Secure} {
@@ -42,7 +42,9 @@ func TestAStudentIsToldTheirTeachersVerdictsAndNoExerciseThatIsStillToCome(t *te
 		}
 		for _, look := range page.SecondLooks {
 			secondLooks++
-			isMissed := func(answer analysis.Attempt) bool { return answer.Exercise == look.Exercise && answer.Score == 0 }
+			isMissed := func(answer analysis.Attempt) bool {
+				return answer.Exercise == look.Exercise && answer.Score == 0
+			}
 			if !slices.ContainsFunc(portrait.Answers, isMissed) {
 				t.Errorf("%s is shown %s, which they have not got wrong", student.ID, look.Exercise)
 			}
@@ -67,7 +69,7 @@ func TestAStudentsGrantNamesOneStoredStudent(t *testing.T) {
 		c.raw(post, "/v1/keys", `{"name": "x", `+bad+`}`, http.StatusUnprocessableEntity)
 	}
 	ada := c.issue(`{"name": "x", "role": "student", "student": "ada", "datasets": ["maths"]}`)
-	if page := ask[analysis.OwnProgress](ada, get, progressOf("ada"), "", http.StatusOK); page.Title != "maths" {
+	if page := fetch[analysis.OwnProgress](ada, progressOf("ada")); page.Title != "maths" {
 		t.Errorf("before there is a model, the page is %+v", page)
 	}
 }
@@ -83,7 +85,7 @@ func TestAStudentsAccessFollowsAMergeAndEndsWithAnErasure(t *testing.T) {
 
 	e.raw(post, maths+"/students/"+kept+"/merge", `{"student": "20240001"}`, http.StatusOK)
 	for _, ada := range []client{signedIn, withKey} {
-		if page := ask[analysis.OwnProgress](ada, get, progressOf("20240001"), "", http.StatusOK); page.Answers == 0 {
+		if page := fetch[analysis.OwnProgress](ada, progressOf("20240001")); page.Answers == 0 {
 			t.Error("after a merge, the student sees none of their answers")
 		}
 	}

@@ -65,8 +65,10 @@ type responsePath struct {
 func (s *server) addStudents() {
 	const student = "/v1/datasets/{dataset}/students/{student}"
 	r := s.section("Students")
-	add(r.noting("The batch is on disk when the answer comes, whole or not at all. A response that has a stored one's event, or its student, exercise and time of day, corrects it."),
-		auth.Write, "POST /v1/datasets/{dataset}/responses", "append-responses", "Store a batch of responses", s.appendResponses)
+	const batchNote = "The batch is on disk when the answer comes, whole or not at all. " +
+		"A response that has a stored one's event, or its student, exercise and time of day, corrects it."
+	add(r.noting(batchNote), auth.Write, "POST /v1/datasets/{dataset}/responses", "append-responses",
+		"Store a batch of responses", s.appendResponses)
 	add(r, auth.Read, "GET /v1/datasets/{dataset}/students", "list-students", "List students",
 		func(ctx context.Context, in *studentsInput, _ *none) (page StudentPage, err error) {
 			selection := service.Selection{Dataset: in.Dataset, Groups: in.Groups, After: in.After, Limit: in.Limit}
@@ -81,13 +83,16 @@ func (s *server) addStudents() {
 			}
 			return students[0], nil
 		})
-	add(r.answering(http.StatusAccepted).noting("The student is hidden at once, and gone from the store's file when the job has ended."),
-		auth.Admin, "DELETE "+student, "erase-student", "Erase a student", func(ctx context.Context, path *StudentPath, _ *none) (service.Erasure, error) {
+	const erasureNote = "The student is hidden at once, and gone from the store's file when the job has ended."
+	add(r.answering(http.StatusAccepted).noting(erasureNote),
+		auth.Admin, "DELETE "+student, "erase-student", "Erase a student",
+		func(ctx context.Context, path *StudentPath, _ *none) (service.Erasure, error) {
 			return s.service.Erase(ctx, identityOf(ctx), path.Dataset, path.Student)
 		})
 	add(r, auth.Read, "GET "+student+"/responses", "list-responses", "List a student's responses", s.listResponses)
-	add(r.noting("A time, order or choice that is left out stays as it is."), auth.Write, "PATCH "+student+"/responses/{response}", "correct-response", "Correct a response",
-		s.correctResponse)
+	add(r.noting("A time, order or choice that is left out stays as it is."),
+		auth.Write, "PATCH "+student+"/responses/{response}", "correct-response",
+		"Correct a response", s.correctResponse)
 	add(r, auth.Write, "DELETE "+student+"/responses/{response}", "remove-response", "Remove a response",
 		func(ctx context.Context, path *responsePath, _ *none) (none, error) {
 			return none{}, s.service.RemoveResponse(ctx, identityOf(ctx), path.Dataset, path.Student, path.Response)

@@ -91,7 +91,8 @@ func (s *server) addTeaching() {
 	add(r.inBulk().giving(htmlType), auth.Read, "GET "+stored+"/report.html", "export-report",
 		"Download a printable report on the students", s.classReport)
 	add(r.giving(htmlType).noting("It has nothing of any other student, and none of this one's groups."),
-		auth.Read, "GET "+student+"/sheet.html", "export-sheet", "Download a sheet for a student's parents", s.parentsSheet)
+		auth.Read, "GET "+student+"/sheet.html", "export-sheet",
+		"Download a sheet for a student's parents", s.parentsSheet)
 }
 
 func (s *server) plan(ctx context.Context, in *summaryInput, _ *none) (*Plan, error) {
@@ -170,7 +171,8 @@ func (s *server) parentsSheet(ctx context.Context, in *studentInput, _ *none) (f
 }
 
 func reportFile(name string, made *analysis.ClassReport) file {
-	return file{name: safeFileName(name) + ".html", write: func(out io.Writer) error { return console.WriteReport(out, made) }}
+	write := func(out io.Writer) error { return console.WriteReport(out, made) }
+	return file{name: safeFileName(name) + ".html", write: write}
 }
 
 // safeFileName leaves out of a name whatever a file system might refuse, or take for a folder.

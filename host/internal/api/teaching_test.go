@@ -21,7 +21,7 @@ func TestKeptResultsFollowEveryChange(t *testing.T) {
 	student := func() string { return data.Students[1+random.IntN(39)].ID }
 	firstResponse := func() string {
 		path := maths + "/students/" + student() + "/responses"
-		return fmt.Sprint(path, "/", ask[api.ResponsePage](c.client, get, path, "", http.StatusOK).Responses[0].ID)
+		return fmt.Sprint(path, "/", fetch[api.ResponsePage](c.client, path).Responses[0].ID)
 	}
 	read := func() (all string) {
 		for _, route := range []string{
@@ -37,7 +37,8 @@ func TestKeptResultsFollowEveryChange(t *testing.T) {
 		make func()
 	}{
 		{"new answers", func() {
-			c.raw(post, maths+"/responses", batch(answer(student(), "e01", 0), answer("newcomer", "e02", 1)), http.StatusOK)
+			answers := batch(answer(student(), "e01", 0), answer("newcomer", "e02", 1))
+			c.raw(post, maths+"/responses", answers, http.StatusOK)
 		}},
 		{"a correction", func() { c.raw(patch, firstResponse(), `{"score": 0.25}`, http.StatusOK) }},
 		{"a removal", func() { c.raw(remove, firstResponse(), "", http.StatusNoContent) }},
@@ -72,13 +73,13 @@ func TestAnExercisesFlagsFollowItsMarks(t *testing.T) {
 	c.uploadDataset(maths+"/files", data)
 	c.train(quickly)
 	look := func() string {
-		found := ask[analysis.Analysis](c.client, get, maths+"/exercises/e01/analysis", "", http.StatusOK)
+		found := fetch[analysis.Analysis](c.client, maths+"/exercises/e01/analysis")
 		return fmt.Sprint(found.Flags, found.Assessment == analysis.AllWrong, found.Answers-found.MissedBy.Total)
 	}
 	if got := look(); got != "[all_wrong] true 0" {
 		t.Errorf("got %s", got)
 	}
-	portrait := ask[analysis.Portrait](c.client, get, maths+"/students/"+student+"/portrait", "", http.StatusOK)
+	portrait := fetch[analysis.Portrait](c.client, maths+"/students/"+student+"/portrait")
 	isOnIt := func(answer analysis.Attempt) bool { return answer.Exercise == "e01" }
 	wrong := portrait.Answers[slices.IndexFunc(portrait.Answers, isOnIt)]
 	c.raw(patch, fmt.Sprint(maths, "/students/", student, "/responses/", wrong.ID), `{"score": 1}`, http.StatusOK)
@@ -116,7 +117,7 @@ func TestDownloadsHaveWhoTheyAreForAndNobodyElse(t *testing.T) {
 		t.Errorf("the rows are %q, want %q", who, want)
 	}
 	words := map[byte]string{'n': "Needs work", 'd': "Developing", 's': "Secure", 'u': "Too few answers"}
-	verdicts := ask[api.Matrix](c.client, get, maths+"/matrix?student=s03", "", http.StatusOK).Students[0].Verdicts
+	verdicts := fetch[api.Matrix](c.client, maths+"/matrix?student=s03").Students[0].Verdicts
 	for i, cell := range rows[1][3:] {
 		if cell != words[verdicts[i]] {
 			t.Errorf("the row is %q, and the verdicts are %s", rows[1], verdicts)

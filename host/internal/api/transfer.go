@@ -1,11 +1,9 @@
 package api
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -15,9 +13,11 @@ import (
 
 // allowFileTime lifts a request's usual deadlines. It comes before any wait, since HTTP/2 extends none that has passed.
 func allowFileTime(c echo.Context) {
+	control := http.NewResponseController(c.Response())
+	deadline := time.Now().Add(fileTimeout + answerTime)
 	// Only a connection that has no deadlines refuses one.
-	control, deadline := http.NewResponseController(c.Response()), time.Now().Add(fileTimeout+answerTime)
-	_, _ = control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline)
+	_ = control.SetReadDeadline(deadline)
+	_ = control.SetWriteDeadline(deadline)
 }
 
 // copiesOfUpload counts the parts in which a file arrives, and the one array that they are joined into.
@@ -83,51 +83,4 @@ func (o outgoing) Write(content []byte) (written int, err error) {
 		written += count
 	}
 	return written, err
-}
-
-// buffer holds a body or an answer until it is whole, and reserves memory as it grows.
-type buffer struct {
-	content bytes.Buffer
-	ctx     context.Context
-	reserve func(context.Context, int) error
-	// reserved is the size that it may grow to without asking again.
-	reserved int
-}
-
-var buffers = sync.Pool{New: func() any { return new(buffer) }}
-
-func newBuffer(ctx context.Context, reserve func(context.Context, int) error) *buffer {
-	const unreserved = 64 << 10
-	b := buffers.Get().(*buffer)
-	b.ctx, b.reserve, b.reserved = ctx, reserve, unreserved
-	return b
-}
-
-func (b *buffer) release() {
-	b.content.Reset()
-	b.ctx = nil
-	if b.content.Cap() <= maxPooledBytes {
-		buffers.Put(b)
-	}
-}
-
-func (b *buffer) Write(part []byte) (int, error) {
-	size := b.content.Len() + len(part)
-	if size > maxAnswerBytes {
-		return 0, errLongAnswer
-	}
-	if size > b.reserved {
-		// A buffer doubles when it grows, and holds its old array until that has been copied.
-		if err := b.reserve(b.ctx, 2*size-b.reserved); err != nil {
-			return 0, err
-		}
-		b.reserved = 2 * size
-	}
-	return b.content.Write(part)
-}
-
-// readAll reads to the end of a body.
-func (b *buffer) readAll(body io.Reader) error {
-	_, err := io.Copy(b, body)
-	return err
 }

@@ -14,8 +14,9 @@ func TestAPeriodCutsAStudentWithNoDatesAloneAsItDoesInTheirClass(t *testing.T) {
 	c.raw(post, maths+"/responses", batch(answer("0", exercise, 1), answer("0", exercise, 1)), http.StatusOK)
 	for period, want := range map[string]float64{"as_of=2026-09-03": 2, "since=2026-09-03": 0} {
 		query := "?concept=" + data.Exercises[0].Concepts[0] + "&" + period
-		for _, route := range []string{"/students/0/diagnosis" + query, "/diagnoses" + query, "/diagnoses" + query + "&limit=1"} {
-			first := ask[report.DiagnosisDocument](c.client, get, maths+route, "", http.StatusOK).Students[0]
+		routes := []string{"/students/0/diagnosis" + query, "/diagnoses" + query, "/diagnoses" + query + "&limit=1"}
+		for _, route := range routes {
+			first := fetch[report.DiagnosisDocument](c.client, maths+route).Students[0]
 			if first.ID != "0" || first.Concepts[0].Evidence != want {
 				t.Errorf("%s gives %+v, want %v answers", route, first, want)
 			}

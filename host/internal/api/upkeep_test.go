@@ -31,7 +31,7 @@ func keptCampus(t *testing.T, plugins ...string) *campus {
 
 func (c client) status() service.ModelStatus {
 	c.tb.Helper()
-	return ask[service.ModelStatus](c, get, maths+"/model", "", http.StatusOK)
+	return fetch[service.ModelStatus](c, maths+"/model")
 }
 
 // settled returns the status once no training is due.
@@ -46,7 +46,7 @@ func (c client) settled() (status service.ModelStatus) {
 
 func (c client) versions() []service.ListedVersion {
 	c.tb.Helper()
-	return ask[api.VersionList](c, get, mathsModel+"/versions", "", http.StatusOK).Versions
+	return fetch[api.VersionList](c, mathsModel+"/versions").Versions
 }
 
 func (c client) tag(concept string, exercises ...dataset.Exercise) {
@@ -72,7 +72,8 @@ func evidenceOn(page api.DiagnosisPage, concept string) (answers int) {
 
 func answersTo(data *dataset.Dataset, exercises []dataset.Exercise) int {
 	return data.Where(func(i int) bool {
-		return slices.ContainsFunc(exercises, func(e dataset.Exercise) bool { return e.ID == data.Response(i).Exercise })
+		answered := data.Response(i).Exercise
+		return slices.ContainsFunc(exercises, func(e dataset.Exercise) bool { return e.ID == answered })
 	}).Responses.Len()
 }
 
@@ -94,7 +95,8 @@ func TestAnUploadWithTagsLeadsToDiagnosesWithNoFurtherCall(t *testing.T) {
 	c.upkeep.Settle = time.Hour // Only the question can start the training.
 	c.restart()
 	c.raw(put, maths, "", http.StatusOK)
-	if refusal := c.raw(get, maths+"/diagnoses", "", http.StatusNotFound); !strings.Contains(refusal, "tag the exercises") {
+	refusal := c.raw(get, maths+"/diagnoses", "", http.StatusNotFound)
+	if !strings.Contains(refusal, "tag the exercises") {
 		t.Errorf("an empty dataset gave %s", refusal)
 	}
 	before := time.Now()
@@ -167,7 +169,8 @@ func TestFinishingTheTaggingTakesEffectAtOncePinnedOrNot(t *testing.T) {
 			if pinned {
 				c.restart()
 				page := c.diagnosis(maths + "/diagnoses")
-				if status := c.settled(); status.State != service.StatePinned || page.Version != 1 || evidenceOn(page, "fresh") == 0 {
+				status := c.settled()
+				if status.State != service.StatePinned || page.Version != 1 || evidenceOn(page, "fresh") == 0 {
 					t.Errorf("the status is %+v, and the warnings are %v", status, page.Warnings)
 				}
 				c.raw(remove, mathsModel+"/pin", "", http.StatusOK)
@@ -204,15 +207,16 @@ func TestEveryDiagnosisRouteTakesAVersion(t *testing.T) {
 	c.train(`{"model": "factors", "settings": {"rank": 1, "offsets": false}}`)
 	student, exercise := "/students/"+data.Students[0].ID, "/exercises/"+data.Exercises[0].ID
 	pair := fmt.Sprintf(`"pairs": [{"student": %q, "exercise": %q}]`, data.Students[0].ID, data.Exercises[0].ID)
-	answers := fmt.Sprintf(`"students": [{"id": "a", "responses": [{"exercise": %q, "score": 1}]}]`, data.Exercises[0].ID)
+	answers := `"students": [{"id": "a", "responses": [{"exercise": "` + data.Exercises[0].ID + `", "score": 1}]}]`
 	requests := [][3]string{
 		{post, maths + "/predict", "{" + pair + "}"},
 		{post, mathsModel + "/diagnose", "{" + answers + "}"},
 		{post, mathsModel + "/predict", "{" + answers + "," + pair + "}"},
 	}
 	for _, route := range []string{
-		student + "/diagnosis", student + "/trend", student + "/next", student + "/portrait", "/diagnoses", "/diagnoses.csv",
-		"/matrix", "/summary", "/difficulties", exercise + "/analysis", "/concepts/" + data.Concepts[0].ID + "/needs",
+		student + "/diagnosis", student + "/trend", student + "/next", student + "/portrait",
+		"/diagnoses", "/diagnoses.csv", "/matrix", "/summary", "/difficulties",
+		exercise + "/analysis", "/concepts/" + data.Concepts[0].ID + "/needs",
 	} {
 		requests = append(requests, [3]string{get, maths + route})
 	}
@@ -242,23 +246,26 @@ func TestNewAnswersAreScoredLiveAndThenLearntEvenAcrossARestart(t *testing.T) {
 	// These students have no earlier answer, so each of theirs is predicted from the prior.
 	request := `{"students": [], "pairs": [` + strings.Join(pairs, ",") + `]}`
 	var squares float64
-	for i, p := range ask[report.PredictionDocument](c.client, post, mathsModel+"/predict", request, http.StatusOK).Predictions {
+	predicted := ask[report.PredictionDocument](c.client, post, mathsModel+"/predict", request, http.StatusOK)
+	for i, p := range predicted.Predictions {
 		squares += math.Pow(p.Probability-float64(later.Responses.Score[i]), 2)
 	}
 	c.raw(post, maths+"/responses", answers, http.StatusOK)
 	var card api.ModelDetails
 	eventually(t, "the card has a live accuracy", func() bool {
-		card = ask[api.ModelDetails](c.client, get, mathsModel, "", http.StatusOK)
+		card = fetch[api.ModelDetails](c.client, mathsModel)
 		return card.Live != nil
 	})
-	if want := math.Sqrt(squares / float64(len(pairs))); card.Live.Responses != len(pairs) || math.Abs(card.Live.RMSE-want) > 1e-4 {
+	want := math.Sqrt(squares / float64(len(pairs)))
+	if card.Live.Responses != len(pairs) || math.Abs(card.Live.RMSE-want) > 1e-4 {
 		t.Errorf("the live accuracy is %+v, and its RMSE should be %v", card.Live, want)
 	}
 	meter := fmt.Sprintf(`cogdiag_live_responses{model="maths",version="1"} %d`, len(pairs))
 	if !strings.Contains(c.raw(get, "/metrics", "", http.StatusOK), meter) {
 		t.Errorf("the metrics lack %s", meter)
 	}
-	if status := c.status(); status.State != service.StateOff || status.Version != 1 || status.NewAnswers != len(pairs) {
+	status := c.status()
+	if status.State != service.StateOff || status.Version != 1 || status.NewAnswers != len(pairs) {
 		t.Errorf("with automatic training off the status is %+v", status)
 	}
 
@@ -266,7 +273,8 @@ func TestNewAnswersAreScoredLiveAndThenLearntEvenAcrossARestart(t *testing.T) {
 	c.restart()
 	c.settled()
 	versions := c.versions()
-	if last := versions[len(versions)-1]; !last.Current || last.Reason != store.Answers || last.Trial == nil || last.Trial.Against != 1 {
+	last := versions[len(versions)-1]
+	if !last.Current || last.Reason != store.Answers || last.Trial == nil || last.Trial.Against != 1 {
 		t.Errorf("after the restart the last version is %+v", last)
 	}
 	if live := versions[0].Live; live.Responses != len(pairs) {
@@ -284,7 +292,8 @@ func TestARetrainingThatIsWorseIsKeptButNotServed(t *testing.T) {
 	for i, score := range good.Responses.Score {
 		good.Responses.Score[i] = 1 - score
 	}
-	c.raw(post, mathsModel+"/versions", c.raw(get, "/v1/models/good/versions/1/file", "", http.StatusOK), http.StatusCreated)
+	goodFile := c.raw(get, "/v1/models/good/versions/1/file", "", http.StatusOK)
+	c.raw(post, mathsModel+"/versions", goodFile, http.StatusCreated)
 	c.uploadDataset(maths+"/files", good)
 	eventually(t, "the version has met the dataset", func() bool {
 		c.raw(post, maths+"/responses", batch(answer("one more", good.Exercises[0].ID, 1)), http.StatusOK)
@@ -295,7 +304,8 @@ func TestARetrainingThatIsWorseIsKeptButNotServed(t *testing.T) {
 	c.raw(remove, mathsModel+"/pin", "", http.StatusOK)
 	eventually(t, "it trains", func() bool { return c.status().Last != nil })
 	c.restart()
-	if status, versions := c.settled(), c.versions(); status.Version != 1 || len(versions) != 2 || !versions[1].Trial.Worse {
+	status, versions := c.settled(), c.versions()
+	if status.Version != 1 || len(versions) != 2 || !versions[1].Trial.Worse {
 		t.Errorf("the status is %+v, and the versions are %+v", status, versions)
 	}
 }
@@ -346,7 +356,8 @@ func TestOnlyAutomaticVersionsOutOfUseArePruned(t *testing.T) {
 		c.tag(concept, data.Exercises[0])
 		c.settled()
 	}
-	if back := ask[api.ModelDetails](c.client, post, mathsModel+"/rollback", "", http.StatusOK); back.Version != 3 || !back.Pinned {
+	back := ask[api.ModelDetails](c.client, post, mathsModel+"/rollback", "", http.StatusOK)
+	if back.Version != 3 || !back.Pinned {
 		t.Fatalf("a rollback gave version %d, pinned: %v", back.Version, back.Pinned)
 	}
 	if versions := c.versions(); len(versions) != 4 {
@@ -375,7 +386,7 @@ func TestADeletedDatasetsModelIsSetAsideWhenItsNameIsUsedAgain(t *testing.T) {
 	c := keptCampus(t)
 	c.uploadDataset(maths+"/files", term())
 	c.train(`{"model": "factors", "settings": {"rank": 1}, "promote": true}`)
-	old := ask[api.ModelDetails](c.client, get, mathsModel, "", http.StatusOK)
+	old := fetch[api.ModelDetails](c.client, mathsModel)
 	scorer := c.issue(`{"name": "a scorer", "role": "read", "models": ["maths"]}`)
 	c.raw(remove, maths, "", http.StatusAccepted)
 	scorer.raw(get, mathsModel, "", http.StatusOK)
@@ -384,10 +395,11 @@ func TestADeletedDatasetsModelIsSetAsideWhenItsNameIsUsedAgain(t *testing.T) {
 	c.uploadDataset(maths+"/files", other)
 	for range 2 {
 		c.diagnosis(maths + "/diagnoses")
-		if versions := c.versions(); len(versions) != 1 || versions[0].Source != store.Automatic || versions[0].Settings["rank"] == "1" {
+		versions := c.versions()
+		if len(versions) != 1 || versions[0].Source != store.Automatic || versions[0].Settings["rank"] == "1" {
 			t.Errorf("the new dataset has %+v", versions)
 		}
-		models := ask[api.ModelList](c.client, get, "/v1/models", "", http.StatusOK).Models
+		models := fetch[api.ModelList](c.client, "/v1/models").Models
 		if len(models) != 2 || !strings.HasPrefix(models[1].Name, "maths.deleted-") || models[1].Digest != old.Digest {
 			t.Errorf("the models are %+v", models)
 		}

@@ -35,11 +35,17 @@ type uploadInput struct {
 }
 
 func uploadBodies() map[string]*huma.MediaType {
-	files := &huma.Schema{Type: huma.TypeArray, Items: binary(), Description: "Each with its file name. A .zip is unpacked."}
-	return map[string]*huma.MediaType{
-		formType: {Schema: &huma.Schema{Type: huma.TypeObject, Required: []string{"files"}, Properties: map[string]*huma.Schema{"files": files}}},
-		zipType:  {Schema: binary()},
+	files := &huma.Schema{
+		Type:        huma.TypeArray,
+		Items:       binary(),
+		Description: "Each with its file name. A .zip is unpacked.",
 	}
+	form := &huma.Schema{
+		Type:       huma.TypeObject,
+		Required:   []string{"files"},
+		Properties: map[string]*huma.Schema{"files": files},
+	}
+	return map[string]*huma.MediaType{formType: {Schema: form}, zipType: {Schema: binary()}}
 }
 
 func (s *server) uploadFiles(ctx context.Context, in *uploadInput, body *upload) (reading service.Reading, err error) {
@@ -62,7 +68,9 @@ func (s *server) uploadFiles(ctx context.Context, in *uploadInput, body *upload)
 	if err != nil {
 		return reading, err
 	}
-	reading, err = s.service.Import(ctx, who, service.Upload{Dataset: in.Dataset, Files: files, Options: options, Replace: in.Replace, DryRun: in.DryRun})
+	reading, err = s.service.Import(ctx, who, service.Upload{
+		Dataset: in.Dataset, Files: files, Options: options, Replace: in.Replace, DryRun: in.DryRun,
+	})
 	if !in.DryRun && err == nil {
 		s.meters.responses.Add(float64(reading.Added))
 	}
@@ -147,7 +155,8 @@ var errUnpacksLong = refuse(http.StatusRequestEntityTooLarge, filesPart, "upload
 
 // add keeps a file under the last part of its name.
 func (f *folder) add(name string, from io.Reader) error {
-	switch name = name[strings.LastIndexAny(name, `/\`)+1:]; {
+	name = name[strings.LastIndexAny(name, `/\`)+1:]
+	switch {
 	case name == "." || !fs.ValidPath(name):
 		return invalidAt(filesPart, "upload_file_unnamed",
 			"a part has no usable file name; send each file with its name, such as responses.csv")
@@ -155,13 +164,15 @@ func (f *folder) add(name string, from io.Reader) error {
 		return invalidAt(filesPart, "upload_name_repeated",
 			"two are named {file:q}; rename one, or send them one after the other", name)
 	case len(f.files) == maxFiles:
-		return invalidAt(filesPart, "upload_has_too_many_files", "there are more than {limit}; send them in parts", maxFiles)
+		return invalidAt(filesPart, "upload_has_too_many_files",
+			"there are more than {limit}; send them in parts", maxFiles)
 	}
 	content, err := io.ReadAll(io.LimitReader(from, f.room+1))
 	if err != nil {
 		return unreadable(err)
 	}
-	if f.room -= int64(len(content)); f.room < 0 {
+	f.room -= int64(len(content))
+	if f.room < 0 {
 		return errUnpacksLong
 	}
 	f.files[name] = &fstest.MapFile{Data: content}

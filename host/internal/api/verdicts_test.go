@@ -11,7 +11,7 @@ import (
 func TestBelowMovesTheLineForOneRequest(t *testing.T) {
 	c, _ := trainedCampus(t)
 	needs := func(query string) api.Needs {
-		return ask[api.Needs](c.client, get, maths+"/concepts/c1/needs"+query, "", http.StatusOK)
+		return fetch[api.Needs](c.client, maths+"/concepts/c1/needs"+query)
 	}
 	usual, none, all := needs(""), needs("?below=0"), needs("?below=1")
 	if usual.Total != needs("?below=0.5").Total || none.Total >= usual.Total || all.Total <= usual.Total {
@@ -38,7 +38,8 @@ func TestARequestMayBringItsOwnLines(t *testing.T) {
 		body += `{"exercise": "` + exercise.ID + `", "score": 0.7},`
 	}
 	body = body[:len(body)-1] + "]}]}"
-	for query, want := range map[string]string{"?secure_from=0.99": "developing", "?needs_work_below=0.1&secure_from=0.2": "secure"} {
+	verdicts := map[string]string{"?secure_from=0.99": "developing", "?needs_work_below=0.1&secure_from=0.2": "secure"}
+	for query, want := range verdicts {
 		got := ask[api.DiagnosisPage](c.client, post, route+query, body, http.StatusOK).Students[0].Concepts[0]
 		if got.Verdict != want {
 			t.Errorf("%s gives %+v, want %s", query, got, want)
@@ -52,12 +53,12 @@ func TestARequestMayBringItsOwnLines(t *testing.T) {
 func TestADatasetsLinesReachItsVerdicts(t *testing.T) {
 	c, _ := trainedCampus(t)
 	counts := func() analysis.VerdictCounts {
-		return ask[api.Summary](c.client, get, maths+"/summary", "", http.StatusOK).Concepts[0].VerdictCounts
+		return fetch[api.Summary](c.client, maths+"/summary").Concepts[0].VerdictCounts
 	}
 	usual := counts()
 	c.raw(http.MethodPatch, maths, `{"settings": {"needs_work_below": 0.3, "secure_from": 0.55}}`, http.StatusOK)
 	lenient := counts()
-	needs := ask[api.Needs](c.client, get, maths+"/concepts/c1/needs", "", http.StatusOK)
+	needs := fetch[api.Needs](c.client, maths+"/concepts/c1/needs")
 	if lenient.NeedsWork >= usual.NeedsWork || lenient.Secure <= usual.Secure || needs.VerdictCounts != lenient {
 		t.Errorf("lower lines turn %+v into %+v, and the needs have %+v", usual, lenient, needs.VerdictCounts)
 	}

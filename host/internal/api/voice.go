@@ -28,8 +28,8 @@ var routeTexts = map[string]string{
 	"field_unknown":        "there is no such field; /openapi.json lists the fields",
 	"key_refused":          "the key is missing or wrong; send the header Authorization: Bearer KEY",
 	"route_unknown":        "there is no such route, or it takes another method; /docs lists the routes",
-	"too_many_to_suggest": "{untagged} untagged exercises of {exercises} are too many for a server to suggest tags for; " +
-		"export the dataset, and run cogdiag suggest-tags on it",
+	"too_many_to_suggest": "{untagged} untagged exercises of {exercises} are too many " +
+		"for a server to suggest tags for; export the dataset, and run cogdiag suggest-tags on it",
 	"trend_needs_times": "none of the student's responses has a time, which a trend needs; send one with each response",
 }
 

@@ -75,7 +75,7 @@ func (c client) responsesOf(student string) []service.StoredResponse {
 func (c client) wantMarks(after, want string) {
 	c.tb.Helper()
 	var students []string
-	for _, student := range ask[api.StudentPage](c, get, maths+"/students", "", http.StatusOK).Students {
+	for _, student := range fetch[api.StudentPage](c, maths+"/students").Students {
 		var marks []string
 		for _, response := range c.responsesOf(student.ID) {
 			marks = append(marks, fmt.Sprint(response.Mark.Score))
@@ -109,12 +109,12 @@ func TestAnAnsweredStatementIsAResponseAndTheRestAreCounted(t *testing.T) {
 	if want := fmt.Sprintln(question, 0.75, statementID(1), "b", "2026-10-01 09:01:00 +0000 UTC"); got != want {
 		t.Errorf("got %swant %s", got, want)
 	}
-	summary := ask[service.DatasetSummary](c.client, get, maths, "", http.StatusOK)
+	summary := fetch[service.DatasetSummary](c.client, maths)
 	if exercises := c.raw(get, maths+"/exercises", "", http.StatusOK); summary.Untagged != 1 ||
 		!strings.Contains(exercises, `"How many?"`) {
 		t.Errorf("the exercises are %s", exercises)
 	}
-	counts := ask[service.StatementCounts](c.client, get, maths+"/xapi/extensions/counts", "", http.StatusOK)
+	counts := fetch[service.StatementCounts](c.client, maths+"/xapi/extensions/counts")
 	got = fmt.Sprint(counts.Received, counts.Verbs[verbs+"answered"], counts.Verbs[verbs+"experienced"],
 		counts.Stored, counts.Repeated, counts.Unmarked, counts.Unattributable)
 	if got != "5 4 1 1 1 1 1" {
@@ -132,7 +132,7 @@ func TestAVoidedStatementStaysOutWhateverTheOrder(t *testing.T) {
 	c.state(strings.Replace(voiding(0), strings.ToUpper(statementID(0)), voidings[0], 1), answered(1, adaByMail, 1))
 	c.wantMarks("repeats, and a voiding of a voiding", "ada@example.org:2")
 
-	removal := ask[api.ChangePage](c.client, get, maths+"/changes", "", http.StatusOK).Changes[0].ID
+	removal := fetch[api.ChangePage](c.client, maths+"/changes").Changes[0].ID
 	c.raw(post, fmt.Sprint(maths, "/changes/", removal, "/undo"), "", http.StatusOK)
 	c.state(voiding(1))
 	if restored := c.responsesOf("ada@example.org"); len(restored) != 2 {
@@ -215,7 +215,7 @@ func TestNoStatementBringsAnErasedStudentBack(t *testing.T) {
 		answered(3, hashed("cy@example.org"), 3),
 	}
 	c.state(first...)
-	for _, student := range ask[api.StudentPage](c.client, get, maths+"/students", "", http.StatusOK).Students {
+	for _, student := range fetch[api.StudentPage](c.client, maths+"/students").Students {
 		c.raw(remove, maths+"/students/"+url.PathEscape(student.ID), "", http.StatusAccepted)
 	}
 	c.state(first...)
