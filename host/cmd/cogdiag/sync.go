@@ -27,8 +27,9 @@ func newSyncCommand(app *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "sync",
 		Short: "Fetch what is new in Moodle into a store",
-		Long: `Fetches students, groups and quiz marks from each [[moodle]] of the configuration.
-A running server does this on a schedule, and at POST /v1/datasets/NAME/syncs.`,
+		Long: `Fetches students, groups and quiz marks from each [[moodle]] of the
+configuration. A running server does this on a schedule, and at
+POST /v1/datasets/NAME/syncs.`,
 		Example: "  cogdiag sync --dataset maths",
 		Args:    operands(),
 		RunE:    func(command *cobra.Command, _ []string) error { return c.run(command.Context(), app) },
