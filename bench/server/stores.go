@@ -75,14 +75,34 @@ func (f *filledStore) fill(dir string) {
 	f.upload(dir, "*.csv")
 	f.train(string(trainingOf((*models)[0])))
 	f.exercises = f.server.exercises()
-	batches := make([][]byte, f.students*answersEach/batchSize)
+	// Each store is timed on about as many responses, which are its last.
+	earlier := answersEach - max(1, answersEach**students/f.students)
+	f.storeInBursts(earlier)
+	first := earlier * f.students / batchSize
+	batches := make([][]byte, f.students*answersEach/batchSize-first)
 	for n := range batches {
-		batches[n] = batchOf(nthResponses(n, f.students, f.exercises))
+		batches[n] = batchOf(nthResponses(first+n, f.students, f.exercises))
 	}
-	log.Printf("%s: storing %d responses", f.setup.name, f.students*answersEach)
+	log.Printf("%s: storing %d responses", f.setup.name, len(batches)*batchSize)
 	f.stored = flatOut(len(batches), func(n int) { f.store(batches[n]) })
 	log.Printf("%s: %v", f.setup.name, f.stored)
 	f.get(dataset+"/diagnoses?limit=1", nil) // The first question takes in the exercises that training left out.
+}
+
+// storeInBursts gives each student their first responses ten at a time, which is quicker than one at a time. A history
+// still arrives in parts, far apart, so it lies as scattered on the disk.
+func (f *filledStore) storeInBursts(count int) {
+	const burst = 10
+	batchesPerTurn := f.students / batchSize
+	for first := 0; first < count; first += burst {
+		flatOut(batchesPerTurn, func(n int) {
+			var responses []response
+			for turn := first; turn < min(first+burst, count); turn++ {
+				responses = append(responses, nthResponses(turn*batchesPerTurn+n, f.students, f.exercises)...)
+			}
+			f.store(batchOf(responses))
+		})
+	}
 }
 
 // diagnoseRound asks for students from all over the dataset, none of whom an earlier round has asked for.
