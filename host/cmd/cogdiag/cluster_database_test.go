@@ -29,7 +29,7 @@ func startDatabase(sh shell, primaryPort, standbyPort int) *database {
 	sh.check(err)
 	d := &database{shell: sh, primaryPort: primaryPort, standbyPort: standbyPort}
 	d.programs = strings.TrimSpace(string(programs))
-	d.folder, err = os.MkdirTemp("", "cluster") //nolint:usetesting // The test's own folder is closed to other users.
+	d.folder, err = os.MkdirTemp("", "cluster") // The test's own folder is closed to other users.
 	sh.check(err)
 	sh.t.Cleanup(func() { _ = os.RemoveAll(d.folder) })
 	if os.Getuid() == 0 {
