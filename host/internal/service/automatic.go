@@ -82,7 +82,11 @@ func (r retraining) read(ctx context.Context) (data splitData, considered, seen 
 			return err
 		}
 		considered, hasGroups = stateOf(reader).mark, len(groups) > 0
-		data, err = readSplit(reader, r.base.Seen.LastResponse, func([]dataset.Response) bool { return true })
+		ids, err := reader.Roster(store.Roster{})
+		if err != nil {
+			return err
+		}
+		data, err = readSplit(reader, ids, r.base.Seen.LastResponse, func([]dataset.Response) bool { return true })
 		return err
 	})
 	if err != nil {

@@ -31,10 +31,14 @@ func (s *Service) tally(ctx context.Context, version store.Version) error {
 		if through = stateOf(r).mark; !through.Created.Equal(version.Tallied.Created) {
 			return store.NoDataset(version.Name) // It has been replaced this moment.
 		}
+		ids, err := candidatesToTally(r, trained, version.Tallied)
+		if err != nil {
+			return err
+		}
 		// Few of the histories are kept, so memory is reserved for those alone.
 		isTallied := studentsToTally(trained, version.Tallied, through)
 		var noRoom error
-		data, err = readSplit(r, version.Tallied.LastResponse, func(history []dataset.Response) bool {
+		data, err = readSplit(r, ids, version.Tallied.LastResponse, func(history []dataset.Response) bool {
 			if noRoom != nil || !isTallied(history) {
 				return false
 			}
@@ -67,6 +71,16 @@ func (s *Service) tally(ctx context.Context, version store.Version) error {
 			}
 		}
 	})
+}
+
+// candidatesToTally returns the students whom [studentsToTally] may pick. Unless the bank has a newcomer, those are
+// only the ones who have changed, so a tally does not read the whole dataset.
+func candidatesToTally(r store.Reader, trained *model.Snapshot, from store.Checkpoint) ([]string, error) {
+	isNewcomer := func(exercise dataset.Exercise) bool { return !trained.Fitted(exercise.ID) }
+	if slices.ContainsFunc(r.Bank().Exercises, isNewcomer) {
+		return r.Roster(store.Roster{})
+	}
+	return r.ChangedSince(from.Revision)
 }
 
 // studentsToTally picks those who have new answers, and those who tell of an exercise that the model has not fitted.

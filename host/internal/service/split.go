@@ -13,21 +13,18 @@ type splitData struct {
 	later []bool
 }
 
-// readSplit reads the bank and the students whose histories are wanted, and marks the responses with ids after last.
-func readSplit(r store.Reader, last int64, wanted func(history []dataset.Response) bool) (splitData, error) {
+// readSplit reads the bank and those of some students whose histories are wanted, and marks the responses with ids
+// after last.
+func readSplit(r store.Reader, ids []string, last int64, wanted func([]dataset.Response) bool) (splitData, error) {
 	// A dataset keeps no ids and sorts its responses, so the mark travels with each as its event, which no model reads.
 	const isLater = "later"
-	ids, err := r.Roster(store.Roster{})
-	if err != nil {
-		return splitData{}, err
-	}
 	var builder dataset.Builder
 	bank := r.Bank()
 	for _, exercise := range bank.Exercises {
 		_, _ = builder.Exercise(exercise.ID) // Ids were checked when they were stored.
 	}
 	var marked []dataset.Response
-	err = r.Histories(ids, func(student int, history []dataset.Response) error {
+	err := r.Histories(ids, func(student int, history []dataset.Response) error {
 		if !wanted(history) {
 			return nil
 		}
