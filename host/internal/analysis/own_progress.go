@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 )
 
 // secondLooks is how many exercises a student is asked to look at again.
@@ -19,7 +20,7 @@ type OwnProgress struct {
 	Secure      []OwnConcept `json:"secure" doc:"The strongest first."`
 	Developing  []OwnConcept `json:"developing"`
 	NeedsWork   []OwnConcept `json:"needs_work" doc:"The greatest need first."`
-	SecondLooks []SecondLook `json:"second_looks" doc:"Exercises on which they lost marks last time, those on their greatest needs first."`
+	SecondLooks []SecondLook `json:"second_looks" doc:"Exercises that lost them marks last time, greatest need first."`
 }
 
 // OwnConcept is a concept on which a student has a verdict.
@@ -32,7 +33,7 @@ type OwnConcept struct {
 // SecondLook is an exercise that is worth going over.
 type SecondLook struct {
 	Exercise string `json:"exercise"`
-	Label    string `json:"label" doc:"Its quiz and heading, or else its id."`
+	Label    string `json:"label" doc:"Its quiz and heading, or else the start of its text, or else its id."`
 	Concept  string `json:"concept,omitempty" doc:"The name of the concept that it would help with."`
 }
 
@@ -96,6 +97,17 @@ func (p *OwnProgress) addSecondLooks(class Class, portrait *Portrait) {
 	}
 	p.SecondLooks = inTurn(lists, secondLooks, func(look SecondLook) string { return look.Exercise })
 	for i, look := range p.SecondLooks {
-		p.SecondLooks[i].Label = cmp.Or(portrait.Labels[look.Exercise], look.Exercise)
+		id := look.Exercise
+		p.SecondLooks[i].Label = cmp.Or(portrait.Labels[id], startOf(portrait.Exercises[id].Text), id)
 	}
+}
+
+// startOf returns enough of an exercise's text to know it by.
+func startOf(text string) string {
+	const longest = 120
+	letters := []rune(strings.Join(strings.Fields(text), " "))
+	if len(letters) <= longest {
+		return string(letters)
+	}
+	return string(letters[:longest]) + "…"
 }

@@ -23,6 +23,11 @@ func progressOf(student string) string { return maths + "/students/" + student +
 
 func TestAStudentIsToldTheirTeachersVerdictsAndNoExerciseThatIsStillToCome(t *testing.T) {
 	c, data := trainedCampus(t)
+	var wordings []string
+	for _, exercise := range data.Exercises {
+		wordings = append(wordings, fmt.Sprintf(`{"id": %q, "text": "What is the\nanswer to %[1]s?"}`, exercise.ID))
+	}
+	c.raw(patch, maths, `{"exercises": [`+strings.Join(wordings, ",")+`]}`, http.StatusOK)
 	var secondLooks int
 	for i, student := range data.Students[:10] {
 		own := c.issue(`{"name": "s", "role": "student", "datasets": ["maths"], "student": "` + student.ID + `"}`)
@@ -47,6 +52,9 @@ func TestAStudentIsToldTheirTeachersVerdictsAndNoExerciseThatIsStillToCome(t *te
 			}
 			if !slices.ContainsFunc(portrait.Answers, isMissed) {
 				t.Errorf("%s is shown %s, which they have not got wrong", student.ID, look.Exercise)
+			}
+			if want := "What is the answer to " + look.Exercise + "?"; look.Label != want {
+				t.Errorf("%s is called %q, want %q", look.Exercise, look.Label, want)
 			}
 		}
 	}

@@ -156,6 +156,65 @@ func TestAStatementThatComesAgainChangesNothing(t *testing.T) {
 	c.wantMarks("a teacher's edits", "ada@example.org:4")
 }
 
+func withoutID(statement string) string { return strings.Replace(statement, `"id"`, `"version"`, 1) }
+
+func TestAnAnswerWithNoIDIsKnownAgainByItsTime(t *testing.T) {
+	c := newRecordsCampus(t)
+	one, two := withoutID(answered(1, adaByMail, 1)), withoutID(answered(2, adaByMail, 2))
+	ids := c.state(one, two, two)
+	if again := c.state(one, two, two); !slices.Equal(again, ids) {
+		t.Errorf("the ids were %v, and are now %v", ids, again)
+	}
+	c.state(two)
+	c.wantMarks("resends", "ada@example.org:1,2,2")
+
+	c.raw(remove, maths+"/students/ada@example.org/responses/1", "", http.StatusNoContent)
+	for _, id := range []string{ids[0], ids[2]} {
+		c.state(strings.Replace(voiding(0), strings.ToUpper(statementID(0)), id, 1))
+	}
+	c.state(one, two, two)
+	c.wantMarks("a removal and a voiding", "ada@example.org:2")
+
+	undated := strings.Replace(withoutID(answered(3, adaByMail, 3)), `"timestamp"`, `"unread"`, 1)
+	c.state(undated)
+	c.state(undated, withoutID(answered(2, account("https://a.example", "5"), 2)))
+	c.wantMarks("undated answers, and a classmate's", "5 at a.example:2 ada@example.org:2,3,3")
+
+	c.raw(remove, maths+"/students/ada@example.org", "", http.StatusAccepted)
+	c.await(ask[jobs.Job](c.client, post, "/v1/compactions", "", http.StatusAccepted).ID)
+	file := string(pgtest.OnDisk(t, c.store))
+	for _, id := range ids {
+		if strings.Contains(file, id) {
+			t.Errorf("the store's file still has %s, which is a hash of an erased student's answer", id)
+		}
+	}
+}
+
+func TestASiteThatMovesToHTTPSKeepsItsStudents(t *testing.T) {
+	c := newRecordsCampus(t)
+	c.state(answered(1, account("http://a.example", "5"), 1), answered(2, account("http://a.example", "6"), 2))
+	c.raw(remove, maths+"/students/"+url.PathEscape("6 at a.example"), "", http.StatusAccepted)
+	c.state(answered(3, account("https://a.example", "5"), 3), answered(4, account("https://a.example", "6"), 4),
+		answered(5, account("https://a.example", "7"), 1), answered(6, account("http://a.example", "7"), 2))
+	c.wantMarks("the move", "5 at a.example:1,3 7 at a.example:1,2")
+}
+
+func TestAMergeDoesNotTakeAnAccountsIDForAName(t *testing.T) {
+	c := newRecordsCampus(t)
+	c.raw(patch, maths, `{"students": [{"id": "s1"}, {"id": "s2", "name": "Ben Orr"}]}`, http.StatusOK)
+	c.state(answered(1, account("https://a.example", "5"), 1), answered(2, account("https://a.example", "6"), 2))
+	for _, test := range []struct{ kept, other, name string }{
+		{"s1", "5 at a.example", ""},
+		{"6 at a.example", "s2", "Ben Orr"},
+	} {
+		path := maths + "/students/" + url.PathEscape(test.kept) + "/merge"
+		merging := ask[service.Merging](c.client, post, path, `{"student": "`+test.other+`"}`, http.StatusOK)
+		if merging.Student.Name != test.name {
+			t.Errorf("%s is called %q, want %q", test.kept, merging.Student.Name, test.name)
+		}
+	}
+}
+
 func TestAStatementOfAnAnswerThatCameAnotherWayIsNoFurtherAttempt(t *testing.T) {
 	c := newRecordsCampus(t)
 	c.state(answered(1, adaByMail, 1))
@@ -236,9 +295,7 @@ func TestStatementsComeAsClientsSendThem(t *testing.T) {
 	c := newRecordsCampus(t)
 	const withID = statements + "?statementId="
 	one := answered(1, adaByMail, 1)
-	withoutID := func(number int) string {
-		return strings.Replace(answered(number, adaByMail, 2), `"id"`, `"version"`, 1)
-	}
+	unnamed := func(number int) string { return withoutID(answered(number, adaByMail, 2)) }
 	attached := "--a=b\r\nContent-Type: application/json\r\n\r\n" + answered(5, adaByMail, 3) +
 		"\r\n--a=b\r\nContent-Transfer-Encoding: binary\r\n\r\nan essay\r\n--a=b--\r\n"
 	for _, test := range []struct {
@@ -249,8 +306,8 @@ func TestStatementsComeAsClientsSendThem(t *testing.T) {
 	}{
 		{name: "one statement", body: one, version: "1.0", status: 200, says: `["` + statementID(1)},
 		{name: "a key as the user's name", body: one, user: key, status: 200},
-		{name: "no id", body: withoutID(2), version: "1.0.0", status: 200},
-		{name: "a put", method: put, path: withID + statementID(3), body: withoutID(3), version: "1.0.3", status: 204},
+		{name: "no id", body: unnamed(2), version: "1.0.0", status: 200},
+		{name: "a put", method: put, path: withID + statementID(3), body: unnamed(3), version: "1.0.3", status: 204},
 		{name: "a forwarded put", method: put, body: answered(4, adaByMail, 4), status: 204},
 		{name: "attachments", body: attached, contentType: `multipart/mixed; boundary="a=b"`, status: 200},
 		{name: "an unquoted boundary", body: attached, contentType: "multipart/mixed; boundary=a=b", status: 200},

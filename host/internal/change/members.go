@@ -281,6 +281,13 @@ func UsualID(source, member string) string {
 	return connect.PlainName(member) + " at " + connect.PlainName(connect.ShortName(source))
 }
 
+// hasUsualID reports whether a student's id was made for them by [UsualID].
+func hasUsualID(s dataset.Student) bool {
+	return slices.ContainsFunc(s.Aliases, func(alias dataset.Alias) bool {
+		return connect.IsPlatform(alias.Source) && strings.HasPrefix(s.ID, UsualID(alias.Source, alias.ID))
+	})
+}
+
 // describeMember gives a student what the platform knows of them. A name that they have had before does not come back,
 // so a teacher's spelling stays until the platform's changes.
 func (e *enroller) describeMember(who *member, s *student) {

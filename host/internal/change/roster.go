@@ -56,7 +56,8 @@ func namesOf(s dataset.Student) []string {
 	if s.Name != "" {
 		names = append(names, s.Name)
 	}
-	if s.Name == "" && !isEmail(s.ID) && (!hasDigit(s.ID) || strings.Contains(s.ID, " ")) {
+	looksLikeName := !isEmail(s.ID) && (!hasDigit(s.ID) || strings.Contains(s.ID, " "))
+	if s.Name == "" && looksLikeName && !hasUsualID(s) {
 		names = append(names, s.ID)
 	}
 	for _, alias := range s.Aliases {

@@ -16,7 +16,7 @@ import (
 // The records that statements leave.
 const (
 	// voidedKind has the ids of the statements that are not to be stored: those that were voided, and those whose
-	// responses were removed. An id tells of nobody, so they belong to no student.
+	// responses were removed. An id may be a hash of its answer, so it belongs to the student, if one is known.
 	voidedKind = "xapi-voided"
 	// statementCountsKind has one record, of [StatementCounts].
 	statementCountsKind, statementCountsKey = "xapi-counts", "all"
@@ -34,7 +34,7 @@ type StatementCounts struct {
 	Stored         int `json:"stored" doc:"Answers that became responses."`
 	Repeated       int `json:"repeated" doc:"Answers that were stored already."`
 	Unmarked       int `json:"unmarked" doc:"Answers that had no mark, or were unfinished."`
-	Unattributable int `json:"unattributable" doc:"Answers by a group, or to something that is not an activity."`
+	Unattributable int `json:"unattributable" doc:"Answers by a group, or to something that is not one question."`
 	OfErased       int `json:"of_erased_students" doc:"Answers by students who have been erased."`
 	Voided         int `json:"voided" doc:"Answers that had been voided or removed when they came."`
 	Removed        int `json:"removed" doc:"Stored responses that a voiding removed."`
@@ -160,30 +160,33 @@ func (in *statementIntake) void(ids []string) error {
 	if err := in.remove(inOrderOfArrival(slices.Collect(maps.Values(stored)))); err != nil {
 		return err
 	}
-	return keepOut(in, fresh, byVoiding)
+	var records []store.Record
+	for i, id := range ids {
+		// The record of a response that is gone already stays, since only that says whose it was.
+		if response, wasStored := stored[id]; wasStored || earlier[i] == nil {
+			records = append(records, keptOut(id, response.Student, byVoiding))
+		}
+	}
+	return in.PutRecords(records)
 }
 
 // The values of the records of [voidedKind].
 const byVoiding, byRemoval = "voided", "removed"
 
-// keepOut notes that statements are not to be stored if they come, or come again.
-func keepOut(e store.Editor, ids []string, reason string) error {
-	records := make([]store.Record, len(ids))
-	for i, id := range ids {
-		records[i] = store.Record{Kind: voidedKind, Key: id, Value: []byte(reason)}
-	}
-	return e.PutRecords(records)
+// keptOut notes that a statement is not to be stored if it comes, or comes again.
+func keptOut(id, student, reason string) store.Record {
+	return store.Record{Kind: voidedKind, Key: id, Student: student, Value: []byte(reason)}
 }
 
 // keepOutRemoved keeps a record store that forwards its statements again from bringing back what somebody removed.
 func keepOutRemoved(e store.Editor, removed []dataset.Response) error {
-	var ids []string
+	var records []store.Record
 	for _, response := range removed {
 		if xapi.IsID(response.Event) {
-			ids = append(ids, response.Event)
+			records = append(records, keptOut(response.Event, response.Student, byRemoval))
 		}
 	}
-	return keepOut(e, ids, byRemoval)
+	return e.PutRecords(records)
 }
 
 func (in *statementIntake) withoutVoided(answers []*xapi.Statement) ([]*xapi.Statement, error) {

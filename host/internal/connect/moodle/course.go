@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"cogdiag/host/internal/connect"
+	"cogdiag/host/internal/connect/markup"
 	"cogdiag/host/internal/message"
 )
 
@@ -27,7 +28,7 @@ func (s *Site) Enrolment(ctx context.Context, course int) (connect.Enrolment, er
 		return enrolment, errNoCourse
 	}
 	enrolment.Course = connect.Course{
-		ID: id, Label: plainText(found.Courses[0].ShortName), Title: plainText(found.Courses[0].FullName),
+		ID: id, Label: markup.PlainText(found.Courses[0].ShortName), Title: markup.PlainText(found.Courses[0].FullName),
 	}
 	var err error
 	enrolment.Members, err = s.students(ctx, id)
@@ -93,7 +94,7 @@ func studentsQuery(course string, from, count int) url.Values {
 func (u user) member() connect.Member {
 	member := connect.Member{ID: decimal(u.ID), Name: u.Name, Email: u.Email, Number: u.Number, Username: u.Username}
 	for _, group := range u.Groups {
-		member.Groups = append(member.Groups, plainText(group.Name))
+		member.Groups = append(member.Groups, markup.PlainText(group.Name))
 	}
 	return member
 }
@@ -127,7 +128,7 @@ func (s *Site) Quizzes(ctx context.Context, course int) ([]Quiz, error) {
 		return nil, errNoCourse
 	}
 	for i := range found.Quizzes {
-		found.Quizzes[i].Name = plainText(found.Quizzes[i].Name)
+		found.Quizzes[i].Name = markup.PlainText(found.Quizzes[i].Name)
 	}
 	return found.Quizzes, nil
 }

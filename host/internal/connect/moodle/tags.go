@@ -10,6 +10,7 @@ import (
 	"golang.org/x/net/html"
 
 	"cogdiag/host/internal/connect"
+	"cogdiag/host/internal/connect/markup"
 	"cogdiag/host/internal/message"
 )
 
@@ -103,17 +104,17 @@ func listQuery(category Category, page int) url.Values {
 
 // readQuestionList reads a table in which each question has a row with a checkbox, and then a row with its text.
 func readQuestionList(page string) (listed []listedQuestion) {
-	for _, node := range findAll(parse(page), func(*html.Node) bool { return true }) {
-		isSelector := node.Data == "input" && attribute(node, "data-toggle") == "slave"
+	for _, node := range markup.FindAll(markup.Parse(page), func(*html.Node) bool { return true }) {
+		isSelector := node.Data == "input" && markup.Attribute(node, "data-toggle") == "slave"
 		switch last := len(listed) - 1; {
 		case isSelector:
-			listed = append(listed, listedQuestion{id: attribute(node, "name")})
+			listed = append(listed, listedQuestion{id: markup.Attribute(node, "name")})
 		case last < 0:
-		case node.Data == "td" && hasClass(node, "questiontext"):
-			listed[last].text, listed[last].hasText = textOf(node), true
-		case hasClass(node, "tag_list"):
-			for _, badge := range withClass(node, "badge") {
-				listed[last].tags = append(listed[last].tags, connect.PlainName(textOf(badge)))
+		case node.Data == "td" && markup.HasClass(node, "questiontext"):
+			listed[last].text, listed[last].hasText = markup.TextOf(node), true
+		case markup.HasClass(node, "tag_list"):
+			for _, badge := range markup.WithClass(node, "badge") {
+				listed[last].tags = append(listed[last].tags, connect.PlainName(markup.TextOf(badge)))
 			}
 			slices.Sort(listed[last].tags)
 			listed[last].tags = slices.Compact(listed[last].tags)

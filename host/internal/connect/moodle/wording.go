@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"cogdiag/host/internal/connect/markup"
 )
 
 // longestText bounds a question's wording, in bytes.
@@ -30,17 +32,17 @@ func readWording(questionType, page string) (key, text string) {
 	if end := strings.Index(page, `<div class="history`); end >= 0 {
 		page = page[:end]
 	}
-	formulations := withClass(parse(page), "formulation")
+	formulations := markup.WithClass(markup.Parse(page), "formulation")
 	if len(formulations) == 0 {
 		return "", ""
 	}
 	stem := formulations[0]
-	if stems := withClass(stem, "qtext"); len(stems) > 0 {
+	if stems := markup.WithClass(stem, "qtext"); len(stems) > 0 {
 		stem = stems[0]
 	} else if questionType != "multianswer" {
 		return "", "" // Its text cannot be told from the student's.
 	}
-	text = textOf(stem)
+	text = markup.TextOf(stem)
 	parts := append([]string{questionType, text}, mediaOf(stem)...)
 	switch {
 	case slices.Contains(varyingTypes, questionType):
@@ -57,10 +59,11 @@ func readWording(questionType, page string) (key, text string) {
 // a stem such as "Which is true?".
 func optionsOf(formulation *html.Node) (options []string) {
 	isOption := func(node *html.Node) bool {
-		return attribute(node, "data-region") == "answer-label" || node.Data == "td" && hasClass(node, "text")
+		isLabel := markup.Attribute(node, "data-region") == "answer-label"
+		return isLabel || node.Data == "td" && markup.HasClass(node, "text")
 	}
-	for _, option := range findAll(formulation, isOption) {
-		options = append(options, textOf(option)+strings.Join(mediaOf(option), " "))
+	for _, option := range markup.FindAll(formulation, isOption) {
+		options = append(options, markup.TextOf(option)+strings.Join(mediaOf(option), " "))
 	}
 	slices.Sort(options)
 	return options
@@ -70,10 +73,10 @@ func optionsOf(formulation *html.Node) (options []string) {
 // which are left out, and then the id of the question or the option.
 func mediaOf(root *html.Node) (names []string) {
 	isMedia := func(node *html.Node) bool {
-		return (node.Data == "img" || node.Data == "source") && !hasClass(node, "icon")
+		return (node.Data == "img" || node.Data == "source") && !markup.HasClass(node, "icon")
 	}
-	for _, node := range findAll(root, isMedia) {
-		address, _, _ := strings.Cut(attribute(node, "src"), "?")
+	for _, node := range markup.FindAll(root, isMedia) {
+		address, _, _ := strings.Cut(markup.Attribute(node, "src"), "?")
 		if strings.Contains(address, "pluginfile.php") {
 			address = path.Join(path.Base(path.Dir(address)), path.Base(address))
 		}

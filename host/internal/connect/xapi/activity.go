@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"cogdiag/host/internal/connect/markup"
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/ingest"
 )
@@ -25,6 +26,10 @@ type definition struct {
 	InteractionType string         `json:"interactionType"`
 }
 
+// isSetOfQuestions reports whether the activity is one of H5P's, whose mark is the sum of its questions' marks. Each of
+// those comes in a statement of its own.
+func (d *definition) isSetOfQuestions() bool { return d.InteractionType == "compound" }
+
 // exerciseID is the activity's id. One that is too long for a dataset ends in a hash of the whole.
 func exerciseID(activity string) (string, error) {
 	if len(activity) > dataset.MaxIDBytes {
@@ -38,12 +43,17 @@ func exerciseID(activity string) (string, error) {
 // Exercise returns the activity of an [Answer], with no tags. Its text is the description, which for a question is what
 // was asked, or else the name.
 func (s *Statement) Exercise() dataset.Exercise {
-	text := cmp.Or(inOneLanguage(s.definition.Description), inOneLanguage(s.definition.Name))
+	text := cmp.Or(wordingOf(s.definition.Description), wordingOf(s.definition.Name))
 	return dataset.Exercise{
 		ID:         s.Response.Exercise,
 		Text:       ingest.CleanCell(cut(text, maxTextBytes)),
 		Subjective: s.definition.InteractionType == "long-fill-in",
 	}
+}
+
+// wordingOf returns the plain text of a language map. H5P and other tools write HTML there.
+func wordingOf(encoded jsontext.Value) string {
+	return strings.TrimSpace(markup.PlainTextOfAny(inOneLanguage(encoded)))
 }
 
 // inOneLanguage picks from a language map: English if it is there, or else the first by its tag.

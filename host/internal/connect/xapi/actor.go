@@ -64,6 +64,10 @@ func appendIdentifiers(dst []dataset.Alias, alias dataset.Alias) []dataset.Alias
 	}
 	switch {
 	case connect.IsPlatform(alias.Source):
+		// A site that has moved to https still has the same accounts.
+		if site, isPlain := strings.CutPrefix(alias.Source, "http://"); isPlain {
+			alias.Source = "https://" + site
+		}
 		add(alias)
 	case (alias.Source == dataset.EmailSource || alias.Source == dataset.OwnSource) && isAddress(alias.ID):
 		lower := strings.ToLower(alias.ID)

@@ -73,6 +73,7 @@ func Decode(body []byte) ([]Statement, error) {
 		faults     message.Faults
 		sent       sentStatement
 		sources    = sourceNames{}
+		ids        = newIDs{}
 		isSeen     = make(map[string]bool, cap(statements))
 	)
 	for in.PeekKind() != ']' {
@@ -80,7 +81,7 @@ func Decode(body []byte) ([]Statement, error) {
 		if err := json.UnmarshalDecode(in, &sent); err != nil {
 			return nil, err
 		}
-		statement, err := sent.read(sources)
+		statement, err := sent.read(sources, ids)
 		if err == nil && isSeen[statement.ID] {
 			err = message.Invalid("id", "statement_listed_twice", "{id} is listed twice; send it once", statement.ID)
 		}
@@ -123,7 +124,7 @@ func decodeOnly(in *jsontext.Decoder, id string) (Statement, error) {
 		return Statement{}, message.Invalid("id", "statement_id_differs",
 			"{id:q} is not the id that the statement was sent under, {other}; make them the same", sent.ID, id)
 	}
-	return sent.read(sourceNames{})
+	return sent.read(sourceNames{}, newIDs{})
 }
 
 // newDecoder reads body in place. It does not look for repeated names, whose meaning the specification leaves open.

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/google/uuid"
-
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/ingest"
 	"cogdiag/host/internal/message"
@@ -22,7 +20,7 @@ const (
 	Answer
 	// Unmarked is an answer with no mark, or an unfinished one.
 	Unmarked
-	// Unattributable is an answer by a group, or to something that is not an activity.
+	// Unattributable is an answer by a group, or to something that is not one question.
 	Unattributable
 	// Voiding takes back another statement.
 	Voiding
@@ -66,11 +64,11 @@ const (
 	voided   = "adlnet.gov/expapi/verbs/voided"
 )
 
-func (s *sentStatement) read(sources sourceNames) (statement Statement, err error) {
-	if s.ID == "" {
-		statement.ID = uuid.NewString()
-	} else if statement.ID, err = ReadID("id", s.ID); err != nil {
-		return statement, err
+func (s *sentStatement) read(sources sourceNames, ids newIDs) (statement Statement, err error) {
+	if s.ID != "" {
+		if statement.ID, err = ReadID("id", s.ID); err != nil {
+			return statement, err
+		}
 	}
 	if statement.Verb, err = ingest.CleanID("verb.id", s.Verb.ID); err != nil {
 		return statement, err
@@ -88,6 +86,10 @@ func (s *sentStatement) read(sources sourceNames) (statement Statement, err erro
 	case voided:
 		err = s.readVoiding(&statement)
 	}
+	if statement.ID == "" {
+		statement.ID = ids.next(&statement)
+	}
+	statement.Response.Event = statement.ID
 	return statement, err
 }
 
@@ -102,7 +104,8 @@ func (s *sentStatement) readVoiding(into *Statement) (err error) {
 }
 
 func (s *sentStatement) readAnswer(into *Statement, sources sourceNames) error {
-	if s.Actor.isGroup() || s.Object.Type != "" && s.Object.Type != "Activity" {
+	isActivity := s.Object.Type == "" || s.Object.Type == "Activity"
+	if s.Actor.isGroup() || !isActivity || s.Object.Definition.isSetOfQuestions() {
 		into.Kind = Unattributable
 		return nil
 	}
@@ -112,7 +115,7 @@ func (s *sentStatement) readAnswer(into *Statement, sources sourceNames) error {
 		into.Kind = Unmarked
 		return err
 	}
-	into.Kind, into.definition, response.Event = Answer, s.Object.Definition, into.ID
+	into.Kind, into.definition = Answer, s.Object.Definition
 	if response.Exercise, err = exerciseID(s.Object.ID); err != nil {
 		return err
 	}
@@ -136,19 +139,4 @@ func (s *sentStatement) readTime(into *dataset.Response) (err error) {
 		into.Time = 0
 	}
 	return nil
-}
-
-// IsID reports whether text is a UUID in the standard form, as a statement's id is.
-func IsID(text string) bool {
-	const standardLength = 36
-	return len(text) == standardLength && uuid.Validate(text) == nil
-}
-
-// ReadID returns a statement's id in lower case. field names it in the error.
-func ReadID(field, id string) (string, error) {
-	if !IsID(id) {
-		return "", message.Invalid(field, "statement_id_malformed",
-			"{id:q} is not a UUID; write it as 8, 4, 4, 4 and 12 hexadecimal digits with hyphens between", id)
-	}
-	return strings.ToLower(id), nil
 }

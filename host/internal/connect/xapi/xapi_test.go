@@ -96,6 +96,31 @@ func TestAnActivityIsAnExerciseThatADatasetCanHold(t *testing.T) {
 	}
 }
 
+func TestAnExercisesTextIsPlain(t *testing.T) {
+	for description, want := range map[string]string{
+		"<p>What is <b>4</b>&nbsp;&times; 3<sup>2</sup>?</p>\n<p>Say why.</p>": "What is 4 × 3^2? Say why.",
+
+		"Is x<y and y>z, if a&b &copy c?":    "Is x<y and y>z, if a&b &copy c?",
+		"Is 1 &lt; 2, Tom &amp; Jo&#039;s?":  "Is 1 < 2, Tom & Jo's?",
+		"One<br>two<script>three()</script>": "One two",
+		`<img src="a.png" alt="A square">`:   "A square",
+		`<img src="a.png">`:                  "The name",
+	} {
+		statement := decode(t, fmt.Sprintf(`"object": {"id": "a:b",
+			"definition": {"name": {"en": "The name"}, "description": {"en-US": %q}}}`, description))
+		if got := statement.Exercise().Text; got != want {
+			t.Errorf("%q is %q, want %q", description, got, want)
+		}
+	}
+}
+
+func TestTheTotalOfASetOfQuestionsIsNoAnswer(t *testing.T) {
+	statement := decode(t, `"object": {"id": "a:b", "definition": {"interactionType": "compound"}}`)
+	if statement.Kind != xapi.Unattributable {
+		t.Errorf("got %+v", statement)
+	}
+}
+
 func TestAFaultNamesItsStatementAndField(t *testing.T) {
 	for fields, want := range map[string]string{
 		`"id": "1"`: "[1].id statement_id_malformed",
