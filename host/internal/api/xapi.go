@@ -37,6 +37,7 @@ type putStatementInput struct {
 
 // addXAPI adds the routes that take xAPI statements.
 func (s *server) addXAPI(router *echo.Echo) {
+	router.Pre(dropDoubledSlash)
 	router.Use(s.speakXAPI)
 	anyJSON := &huma.MediaType{Schema: &huma.Schema{}}
 	r := s.section("xAPI")
@@ -83,6 +84,18 @@ func (s *server) speakXAPI(next echo.HandlerFunc) echo.HandlerFunc {
 			return nil
 		}
 		return err
+	}
+}
+
+// dropDoubledSlash is for clients that put a slash after an endpoint which already ends in one, as others need it to.
+func dropDoubledSlash(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		address := c.Request().URL
+		if resource, isXAPI := xapiResource(address.RawPath); isXAPI && strings.HasPrefix(resource, "/") {
+			address.Path = strings.Replace(address.Path, "/xapi//", "/xapi/", 1)
+			address.RawPath = strings.Replace(address.RawPath, "/xapi//", "/xapi/", 1)
+		}
+		return next(c)
 	}
 }
 

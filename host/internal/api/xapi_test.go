@@ -203,6 +203,8 @@ func TestAMergeDoesNotTakeAnAccountsIDForAName(t *testing.T) {
 	c := newRecordsCampus(t)
 	c.raw(patch, maths, `{"students": [{"id": "s1"}, {"id": "s2", "name": "Ben Orr"}]}`, http.StatusOK)
 	c.state(answered(1, account("https://a.example", "5"), 1), answered(2, account("https://a.example", "6"), 2))
+	c.upload("", "quiz.csv", "Name,Q1,Q2\n5 at a.example,1,0\n")
+	c.wantMarks("a sheet with such an id", "5 at a.example:1,1,0 6 at a.example:2 s1: s2:")
 	for _, test := range []struct{ kept, other, name string }{
 		{"s1", "5 at a.example", ""},
 		{"6 at a.example", "s2", "Ben Orr"},
@@ -313,6 +315,7 @@ func TestStatementsComeAsClientsSendThem(t *testing.T) {
 		{name: "an unquoted boundary", body: attached, contentType: "multipart/mixed; boundary=a=b", status: 200},
 		{name: "a lost boundary", body: attached, contentType: "application/octet-stream", version: "1.0.3",
 			status: 200},
+		{name: "a doubled slash", path: maths + "/xapi//statements", body: one, status: 200},
 		{name: "an empty list", body: "[]", status: 200, says: "[]"},
 		{name: "about", method: get, path: maths + "/xapi/about", user: "nobody", version: "9",
 			status: 200, says: "1.0.3"},

@@ -92,6 +92,9 @@ func Identifiers(s dataset.Student) []dataset.Alias {
 	for _, name := range namesOf(s) {
 		identifiers = append(identifiers, nameAlias(name))
 	}
+	if s.Name == "" && hasUsualID(s) { // It is no name, but it is shown as one, so a teacher's sheet may have it.
+		identifiers = append(identifiers, nameAlias(s.ID))
+	}
 	return identifiers
 }
 
