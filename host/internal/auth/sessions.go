@@ -68,14 +68,10 @@ func (s *Sessions) begin(ctx context.Context, begun session) (secret string, end
 	if err := s.makeRoom(ctx, holderTag); err != nil {
 		return "", ends, err
 	}
-	value, err := json.Marshal(begun)
-	if err != nil {
-		return "", ends, err
-	}
 	secret = sessionPrefix + holderTag + rand.Text()
 	key, _ := sessionKey(secret)
 	ends = time.Now().Add(s.lifetime)
-	if err := s.store.PutItem(ctx, items.Item{Kind: sessionKind, Key: key, Value: value, Expires: ends}); err != nil {
+	if err := items.Put(ctx, s.store, sessionKind, key, begun, ends); err != nil {
 		return "", ends, fmt.Errorf("storing a session: %w", err)
 	}
 	return secret, ends, nil
@@ -158,12 +154,8 @@ func (s *Sessions) Authenticate(request *http.Request) (Identity, bool, error) {
 	if !isSession {
 		return s.keys.Authenticate(request)
 	}
-	value, err := s.store.Item(request.Context(), sessionKind, key)
-	if value == nil {
-		return Identity{}, false, err
-	}
-	var found session
-	if err := json.Unmarshal(value, &found); err != nil {
+	found, isOpen, err := items.Get[session](request.Context(), s.store, sessionKind, key)
+	if !isOpen {
 		return Identity{}, false, err
 	}
 	if found.Grant != nil {

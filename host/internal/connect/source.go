@@ -13,9 +13,14 @@ func Source(address string) string {
 	if err != nil || parsed.Scheme == "" || parsed.Host == "" {
 		return "platform:" + address
 	}
-	defaultPorts := map[string]string{"http": ":80", "https": ":443"}
-	host := strings.TrimSuffix(strings.ToLower(parsed.Host), defaultPorts[parsed.Scheme])
-	return parsed.Scheme + "://" + host + strings.TrimRight(parsed.EscapedPath(), "/")
+	return parsed.Scheme + "://" + HostOf(parsed) + strings.TrimRight(parsed.EscapedPath(), "/")
+}
+
+var defaultPorts = map[string]string{"http": ":80", "https": ":443"}
+
+// HostOf returns an address's host as a browser writes it: in lower case, and without the scheme's default port.
+func HostOf(address *url.URL) string {
+	return strings.TrimSuffix(strings.ToLower(address.Host), defaultPorts[address.Scheme])
 }
 
 // IsPlatform reports whether a source is one that [Source] names, and not a kind of file or of id.

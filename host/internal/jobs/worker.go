@@ -13,6 +13,7 @@ import (
 
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/peers"
+	"cogdiag/host/internal/wait"
 	"cogdiag/sdk"
 )
 
@@ -58,27 +59,15 @@ func (q *Queue) Work() {
 	}
 	ctx := q.lifetime
 	q.workers.Go(func() {
-		for goesOn := true; goesOn; goesOn = sleep(ctx, retryPause) {
+		wait.Repeat(ctx, retryPause, func() {
 			if err := q.dispatcher.Work(ctx, lanes, q.take, q.logger); err != nil && ctx.Err() == nil {
 				q.logger.Error("jobs cannot be taken from the queue", "error", err)
 			}
-		}
+		})
 	})
 	q.workers.Go(func() {
-		for goesOn := true; goesOn; goesOn = sleep(ctx, offerPause) {
-			q.offerReady(ctx)
-		}
+		wait.Repeat(ctx, offerPause, func() { q.offerReady(ctx) })
 	})
-}
-
-// sleep reports whether the whole pause has passed.
-func sleep(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-time.After(pause):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }
 
 // take runs a job that the dispatcher has given to this server. It returns nil only if the job has ended.
@@ -90,7 +79,8 @@ func (q *Queue) take(held context.Context, id int) error {
 	defer q.running.CompareAndDelete(id, a)
 
 	var err error
-	if a.job, err = q.start(held, id); err == nil && a.job.State == Running {
+	a.job, err = q.start(held, id)
+	if err == nil && a.job.State == Running {
 		result, failure := q.run(ctx, a)
 		err = q.finish(held, a, result, failure)
 	}
@@ -157,7 +147,7 @@ func (q *Queue) run(ctx context.Context, a *attempt) (_ json.RawMessage, err err
 func (q *Queue) keepReporting(ctx context.Context, a *attempt) {
 	uncut := context.WithoutCancel(ctx) // A note that was cut short might still arrive after its removal.
 	defer func() { _ = q.peers.Post(uncut, progressNote(a.job.ID), nil) }()
-	for sleep(ctx, reportPause) {
+	for wait.For(ctx, reportPause) {
 		_ = q.peers.Post(uncut, progressNote(a.job.ID), a.lastProgress())
 		stored, err := q.store.Job(ctx, a.job.ID)
 		if err == nil && (stored.CancelledBy != "" || stored.State != Running || stored.Starts != a.job.Starts) {
@@ -203,7 +193,7 @@ func (q *Queue) finish(held context.Context, a *attempt, result json.RawMessage,
 			break
 		}
 		q.logger.Error("a job's end could not be stored", "job", a.job.ID, "error", err)
-		if !sleep(held, retryPause) {
+		if !wait.For(held, retryPause) {
 			return err
 		}
 	}

@@ -32,10 +32,12 @@ func actorKey(identifier dataset.Alias) string { return platformKey(identifier.S
 
 // holders returns, for each actor, the indexed students who have one of their identifiers.
 func (x actorIndex) holders(actors []xapi.Actor) ([][]dataset.Student, error) {
-	identifiers, owners := make([]dataset.Alias, 0, len(actors)), make([]int, 0, len(actors))
+	identifiers := make([]dataset.Alias, 0, len(actors))
+	owners := make([]int, 0, len(actors)) // Each identifier's actor.
 	for i, actor := range actors {
 		for _, identifier := range actor.Identifiers() {
-			identifiers, owners = append(identifiers, identifier), append(owners, i)
+			identifiers = append(identifiers, identifier)
+			owners = append(owners, i)
 		}
 	}
 	byIdentifier, err := x.find(identifiers)
@@ -177,7 +179,9 @@ func (x actorIndex) add(students []dataset.Student) error {
 	}
 	var records []store.Record
 	for i, identifier := range identifiers {
-		all := slices.Compact(slices.Sorted(slices.Values(append(idsOf(indexed[i]), holders[identifier]...))))
+		all := append(idsOf(indexed[i]), holders[identifier]...)
+		slices.Sort(all)
+		all = slices.Compact(all)
 		if len(all) > len(indexed[i]) {
 			records = append(records, actorRecords(actorKey(identifier), all)...)
 		}

@@ -76,7 +76,8 @@ const mostMarks = 10_000
 func (s *Service) Events(
 	ctx context.Context, after, limit int, newestFirst bool,
 ) (page []AuditEvent, more bool, err error) {
-	if err := s.storeReads(context.WithoutCancel(ctx)); err != nil { // The trail can be read even when the disk is full.
+	// A failure is only logged, so that the trail can be read even when the disk is full.
+	if err := s.storeReads(context.WithoutCancel(ctx)); err != nil {
 		s.logger.Error("who has read students could not be stored", "error", err)
 	}
 	read := s.store.Events

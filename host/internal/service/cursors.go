@@ -9,8 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/go-json-experiment/json"
-
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/items"
 	"cogdiag/host/internal/message"
@@ -66,11 +64,9 @@ func (s *Service) openCursor(ctx context.Context, who auth.Identity, name, curso
 			"{cursor:q} is not a cursor; give the one that came with the last export, or {start:q} for a first one",
 			cursor, StartCursor)
 	}
-	encoded, err := s.store.Item(ctx, cursorKind, cursor)
-	if err != nil || encoded == nil {
-		return filter, err
-	}
-	return filter, json.Unmarshal(encoded, &filter.earlier)
+	var err error
+	filter.earlier, _, err = items.Get[exportState](ctx, s.store, cursorKind, cursor)
+	return filter, err
 }
 
 // noteFigures records all that a student's figures follow from, besides their own answers and the bank. Other
@@ -89,7 +85,8 @@ func (f *changeFilter) noteFigures(q Question, served *Served, v *view) {
 func (f *changeFilter) keep(r store.Reader, selected []string, isByGroup bool) ([]string, error) {
 	info := r.Info()
 	f.now.Created, f.now.Revision = info.Created, info.Revision
-	if f.tookAll = f.mustStartOver(info, isByGroup); f.tookAll {
+	f.tookAll = f.mustStartOver(info, isByGroup)
+	if f.tookAll {
 		return selected, nil
 	}
 	changed, err := r.ChangedSince(f.earlier.Revision)
@@ -117,10 +114,6 @@ func (f *changeFilter) mustStartOver(info store.Info, isByGroup bool) bool {
 
 // keepCursor returns the cursor of the export that has been read.
 func (f *changeFilter) keepCursor(ctx context.Context, kept items.Store) (string, error) {
-	encoded, err := json.Marshal(f.now)
-	if err != nil {
-		return "", err
-	}
-	item := items.Item{Kind: cursorKind, Key: rand.Text(), Value: encoded, Expires: time.Now().Add(cursorLife)}
-	return item.Key, kept.PutItem(ctx, item)
+	cursor := rand.Text()
+	return cursor, items.Put(ctx, kept, cursorKind, cursor, f.now, time.Now().Add(cursorLife))
 }

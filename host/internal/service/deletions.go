@@ -11,7 +11,8 @@ import (
 
 // DeleteExercise removes an exercise that nobody has answered.
 func (s *Service) DeleteExercise(ctx context.Context, who auth.Identity, name, id string) error {
-	_, err := s.editUndoably(ctx, who, store.Edit{Dataset: name, Action: "delete-exercise"}, func(e *historyEditor) error {
+	edit := store.Edit{Dataset: name, Action: "delete-exercise"}
+	_, err := s.editUndoably(ctx, who, edit, func(e *historyEditor) error {
 		if _, stored := e.Bank().ExerciseIndex(id); !stored {
 			return notFound("exercise", id)
 		}
@@ -34,7 +35,8 @@ func (s *Service) DeleteExercise(ctx context.Context, who auth.Identity, name, i
 
 // DeleteConcept removes a concept that no exercise or other concept names.
 func (s *Service) DeleteConcept(ctx context.Context, who auth.Identity, name, id string) error {
-	_, err := s.editUndoably(ctx, who, store.Edit{Dataset: name, Action: "delete-concept"}, func(e *historyEditor) error {
+	edit := store.Edit{Dataset: name, Action: "delete-concept"}
+	_, err := s.editUndoably(ctx, who, edit, func(e *historyEditor) error {
 		bank := e.Bank()
 		if _, stored := bank.ConceptIndex(id); !stored {
 			return notFound("concept", id)
@@ -47,7 +49,8 @@ func (s *Service) DeleteConcept(ctx context.Context, who auth.Identity, name, id
 		}
 		for _, concept := range bank.Concepts {
 			if concept.Parent == id {
-				return message.Conflict("concept_is_parent", "the concept is the parent of {child:q}; change that first", concept.ID)
+				return message.Conflict("concept_is_parent",
+					"the concept is the parent of {child:q}; change that first", concept.ID)
 			}
 		}
 		e.SetDetail(id)

@@ -31,7 +31,7 @@ func (s *Service) Impact(
 ) (Result[*analysis.Impact], error) {
 	underOther := q
 	underOther.Version, underOther.asIfServed = version, true
-	other, err := s.liveOf(ctx, who, underOther)
+	other, err := s.viewCacheOf(ctx, who, underOther)
 	if err != nil {
 		return Result[*analysis.Impact]{}, err
 	}

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/dataset"
@@ -59,4 +60,21 @@ func checkSize(info store.Info, bank *dataset.Dataset) error {
 		}
 	}
 	return nil
+}
+
+var errDryRun = errors.New("a dry run is rolled back")
+
+// rollBackIf ends an edit that has gone well.
+func rollBackIf(dryRun bool) error {
+	if dryRun {
+		return errDryRun
+	}
+	return nil
+}
+
+func exceptDryRun(err error) error {
+	if errors.Is(err, errDryRun) {
+		return nil
+	}
+	return err
 }

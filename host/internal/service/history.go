@@ -181,3 +181,21 @@ func (h *historyEditor) apply(arriving []dataset.Response, matches []dataset.Mat
 	}
 	return h.add(attempts)
 }
+
+func responsesOf(r store.Reader, student string) (responses []dataset.Response, err error) {
+	err = r.Histories([]string{student}, func(_ int, own []dataset.Response) error {
+		responses = slices.Clone(own)
+		return nil
+	})
+	return responses, err
+}
+
+// moveTo gives a student responses that keep their arrival, and so their place in a history. It sets their new ids.
+func (h *historyEditor) moveTo(student string, responses []dataset.Response) error {
+	slices.SortFunc(responses, func(a, b dataset.Response) int { return cmp.Compare(a.ID, b.ID) })
+	first := h.NewResponseIDs(len(responses))
+	for i := range responses {
+		responses[i].Student, responses[i].ID = student, first+int64(i)
+	}
+	return h.AddResponses(responses)
+}

@@ -30,7 +30,8 @@ func checkNewID(field, id string) error {
 // checkNewListedID is checkNewID for a concept or a group, which a file lists with others in one cell.
 func checkNewListedID(field, id string) error {
 	if strings.Contains(id, "|") {
-		return message.Invalid(field, "new_id_has_separator", "{id:q} contains |, which separates ids in a file; rename it", id)
+		return message.Invalid(field, "new_id_has_separator",
+			"{id:q} contains |, which separates ids in a file; rename it", id)
 	}
 	return checkNewID(field, id)
 }
@@ -54,16 +55,21 @@ func respeltStudents(r store.Reader, ids []string) (map[string]string, error) {
 	for _, id := range ids {
 		if others := otherSpellings(id); len(others) > 0 && checked.lacks(id) {
 			checked[id] = true
-			accented, spellings = append(accented, id), append(append(spellings, id), others...)
+			accented = append(accented, id)
+			spellings = append(spellings, id)
+			spellings = append(spellings, others...)
 		}
 	}
 	found, err := r.Students(spellings)
 	if err != nil {
 		return nil, err
 	}
-	stored, respelt, firstOf := setOf(idsOf(found)), map[string]string{}, map[string]string{}
+	stored := setOf(idsOf(found))
+	respelt := map[string]string{}
+	firstOf := map[string]string{} // The spelling that counts, by the composed form.
 	for _, id := range accented {
-		composed, own := norm.NFC.String(id), append([]string{id}, otherSpellings(id)...)
+		composed := norm.NFC.String(id)
+		own := append([]string{id}, otherSpellings(id)...)
 		if place := slices.IndexFunc(own, stored.has); place >= 0 {
 			firstOf[composed] = own[place]
 		} else if firstOf[composed] == "" {

@@ -38,8 +38,8 @@ type keeper struct {
 	// tallyAfter belongs to the keeper's own goroutine.
 	tallyAfter time.Time
 
-	// reporting guards what other goroutines see.
-	reporting sync.Mutex
+	// stateMu guards what other goroutines see.
+	stateMu sync.Mutex
 	// nextRound is closed when a round that has yet to start has ended.
 	nextRound chan struct{}
 	// cancel stops the training under way on this server, and is nil if there is none.
@@ -55,14 +55,16 @@ func signal(to chan struct{}) {
 }
 
 func (k *keeper) run(ctx context.Context) {
-	for pause := time.Duration(0); k.sleep(ctx, pause); {
-		k.reporting.Lock()
+	var pause time.Duration
+	for k.sleep(ctx, pause) {
+		k.stateMu.Lock()
 		round := k.nextRound
 		k.nextRound = make(chan struct{})
-		k.reporting.Unlock()
+		k.stateMu.Unlock()
 
 		var err error
-		switch pause, err = k.round(ctx); {
+		pause, err = k.round(ctx)
+		switch {
 		case errors.Is(err, peers.ErrHeld), peers.IsAway(err):
 			pause = time.Second
 		case err != nil && ctx.Err() == nil && !errors.Is(err, message.ErrNotFound):
@@ -104,7 +106,7 @@ func (k *keeper) round(ctx context.Context) (pause time.Duration, err error) {
 	if err != nil {
 		return pause, err
 	}
-	k.report(func() { k.isFailing = note.Failure != nil })
+	k.withState(func() { k.isFailing = note.Failure != nil })
 	if !k.runsJobs {
 		return pause, nil
 	}
@@ -153,10 +155,11 @@ func (k *keeper) tallyNow(ctx context.Context, version store.Version) {
 	}
 }
 
-func (k *keeper) report(change func()) {
-	k.reporting.Lock()
-	defer k.reporting.Unlock()
-	change()
+// withState calls use while it holds the lock on what other goroutines see.
+func (k *keeper) withState(use func()) {
+	k.stateMu.Lock()
+	defer k.stateMu.Unlock()
+	use()
 }
 
 // prune removes the automatic versions that have been out of use for longer than they are kept.

@@ -12,6 +12,7 @@ import (
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/peers"
 	"cogdiag/host/internal/store"
+	"cogdiag/host/internal/wait"
 	"cogdiag/sdk"
 )
 
@@ -74,8 +75,8 @@ func (s *Service) hasRequestedTraining(ctx context.Context, name string) bool {
 func (k *keeper) trainInTurn(ctx context.Context, plan upkeepPlan) error {
 	interruptible, cancel := context.WithCancel(ctx)
 	defer cancel()
-	k.report(func() { k.cancel = cancel })
-	defer k.report(func() { k.cancel = nil })
+	k.withState(func() { k.cancel = cancel })
+	defer k.withState(func() { k.cancel = nil })
 	// Somebody may be waiting for a first model, so those do not queue behind retrainings.
 	turn := &k.retrainingTurn
 	if plan.current.Number == 0 || plan.reason == "" {
@@ -116,7 +117,7 @@ func (k *keeper) trainIfDue(ctx context.Context) error {
 			note = k.afterTraining(note, plan, result, err, time.Since(began))
 		}
 	}
-	k.report(func() { k.isFailing = note.Failure != nil })
+	k.withState(func() { k.isFailing = note.Failure != nil })
 	return k.peers.Post(context.WithoutCancel(ctx), upkeepNoteName(k.name), note)
 }
 
@@ -130,7 +131,7 @@ func (k *keeper) trainShowingProgress(
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	showing.Go(func() {
-		for sleep(ctx, showingPause) {
+		for wait.For(ctx, showingPause) {
 			if progress := latest.Load(); progress != nil {
 				note.Progress = *progress
 				_ = k.peers.Post(context.WithoutCancel(ctx), upkeepNoteName(k.name), note) // The next may get through.
@@ -161,8 +162,11 @@ func (k *keeper) afterTraining(
 		rest = max(rest, firstRetry)
 	case err != nil:
 		const mostDoublings = 10
-		rest = max(rest, min(firstRetry<<min(note.Failures, mostDoublings), slowestRetry))
-		note.Failure, note.Failures, note.FailedOn = new(message.Of(err)), note.Failures+1, plan.mark
+		backoff := firstRetry << min(note.Failures, mostDoublings)
+		rest = max(rest, min(backoff, slowestRetry))
+		note.Failure = new(message.Of(err))
+		note.Failures++
+		note.FailedOn = plan.mark
 		k.logger.Warn("an automatic training failed", "dataset", k.name, "error", err, "retry", rest)
 	default:
 		note.Failures = 0

@@ -80,11 +80,11 @@ func TestOnlyAChangedStudentIsWorkedOutAgainAndAnErasedOneIsForgotten(t *testing
 	if _, err := s.Erase(ctx, auth.Operator, "maths", "s05"); err != nil {
 		t.Fatal(err)
 	}
-	live, err := s.liveOf(ctx, auth.Operator, q)
+	cache, err := s.viewCacheOf(ctx, auth.Operator, q)
 	if err != nil {
 		t.Fatal(err)
 	}
-	kept := live.view.Load().results.whole.students
+	kept := cache.view.Load().results.whole.students
 	if _, isKept := kept["s05"]; isKept || kept["s06"].results != before["s06"] || len(kept) != 19 {
 		t.Errorf("after an erasure, these are kept: %v", kept)
 	}

@@ -87,7 +87,8 @@ func (r meteredReader) Histories(students []string, visit func(int, []dataset.Re
 		return err
 	}
 	return r.Reader.Histories(students, func(student int, history []dataset.Response) error {
-		if left -= len(history); left < 0 {
+		left -= len(history)
+		if left < 0 {
 			if err := memory.Reserve(r.ctx, bytesPerReadResponse*-left); err != nil {
 				return err
 			}

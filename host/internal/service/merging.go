@@ -9,6 +9,7 @@ import (
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/change"
 	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/store"
 )
 
@@ -32,26 +33,22 @@ func (s *Service) MergeStudents(
 ) (merging Merging, err error) {
 	edit := store.Edit{Dataset: name, Action: "merge-students"}
 	changeID, err := s.editUndoably(ctx, who, edit, func(h *historyEditor) error {
-		var students [2]dataset.Student
-		var responses [2][]dataset.Response
-		for i, id := range []string{id, request.Student} {
-			found, err := findStudents(h, who, []string{id})
-			if err != nil {
-				return err
-			}
-			students[i] = found[0]
-			if responses[i], err = responsesOf(h, id); err != nil {
-				return err
-			}
+		kept, keptResponses, err := studentWithResponses(h, who, id)
+		if err != nil {
+			return err
 		}
-		merger, err := change.Merge(students[0], students[1], responses[0], responses[1], request.Prefer)
+		other, otherResponses, err := studentWithResponses(h, who, request.Student)
+		if err != nil {
+			return err
+		}
+		merger, err := change.Merge(kept, other, keptResponses, otherResponses, request.Prefer)
 		if err != nil {
 			return err
 		}
 		merging = Merging{
 			Student: merger.Student, Moved: len(merger.Moved), Dropped: len(merger.Dropped) + len(merger.Replaced),
 		}
-		if err := h.merge(merger, students[1]); err != nil {
+		if err := h.merge(merger, other); err != nil {
 			return err
 		}
 		return rollBackIf(dryRun)
@@ -61,6 +58,15 @@ func (s *Service) MergeStudents(
 	}
 	merging.Change = changeID
 	return merging, exceptDryRun(err)
+}
+
+func studentWithResponses(r store.Reader, who auth.Identity, id string) (dataset.Student, []dataset.Response, error) {
+	found, err := findStudents(r, who, []string{id})
+	if err != nil {
+		return dataset.Student{}, nil, err
+	}
+	responses, err := responsesOf(r, id)
+	return found[0], responses, err
 }
 
 // merge hands the other student's records over too, so that erasing the one who is kept reaches all that tells of
@@ -87,33 +93,44 @@ func (h *historyEditor) merge(merger change.Merger, other dataset.Student) error
 	)
 }
 
-// withCurrentIDs returns responses in which a merged student's former id is the one that they have now.
-func withCurrentIDs(r store.Reader, responses []dataset.Response) ([]dataset.Response, error) {
-	if former, err := r.Records(formerIDKind, store.Span{Limit: 1}); err != nil || len(former) == 0 {
-		return responses, err
+// unmerge gives a merged student back their own, and returns the responses that the other is left with.
+func (u *undoer) unmerge(
+	kept string, merged *change.MergeRecord, responses []dataset.Response,
+) ([]dataset.Response, error) {
+	other := merged.Student
+	if taken, err := u.Students([]string{other.ID}); err != nil || len(taken) > 0 {
+		return nil, cmp.Or(err, message.Conflict("merged_id_taken",
+			"another student has the id {student:q} now; merge or erase them first", other.ID))
 	}
-	ids := make([]string, len(responses))
-	for i, response := range responses {
-		ids[i] = response.Student
+	moved := change.Unmerge(merged, responses)
+	if err := errors.Join(u.RemoveResponses(moved), u.putUnrecorded([]dataset.Student{other})); err != nil {
+		return nil, err
 	}
-	mergedInto, err := r.RecordValues(formerIDKind, ids)
+	restorable := slices.DeleteFunc(merged.Dropped, func(r dataset.Response) bool { return !u.canHold(r) })
+	theirs := slices.Concat(moved, restorable)
+	u.Restored += len(theirs)
+	for i := range theirs {
+		u.used.Add(&theirs[i])
+	}
+	if err := u.moveTo(other.ID, theirs); err != nil {
+		return nil, err
+	}
+	records, err := u.RecordsOf(kept)
 	if err != nil {
 		return nil, err
 	}
-	responses = slices.Clone(responses)
-	current := map[string]string{}
-	for i, id := range ids {
-		if mergedInto[i] == nil && len(otherSpellings(id)) == 0 {
-			continue
-		}
-		if current[id] == "" {
-			student, _, err := currentStudent(r, id)
-			if err != nil {
-				return nil, err
-			}
-			current[id] = cmp.Or(student.ID, id)
-		}
-		responses[i].Student = current[id]
+	records = slices.DeleteFunc(records, func(r store.Record) bool {
+		return !slices.Contains(merged.Records, [2]string{r.Kind, r.Key})
+	})
+	if err := giveRecords(u, records, other.ID); err != nil {
+		return nil, err
 	}
-	return responses, nil
+	return responsesOf(u, kept)
+}
+
+func giveRecords(e store.Editor, records []store.Record, student string) error {
+	for i := range records {
+		records[i].Student = student
+	}
+	return e.PutRecords(records)
 }

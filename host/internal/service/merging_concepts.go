@@ -15,7 +15,8 @@ func (s *Service) MergeConcepts(ctx context.Context, who auth.Identity, name, ke
 	if kept == other {
 		return message.Invalid("concept", "concept_merged_with_itself", "the two are the same concept; choose another")
 	}
-	_, err := s.editUndoably(ctx, who, store.Edit{Dataset: name, Action: "merge-concepts"}, func(e *historyEditor) error {
+	edit := store.Edit{Dataset: name, Action: "merge-concepts"}
+	_, err := s.editUndoably(ctx, who, edit, func(e *historyEditor) error {
 		bank := e.Bank()
 		for _, id := range []string{kept, other} {
 			if _, stored := bank.ConceptIndex(id); !stored {

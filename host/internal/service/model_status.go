@@ -115,7 +115,7 @@ func (s *Service) FailingDatasets() map[string]bool {
 	defer s.mu.RUnlock()
 	failing := map[string]bool{}
 	for name, k := range s.keepers {
-		k.report(func() { failing[name] = k.isFailing })
+		k.withState(func() { failing[name] = k.isFailing })
 	}
 	return failing
 }

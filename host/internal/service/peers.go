@@ -7,6 +7,7 @@ import (
 
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/peers"
+	"cogdiag/host/internal/wait"
 )
 
 // This file keeps what a service has in memory in step with what other servers do to the store.
@@ -106,7 +107,7 @@ func (s *Service) inGoroutine(work func()) {
 func (s *Service) untilDone(failure string, work func(context.Context) error) {
 	s.inGoroutine(func() {
 		err := work(s.lifetime)
-		for peers.IsAway(err) && sleep(s.lifetime, time.Second) {
+		for peers.IsAway(err) && wait.For(s.lifetime, time.Second) {
 			err = work(s.lifetime)
 		}
 		if err != nil && s.lifetime.Err() == nil {
@@ -122,21 +123,11 @@ func (s *Service) regularly(name string, pause time.Duration, work func(context.
 		return
 	}
 	s.inGoroutine(func() {
-		for goesOn := true; goesOn; goesOn = sleep(s.lifetime, pause) {
+		wait.Repeat(s.lifetime, pause, func() {
 			err := s.peers.UnlessHeld(s.lifetime, "regularly/"+name, work)
 			if err != nil && !errors.Is(err, peers.ErrHeld) && s.lifetime.Err() == nil {
 				s.logger.Error("regular work failed, and will be tried again", "work", name, "error", err)
 			}
-		}
+		})
 	})
-}
-
-// sleep reports whether the whole pause has passed.
-func sleep(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-time.After(pause):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

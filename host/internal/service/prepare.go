@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/wait"
 )
 
 const (
@@ -61,9 +62,7 @@ func (s *Service) prepareResults(name string) {
 		return
 	}
 	s.inGoroutine(func() {
-		select {
-		case <-time.After(preparingPause):
-		case <-s.lifetime.Done():
+		if !wait.For(s.lifetime, preparingPause) {
 			return
 		}
 		s.interests.dequeue(name)

@@ -71,19 +71,19 @@ func ask[T any](
 func (s *Service) loadClass(
 	ctx context.Context, who auth.Identity, q Question,
 ) (loaded Result[analysis.Class], err error) {
-	live, err := s.liveOf(ctx, who, q)
+	cache, err := s.viewCacheOf(ctx, who, q)
 	if err != nil {
 		return loaded, err
 	}
-	view, err := live.current(ctx)
+	view, err := cache.current(ctx)
 	if err != nil {
 		return loaded, err
 	}
 	if q.changes != nil { // A cursor stands for the figures of one view, which should be the latest.
-		if view, err = live.refresh(ctx); err != nil {
+		if view, err = cache.refresh(ctx); err != nil {
 			return loaded, err
 		}
-		q.changes.noteFigures(q, live.served, view)
+		q.changes.noteFigures(q, cache.served, view)
 	}
 	selection, err := q.boundedSelection(view.Snapshot)
 	if err != nil {
@@ -98,7 +98,7 @@ func (s *Service) loadClass(
 	}
 	// An answer to a new exercise may have come sooner than the next refresh.
 	if !view.IsReadyFor(selected.data) || s.isBehind(view, selected.bankRevision) {
-		if view, err = live.refresh(ctx); err != nil {
+		if view, err = cache.refresh(ctx); err != nil {
 			return loaded, err
 		}
 	}
@@ -115,7 +115,7 @@ func (s *Service) loadClass(
 	if class, err = class.Within(q.scope()); err != nil {
 		return loaded, err
 	}
-	origin := live.originOf(view, q)
+	origin := cache.originOf(view, q)
 	if !q.namesNobody {
 		s.reads.note(who, q.Dataset, selected.ids...)
 	}
@@ -129,10 +129,10 @@ func (q Question) scope() analysis.Scope {
 	return analysis.Scope{Quiz: q.Quiz, Period: q.Period, Zone: q.Zone}
 }
 
-func (l *live) originOf(v *view, q Question) Origin {
-	origin := Origin{Model: l.served.Name, Version: l.served.Version, Warnings: v.warnings}
+func (c *viewCache) originOf(v *view, q Question) Origin {
+	origin := Origin{Model: c.served.Name, Version: c.served.Version, Warnings: v.warnings}
 	if q.Version == 0 {
-		origin.ModelChanged = l.served.since
+		origin.ModelChanged = c.served.since
 	}
 	return origin
 }

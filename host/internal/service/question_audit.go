@@ -10,7 +10,9 @@ import (
 )
 
 // AuditQuestions checks a dataset's exercises against the answers of the students whom who sees. It needs no model.
-func (s *Service) AuditQuestions(ctx context.Context, who auth.Identity, name string, compare []string) (*audit.Review, error) {
+func (s *Service) AuditQuestions(
+	ctx context.Context, who auth.Identity, name string, compare []string,
+) (*audit.Review, error) {
 	data, err := s.whole(ctx, who, name)
 	if err != nil {
 		return nil, err

@@ -16,6 +16,7 @@ import (
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/store"
+	"cogdiag/host/internal/wait"
 )
 
 // Reads are gathered in memory and stored together, so that no request waits for the disk. The audit trail gets a line
@@ -169,7 +170,9 @@ func putReads(e store.Editor, students []string, reads map[string]StudentReader)
 	var present []string
 	detail := "students: %d"
 	if students[0] == everyone {
-		present, students, detail = []string{everyone}, students[1:], "students: %d, and over 10,000 in bulk"
+		present = []string{everyone}
+		students = students[1:]
+		detail += ", and over 10,000 in bulk"
 	}
 	stored, err := e.Students(students)
 	if err != nil {
@@ -210,7 +213,7 @@ func readsPrefix(student string) string { return fmt.Sprintf("%d/%s/", len(stude
 func (s *Service) Readers(ctx context.Context, who auth.Identity, name, student string) ([]StudentReader, error) {
 	if s.peers.IsShared() { // The other servers are asked for theirs, and get a moment to store them.
 		s.tellPeers(ctx, readsWanted, "")
-		sleep(ctx, time.Second)
+		wait.For(ctx, time.Second)
 	}
 	if err := s.storeReads(context.WithoutCancel(ctx)); err != nil {
 		return nil, err

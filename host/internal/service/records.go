@@ -25,9 +25,6 @@ const (
 	studentChangeKind = "change-student"
 )
 
-// formerIDKind is the records that lead from an id which a student also goes by to the one that they have.
-const formerIDKind = "former-id"
-
 func changeKey(id int) string { return fmt.Sprintf("%016d", id) }
 
 // changeOfKey returns the id of the change that a record is of.
@@ -107,10 +104,11 @@ func (h *historyEditor) keepChange(who auth.Identity, edit store.Edit) (id int, 
 		return 0, nil
 	}
 	kept := keptChange{StoredChange: r.summary}
-	kept.ID, kept.Time, kept.By, kept.Action = h.EventID(), time.Now().UTC(), who.ID, edit.Action
-	kept.ByName = who.Name
+	kept.ID, kept.Time, kept.Action = h.EventID(), time.Now().UTC(), edit.Action
+	kept.By, kept.ByName = who.ID, who.Name
 	kept.Added, kept.Changed, kept.Removed = h.added, h.corrected, h.removed
-	kept.Exercises, kept.Concepts, kept.CanUndo = len(r.bank.Exercises), len(r.bank.Concepts), !edit.Replace
+	kept.Exercises, kept.Concepts = len(r.bank.Exercises), len(r.bank.Concepts)
+	kept.CanUndo = !edit.Replace
 	if h.added > 0 {
 		kept.Arrival = h.arrival
 	}
@@ -132,36 +130,6 @@ func (h *historyEditor) keepChange(who auth.Identity, edit store.Edit) (id int, 
 		records.add(studentChangeKind, fmt.Sprintf("%s/%08d", key, i), student, r.students[student])
 	}
 	return kept.ID, records.put(h)
-}
-
-// recordList gathers records with values in JSON.
-type recordList struct {
-	records []store.Record
-	err     error
-}
-
-func (l *recordList) add(kind, key, student string, value any) {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		l.err = err
-	}
-	l.records = append(l.records, store.Record{Kind: kind, Key: key, Student: student, Value: encoded})
-}
-
-func (l *recordList) put(e store.Editor) error {
-	if l.err != nil {
-		return l.err
-	}
-	return e.PutRecords(l.records)
-}
-
-// readRecord reports false if there is none.
-func readRecord(r store.Reader, kind, key string, into any) (bool, error) {
-	encoded, err := r.Record(kind, key)
-	if err != nil || encoded == nil {
-		return false, err
-	}
-	return true, json.Unmarshal(encoded, into)
 }
 
 // PutStudents records what it replaces.
@@ -196,10 +164,8 @@ func (h *historyEditor) putUnrecorded(students []dataset.Student) error {
 	var records []store.Record
 	for _, student := range students {
 		for _, id := range formerIDs(student) {
-			records = append(
-				records,
-				store.Record{Kind: formerIDKind, Key: id, Student: student.ID, Value: []byte(student.ID)},
-			)
+			record := store.Record{Kind: formerIDKind, Key: id, Student: student.ID, Value: []byte(student.ID)}
+			records = append(records, record)
 		}
 	}
 	if err := h.PutRecords(records); err != nil {
@@ -208,48 +174,11 @@ func (h *historyEditor) putUnrecorded(students []dataset.Student) error {
 	return h.Editor.PutStudents(students)
 }
 
-func formerIDs(student dataset.Student) (ids []string) {
-	for _, alias := range student.Aliases {
-		if alias.Source == dataset.OwnSource && alias.ID != student.ID {
-			ids = append(ids, alias.ID)
-		}
-	}
-	return ids
-}
-
-func (h *historyEditor) forgetFormerIDs(student dataset.Student) error {
-	if ids := formerIDs(student); len(ids) > 0 {
-		return h.DeleteRecords(formerIDKind, ids)
-	}
-	return nil
-}
-
-// currentStudent finds a student by their id, or else by one that they had before a merge.
-func currentStudent(r store.Reader, id string) (dataset.Student, bool, error) {
-	found, err := r.Students(append([]string{id}, otherSpellings(id)...))
-	if err == nil && len(found) == 0 {
-		var current []byte
-		if current, err = r.Record(formerIDKind, id); current != nil {
-			found, err = r.Students([]string{string(current)})
-		}
-	}
-	if err != nil || len(found) == 0 {
-		return dataset.Student{}, false, err
-	}
-	return found[0], true, nil
-}
-
 // ChangeBank records what it replaces.
 func (h *historyEditor) ChangeBank(c store.BankChange) error {
 	bank, record := h.Bank(), &h.bank
-	record.Exercises = appendRevisions(
-		record.Exercises,
-		bank.Exercises,
-		bank.ExerciseIndex,
-		c.Exercises,
-		c.DeletedExercises,
-		func(e dataset.Exercise) string { return e.ID },
-	)
+	record.Exercises = appendRevisions(record.Exercises, bank.Exercises, bank.ExerciseIndex,
+		c.Exercises, c.DeletedExercises, func(e dataset.Exercise) string { return e.ID })
 	record.Concepts = appendRevisions(record.Concepts, bank.Concepts, bank.ConceptIndex, c.Concepts, c.DeletedConcepts,
 		func(c dataset.Concept) string { return c.ID })
 	record.Quizzes = appendRevisions(record.Quizzes, bank.Quizzes, bank.QuizIndex, c.Quizzes, c.DeletedQuizzes,
@@ -260,13 +189,11 @@ func (h *historyEditor) ChangeBank(c store.BankChange) error {
 	return h.Editor.ChangeBank(c)
 }
 
+// appendRevisions adds a revision for each item that is put and differs from the stored one, and for each that is
+// deleted. index finds an id among the stored items.
 func appendRevisions[T any](
-	revisions []change.Revision[T],
-	stored []T,
-	index func(id string) (int, bool),
-	put []T,
-	deleted []string,
-	idOf func(T) string,
+	revisions []change.Revision[T], stored []T, index func(id string) (int, bool),
+	put []T, deleted []string, idOf func(T) string,
 ) []change.Revision[T] {
 	for _, item := range put {
 		i, isStored := index(idOf(item))
@@ -307,4 +234,31 @@ func changesOfStudent(r store.Reader, student string) ([]studentChange, error) {
 		changes = append(changes, own)
 	}
 	return changes, err
+}
+
+// ListChanges returns up to limit changes whose ids are below before, newest first, and whether there are more.
+// If before is 0 it starts from the newest.
+func (s *Service) ListChanges(
+	ctx context.Context, who auth.Identity, name string, before, limit int,
+) (changes []StoredChange, more bool, err error) {
+	if err := checkSeesEveryone(who); err != nil {
+		return nil, false, err
+	}
+	span := store.Span{Backward: true, Limit: limit + 1}
+	if before > 0 {
+		span.After = changeKey(before)
+	}
+	err = s.read(ctx, who, name, func(r store.Reader) error {
+		records, err := r.Records(changeKind, span)
+		more = len(records) > limit
+		for _, record := range records[:min(len(records), limit)] {
+			var kept keptChange
+			if err := json.Unmarshal(record.Value, &kept); err != nil {
+				return err
+			}
+			changes = append(changes, kept.StoredChange)
+		}
+		return err
+	})
+	return changes, more, err
 }

@@ -15,9 +15,13 @@ import (
 )
 
 // depth says how much of each student's results a question needs.
-type depth bool
+type depth int
 
-const firstAttempts, diagnosed depth = false, true
+const (
+	// firstAttempts is enough for a question about exercises, and needs no diagnosis.
+	firstAttempts depth = iota
+	diagnosed
+)
 
 // errViewBehind means that a change of the bank, or an answer to a new exercise, has come sooner than the
 // view's next refresh.
@@ -27,23 +31,24 @@ var errViewBehind = errors.New("the view has not met an exercise")
 func (s *Service) loadResults(
 	ctx context.Context, who auth.Identity, q Question, need depth,
 ) (loaded Result[*analysis.ClassResults], err error) {
-	live, err := s.liveOf(ctx, who, q)
+	cache, err := s.viewCacheOf(ctx, who, q)
 	if err != nil {
 		return loaded, err
 	}
-	view, err := live.current(ctx)
+	view, err := cache.current(ctx)
 	if err != nil {
 		return loaded, err
 	}
 	update := &resultsUpdate{q: q, need: need, view: view, mayBeBehind: true}
-	if err = update.run(ctx, s, who); errors.Is(err, errViewBehind) {
-		if view, err = live.refresh(ctx); err != nil {
+	err = update.run(ctx, s, who)
+	if errors.Is(err, errViewBehind) {
+		if view, err = cache.refresh(ctx); err != nil {
 			return loaded, err
 		}
 		update = &resultsUpdate{q: q, need: need, view: view}
 		err = update.run(ctx, s, who)
 	}
-	origin := live.originOf(view, q)
+	origin := cache.originOf(view, q)
 	origin.Warnings = slices.Concat(origin.Warnings, update.warnings)
 	return Result[*analysis.ClassResults]{Origin: origin, Page: update.page, Value: update.results}, err
 }

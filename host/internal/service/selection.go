@@ -53,7 +53,9 @@ func findStudents(r store.Reader, who auth.Identity, ids []string) ([]dataset.St
 	}
 	taught := setOf(who.Groups)
 	for i, id := range ids {
-		if i == len(students) || students[i].ID != id || who.Role == auth.Student && id != who.Student {
+		isMissing := i == len(students) || students[i].ID != id
+		isClassmate := who.Role == auth.Student && id != who.Student
+		if isMissing || isClassmate {
 			return nil, notFound("student", id)
 		}
 		if !who.Teacher() {
@@ -142,4 +144,13 @@ func (sel Selection) page(r store.Reader, who auth.Identity) (ids []string, page
 		page.Next = ids[sel.Limit-1]
 	}
 	return ids, page, err
+}
+
+// checkSeesEveryone refuses a teacher what tells of, or reaches, students outside their groups.
+func checkSeesEveryone(who auth.Identity) error {
+	if who.Teacher() {
+		return message.Forbidden("needs_all_groups",
+			"this reaches every class, and you are limited to some; ask an administrator")
+	}
+	return nil
 }

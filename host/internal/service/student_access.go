@@ -144,15 +144,3 @@ func (s *Service) endStudentsAccess(
 	}
 	return auth.EndSessionsWhose(ctx, s.store, isPicked)
 }
-
-// idsNowAndFormer returns a student's id, and those of the students who were merged into them.
-func idsNowAndFormer(r store.Reader, id string) ([]string, error) {
-	records, err := r.RecordsOf(id)
-	ids := []string{id}
-	for _, record := range records {
-		if record.Kind == formerIDKind {
-			ids = append(ids, record.Key)
-		}
-	}
-	return ids, err
-}

@@ -1,14 +1,11 @@
 package service
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/change"
@@ -16,44 +13,6 @@ import (
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/store"
 )
-
-// checkSeesEveryone refuses a teacher what tells of, or reaches, students outside their groups.
-func checkSeesEveryone(who auth.Identity) error {
-	if who.Teacher() {
-		return message.Forbidden(
-			"needs_all_groups",
-			"this reaches every class, and you are limited to some; ask an administrator",
-		)
-	}
-	return nil
-}
-
-// ListChanges returns up to limit changes whose ids are below before, newest first, and whether there are more.
-// If before is 0 it starts from the newest.
-func (s *Service) ListChanges(
-	ctx context.Context, who auth.Identity, name string, before, limit int,
-) (changes []StoredChange, more bool, err error) {
-	if err := checkSeesEveryone(who); err != nil {
-		return nil, false, err
-	}
-	span := store.Span{Backward: true, Limit: limit + 1}
-	if before > 0 {
-		span.After = changeKey(before)
-	}
-	err = s.read(ctx, who, name, func(r store.Reader) error {
-		records, err := r.Records(changeKind, span)
-		more = len(records) > limit
-		for _, record := range records[:min(len(records), limit)] {
-			var kept keptChange
-			if err := json.Unmarshal(record.Value, &kept); err != nil {
-				return err
-			}
-			changes = append(changes, kept.StoredChange)
-		}
-		return err
-	})
-	return changes, more, err
-}
 
 // Undoing says what undoing a change did.
 type Undoing struct {
@@ -71,30 +30,9 @@ func (u *Undoing) leave(left []change.Left) {
 	u.Left = append(u.Left, left[:min(len(left), mostListed-len(u.Left))]...)
 }
 
-var errDryRun = errors.New("a dry run is rolled back")
-
-// rollBackIf ends an edit that has gone well.
-func rollBackIf(dryRun bool) error {
-	if dryRun {
-		return errDryRun
-	}
-	return nil
-}
-
-func exceptDryRun(err error) error {
-	if errors.Is(err, errDryRun) {
-		return nil
-	}
-	return err
-}
-
 // Undo reverts what a change did, apart from what has changed again since. An erased student's part of it is gone.
 func (s *Service) Undo(
-	ctx context.Context,
-	who auth.Identity,
-	name string,
-	id int,
-	dryRun bool,
+	ctx context.Context, who auth.Identity, name string, id int, dryRun bool,
 ) (undoing Undoing, err error) {
 	if err := checkSeesEveryone(who); err != nil {
 		return undoing, err
@@ -106,18 +44,13 @@ func (s *Service) Undo(
 		case err != nil:
 			return err
 		case !found:
-			return message.NotFound(
-				"no_change",
-				"change {id} was not found; list the dataset's changes for their ids",
-				id,
-			)
+			return message.NotFound("no_change",
+				"change {id} was not found; list the dataset's changes for their ids", id)
 		case !u.kept.Undone.IsZero():
 			return message.Conflict("change_undone", "the change has been undone already")
 		case !u.kept.CanUndo:
-			return message.Conflict(
-				"change_replaced_dataset",
-				"the change replaced the dataset, and what that held is gone; restore a backup",
-			)
+			return message.Conflict("change_replaced_dataset",
+				"the change replaced the dataset, and what that held is gone; restore a backup")
 		}
 		if err := u.undo(); err != nil {
 			return err
@@ -214,14 +147,6 @@ func (u *undoer) undoStudents(changedBank bool) error {
 	return nil
 }
 
-func responsesOf(r store.Reader, student string) (responses []dataset.Response, err error) {
-	err = r.Histories([]string{student}, func(_ int, own []dataset.Response) error {
-		responses = slices.Clone(own)
-		return nil
-	})
-	return responses, err
-}
-
 // undoStudent returns the responses that the student is left with. After a merge they may have two records of the
 // change.
 func (u *undoer) undoStudent(id string, responses []dataset.Response) ([]dataset.Response, error) {
@@ -233,14 +158,13 @@ func (u *undoer) undoStudent(id string, responses []dataset.Response) ([]dataset
 	state := change.StudentState{IsInOtherChanges: u.kept.Action == appendAction}
 	var own []studentChange
 	for _, c := range changes {
-		switch {
-		case c.change == u.kept.ID:
+		if c.change == u.kept.ID {
 			own = append(own, c)
-		case c.change > u.kept.ID:
+			continue
+		}
+		state.IsInOtherChanges = true
+		if c.change > u.kept.ID {
 			state.Later = append(state.Later, c.StudentRecord)
-			fallthrough
-		default:
-			state.IsInOtherChanges = true
 		}
 	}
 	if len(own) == 0 {
@@ -283,6 +207,7 @@ func (u *undoer) forgetRecord(student string, c studentChange) error {
 	return records.put(u)
 }
 
+// canHold reports whether the dataset still has the exercise and the sitting that a response would come back to.
 func (u *undoer) canHold(response dataset.Response) bool {
 	if u.sittings == nil {
 		u.sittings = map[string]bool{}
@@ -320,61 +245,4 @@ func (u *undoer) carryOut(student dataset.Student, undo change.StudentUndo) erro
 		return err
 	}
 	return u.PutStudents([]dataset.Student{*undo.Student})
-}
-
-// moveTo gives a student responses that keep their arrival, and so their place in a history. It sets their new ids.
-func (h *historyEditor) moveTo(student string, responses []dataset.Response) error {
-	slices.SortFunc(responses, func(a, b dataset.Response) int { return cmp.Compare(a.ID, b.ID) })
-	first := h.NewResponseIDs(len(responses))
-	for i := range responses {
-		responses[i].Student, responses[i].ID = student, first+int64(i)
-	}
-	return h.AddResponses(responses)
-}
-
-// unmerge gives a merged student back their own, and returns the responses that the other is left with.
-func (u *undoer) unmerge(
-	kept string,
-	merged *change.MergeRecord,
-	responses []dataset.Response,
-) ([]dataset.Response, error) {
-	other := merged.Student
-	if taken, err := u.Students([]string{other.ID}); err != nil || len(taken) > 0 {
-		return nil, cmp.Or(err, message.Conflict("merged_id_taken",
-			"another student has the id {student:q} now; merge or erase them first", other.ID))
-	}
-	moved := change.Unmerge(merged, responses)
-	if err := errors.Join(u.RemoveResponses(moved), u.putUnrecorded([]dataset.Student{other})); err != nil {
-		return nil, err
-	}
-	theirs := slices.Concat(
-		moved,
-		slices.DeleteFunc(merged.Dropped, func(r dataset.Response) bool { return !u.canHold(r) }),
-	)
-	u.Restored += len(theirs)
-	for i := range theirs {
-		u.used.Add(&theirs[i])
-	}
-	if err := u.moveTo(other.ID, theirs); err != nil {
-		return nil, err
-	}
-	records, err := u.RecordsOf(kept)
-	if err != nil {
-		return nil, err
-	}
-	records = slices.DeleteFunc(
-		records,
-		func(r store.Record) bool { return !slices.Contains(merged.Records, [2]string{r.Kind, r.Key}) },
-	)
-	if err := giveRecords(u, records, other.ID); err != nil {
-		return nil, err
-	}
-	return responsesOf(u, kept)
-}
-
-func giveRecords(e store.Editor, records []store.Record, student string) error {
-	for i := range records {
-		records[i].Student = student
-	}
-	return e.PutRecords(records)
 }

@@ -84,7 +84,7 @@ func (s *Service) interruptKeeper(ctx context.Context, name string) {
 
 func (s *Service) interruptOwnKeeper(name string) {
 	if k := s.keeperOf(name); k != nil {
-		k.report(func() {
+		k.withState(func() {
 			if k.cancel != nil {
 				k.cancel()
 			}
@@ -210,8 +210,8 @@ func (s *Service) awaitFirstModel(ctx context.Context, who auth.Identity, name s
 
 // hurryUp starts a round as soon as it can, and returns what is closed when that has ended.
 func (k *keeper) hurryUp() <-chan struct{} {
-	k.reporting.Lock()
-	defer k.reporting.Unlock()
+	k.stateMu.Lock()
+	defer k.stateMu.Unlock()
 	signal(k.hurry)
 	return k.nextRound
 }

@@ -49,20 +49,23 @@ type viewData struct {
 }
 
 // readViewData returns only the revision if that is still since.
-func (l *live) readViewData(ctx context.Context, trained *model.Snapshot, since uint64) (data viewData, err error) {
-	err = l.served.store.Read(ctx, l.dataset, func(r store.Reader) error {
+func (c *viewCache) readViewData(
+	ctx context.Context, trained *model.Snapshot, since uint64,
+) (data viewData, err error) {
+	err = c.served.store.Read(ctx, c.dataset, func(r store.Reader) error {
 		r = meteredReader{r, ctx}
-		if data.revision = r.Info().Revision; data.revision == since {
+		data.revision = r.Info().Revision
+		if data.revision == since {
 			return nil
 		}
 		data.bankRevision = r.Info().BankRevision
-		data.bank, data.isOwn = r.Bank(), l.served.isFor(l.dataset)
-		if data.isOwn && !l.asTrained && trained.TakesExercises() {
-			data.retagged = l.served.Model.EditsIn(data.bank).Retagged
+		data.bank, data.isOwn = r.Bank(), c.served.isFor(c.dataset)
+		if data.isOwn && !c.asTrained && trained.TakesExercises() {
+			data.retagged = c.served.Model.EditsIn(data.bank).Retagged
 		}
 		retagged := setOf(data.retagged)
 		isNewcomer := func(exercise string) bool { return !trained.Fitted(exercise) || retagged.has(exercise) }
-		data.respondents, err = readRespondents(r, l.teaches, isNewcomer)
+		data.respondents, err = readRespondents(r, c.teacherGroups, isNewcomer)
 		return err
 	})
 	return data, err

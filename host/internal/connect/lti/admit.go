@@ -51,16 +51,16 @@ func (t *Tool) admit(ctx context.Context, platform Platform, said *claims) (auth
 	if err := t.noteRole(ctx, v, role); err != nil {
 		return auth.Identity{}, Arrival{}, err
 	}
-	if role == instructor {
+	if role == instructorRole {
 		return t.admitInstructor(ctx, v)
 	}
-	who, err := t.admitLearner(ctx, v)
+	who, err := t.admitStudent(ctx, v)
 	return who, Arrival{}, err
 }
 
 // place finds the dataset of a launch's course.
 func (t *Tool) place(ctx context.Context, platform Platform, said *claims) (visit, error) {
-	synced, err := t.school.SyncedDataset(ctx, connect.Source(platform.Issuer), said.courseID())
+	synced, err := t.service.SyncedDataset(ctx, connect.Source(platform.Issuer), said.courseID())
 	if err != nil {
 		return visit{}, err
 	}
@@ -70,7 +70,7 @@ func (t *Tool) place(ctx context.Context, platform Platform, said *claims) (visi
 
 // enrol refuses a dataset that has been deleted, which an enrolment would make again.
 func (t *Tool) enrol(ctx context.Context, dataset string, enrolment connect.Enrolment) (service.Enrolled, error) {
-	_, err := t.school.Dataset(ctx, registrar, dataset)
+	_, err := t.service.Dataset(ctx, registrar, dataset)
 	if errors.Is(err, message.ErrNotFound) {
 		err = message.NotFound("lti_dataset_missing",
 			"the dataset for this course has been deleted, or has not been made yet; tell your administrator")
@@ -78,10 +78,10 @@ func (t *Tool) enrol(ctx context.Context, dataset string, enrolment connect.Enro
 	if err != nil {
 		return service.Enrolled{}, err
 	}
-	return t.school.Enrol(ctx, registrar, dataset, enrolment)
+	return t.service.Enrol(ctx, registrar, dataset, enrolment)
 }
 
-func (t *Tool) admitLearner(ctx context.Context, v visit) (auth.Identity, error) {
+func (t *Tool) admitStudent(ctx context.Context, v visit) (auth.Identity, error) {
 	enrolled, err := t.enrol(ctx, v.dataset, v.enrolment(v.said.asMember(v.said.User, v.said.Records.Number)))
 	if err != nil {
 		return auth.Identity{}, err
@@ -103,7 +103,7 @@ func (t *Tool) admitInstructor(ctx context.Context, v visit) (who auth.Identity,
 		return who, arrival, err
 	}
 	arrival.Notes = t.refreshRoster(ctx, v)
-	summary, err := t.school.Dataset(ctx, registrar, v.dataset)
+	summary, err := t.service.Dataset(ctx, registrar, v.dataset)
 	if err != nil {
 		return who, arrival, err
 	}
@@ -116,7 +116,7 @@ func (t *Tool) admitInstructor(ctx context.Context, v visit) (who auth.Identity,
 		}
 	}
 	detail := fmt.Sprintf("%s, as an instructor of %q", who.Name, enrolled.Group)
-	return who, arrival, t.school.RecordLaunch(ctx, who, v.dataset, detail)
+	return who, arrival, t.service.RecordLaunch(ctx, who, v.dataset, detail)
 }
 
 // instructor returns a teacher of one group. Their name has their id too, since two people may share a name.

@@ -88,9 +88,9 @@ func (c *claims) courseID() string {
 type role int
 
 const (
-	otherRole role = iota
-	learner
-	instructor
+	otherRole   role = iota
+	studentRole      // LTI calls it Learner.
+	instructorRole
 )
 
 // roleOf reads only the main roles in the course, by their long or short names. Someone who teaches elsewhere in the
@@ -102,9 +102,9 @@ func roleOf(roles []string) role {
 	}
 	switch {
 	case has("Instructor"):
-		return instructor
+		return instructorRole
 	case has("Learner"):
-		return learner
+		return studentRole
 	default:
 		return otherRole
 	}

@@ -46,12 +46,13 @@ type RosterStatus struct {
 // Courses returns those of a platform.
 func (t *Tool) Courses(ctx context.Context, platformID string) ([]LaunchedCourse, error) {
 	prefix := platformID + " "
-	courses, err := readAll[LaunchedCourse](ctx, t.store, courseKind, prefix)
+	courses, err := items.All[LaunchedCourse](ctx, t.store, courseKind, prefix)
 	if err != nil {
 		return nil, err
 	}
 	for i, course := range courses {
-		if courses[i].Roster, _, err = read[RosterStatus](ctx, t.store, rosterKind, prefix+course.ID); err != nil {
+		courses[i].Roster, _, err = items.Get[RosterStatus](ctx, t.store, rosterKind, prefix+course.ID)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -61,11 +62,11 @@ func (t *Tool) Courses(ctx context.Context, platformID string) ([]LaunchedCourse
 func (t *Tool) noteCourse(ctx context.Context, v visit, group string) error {
 	title := cmp.Or(connect.PlainName(v.said.Context.Title), group)
 	course := LaunchedCourse{ID: v.said.courseID(), Title: title, Dataset: v.dataset, Group: group}
-	noted, _, err := read[LaunchedCourse](ctx, t.store, courseKind, v.key())
+	noted, _, err := items.Get[LaunchedCourse](ctx, t.store, courseKind, v.key())
 	if err != nil || noted == course {
 		return err
 	}
-	return t.put(ctx, courseKind, v.key(), course, never)
+	return items.Put(ctx, t.store, courseKind, v.key(), course, items.Never)
 }
 
 func (t *Tool) forgetCourses(ctx context.Context, platformID string) error {
@@ -85,18 +86,18 @@ func (t *Tool) forgetCourses(ctx context.Context, platformID string) error {
 
 func (v visit) instructorKey(user string) string { return v.key() + " " + digest(user) }
 
-// noteRole remembers who instructs a course, because Moodle's roster calls a teacher who may not edit a learner.
+// noteRole remembers who instructs a course, because Moodle's roster lists a teacher who may not edit as a student.
 func (t *Tool) noteRole(ctx context.Context, v visit, role role) error {
 	key := v.instructorKey(v.said.User)
-	_, wasInstructor, err := read[bool](ctx, t.store, instructorKind, key)
+	_, wasInstructor, err := items.Get[bool](ctx, t.store, instructorKind, key)
 	switch {
-	case err != nil || wasInstructor == (role == instructor):
+	case err != nil || wasInstructor == (role == instructorRole):
 		return err
 	case wasInstructor:
 		_, err = t.store.TakeItem(ctx, instructorKind, key)
 		return err
 	default:
-		return t.put(ctx, instructorKind, key, true, never)
+		return items.Put(ctx, t.store, instructorKind, key, true, items.Never)
 	}
 }
 
@@ -138,7 +139,7 @@ func (t *Tool) syncRoster(ctx context.Context, v visit) (err error) {
 		_, failure := t.store.TakeItem(ctx, turn.Kind, turn.Key)
 		err = errors.Join(err, failure)
 	}()
-	status, _, err := read[RosterStatus](ctx, t.store, rosterKind, v.key())
+	status, _, err := items.Get[RosterStatus](ctx, t.store, rosterKind, v.key())
 	if err != nil {
 		return err
 	}
@@ -150,7 +151,7 @@ func (t *Tool) syncRoster(ctx context.Context, v visit) (err error) {
 	} else {
 		status.Failure = connect.PlainName(fmt.Sprint(failure))
 	}
-	return errors.Join(failure, t.put(ctx, rosterKind, v.key(), status, never))
+	return errors.Join(failure, items.Put(ctx, t.store, rosterKind, v.key(), status, items.Never))
 }
 
 func (t *Tool) enrolRoster(ctx context.Context, v visit) (students int, err error) {
@@ -172,7 +173,7 @@ func (t *Tool) enrolRoster(ctx context.Context, v visit) (students int, err erro
 	enrolment := v.enrolment()
 	for _, m := range members {
 		key := v.instructorKey(m.User)
-		if m.isActive() && roleOf(m.Roles) == learner && !isPassedOver[key] {
+		if m.isActive() && roleOf(m.Roles) == studentRole && !isPassedOver[key] {
 			enrolment.Members = append(enrolment.Members, m.asMember(m.User, m.Number))
 			isPassedOver[key] = true // Someone may be on two pages.
 		}

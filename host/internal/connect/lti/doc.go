@@ -7,7 +7,7 @@
 //     course's members in the course's group, and begins a session for that group or for one student.
 //
 // Everything that must be remembered is an item of the store, so any server may answer any step. Nothing is stored
-// until a token has been verified, so a stranger cannot fill the store.
+// until a token has been verified, so nobody without one can fill the store.
 //
 // The server calls only a platform's own origins, which an administrator gave, and follows no redirect.
 package lti

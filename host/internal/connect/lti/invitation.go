@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/items"
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/store"
 )
@@ -50,7 +51,7 @@ func (t *Tool) Invite(
 	if err := checkAddress("address", request.Address); err != nil {
 		return invitation, "", err
 	}
-	if err := t.school.CreateDataset(ctx, who, request.Dataset); err != nil {
+	if err := t.service.CreateDataset(ctx, who, request.Dataset); err != nil {
 		return invitation, "", err
 	}
 	secret := rand.Text()
@@ -64,12 +65,12 @@ func (t *Tool) Invite(
 }
 
 func (t *Tool) keepInvitation(ctx context.Context, invitation Invitation) error {
-	return t.put(ctx, invitationKind, invitation.ID, invitation, invitation.Expires)
+	return items.Put(ctx, t.store, invitationKind, invitation.ID, invitation, invitation.Expires)
 }
 
 // Invitations returns those that can still be used, oldest first.
 func (t *Tool) Invitations(ctx context.Context) ([]Invitation, error) {
-	invitations, err := readAll[Invitation](ctx, t.store, invitationKind, "")
+	invitations, err := items.All[Invitation](ctx, t.store, invitationKind, "")
 	slices.SortFunc(invitations, func(a, b Invitation) int { return a.Expires.Compare(b.Expires) })
 	return invitations, err
 }
@@ -90,7 +91,7 @@ var errNoInvitation = message.NotFound("lti_invitation_not_found",
 	"this invitation has been used or withdrawn, or has expired; an administrator can make another")
 
 func (t *Tool) invitation(ctx context.Context, id string) (Invitation, error) {
-	invitation, found, err := read[Invitation](ctx, t.store, invitationKind, id)
+	invitation, found, err := items.Get[Invitation](ctx, t.store, invitationKind, id)
 	if err == nil && !found {
 		err = errNoInvitation
 	}

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"cogdiag/host/internal/items"
+
 	"github.com/coreos/go-oidc/v3/oidc"
 	"github.com/go-jose/go-jose/v4"
 	"github.com/go-jose/go-jose/v4/jwt"
@@ -18,21 +20,21 @@ const keyKind = "lti-key"
 func (t *Tool) ownKey(
 	ctx context.Context, name string, create func() (jose.JSONWebKey, error),
 ) (jose.JSONWebKey, error) {
-	key, found, err := read[jose.JSONWebKey](ctx, t.store, keyKind, name)
+	key, found, err := items.Get[jose.JSONWebKey](ctx, t.store, keyKind, name)
 	if found || err != nil {
 		return key, err
 	}
 	if key, err = create(); err != nil {
 		return key, err
 	}
-	item, err := itemOf(keyKind, name, key, never)
+	item, err := items.Of(keyKind, name, key, items.Never)
 	if err != nil {
 		return key, err
 	}
 	if _, err := t.store.AddItem(ctx, item); err != nil {
 		return key, err
 	}
-	key, _, err = read[jose.JSONWebKey](ctx, t.store, keyKind, name)
+	key, _, err = items.Get[jose.JSONWebKey](ctx, t.store, keyKind, name)
 	return key, err
 }
 

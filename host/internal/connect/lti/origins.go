@@ -4,16 +4,14 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
-	"strings"
 
 	"cogdiag/host/internal/config"
+	"cogdiag/host/internal/connect"
 	"cogdiag/host/internal/message"
 )
 
 // plainHost leaves out wildcards and punctuation, which would mean something else in a content security policy.
 var plainHost = regexp.MustCompile(`^([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]+)?$`)
-
-var defaultPorts = map[string]string{"https": ":443", "http": ":80"}
 
 // originOf returns an address's origin as a browser writes it, or "" if the address is not one that may be used.
 func originOf(address string) string {
@@ -21,7 +19,7 @@ func originOf(address string) string {
 	if err != nil || parsed.User != nil || !config.IsSafeAddress(address) {
 		return ""
 	}
-	host := strings.TrimSuffix(strings.ToLower(parsed.Host), defaultPorts[parsed.Scheme])
+	host := connect.HostOf(parsed)
 	if !plainHost.MatchString(host) {
 		return ""
 	}

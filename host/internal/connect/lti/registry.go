@@ -8,24 +8,22 @@ import (
 	"time"
 
 	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/items"
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/store"
 )
 
 const platformKind = "lti-platform"
 
-// never is when an item expires that is kept for good.
-var never time.Time
-
 // Platforms returns those that are registered, oldest first.
 func (t *Tool) Platforms(ctx context.Context) ([]Platform, error) {
-	platforms, err := readAll[Platform](ctx, t.store, platformKind, "")
+	platforms, err := items.All[Platform](ctx, t.store, platformKind, "")
 	slices.SortFunc(platforms, func(a, b Platform) int { return a.Created.Compare(b.Created) })
 	return platforms, err
 }
 
 func (t *Tool) platform(ctx context.Context, id string) (Platform, error) {
-	platform, found, err := read[Platform](ctx, t.store, platformKind, id)
+	platform, found, err := items.Get[Platform](ctx, t.store, platformKind, id)
 	if err == nil && !found {
 		err = message.NotFound("lti_platform_not_found", "this platform is not registered here, or no longer")
 	}
@@ -57,7 +55,7 @@ func (t *Tool) AddPlatform(ctx context.Context, who auth.Identity, given Platfor
 // bring back one that was deleted.
 func (t *Tool) makeDatasets(ctx context.Context, who auth.Identity, given PlatformRegistration) error {
 	for _, name := range given.datasets() {
-		if err := t.school.CreateDataset(ctx, who, name); err != nil {
+		if err := t.service.CreateDataset(ctx, who, name); err != nil {
 			return err
 		}
 	}
@@ -67,7 +65,7 @@ func (t *Tool) makeDatasets(ctx context.Context, who auth.Identity, given Platfo
 func (t *Tool) addPlatform(ctx context.Context, by string, given PlatformRegistration) (Platform, error) {
 	id := digest(given.Issuer, given.ClientID)
 	platform := Platform{ID: id, PlatformRegistration: given, Created: time.Now().UTC()}
-	item, err := itemOf(platformKind, platform.ID, platform, never)
+	item, err := items.Of(platformKind, platform.ID, platform, items.Never)
 	if err != nil {
 		return Platform{}, err
 	}
@@ -101,7 +99,7 @@ func (t *Tool) EditPlatform(
 		return Platform{}, err
 	}
 	platform.PlatformRegistration = given
-	if err := t.put(ctx, platformKind, id, platform, never); err != nil {
+	if err := items.Put(ctx, t.store, platformKind, id, platform, items.Never); err != nil {
 		return Platform{}, err
 	}
 	if err := t.sessions.EndAll(ctx, voucher(id)); err != nil {

@@ -1,16 +1,12 @@
 package lti
 
 import (
-	"context"
 	"log/slog"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/config"
-	"cogdiag/host/internal/items"
 	"cogdiag/host/internal/service"
 	"cogdiag/host/internal/store"
 )
@@ -29,7 +25,7 @@ type Tool struct {
 	root     string
 	store    store.Store
 	keys     *auth.Keyring
-	school   *service.Service
+	service  *service.Service
 	sessions *auth.Sessions
 	logger   *slog.Logger
 	keySets  keySets
@@ -39,13 +35,13 @@ type Tool struct {
 
 // New returns a tool, which calls no platform until one is used.
 func New(
-	settings config.LTI, kept store.Store, keys *auth.Keyring, school *service.Service, logger *slog.Logger,
+	settings config.LTI, kept store.Store, keys *auth.Keyring, svc *service.Service, logger *slog.Logger,
 ) *Tool {
 	return &Tool{
 		root:       strings.TrimSuffix(settings.ConsoleURL, "/console/"),
 		store:      kept,
 		keys:       keys,
-		school:     school,
+		service:    svc,
 		sessions:   auth.NewSessions(keys, kept, settings.SessionLifetime()),
 		logger:     logger,
 		rosterWait: 5 * time.Second,
@@ -62,41 +58,4 @@ type ToolAddresses struct {
 // Addresses returns those of the tool.
 func (t *Tool) Addresses() ToolAddresses {
 	return ToolAddresses{LaunchURL: t.root + LaunchPath, LoginURL: t.root + LoginPath, KeysURL: t.root + KeysPath}
-}
-
-// itemOf returns an item that holds a value as JSON.
-func itemOf(kind, key string, value any, expires time.Time) (items.Item, error) {
-	encoded, err := json.Marshal(value)
-	return items.Item{Kind: kind, Key: key, Value: encoded, Expires: expires}, err
-}
-
-func (t *Tool) put(ctx context.Context, kind, key string, value any, expires time.Time) error {
-	item, err := itemOf(kind, key, value, expires)
-	if err != nil {
-		return err
-	}
-	return t.store.PutItem(ctx, item)
-}
-
-func read[T any](ctx context.Context, from items.Store, kind, key string) (value T, found bool, err error) {
-	encoded, err := from.Item(ctx, kind, key)
-	if encoded == nil {
-		return value, false, err
-	}
-	err = json.Unmarshal(encoded, &value)
-	return value, err == nil, err
-}
-
-func readAll[T any](ctx context.Context, from items.Store, kind, prefix string) ([]T, error) {
-	stored, err := from.Items(ctx, kind, prefix)
-	if err != nil {
-		return nil, err
-	}
-	values := make([]T, len(stored))
-	for i, item := range stored {
-		if err := json.Unmarshal(item.Value, &values[i]); err != nil {
-			return nil, err
-		}
-	}
-	return values, nil
 }

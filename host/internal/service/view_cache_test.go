@@ -9,29 +9,29 @@ import (
 )
 
 func TestAnAnswerDuringTheRefreshForAFirstNewcomerGetsARefreshOfItsOwn(t *testing.T) {
-	var l live
-	l.view.Store(&view{})
-	if l.schedule(func() {}); l.scheduled.Load() {
+	var c viewCache
+	c.view.Store(&view{})
+	if c.schedule(func() {}); c.scheduled.Load() {
 		t.Fatal("a view with no newcomers is refreshed")
 	}
-	l.refreshing.Lock()
-	defer l.refreshing.Unlock()
-	if l.schedule(func() {}); !l.scheduled.Load() {
+	c.refreshing.Lock()
+	defer c.refreshing.Unlock()
+	if c.schedule(func() {}); !c.scheduled.Load() {
 		t.Error("the answer is left out until another comes")
 	}
 }
 
 func TestOnlyOneRefreshWaitsBehindASlowOne(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var l live
-		l.scheduled.Store(true)
-		l.refreshing.Lock()
-		go l.runScheduled(func() {})
-		if synctest.Wait(); !l.scheduled.Load() {
+		var c viewCache
+		c.scheduled.Store(true)
+		c.refreshing.Lock()
+		go c.runScheduled(func() {})
+		if synctest.Wait(); !c.scheduled.Load() {
 			t.Error("another refresh can be scheduled while one waits")
 		}
-		l.refreshing.Unlock()
-		if synctest.Wait(); l.scheduled.Load() {
+		c.refreshing.Unlock()
+		if synctest.Wait(); c.scheduled.Load() {
 			t.Error("no refresh can be scheduled after one has run")
 		}
 	})
@@ -39,11 +39,11 @@ func TestOnlyOneRefreshWaitsBehindASlowOne(t *testing.T) {
 
 func TestAQuestionWaitsForARefreshOnlyUntilItsDeadline(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var l live
-		l.refreshing.Lock()
+		var c viewCache
+		c.refreshing.Lock()
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
-		if _, err := l.current(ctx); !errors.Is(err, context.DeadlineExceeded) {
+		if _, err := c.current(ctx); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("got %v", err)
 		}
 	})

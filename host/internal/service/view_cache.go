@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -23,16 +22,16 @@ const shortestPause, longestPause = time.Second, 4 * time.Second
 // idleView is how long a view that is made on demand is kept without being used.
 const idleView = 10 * time.Minute
 
-// live keeps a model's view of one dataset up to date.
+// viewCache keeps a model's view of one dataset up to date.
 //
 // The view that most questions use is refreshed in the background. There may be very many others, for teachers and for
 // versions that are asked for by number, so each of those is refreshed on demand.
-type live struct {
+type viewCache struct {
 	viewKey
 	served *Served
-	// teaches has the groups of a teacher's view.
-	teaches  []string
-	onDemand bool
+	// teacherGroups has the groups of a teacher's view.
+	teacherGroups []string
+	onDemand      bool
 
 	// view is nil before the first refresh and after a failed one, so that the next question tries again.
 	view       atomic.Pointer[view]
@@ -43,7 +42,7 @@ type live struct {
 	used  atomic.Int64
 }
 
-func (s *Service) liveOf(ctx context.Context, who auth.Identity, q Question) (*live, error) {
+func (s *Service) viewCacheOf(ctx context.Context, who auth.Identity, q Question) (*viewCache, error) {
 	if err := cmp.Or(who.CheckDataset(q.Dataset), ctx.Err()); err != nil {
 		return nil, err
 	}
@@ -62,36 +61,46 @@ func (s *Service) liveOf(ctx context.Context, who auth.Identity, q Question) (*l
 		return nil, err
 	}
 	key := viewKey{dataset: q.Dataset, groups: groupsKey(who.Groups), asTrained: q.Version > 0 && !q.asIfServed}
-	found, ok := served.lives.Load(key)
+	found, ok := served.viewCaches.Load(key)
 	if !ok {
-		fresh := &live{viewKey: key, served: served, teaches: who.Groups, onDemand: who.Teacher() || q.Version > 0}
-		found, _ = served.lives.LoadOrStore(key, fresh)
+		onDemand := who.Teacher() || q.Version > 0
+		fresh := &viewCache{viewKey: key, served: served, teacherGroups: who.Groups, onDemand: onDemand}
+		found, _ = served.viewCaches.LoadOrStore(key, fresh)
 	}
-	return found.(*live), nil
+	return found.(*viewCache), nil
 }
 
-// closeViews forgets the views that are picked, and returns the others.
-func (m *Served) closeViews(picks func(*live) bool) (others []*live) {
-	for key, found := range m.lives.Range {
-		if l := found.(*live); picks(l) {
-			m.lives.CompareAndDelete(key, l)
+// viewCachesOf returns those that every open version has for a dataset.
+func (s *Service) viewCachesOf(name string) (caches []*viewCache) {
+	for _, served := range s.opened() {
+		for _, found := range served.viewCaches.Range {
+			if c := found.(*viewCache); c.dataset == name {
+				caches = append(caches, c)
+			}
+		}
+	}
+	return caches
+}
+
+// closeViews forgets the views of a dataset that are picked, and returns the others.
+func (s *Service) closeViews(name string, picks func(*viewCache) bool) (others []*viewCache) {
+	for _, c := range s.viewCachesOf(name) {
+		if picks(c) {
+			c.served.viewCaches.CompareAndDelete(c.viewKey, c)
 		} else {
-			others = append(others, l)
+			others = append(others, c)
 		}
 	}
 	return others
 }
 
-// livesOf returns every open version's views of a dataset, after it has closed those that are picked.
-func (s *Service) livesOf(name string, closes func(*live) bool) (lives []*live) {
-	for _, served := range s.opened() {
-		lives = append(lives, served.closeViews(func(l *live) bool { return l.dataset == name && closes(l) })...)
-	}
-	return slices.DeleteFunc(lives, func(l *live) bool { return l.dataset != name })
-}
+func isOnDemand(c *viewCache) bool { return c.onDemand }
 
 func (s *Service) closeIdleViews(name string) {
-	s.livesOf(name, func(l *live) bool { return l.onDemand && time.Since(time.Unix(l.used.Load(), 0)) > idleView })
+	s.closeViews(name, func(c *viewCache) bool {
+		lastUsed := time.Unix(c.used.Load(), 0)
+		return c.onDemand && time.Since(lastUsed) > idleView
+	})
 }
 
 // changed brings the views of a dataset up to date. Whoever changes the bank waits for that, as long as their request
@@ -109,14 +118,14 @@ func (s *Service) changed(ctx context.Context, name string, after store.Info) {
 	}
 	s.wakeKeeper(name)
 	s.prepareResults(name)
-	for _, l := range s.livesOf(name, func(l *live) bool { return l.onDemand }) {
+	for _, c := range s.closeViews(name, isOnDemand) {
 		memory.KeepOnly(ctx, 0) // The change is stored, and the refresh may need its room.
 		done := make(chan struct{})
 		go func() {
 			defer close(done)
-			l.refreshing.Lock()
-			defer l.refreshing.Unlock()
-			s.renewInBackground(l)
+			c.refreshing.Lock()
+			defer c.refreshing.Unlock()
+			s.renewInBackground(c)
 		}()
 		select {
 		case <-done:
@@ -127,23 +136,21 @@ func (s *Service) changed(ctx context.Context, name string, after store.Info) {
 
 func (s *Service) answersChanged(name string) {
 	s.wakeKeeper(name)
-	for _, l := range s.livesOf(name, closesNone) {
-		if l.onDemand {
-			l.stale.Store(true)
+	for _, c := range s.viewCachesOf(name) {
+		if c.onDemand {
+			c.stale.Store(true)
 		} else {
-			l.schedule(func() { s.renewInBackground(l) })
+			c.schedule(func() { s.renewInBackground(c) })
 		}
 	}
 }
 
-func closesNone(*live) bool { return false }
-
 // bankChangedElsewhere only saves the next question some time, since that finds out by [Service.isBehind].
 func (s *Service) bankChangedElsewhere(name string) {
 	s.prepareResults(name)
-	for _, l := range s.livesOf(name, closesNone) {
-		if !l.onDemand && l.scheduled.CompareAndSwap(false, true) {
-			go l.runScheduled(func() { s.renewInBackground(l) })
+	for _, c := range s.viewCachesOf(name) {
+		if !c.onDemand && c.scheduled.CompareAndSwap(false, true) {
+			go c.runScheduled(func() { s.renewInBackground(c) })
 		}
 	}
 }
@@ -155,138 +162,140 @@ func (s *Service) isBehind(v *view, bankRevision uint64) bool {
 }
 
 // renewInBackground leaves a failure to be met by whoever asks next. The caller holds the view's lock.
-func (s *Service) renewInBackground(l *live) {
+func (s *Service) renewInBackground(c *viewCache) {
 	err := s.inBackground(s.lifetime, func(ctx context.Context) error {
-		_, err := l.renew(ctx)
+		_, err := c.renew(ctx)
 		return err
 	})
 	if err != nil {
-		l.view.Store(nil)
+		c.view.Store(nil)
 	}
 }
 
 // dropViews follows an erasure. A view may hold students' answers to new exercises, and rests on them in any case.
 // A refresh that is under way may have read them too, so this waits for it.
 func (s *Service) dropViews(name string) {
-	for _, l := range s.livesOf(name, func(l *live) bool { return l.onDemand }) {
-		l.drop()
+	for _, c := range s.closeViews(name, isOnDemand) {
+		c.drop()
 	}
 }
 
-func (l *live) drop() {
-	l.refreshing.Lock()
-	defer l.refreshing.Unlock()
-	switch v := l.view.Load(); {
+func (c *viewCache) drop() {
+	c.refreshing.Lock()
+	defer c.refreshing.Unlock()
+	switch v := c.view.Load(); {
 	case v == nil:
 	case v.followsAnswers:
-		l.view.Store(nil)
+		c.view.Store(nil)
 	default:
-		v.results.forgetErased(context.Background(), l.served.store, l.dataset)
+		v.results.forgetErased(context.Background(), c.served.store, c.dataset)
 	}
 }
 
-func (l *live) schedule(renew func()) {
-	if l.isSettled() {
+func (c *viewCache) schedule(renew func()) {
+	if c.isSettled() {
 		return
 	}
 	pause := shortestPause
-	if v := l.view.Load(); v != nil {
+	if v := c.view.Load(); v != nil {
 		pause = min(max(pause, 2*v.took), longestPause)
 	}
-	if l.scheduled.CompareAndSwap(false, true) {
-		time.AfterFunc(pause, func() { l.runScheduled(renew) })
+	if c.scheduled.CompareAndSwap(false, true) {
+		time.AfterFunc(pause, func() { c.runScheduled(renew) })
 	}
 }
 
 // runScheduled stays scheduled until its turn comes, so that refreshes which take longer than the pause do not pile up.
-func (l *live) runScheduled(renew func()) {
-	l.refreshing.Lock()
-	defer l.refreshing.Unlock()
-	l.scheduled.Store(false)
+func (c *viewCache) runScheduled(renew func()) {
+	c.refreshing.Lock()
+	defer c.refreshing.Unlock()
+	c.scheduled.Store(false)
 	renew()
 }
 
 // isSettled reports whether answers cannot change the view. A refresh under way may be bringing in the first newcomer.
-func (l *live) isSettled() bool {
-	if l.refreshing.IsLocked() {
+func (c *viewCache) isSettled() bool {
+	if c.refreshing.IsLocked() {
 		return false
 	}
-	v := l.view.Load()
+	v := c.view.Load()
 	return v != nil && !v.followsAnswers
 }
 
 // current returns the last view, and makes one if there is none or it is due.
-func (l *live) current(ctx context.Context) (*view, error) {
-	v := l.view.Load()
-	if l.onDemand {
-		l.used.Store(time.Now().Unix())
+func (c *viewCache) current(ctx context.Context) (*view, error) {
+	v := c.view.Load()
+	if c.onDemand {
+		c.used.Store(time.Now().Unix())
 	}
-	if v == nil || l.isDue(v) && l.stale.CompareAndSwap(true, false) {
-		return l.refresh(ctx)
+	if v == nil || c.isDue(v) && c.stale.CompareAndSwap(true, false) {
+		return c.refresh(ctx)
 	}
 	return v, nil
 }
 
 // isDue reports whether a view that is made on demand is old enough to be made again, if the dataset has changed.
-func (l *live) isDue(v *view) bool {
+func (c *viewCache) isDue(v *view) bool {
 	const rest = 10
 	if v.followsAnswers {
-		return l.onDemand && time.Since(v.made) > max(shortestPause, rest*v.took)
+		return c.onDemand && time.Since(v.made) > max(shortestPause, rest*v.took)
 	}
-	return len(l.teaches) > 0 && time.Since(v.made) > teachersSnapshotLife
+	return len(c.teacherGroups) > 0 && time.Since(v.made) > teachersSnapshotLife
 }
 
 // refresh returns a view that is no older than the call.
-func (l *live) refresh(ctx context.Context) (*view, error) {
-	if err := l.refreshing.LockWithin(ctx); err != nil {
+func (c *viewCache) refresh(ctx context.Context) (*view, error) {
+	if err := c.refreshing.LockWithin(ctx); err != nil {
 		return nil, err
 	}
-	defer l.refreshing.Unlock()
-	return l.renew(ctx)
+	defer c.refreshing.Unlock()
+	return c.renew(ctx)
 }
 
 // renew replaces the view. The caller holds refreshing.
-func (l *live) renew(ctx context.Context) (*view, error) {
-	v, err := l.compute(ctx)
+func (c *viewCache) renew(ctx context.Context) (*view, error) {
+	v, err := c.compute(ctx)
 	if ctx.Err() == nil {
-		l.view.Store(v)
+		c.view.Store(v)
 	}
 	return v, err
 }
 
-func (l *live) compute(ctx context.Context) (_ *view, err error) {
+func (c *viewCache) compute(ctx context.Context) (_ *view, err error) {
 	defer func() { // A refresh in the background has nothing else between a fault and the end of the process.
 		if fault := recover(); fault != nil {
-			err = fmt.Errorf("refreshing model %s: %v\n%s", l.served.Name, fault, debug.Stack())
+			err = fmt.Errorf("refreshing model %s: %v\n%s", c.served.Name, fault, debug.Stack())
 		}
 	}()
 	began := time.Now()
-	trained, err := l.served.openFor(ctx, l.teaches)
+	trained, err := c.served.openFor(ctx, c.teacherGroups)
 	if err != nil {
 		return nil, err
 	}
-	v, since := l.view.Load(), uint64(0)
-	if v != nil && !v.TextHasArrived() {
-		since = v.revision
+	before := c.view.Load()
+	var since uint64 // The revision up to which the last view holds, or 0 if it must be made again.
+	if before != nil && !before.TextHasArrived() {
+		since = before.revision
 	}
-	data, err := l.readViewData(ctx, trained.Snapshot, since)
+	data, err := c.readViewData(ctx, trained.Snapshot, since)
 	if err != nil {
 		return nil, err
 	}
 	if data.revision == since {
-		return v, nil
+		return before, nil
 	}
-	before := v
-	if v, err = newView(ctx, trained.Snapshot, data); err != nil {
+	v, err := newView(ctx, trained.Snapshot, data)
+	if err != nil {
 		return nil, err
 	}
 	v.warnings = append(v.warnings, trained.warnings()...)
-	if l.served.isStandIn {
+	if c.served.isStandIn {
 		v.warnings = append(v.warnings, message.New("model_stands_in",
 			"a simpler model that reads no text stands in, until the usual one can be trained"))
 	}
 	v.made, v.took = time.Now(), time.Since(began)
-	v.basis, v.results = basisOf(trained.Snapshot, data.bank, data.respondents), newResultsByScope()
+	v.basis = basisOf(trained.Snapshot, data.bank, data.respondents)
+	v.results = newResultsByScope()
 	if since != 0 && v.basis == before.basis {
 		v.results = before.results
 	}
