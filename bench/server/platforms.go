@@ -14,7 +14,7 @@ func (t *tour) configure(configuration string) (restore func()) {
 	configured.env = append(slices.Clone(configured.env), "COGDIAG_CONFIG="+path)
 	t.server = start(configured)
 	return func() {
-		t.server.remove()
+		t.remove()
 		t.server = usual
 	}
 }
