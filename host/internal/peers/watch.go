@@ -19,7 +19,8 @@ const (
 	Keys Topic = "keys"
 	// Models changes with anything that is stored of a model.
 	Models Topic = "models"
-	// Datasets changes when a dataset is made, replaced or deleted, Banks with its bank, and Edits with any edit.
+	// Datasets changes when a dataset is made, replaced or deleted, Banks with its bank, and Edits with any edit of
+	// its bank, students or responses.
 	Datasets Topic = "datasets"
 	Banks    Topic = "banks"
 	Edits    Topic = "edits"

@@ -41,6 +41,7 @@ func (e *editor) ChangeBank(change store.BankChange) error {
 	if change.Empty() {
 		return nil
 	}
+	e.noteContentChange()
 	var numbered []packed.Exercise
 	e.Numbered, numbered = e.Numbered.Changed(change, e.header.Revision)
 	e.header.ExerciseNumbers, e.header.BankRevision = e.Numbered.Numbers(), e.header.Revision

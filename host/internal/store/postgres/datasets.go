@@ -16,6 +16,9 @@ var tablesOfADataset = []string{"bank", "students", "memberships", "runs", "jour
 // header is the state of a dataset.
 type header struct {
 	store.Info
+	// ContentRevision is that of the last edit which changed more than records. The servers work on the whole dataset
+	// when it moves, which they need not do each time that a read of a student is recorded.
+	ContentRevision uint64 `json:"content_revision"`
 	// ExerciseNumbers is how many have been given out.
 	ExerciseNumbers int `json:"exercise_numbers"`
 	// Journalled counts the journal's entries, and JournalRevision is that of the edit which last emptied it.
@@ -145,7 +148,7 @@ func (r *reader) startOver(revision uint64) {
 	if r.id != 0 {
 		kept.Settings = r.Numbered.Settings
 	}
-	fresh := header{Info: store.NewInfo(revision), JournalRevision: revision}
+	fresh := header{Info: store.NewInfo(revision), ContentRevision: revision, JournalRevision: revision}
 	fresh.LastResponse = r.header.LastResponse
 	r.id, r.header = int64(revision), fresh
 	r.journal, r.records, r.window = journal{}, recordCache{}, window{}

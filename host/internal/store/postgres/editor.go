@@ -139,6 +139,8 @@ func (e *editor) empty(revision uint64) error {
 	return nil
 }
 
+func (e *editor) noteContentChange() { e.header.ContentRevision = e.header.Revision }
+
 func (e *editor) putHeader() {
 	e.db.queue(`INSERT INTO datasets VALUES ($1, $2, $3) ON CONFLICT (name) DO UPDATE SET id = $2, header = $3`,
 		e.name, e.id, e.db.encode(e.header))

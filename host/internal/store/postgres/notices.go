@@ -24,7 +24,7 @@ func (s sharing) Stamps(ctx context.Context) (map[peers.Topic]map[string]string,
 			UNION ALL SELECT topic, name, stamp FROM datasets, LATERAL (VALUES
 				($2::bytea, id::text),
 				($3, header->>'bank_revision'),
-				($4, header->>'revision'),
+				($4, header->>'content_revision'),
 				($5, nullif(header->>'erasure_revision', '0'))
 			) AS stamps (topic, stamp) WHERE stamp IS NOT NULL`,
 			string(peers.Models),

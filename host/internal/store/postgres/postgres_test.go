@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/peers"
 	"cogdiag/host/internal/store"
 	"cogdiag/host/internal/store/postgres/pgtest"
 	"cogdiag/host/internal/store/storetest"
@@ -133,6 +134,30 @@ func TestAStudentWhomAnotherServerHasErasedIsAddedAgainByTheirNextAnswer(t *test
 			}
 			return nil
 		}))
+	}
+}
+
+func TestOtherServersHearOfEveryEditButOneOfRecordsAlone(t *testing.T) {
+	t.Parallel()
+	s, ctx := openAt(t, pgtest.URL(t)), t.Context()
+	must(0, answer(ctx, s, 2))
+	first := []dataset.Response{{ID: 1, Student: "1", Exercise: "e"}}
+	stamp := func() string { return must(sharing{s}.Stamps(ctx))[peers.Edits]["maths"] }
+	for i, change := range []func(store.Editor) error{
+		func(e store.Editor) error { return e.PutRecords([]store.Record{{Kind: "k", Value: []byte{1}}}) },
+		func(e store.Editor) error { return e.ChangeBank(store.BankChange{Settings: &dataset.Settings{}}) },
+		func(e store.Editor) error { return e.PutStudents([]dataset.Student{{ID: "1", Name: "Ada"}}) },
+		func(e store.Editor) error { return e.AddMissingStudents([]string{"new"}) },
+		func(e store.Editor) error { return e.ReplaceResponses(first) },
+		func(e store.Editor) error { return e.RemoveResponses(first) },
+		func(e store.Editor) error { return e.AddResponses(first) },
+		func(e store.Editor) error { return e.Erase("2") },
+	} {
+		before := stamp()
+		must(0, s.Edit(ctx, store.Edit{Dataset: "maths"}, change))
+		if after := stamp(); (after == before) != (i == 0) {
+			t.Errorf("edit %d takes the stamp from %s to %s", i, before, after)
+		}
 	}
 }
 

@@ -17,6 +17,7 @@ func (e *editor) AddResponses(responses []dataset.Response) error {
 	if len(responses) == 0 {
 		return nil
 	}
+	e.noteContentChange()
 	if len(responses) < manyResponses {
 		return e.addToJournal(responses)
 	}
@@ -76,6 +77,7 @@ func (e *editor) rewrite(
 	e.db.fail(e.load(students, func(i int, history []packed.Response) error {
 		events := eventsOf(history)
 		if history, hasChanged := change(history, places[students[i]]); hasChanged {
+			e.noteContentChange()
 			writer.replace(students[i], events, history)
 		}
 		return nil

@@ -152,6 +152,7 @@ func (e *editor) putStudents(students []dataset.Student) error {
 		}
 		if e.header.PutStudent(earlier, found, student) {
 			ids, values = append(ids, student.ID), append(values, e.db.encode(student))
+			e.noteContentChange()
 			e.window.outdate(student.ID)
 			leaving.addUnless(earlier, student.Groups)
 			joining.addUnless(student, earlier.Groups)
@@ -184,6 +185,7 @@ func (e *editor) AddMissingStudents(ids []string) error {
 		e.notePresent(chunk)
 		e.header.Students += added
 		if added > 0 {
+			e.noteContentChange()
 			e.window = window{}
 		}
 	}
@@ -200,6 +202,7 @@ func (e *editor) Erase(id string) error {
 		return err
 	}
 	e.header.EraseStudent(responses)
+	e.noteContentChange()
 	delete(e.present, id)
 	var leaving memberships
 	leaving.addUnless(found[0], nil)
