@@ -24,12 +24,12 @@ func TestRecordThisRelease(t *testing.T) {
 	}
 	sh := shell{t, hostWithEveryPlugin(t), t.TempDir()}
 	sh.run("simulate school --students 30 --exercises 8 --concepts 3 --new-students 1")
-	var said testimony
-	recordModels(sh, &said)
-	recordStore(sh, &said)
-	content, err := json.MarshalIndent(said, "", " ")
+	var recorded recording
+	recordModels(sh, &recorded)
+	recordStore(sh, &recorded)
+	content, err := json.MarshalIndent(recorded, "", " ")
 	sh.check(err)
-	sh.write(testimonyFile, append(content, '\n'))
+	sh.write(recordingFile, append(content, '\n'))
 	for _, folder := range []string{"school", filepath.Dir(storeFile)} {
 		sh.check(os.RemoveAll(filepath.Join(sh.dir, folder)))
 	}
@@ -38,7 +38,7 @@ func TestRecordThisRelease(t *testing.T) {
 
 // recordModels has each model diagnose a new student. A model that can is also given a new exercise and a new concept,
 // which need its text basis.
-func recordModels(sh shell, said *testimony) {
+func recordModels(sh shell, recorded *recording) {
 	answers := sh.read("school/new/responses.csv")
 	sh.write("student/responses.csv", answers)
 	sh.write("newcomers/responses.csv", append(answers, "s31,quiz,1\n"...))
@@ -56,16 +56,16 @@ func recordModels(sh shell, said *testimony) {
 		}
 		lines = append(lines, fmt.Sprintf("diagnose %s.model %s --format json", name, folder))
 	}
-	said.Commands = sh.answers(sh.run, append(lines, "inspect simplecd.model --format json")...)
+	recorded.Commands = sh.answers(sh.run, append(lines, "inspect simplecd.model --format json")...)
 }
 
 // recordStore fills each bucket that a client can read. It leaves some responses with their students, and some in the
 // journal.
-func recordStore(sh shell, said *testimony) {
+func recordStore(sh shell, recorded *recording) {
 	const school = "/v1/datasets/school"
 	server := sh.start("", "")
-	said.AdminKey = server.shown
-	send := func(route, body string) []byte { return server.ask(said.AdminKey, route, body) }
+	recorded.AdminKey = server.shown
+	send := func(route, body string) []byte { return server.ask(recorded.AdminKey, route, body) }
 
 	sh.check(os.RemoveAll(filepath.Join(sh.dir, "school/new")))
 	sh.write("school/students.csv", []byte("student,name,groups\ns01,Pupil één,7A|chess\ns02,,7B\n"))
@@ -87,10 +87,10 @@ func recordStore(sh shell, said *testimony) {
 	var teacher struct{ Secret string }
 	grant := `{"name": "7A", "role": "read", "datasets": ["school"], "groups": ["7A"]}`
 	sh.check(json.Unmarshal(send("POST /v1/keys", grant), &teacher))
-	said.TeacherKey = teacher.Secret
+	recorded.TeacherKey = teacher.Secret
 
-	said.Teacher = sh.answers(server.getter(said.TeacherKey), school+"/students")
-	said.Admin = sh.answers(server.getter(said.AdminKey),
+	recorded.Teacher = sh.answers(server.getter(recorded.TeacherKey), school+"/students")
+	recorded.Admin = sh.answers(server.getter(recorded.AdminKey),
 		"/v1/keys", "/v1/jobs", "/v1/audit?limit=5", "/v1/models", "/v1/models/school/versions",
 		school, school+"/exercises", school+"/concepts", school+"/students?limit=3",
 		school+"/students/s01/responses", school+"/students/s01/diagnosis")

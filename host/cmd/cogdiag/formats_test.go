@@ -20,14 +20,14 @@ import (
 const releases = "testdata/formats"
 
 const (
-	testimonyFile = "testimony.json"
+	recordingFile = "testimony.json"
 	packedStore   = "cogdiag.db.gz"
 	backupFile    = "cogdiag.backup"
 	storeFile     = "cogdiag-store/cogdiag.db"
 )
 
-// testimony is the JSON that a release answered, by command line and by path.
-type testimony struct {
+// recording is the JSON that a release answered, by command line and by path.
+type recording struct {
 	// AdminKey and TeacherKey open only the store beside them.
 	AdminKey   string         `json:"admin_key"`
 	TeacherKey string         `json:"teacher_key"`
@@ -43,35 +43,35 @@ func TestTheFilesOfEveryReleaseStillOpen(t *testing.T) {
 	}
 	folders, _ := filepath.Glob(filepath.Join(releases, "*")) // The pattern is valid.
 	for _, folder := range folders {
-		unpack := func(t *testing.T) (sh shell, said testimony) {
+		unpack := func(t *testing.T) (sh shell, recorded recording) {
 			sh = shell{t, bin, t.TempDir()}
 			sh.check(os.CopyFS(sh.dir, os.DirFS(folder)))
-			sh.check(json.Unmarshal(sh.read(testimonyFile), &said))
-			return sh, said
+			sh.check(json.Unmarshal(sh.read(recordingFile), &recorded))
+			return sh, recorded
 		}
 		release := filepath.Base(folder)
 		t.Run(release+"/models", func(t *testing.T) {
-			sh, said := unpack(t)
+			sh, recorded := unpack(t)
 			if release == "0.1.0" {
-				sh.wantCorrectedIntervals(said.Commands, "diagnose fuzzycdf-sigam.model student --format json", 0.1)
-				sh.wantCorrectedIntervals(said.Commands, "diagnose dina.model newcomers --format json", 0.25)
-				sh.wantCorrectedIntervals(said.Commands, "diagnose dino.model newcomers --format json", 0.25)
+				sh.wantCorrectedIntervals(recorded.Commands, "diagnose fuzzycdf-sigam.model student --format json", 0.1)
+				sh.wantCorrectedIntervals(recorded.Commands, "diagnose dina.model newcomers --format json", 0.25)
+				sh.wantCorrectedIntervals(recorded.Commands, "diagnose dino.model newcomers --format json", 0.25)
 			}
-			sh.wantAnswers(said.Commands, sh.run)
+			sh.wantAnswers(recorded.Commands, sh.run)
 		})
 		t.Run(release+"/store", func(t *testing.T) {
-			sh, said := unpack(t)
+			sh, recorded := unpack(t)
 			packed, err := gzip.NewReader(bytes.NewReader(sh.read(packedStore)))
 			sh.check(err)
 			file, err := io.ReadAll(packed)
 			sh.check(err)
 			sh.write(storeFile, file)
-			sh.wantStore(said)
+			sh.wantStore(recorded)
 		})
 		t.Run(release+"/backup", func(t *testing.T) {
-			sh, said := unpack(t)
+			sh, recorded := unpack(t)
 			sh.run("restore " + backupFile)
-			sh.wantStore(said)
+			sh.wantStore(recorded)
 		})
 	}
 }
@@ -122,16 +122,16 @@ func (sh shell) wantRepeatCounted(answers map[string]any, get func(string) []byt
 	delete(answers, path)
 }
 
-func (sh shell) wantStore(said testimony) {
+func (sh shell) wantStore(recorded recording) {
 	server := sh.start("", "")
 	defer server.kill()
-	sh.wantRepeatCounted(said.Admin, server.getter(said.AdminKey))
-	sh.wantAnswers(said.Admin, server.getter(said.AdminKey))
-	sh.wantAnswers(said.Teacher, server.getter(said.TeacherKey))
+	sh.wantRepeatCounted(recorded.Admin, server.getter(recorded.AdminKey))
+	sh.wantAnswers(recorded.Admin, server.getter(recorded.AdminKey))
+	sh.wantAnswers(recorded.Teacher, server.getter(recorded.TeacherKey))
 
 	batch := `{"responses": [{"student": "later", "exercise": "e1", "score": 0.25}]}`
-	server.ask(said.AdminKey, "POST /v1/datasets/school/responses", batch)
-	stored := server.ask(said.AdminKey, "GET /v1/datasets/school/students/later/responses", "")
+	server.ask(recorded.AdminKey, "POST /v1/datasets/school/responses", batch)
+	stored := server.ask(recorded.AdminKey, "GET /v1/datasets/school/students/later/responses", "")
 	if !bytes.Contains(stored, []byte("0.25")) {
 		sh.t.Errorf("a new response came back as %s", stored)
 	}

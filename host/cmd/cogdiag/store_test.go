@@ -24,8 +24,8 @@ func TestTheBackupOfEveryReleaseMovesToADatabaseAndBack(t *testing.T) {
 			t.Setenv(stores.Variable, pgtest.URL(t))
 			sh := shell{t, hostWithEveryPlugin(t), t.TempDir()}
 			sh.check(os.CopyFS(sh.dir, os.DirFS(folder)))
-			said := func() (said testimony) {
-				sh.check(json.Unmarshal(sh.read(testimonyFile), &said))
+			said := func() (said recording) {
+				sh.check(json.Unmarshal(sh.read(recordingFile), &said))
 				return said
 			}
 			sh.wantRefusal("backup early", "holds no store")

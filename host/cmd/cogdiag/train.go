@@ -40,7 +40,8 @@ same model file. cogdiag inspect then shows how far to trust it.`,
 	}
 	flags := command.Flags()
 	flags.StringVar(&c.out, "out", "", "the model `FILE` to write")
-	flags.StringVar(&c.spec.Model, "model", defaultModel, "the `NAME` of the model to train; cogdiag plugin list has them")
+	flags.StringVar(&c.spec.Model, "model", defaultModel,
+		"the `NAME` of the model to train; cogdiag plugin list has them")
 	flags.Uint64Var(&c.spec.Seed, "seed", 0, "the `SEED` of every random choice")
 	c.settings.register(command)
 	return command
@@ -73,7 +74,13 @@ func (c *trainCommand) run(ctx context.Context, app *app, dir string) (err error
 	if err := trained.Save(c.out); err != nil {
 		return err
 	}
-	card := &trained.Card
+	showCard(&trained.Card)
+	fmt.Fprintf(os.Stderr, "Wrote %s.\n", report.Printable(c.out))
+	return nil
+}
+
+// showCard sums up a training on standard error.
+func showCard(card *model.Card) {
 	tell("warning", voice.SayEach(card.Warnings()))
 	fmt.Fprintf(os.Stderr, "Trained %s on %d responses: %d students, %d exercises, %d concepts.\n",
 		card.Model, card.Responses, card.Students, card.Exercises, card.Concepts)
@@ -82,8 +89,7 @@ func (c *trainCommand) run(ctx context.Context, app *app, dir string) (err error
 		for _, baseline := range held.Baselines {
 			baselines = append(baselines, fmt.Sprintf("%s: %.4f", baseline.Name, baseline.LogLoss))
 		}
-		fmt.Fprintf(os.Stderr, "Log loss on %d held-out responses: %.4f (%s).\n", held.Responses, held.LogLoss, strings.Join(baselines, ", "))
+		fmt.Fprintf(os.Stderr, "Log loss on %d held-out responses: %.4f (%s).\n",
+			held.Responses, held.LogLoss, strings.Join(baselines, ", "))
 	}
-	fmt.Fprintf(os.Stderr, "Wrote %s.\n", report.Printable(c.out))
-	return nil
 }

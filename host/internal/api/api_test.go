@@ -61,7 +61,7 @@ func TestDiagnoseKeepsTheOrderAndIDsOfTheRequest(t *testing.T) {
 	}
 }
 
-func TestPredictGivesAStrangerThePrior(t *testing.T) {
+func TestPredictGivesAnUnknownStudentThePrior(t *testing.T) {
 	c, _ := school(t)
 	got := ask[report.PredictionDocument](c, http.MethodPost, predictPath, "\uFEFF"+`{
 		"students": [{"id": "a", "responses": [{"exercise": "e01", "score": 1}]}, {"id": "b"}],

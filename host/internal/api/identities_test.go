@@ -106,13 +106,13 @@ func everyKindOfIdentity(e entrance, student string) []identity {
 		{"a teacher signed in", e.enter(person("t@school.example", withRole("teacher", "7a"))), auth.Read, "maths"},
 		{"a writer signed in", e.enter(person("w@school.example", nil)), auth.Write, ""},
 		{"an administrator signed in", e.enter(head), auth.Admin, ""},
-		{"a learner who has launched", e.launch("Learner", student, false), auth.Student, "maths"},
+		{"a student who has launched", e.launch("Learner", student, false), auth.Student, "maths"},
 		{"an instructor who has launched", e.launch("Instructor", student, false), auth.Read, "maths"},
 		{"an instructor whose platform is removed", e.launch("Instructor", student, true), "", ""},
 	}
 }
 
-// launch registers a platform, and comes from it in a role. A learner is the given student.
+// launch registers a platform, and comes from it in a role. In the role Learner it is the given student.
 func (e entrance) launch(role, student string, thenRemove bool) client {
 	platform := ltitest.Start(e.tb, e.url)
 	registration := platform.Registration("maths")

@@ -10,9 +10,9 @@ import (
 
 // matchByID settles a person whose id or email is known.
 func (m *matcher) matchByID(who *person) {
-	holders, stranger := m.holdersOfID(who)
+	holders, ofOtherSource := m.holdersOfID(who)
 	if len(holders) == 0 {
-		m.matchAcrossSources(who, stranger)
+		m.matchAcrossSources(who, ofOtherSource)
 		return
 	}
 	fitting := slices.DeleteFunc(
@@ -49,9 +49,9 @@ func (m *matcher) free(students []*student) []*student {
 	return slices.DeleteFunc(slices.Clone(students), func(s *student) bool { return m.taken[s] != nil })
 }
 
-// holdersOfID returns the students who have a person's email, or their id in the sheet's source. stranger is one who
-// has that id from another source.
-func (m *matcher) holdersOfID(who *person) (holders []*student, stranger *student) {
+// holdersOfID returns the students who have a person's email, or their id in the sheet's source. ofOtherSource is
+// one who has that id from another source.
+func (m *matcher) holdersOfID(who *person) (holders []*student, ofOtherSource *student) {
 	if who.email != "" {
 		holders = slices.Clone(m.byIdentifier[emailAlias(who.email)])
 	}
@@ -67,9 +67,9 @@ func (m *matcher) holdersOfID(who *person) (holders []*student, stranger *studen
 	case s.isListed || m.sourceOfID(s) == source:
 		holders = appendOnce(holders, s)
 	default:
-		stranger = s
+		ofOtherSource = s
 	}
-	return holders, stranger
+	return holders, ofOtherSource
 }
 
 // sourceOfID returns the source from which a student has the id that the dataset knows them by.
@@ -109,19 +109,19 @@ func isNamedLike(s dataset.Student, name string) bool {
 }
 
 // matchAcrossSources deals with an id that a student has from another source, where it may be another child's.
-func (m *matcher) matchAcrossSources(who *person, stranger *student) {
-	if stranger == nil || m.taken[stranger] != nil {
+func (m *matcher) matchAcrossSources(who *person, ofOtherSource *student) {
+	if ofOtherSource == nil || m.taken[ofOtherSource] != nil {
 		return
 	}
-	theirs := m.sourceOfID(stranger)
+	theirs := m.sourceOfID(ofOtherSource)
 	switch {
-	case who.name != "" && stranger.Name != "":
-		if nameKey(who.name) == nameKey(stranger.Name) {
-			m.match(who, stranger)
+	case who.name != "" && ofOtherSource.Name != "":
+		if nameKey(who.name) == nameKey(ofOtherSource.Name) {
+			m.match(who, ofOtherSource)
 		}
 	case theirs == dataset.OwnSource || m.sheet.source() == dataset.OwnSource:
 		m.askWho(who, message.New("id_from_elsewhere",
 			"the dataset has the id {id:q} from another source, where it may be another child's. Who is {student:q}?",
-			who.id, who.withGroups()), []*student{stranger})
+			who.id, who.withGroups()), []*student{ofOtherSource})
 	}
 }

@@ -114,9 +114,9 @@ func (f *actorFinder) chooseByName(actor xapi.Actor, holders []dataset.Student) 
 		f.students[actor] = holders[0].ID
 		return nil
 	}
-	stranger := actor.AsStranger()
-	err := f.find([]xapi.Actor{stranger})
-	f.students[actor] = f.students[stranger]
+	unlinked := actor.Unlinked()
+	err := f.find([]xapi.Actor{unlinked})
+	f.students[actor] = f.students[unlinked]
 	return err
 }
 

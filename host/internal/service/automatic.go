@@ -15,8 +15,8 @@ import (
 	"cogdiag/sdk"
 )
 
-// server is who acts when the server does something by itself.
-var server = auth.Identity{ID: "server", Grant: auth.Grant{Name: "the server", Role: auth.Admin}}
+// theServer is who acts when the server does something by itself.
+var theServer = auth.Identity{ID: "server", Grant: auth.Grant{Name: "the server", Role: auth.Admin}}
 
 var (
 	errOvertaken      = errors.New("another version was chosen during the training")
@@ -76,12 +76,12 @@ func (r retraining) spec(ctx context.Context) (train.Spec, error) {
 // read returns the data to train on, the dataset's state, and that state as far as the data goes.
 func (r retraining) read(ctx context.Context) (data splitData, considered, seen store.Checkpoint, err error) {
 	hasGroups := false
-	err = r.Service.read(ctx, server, r.name, func(reader store.Reader) error {
+	err = r.Service.read(ctx, theServer, r.name, func(reader store.Reader) error {
 		groups, err := reader.Groups()
 		if err != nil {
 			return err
 		}
-		considered, hasGroups = stateOf(reader).mark, len(groups) > 0
+		considered, hasGroups = stateOf(reader).checkpoint, len(groups) > 0
 		ids, err := reader.Roster(store.Roster{})
 		if err != nil {
 			return err
@@ -94,8 +94,9 @@ func (r retraining) read(ctx context.Context) (data splitData, considered, seen 
 	}
 	seen = considered
 	// The step from one version to the next would show a teacher the answers of a few students. So those wait for more.
-	isSequel := r.base.Dataset == r.name && r.base.Seen.Created.Equal(considered.Created)
-	if students := len(data.laterStudents()); hasGroups && isSequel && 0 < students && students < crowd {
+	followsBase := r.base.Dataset == r.name && r.base.Seen.Created.Equal(considered.Created)
+	students := len(data.laterStudents())
+	if hasGroups && followsBase && 0 < students && students < crowd {
 		if r.reason == store.Answers {
 			return data, considered, seen, errTooFewStudents
 		}
@@ -135,12 +136,13 @@ func (r retraining) add(ctx context.Context, version store.Version, trained *mod
 		}
 		return serveUnpinned, nil
 	}
-	added, err := r.addVersion(ctx, server, newVersion{version, trained, decide})
+	added, err := r.addVersion(ctx, theServer, newVersion{version, trained, decide})
 	if err != nil {
 		return nil, err
 	}
 	result := trainingResult(added, trained)
-	if result.Trial = version.Trial; isWorse && !added.Current {
+	result.Trial = version.Trial
+	if isWorse && !added.Current {
 		result.Outcome = Worse
 		result.Message = message.New("version_worse",
 			"version {version} is not served, since it predicted new answers worse than version {current} did",

@@ -22,8 +22,8 @@ const (
 
 // datasetState is what decides whether a dataset's model is due to be trained.
 type datasetState struct {
-	mark store.Checkpoint
-	bank *dataset.Dataset
+	checkpoint store.Checkpoint
+	bank       *dataset.Dataset
 }
 
 func stateOf(r store.Reader) datasetState {
@@ -33,7 +33,7 @@ func stateOf(r store.Reader) datasetState {
 // mayBeTrained reports whether the dataset has the least that a first model takes.
 func (d datasetState) mayBeTrained() bool {
 	isTagged := func(exercise dataset.Exercise) bool { return len(exercise.Concepts) > 0 }
-	return d.mark.Responses > 0 && slices.ContainsFunc(d.bank.Exercises, isTagged)
+	return d.checkpoint.Responses > 0 && slices.ContainsFunc(d.bank.Exercises, isTagged)
 }
 
 // reasonToTrain says why a version that is not pinned is due to be followed by another, and is empty if it is not.
@@ -46,10 +46,10 @@ func (d datasetState) reasonToTrain(current store.Version, editsIn func(*dataset
 	if last.Time.IsZero() {
 		last = current.Seen
 	}
-	if !last.Created.Equal(d.mark.Created) {
+	if !last.Created.Equal(d.checkpoint.Created) {
 		return store.Replaced
 	}
-	if d.mark.BankRevision != current.Considered.BankRevision {
+	if d.checkpoint.BankRevision != current.Considered.BankRevision {
 		switch edits := editsIn(d.bank); {
 		case len(edits.Retagged) > 0 || edits.Concepts:
 			return store.Tags
@@ -57,7 +57,7 @@ func (d datasetState) reasonToTrain(current store.Version, editsIn func(*dataset
 			return store.Exercises
 		}
 	}
-	if answersAreDue(last, d.mark) {
+	if answersAreDue(last, d.checkpoint) {
 		return store.Answers
 	}
 	return ""

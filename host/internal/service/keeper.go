@@ -118,7 +118,7 @@ func (k *keeper) round(ctx context.Context) (pause time.Duration, err error) {
 		return pause, err
 	}
 	if plan.needsTallyStart() {
-		return 0, k.startTally(ctx, plan.current, plan.mark)
+		return 0, k.startTally(ctx, plan.current, plan.checkpoint)
 	}
 	untilTraining := k.untilTraining(ctx, plan, note)
 	if plan.hasUntalliedAnswers() {
@@ -177,13 +177,13 @@ func (k *keeper) prune(ctx context.Context, m store.Model) error {
 	err := k.editModel(ctx, k.name, func(e *store.ModelEdit) error {
 		for _, version := range expired(&e.Model) {
 			e.Remove(version.Number)
-			auditVersion(e, server, "prune-version", version.Number)
+			auditVersion(e, theServer, "prune-version", version.Number)
 			heldStudents = heldStudents || version.Holds
 		}
 		return nil
 	})
 	if err == nil && heldStudents {
-		k.compactLater(ctx, server)
+		k.compactLater(ctx, theServer)
 	}
 	return err
 }

@@ -41,7 +41,7 @@ func (s *Service) upkeepNoteOf(ctx context.Context, dataset string) (note upkeep
 }
 
 func (n upkeepNote) lacksStudentsFor(plan upkeepPlan) bool {
-	return n.AwaitsStudents && plan.reason == store.Answers && plan.mark.LastResponse == n.AwaitedOn
+	return n.AwaitsStudents && plan.reason == store.Answers && plan.checkpoint.LastResponse == n.AwaitedOn
 }
 
 // untilTraining returns how long the plan's training has to wait, which is a long time if there is none.
@@ -54,9 +54,9 @@ func (k *keeper) untilTraining(ctx context.Context, plan upkeepPlan, note upkeep
 		return time.Second
 	case note.Failures == 0 && (isFirst || plan.reason != store.Answers && plan.reason != store.Exercises):
 		return 0
-	case note.Failures > 0 && plan.mark.BankRevision != note.FailedOn.BankRevision:
+	case note.Failures > 0 && plan.checkpoint.BankRevision != note.FailedOn.BankRevision:
 		return 0
-	case note.Failures > 0 && isFirst && plan.mark.LastResponse != note.FailedOn.LastResponse:
+	case note.Failures > 0 && isFirst && plan.checkpoint.LastResponse != note.FailedOn.LastResponse:
 		return 0
 	default:
 		return time.Until(note.RestsUntil)
@@ -151,12 +151,12 @@ func (k *keeper) trainShowingProgress(
 func (k *keeper) afterTraining(
 	note upkeepNote, plan upkeepPlan, result *Trained, err error, took time.Duration,
 ) upkeepNote {
-	if plan.mark.Responses < largeDataset {
+	if plan.checkpoint.Responses < largeDataset {
 		took = 0 // A small dataset takes long only by waiting, for a core or a provider.
 	}
 	rest := trainingRest * took
 	note.Failure = nil
-	note.AwaitsStudents, note.AwaitedOn = errors.Is(err, errTooFewStudents), plan.mark.LastResponse
+	note.AwaitsStudents, note.AwaitedOn = errors.Is(err, errTooFewStudents), plan.checkpoint.LastResponse
 	switch {
 	case note.AwaitsStudents:
 		rest = max(rest, firstRetry)
@@ -166,7 +166,7 @@ func (k *keeper) afterTraining(
 		rest = max(rest, min(backoff, slowestRetry))
 		note.Failure = new(message.Of(err))
 		note.Failures++
-		note.FailedOn = plan.mark
+		note.FailedOn = plan.checkpoint
 		k.logger.Warn("an automatic training failed", "dataset", k.name, "error", err, "retry", rest)
 	default:
 		note.Failures = 0

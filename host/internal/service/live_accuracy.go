@@ -17,7 +17,7 @@ const mostTallied = 100_000
 
 // tally adds the answers that have arrived since the last one to a version's live accuracy.
 func (s *Service) tally(ctx context.Context, version store.Version) error {
-	served, err := s.Model(ctx, server, version.Name, version.Number)
+	served, err := s.Model(ctx, theServer, version.Name, version.Number)
 	if err != nil {
 		return err
 	}
@@ -28,7 +28,8 @@ func (s *Service) tally(ctx context.Context, version store.Version) error {
 	var data splitData
 	var through store.Checkpoint
 	err = s.store.Read(ctx, version.Name, func(r store.Reader) error {
-		if through = stateOf(r).mark; !through.Created.Equal(version.Tallied.Created) {
+		through = stateOf(r).checkpoint
+		if !through.Created.Equal(version.Tallied.Created) {
 			return store.NoDataset(version.Name) // It has been replaced this moment.
 		}
 		ids, err := candidatesToTally(r, trained, version.Tallied)
@@ -85,7 +86,8 @@ func candidatesToTally(r store.Reader, trained *model.Snapshot, from store.Check
 
 // studentsToTally picks those who have new answers, and those who tell of an exercise that the model has not fitted.
 func studentsToTally(trained *model.Snapshot, from, through store.Checkpoint) func([]dataset.Response) bool {
-	stride, met := 1+int(through.LastResponse-from.LastResponse)/mostTallied, 0
+	stride := 1 + int(through.LastResponse-from.LastResponse)/mostTallied
+	met := 0
 	isNewcomer := func(response dataset.Response) bool { return !trained.Fitted(response.Exercise) }
 	return func(history []dataset.Response) bool {
 		if len(history) == 0 || history[len(history)-1].ID <= from.LastResponse {
@@ -132,7 +134,8 @@ func (s *Service) RecentVersions(ctx context.Context) (recent []ListedVersion, e
 			if !listed.Current && (listed.Live == nil || left == 0) {
 				continue
 			}
-			if recent = append(recent, listed); !listed.Current {
+			recent = append(recent, listed)
+			if !listed.Current {
 				left--
 			}
 		}

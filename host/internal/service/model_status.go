@@ -72,8 +72,8 @@ func (s *Service) ModelStatus(ctx context.Context, who auth.Identity, name strin
 	}
 	if who.Teacher() {
 		status.Last = nil
-	} else if seen := plan.current.Seen; seen.Created.Equal(plan.mark.Created) {
-		status.NewAnswers = int(plan.mark.LastResponse - seen.LastResponse)
+	} else if seen := plan.current.Seen; seen.Created.Equal(plan.checkpoint.Created) {
+		status.NewAnswers = int(plan.checkpoint.LastResponse - seen.LastResponse)
 	}
 	return status, nil
 }

@@ -80,10 +80,10 @@ func (s *Service) datasetChangedElsewhere(name string) {
 		}
 		// The server that deleted it may have died before it was done.
 		return s.peers.Exclusively(ctx, namesLock, func(ctx context.Context) error {
-			if _, err := s.Bank(ctx, server, name); !errors.Is(err, message.ErrNotFound) {
+			if _, err := s.Bank(ctx, theServer, name); !errors.Is(err, message.ErrNotFound) {
 				return err
 			}
-			return s.endAccessToDataset(ctx, server, name)
+			return s.endAccessToDataset(ctx, theServer, name)
 		})
 	})
 }

@@ -49,7 +49,7 @@ func (s *Service) setAside(ctx context.Context, name string, deleted time.Time) 
 			e.Remove(version.Number)
 		}
 		serveLastIfNone(&e.Model)
-		event := store.Event{Key: server.ID, Action: "set-model-aside", Model: name, Detail: aside.Name}
+		event := store.Event{Key: theServer.ID, Action: "set-model-aside", Model: name, Detail: aside.Name}
 		e.Events = append(e.Events, event)
 		return nil
 	})
@@ -76,7 +76,7 @@ func (s *Service) endGrantsToModel(ctx context.Context, name string, deleted tim
 		if key.Created.After(deleted) || !slices.Contains(key.Models, name) || slices.Contains(key.Datasets, name) {
 			continue
 		}
-		if err := s.takeOutOfKey(ctx, server, key.ID, name); err != nil {
+		if err := s.takeOutOfKey(ctx, theServer, key.ID, name); err != nil {
 			return err
 		}
 	}

@@ -30,7 +30,8 @@ func readSplit(r store.Reader, ids []string, last int64, wanted func([]dataset.R
 		}
 		marked = append(marked[:0], history...)
 		for i := range marked {
-			if marked[i].Event = ""; marked[i].ID > last {
+			marked[i].Event = ""
+			if marked[i].ID > last {
 				marked[i].Event = isLater
 			}
 		}

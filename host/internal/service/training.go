@@ -157,7 +157,7 @@ func (s *Service) train(ctx context.Context, job jobs.Record, t Training, progre
 	var data *dataset.Dataset
 	var seen store.Checkpoint
 	err = s.read(ctx, who, job.Dataset, func(r store.Reader) error {
-		seen = stateOf(r).mark
+		seen = stateOf(r).checkpoint
 		data, err = readWhole(r, who)
 		return err
 	})

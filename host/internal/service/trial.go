@@ -27,7 +27,7 @@ func (r retraining) try(ctx context.Context, data splitData, spec train.Spec) (*
 	if len(withheld.laterStudents()) < fewestTrialStudents {
 		return nil, nil
 	}
-	served, err := r.Model(ctx, server, r.name, r.base.Number)
+	served, err := r.Model(ctx, theServer, r.name, r.base.Number)
 	if err != nil {
 		return nil, err
 	}

@@ -115,11 +115,11 @@ func (p upkeepPlan) isOwn() bool {
 }
 
 func (p upkeepPlan) needsTallyStart() bool {
-	return p.isOwn() && p.mark.Responses > 0 && !p.current.Tallied.Created.Equal(p.mark.Created)
+	return p.isOwn() && p.checkpoint.Responses > 0 && !p.current.Tallied.Created.Equal(p.checkpoint.Created)
 }
 
 func (p upkeepPlan) hasUntalliedAnswers() bool {
-	return p.isOwn() && p.mark.Responses > 0 && p.mark.LastResponse > p.current.Tallied.LastResponse
+	return p.isOwn() && p.checkpoint.Responses > 0 && p.checkpoint.LastResponse > p.current.Tallied.LastResponse
 }
 
 func (s *Service) planFor(ctx context.Context, name string) (plan upkeepPlan, err error) {
@@ -157,7 +157,7 @@ func (s *Service) planFor(ctx context.Context, name string) (plan upkeepPlan, er
 	case isFirst:
 		plan.reason = store.First
 	default:
-		served, err := s.Model(ctx, server, name, plan.current.Number)
+		served, err := s.Model(ctx, theServer, name, plan.current.Number)
 		if err != nil {
 			return plan, err
 		}

@@ -153,7 +153,8 @@ func copyDataset(to CopyTarget, from CopySource, name string) error {
 }
 
 func copyRecords(add filler, r Reader, kind string) error {
-	for span := (Span{Limit: copiedAtOnce}); ; {
+	span := Span{Limit: copiedAtOnce}
+	for {
 		records, err := r.Records(kind, span)
 		if err != nil {
 			return err

@@ -16,7 +16,7 @@ import (
 	"cogdiag/host/internal/connect/lti/ltitest"
 )
 
-func TestAnInstructorSeesTheirClassAndALearnerThemselves(t *testing.T) {
+func TestAnInstructorSeesTheirClassAndAStudentThemselves(t *testing.T) {
 	s := connectedSchool(t)
 	s.SetRoster("S7", ltitest.Member("p3", "Learner"), ltitest.Member("p4", "Learner"))
 	maths := s.enter(teacher)
@@ -30,7 +30,7 @@ func TestAnInstructorSeesTheirClassAndALearnerThemselves(t *testing.T) {
 	otherID := s.grantOf(s.enter(visit{User: "p4", Role: "Learner", Course: "S7"})).Student
 	page := s.get(own, students+"/"+url.PathEscape(ownID)+"/progress", http.StatusOK)
 	if !strings.Contains(page, "p1") {
-		t.Errorf("the learner's page is %s", page)
+		t.Errorf("the student's page is %s", page)
 	}
 	s.get(own, students+"/"+url.PathEscape(otherID)+"/progress", http.StatusNotFound)
 	s.get(own, students, http.StatusForbidden)

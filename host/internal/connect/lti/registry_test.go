@@ -64,9 +64,9 @@ func TestAnInvitationEndsWithTheAccessOfWhoeverMadeIt(t *testing.T) {
 
 func TestARegistrationCallsAndTrustsOnlyTheInvitedAddress(t *testing.T) {
 	s := newSchool(t)
-	stranger, invitation := ltitest.Start(t, s.url), s.invite(adminKey).URL
-	s.refused(s.Open(stranger.Registering(invitation)), "lti_address_not_given")
-	for field, address := range stranger.Configuration() {
+	unregistered, invitation := ltitest.Start(t, s.url), s.invite(adminKey).URL
+	s.refused(s.Open(unregistered.Registering(invitation)), "lti_address_not_given")
+	for field, address := range unregistered.Configuration() {
 		restore := s.Replace("/configuration", func(w http.ResponseWriter, _ *http.Request, _ http.HandlerFunc) {
 			_, _ = w.Write(s.Encode(with(s.Configuration(), object{field: address})))
 		})
@@ -74,7 +74,7 @@ func TestARegistrationCallsAndTrustsOnlyTheInvitedAddress(t *testing.T) {
 		restore()
 	}
 	redirect := func(w http.ResponseWriter, r *http.Request, _ http.HandlerFunc) {
-		http.Redirect(w, r, stranger.URL+r.URL.Path, http.StatusTemporaryRedirect)
+		http.Redirect(w, r, unregistered.URL+r.URL.Path, http.StatusTemporaryRedirect)
 	}
 	for _, path := range []string{"/configuration", "/register"} {
 		restore := s.Replace(path, redirect)
@@ -91,7 +91,7 @@ func TestARegistrationCallsAndTrustsOnlyTheInvitedAddress(t *testing.T) {
 	restore()
 	s.Replace("/token", redirect)
 	s.enter(teacher)
-	if stranger.Calls("/") > 0 {
+	if unregistered.Calls("/") > 0 {
 		t.Error("an address that no administrator gave was called")
 	}
 }

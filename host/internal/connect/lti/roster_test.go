@@ -39,7 +39,7 @@ func TestAStoredStudentIsKnownByTheirEmailAddress(t *testing.T) {
 	s.SetRoster("M7", with(ltitest.Member("p1", "Learner"), object{"email": "P1@school.example"}))
 	s.enter(teacher)
 	if got := s.grantOf(s.enter(pupil)).Student; got != "p1@school.example" {
-		t.Errorf("the learner is %q", got)
+		t.Errorf("the student is %q", got)
 	}
 	s.sees(adminKey, "p1")
 }
@@ -58,7 +58,7 @@ func TestACourseThatIsSyncedOpensWhereItsMarksAre(t *testing.T) {
 
 func TestARosterThatIsNotWholeChangesNothing(t *testing.T) {
 	s := connectedSchool(t)
-	stranger := ltitest.Start(t, s.url)
+	unregistered := ltitest.Start(t, s.url)
 	s.enter(teacher)
 	good := s.rosterStatus()
 	s.SetRoster("M7",
@@ -81,7 +81,7 @@ func TestARosterThatIsNotWholeChangesNothing(t *testing.T) {
 			_, _ = w.Write(whole.Body.Bytes()[:whole.Body.Len()/2])
 		},
 		"a redirect": func(w http.ResponseWriter, r *http.Request, _ http.HandlerFunc) {
-			http.Redirect(w, r, stranger.URL+"/members", http.StatusTemporaryRedirect)
+			http.Redirect(w, r, unregistered.URL+"/members", http.StatusTemporaryRedirect)
 		},
 		"nothing":               saying("", ""),
 		"a web page":            saying("<html>", ""),
@@ -89,7 +89,7 @@ func TestARosterThatIsNotWholeChangesNothing(t *testing.T) {
 		"a member without id":   saying(`{"members": [{"roles": ["Learner"]}]}`, ""),
 		"another course":        saying(`{"context": {"id": "S7"}, "members": []}`, ""),
 		"a circle":              saying(`{"members": []}`, `<?course=M7&from=2>; rel="next"`),
-		"a link to a stranger":  saying(`{"members": []}`, "<"+stranger.URL+`/members>; rel="next"`),
+		"a link elsewhere":      saying(`{"members": []}`, "<"+unregistered.URL+`/members>; rel="next"`),
 		"a link that is no URL": saying(`{"members": []}`, `<http://[>; rel="next"`),
 	} {
 		restore := s.Replace("/members", func(w http.ResponseWriter, r *http.Request, usual http.HandlerFunc) {
@@ -107,8 +107,8 @@ func TestARosterThatIsNotWholeChangesNothing(t *testing.T) {
 			t.Errorf("after %s the status is %+v, and the page %s", name, status, page.Body)
 		}
 	}
-	s.enter(claiming(teacher, ltitest.RosterClaim, object{"context_memberships_url": stranger.URL + "/members"}))
-	if stranger.Calls("/") > 0 {
+	s.enter(claiming(teacher, ltitest.RosterClaim, object{"context_memberships_url": unregistered.URL + "/members"}))
+	if unregistered.Calls("/") > 0 {
 		t.Error("an address that no administrator gave was called")
 	}
 

@@ -38,8 +38,8 @@ func (a Actor) Member() connect.Member {
 // IsMailbox reports whether the actor goes by an email address or its hash, which a family may share.
 func (a Actor) IsMailbox() bool { return a.Source == dataset.EmailSource || a.Source == hashSource }
 
-// AsStranger returns an actor with a shared mailbox as somebody apart from the students who have it.
-func (a Actor) AsStranger() Actor {
+// Unlinked returns an actor with a shared mailbox as somebody apart from the students who have it.
+func (a Actor) Unlinked() Actor {
 	id := connect.PlainName(a.Name + " " + strings.ToLower(a.ID))
 	return Actor{Alias: dataset.Alias{Source: sharedSource, ID: id}, Name: a.Name}
 }

@@ -6,17 +6,19 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"cogdiag/host/internal/wait"
 )
 
 const (
 	// largestRewrite is the size in bytes up to which a compaction writes a table anew, which stops its readers for a
 	// second or two. A larger one is vacuumed where it lies.
 	largestRewrite = 128 << 20
-	// longestHindrance bounds a compaction's wait for other transactions, at each step.
-	longestHindrance = 10 * time.Minute
+	// longestStep bounds a compaction's wait for other transactions, at each step.
+	longestStep = 10 * time.Minute
 )
 
-var errHindered = errors.New("another transaction in PostgreSQL has kept the deleted rows in use for ten minutes; " +
+var errRowsInUse = errors.New("another transaction in PostgreSQL has kept the deleted rows in use for ten minutes; " +
 	"find it in pg_stat_activity, end it, and ask for a compaction")
 
 // markResidue notes that deleted data may be in dead rows.
@@ -41,11 +43,11 @@ func (s *Store) Compact(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := withinLongestHindrance(ctx, s.outlastTransactions); err != nil {
+	if err := withStepLimit(ctx, s.outlastTransactions); err != nil {
 		return err
 	}
 	for _, table := range slices.Concat(tablesOfADataset, []string{"files", "items", "keys", "jobs"}) {
-		err := withinLongestHindrance(ctx, func(ctx context.Context) error {
+		err := withStepLimit(ctx, func(ctx context.Context) error {
 			return s.useInGaps(ctx, func(db *session) error { return db.vacuum(table) })
 		})
 		if err != nil {
@@ -57,12 +59,12 @@ func (s *Store) Compact(ctx context.Context) error {
 	})
 }
 
-func withinLongestHindrance(ctx context.Context, step func(context.Context) error) error {
-	bounded, cancel := context.WithTimeout(ctx, longestHindrance)
+func withStepLimit(ctx context.Context, step func(context.Context) error) error {
+	bounded, cancel := context.WithTimeout(ctx, longestStep)
 	defer cancel()
 	err := step(bounded)
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		return errHindered
+		return errRowsInUse
 	}
 	return err
 }
@@ -89,7 +91,7 @@ func (s *Store) outlastTransactions(ctx context.Context) error {
 			return err
 		})
 		if isHeld {
-			pause(ctx, 50*time.Millisecond)
+			wait.For(ctx, 50*time.Millisecond)
 		}
 	}
 	return err

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"cogdiag/host/internal/store/packed"
+	"cogdiag/host/internal/wait"
 )
 
 // watchPause is the time between two looks at the database.
@@ -160,7 +161,7 @@ func (s *Store) watch(conn *pgx.Conn) {
 			}
 			var err error
 			if conn, host, err = findPrimary(s.lifetime, s.hosts); err != nil {
-				pause(s.lifetime, watchPause)
+				wait.For(s.lifetime, watchPause)
 			}
 		}
 		s.link.Store(newLink(s.lifetime, host))
@@ -171,7 +172,7 @@ func (s *Store) watch(conn *pgx.Conn) {
 func watchLink(l *link, conn *pgx.Conn) error {
 	defer func() { hangUp(conn) }()
 	address := addressOf(l.host.ConnConfig)
-	for pause(l.ctx, watchPause) {
+	for wait.For(l.ctx, watchPause) {
 		isReadOnly, err := askIfReadOnly(l.ctx, conn)
 		switch {
 		case isReadOnly:
@@ -199,14 +200,4 @@ func askIfReadOnly(ctx context.Context, conn *pgx.Conn) (isReadOnly bool, err er
 	defer cancel()
 	err = conn.QueryRow(ctx, `SELECT current_setting('transaction_read_only')::boolean`).Scan(&isReadOnly)
 	return isReadOnly, err
-}
-
-// pause waits for a time, and reports false if ctx ends first.
-func pause(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-time.After(length):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

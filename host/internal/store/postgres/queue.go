@@ -16,6 +16,7 @@ import (
 	"github.com/riverqueue/river/rivertype"
 
 	"cogdiag/host/internal/jobs"
+	"cogdiag/host/internal/wait"
 )
 
 // River is the queue. What it carries is only a ticket with a job's id: the job's state and result are in the table of
@@ -81,7 +82,7 @@ func (d dispatcher) Work(
 	if err := client.Start(ctx); err != nil {
 		return err
 	}
-	for pause(ctx, time.Second) {
+	for wait.For(ctx, time.Second) {
 		if err := d.putBackLostTickets(ctx); err != nil && ctx.Err() == nil {
 			logger.Warn("the jobs of servers that have died could not be looked for", "error", err)
 		}
@@ -160,7 +161,9 @@ func newSidePool(ctx context.Context, host *pgxpool.Config) *pgxpool.Pool {
 	const connections = 20
 	config := host.Copy()
 	config.AfterConnect = configure
-	config.MinConns, config.MinIdleConns, config.MaxConns, config.MaxConnIdleTime = 0, 0, connections, time.Minute
+	config.MinConns, config.MinIdleConns = 0, 0
+	config.MaxConns = connections
+	config.MaxConnIdleTime = time.Minute
 	pool, _ := pgxpool.NewWithConfig(ctx, config) // It refuses only a size under 1.
 	return pool
 }

@@ -36,7 +36,9 @@ func (r *reader) Record(kind, key string) ([]byte, error) {
 		return bytes.Clone(value), nil
 	}
 	cached.misses++
-	if isPowerOfTwo := cached.misses&(cached.misses-1) == 0; cached.misses >= 4 && isPowerOfTwo {
+	// Each time the misses have doubled, it tries to read the whole kind for the cost of that many round trips.
+	isPowerOfTwo := cached.misses&(cached.misses-1) == 0
+	if cached.misses >= 4 && isPowerOfTwo {
 		if _, err := r.Records(kind, store.Span{Limit: cached.misses * recordsPerTrip}); err != nil {
 			return nil, err
 		}
@@ -115,8 +117,10 @@ func (e *editor) PutRecords(records []store.Record) error {
 	for chunk := range slices.Chunk(records, rowsPerTrip) {
 		var kinds, keys, students, values []string
 		for _, record := range chunk {
-			kinds, keys = append(kinds, record.Kind), append(keys, record.Key)
-			students, values = append(students, record.Student), append(values, string(record.Value))
+			kinds = append(kinds, record.Kind)
+			keys = append(keys, record.Key)
+			students = append(students, record.Student)
+			values = append(values, string(record.Value))
 			delete(e.records, record.Kind)
 		}
 		err := e.db.exec(`

@@ -102,7 +102,9 @@ func (w *runWriter) appendRun(student string, responses []packed.Response, revis
 	for _, response := range responses {
 		run = append(run, response...)
 	}
-	w.students, w.runs, w.revisions = append(w.students, student), append(w.runs, run), append(w.revisions, revision)
+	w.students = append(w.students, student)
+	w.runs = append(w.runs, run)
+	w.revisions = append(w.revisions, revision)
 	w.responses += len(responses)
 	if len(w.students) >= rowsPerTrip || w.responses >= responsesPerTrip {
 		w.flush()

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"cogdiag/host/internal/store"
+	"cogdiag/host/internal/wait"
 )
 
 // session is one call's use of a connection. It holds statements back until an answer is needed, and then sends them in
@@ -202,6 +203,6 @@ func (s *Store) useInGaps(ctx context.Context, work func(*session) error) error 
 		if err := s.use(ctx, work); codeOf(err) != codeLockTimeout {
 			return err
 		}
-		pause(ctx, gap)
+		wait.For(ctx, gap)
 	}
 }

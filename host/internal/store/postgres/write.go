@@ -8,13 +8,14 @@ import (
 	"time"
 
 	"cogdiag/host/internal/store"
+	"cogdiag/host/internal/wait"
 )
 
 const (
 	// longestCommit bounds the wait for a synchronous standby that has gone.
 	longestCommit = 30 * time.Second
-	// longestInquiry bounds the attempts to find out how a commit ended.
-	longestInquiry = 2 * time.Second
+	// longestOutcomeSearch bounds the attempts to find out how a commit ended.
+	longestOutcomeSearch = 2 * time.Second
 	// tokenLife is how long a row stays in the table of commits.
 	tokenLife = 10 * time.Minute
 )
@@ -56,7 +57,7 @@ func (s *Store) write(ctx context.Context, change func(tx *session) error) error
 	if lostWith == nil {
 		return err
 	}
-	committed, err := s.inquire(token)
+	committed, err := s.wasCommitted(token)
 	switch {
 	case committed:
 		return nil
@@ -76,11 +77,11 @@ func (db *session) commit(token string) error {
 	return db.sendWithin(ctx)
 }
 
-// inquire finds out whether the transaction with a token was committed. It does so by writing that row: this waits for
-// a transaction that is still under way, makes one that has yet to arrive fail, and is itself answered only when any
+// wasCommitted finds out how the transaction with a token ended. It does so by writing that row: this waits for a
+// transaction that is still under way, makes one that has yet to arrive fail, and is itself answered only when any
 // synchronous standby has all that came before.
-func (s *Store) inquire(token string) (committed bool, err error) {
-	ctx, cancel := context.WithTimeout(s.lifetime, longestInquiry)
+func (s *Store) wasCommitted(token string) (committed bool, err error) {
+	ctx, cancel := context.WithTimeout(s.lifetime, longestOutcomeSearch)
 	defer cancel()
 	for {
 		err = s.use(ctx, func(db *session) (err error) {
@@ -90,7 +91,7 @@ func (s *Store) inquire(token string) (committed bool, err error) {
 				RETURNING committed`, token)
 			return err
 		})
-		if !errors.Is(err, store.ErrUnavailable) || !pause(ctx, watchPause) {
+		if !errors.Is(err, store.ErrUnavailable) || !wait.For(ctx, watchPause) {
 			return committed && err == nil, err
 		}
 	}
@@ -98,7 +99,7 @@ func (s *Store) inquire(token string) (committed bool, err error) {
 
 // keepSweeping removes what has expired, until the store is closed.
 func (s *Store) keepSweeping() {
-	for pause(s.lifetime, time.Minute) {
+	for wait.For(s.lifetime, time.Minute) {
 		_ = s.sweep(s.lifetime) // The next sweep makes up for one that fails.
 	}
 }
