@@ -25,15 +25,9 @@ type Moodle struct {
 	// SkipQuizzes has the ids that stand in the addresses of the quizzes to leave out.
 	SkipQuizzes []int64 `toml:"skip_quizzes"`
 	// TagsFrom has the categories whose questions' tags are wanted.
-	TagsFrom []QuestionCategory `toml:"-"`
+	TagsFrom []connect.QuestionCategory `toml:"-"`
 	// CategoryLinks is TagsFrom as the file has it.
 	CategoryLinks []string `toml:"tags_from"`
-}
-
-// QuestionCategory is a category of one of Moodle's question banks.
-type QuestionCategory struct {
-	// Module is the id of the bank's activity, and Context that of its context.
-	ID, Module, Context int
 }
 
 // Source names the site as a source of ids.
@@ -100,7 +94,7 @@ func (m *Moodle) complete() error {
 }
 
 // readCategory takes the ids out of a link, which is never called.
-func readCategory(link string) (category QuestionCategory, err error) {
+func readCategory(link string) (category connect.QuestionCategory, err error) {
 	address, err := url.Parse(link)
 	if err == nil {
 		ids := address.Query().Get("cmid") + "," + address.Query().Get("cat")

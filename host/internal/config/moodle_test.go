@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"cogdiag/host/internal/config"
+	"cogdiag/host/internal/connect"
 )
 
 func TestAMoodleThatIsUnsafeOrIncompleteIsRefused(t *testing.T) {
@@ -27,7 +28,7 @@ tags_from = ["https://moodle.example/question/edit.php?cmid=340&cat=8%2C59"]
 		return config.Load(path)
 	}
 	loaded, err := load(good)
-	if err != nil || loaded.Moodles[0].TagsFrom[0] != (config.QuestionCategory{ID: 8, Module: 340, Context: 59}) {
+	if err != nil || loaded.Moodles[0].TagsFrom[0] != (connect.QuestionCategory{ID: 8, Module: 340, Context: 59}) {
 		t.Fatal(loaded, err)
 	}
 	const token = "5f0c2b7e91d84a63"

@@ -114,5 +114,10 @@ func PlainName(name string) string {
 	const longest = 200
 	name = strings.Join(strings.Fields(strings.ReplaceAll(name, "|", "-")), " ")
 	name = strings.ReplaceAll(name, "\x00", "")
-	return strings.TrimSpace(strings.ToValidUTF8(name[:min(len(name), longest)], ""))
+	return strings.TrimSpace(Truncate(name, longest))
+}
+
+// Truncate returns the whole characters among the first bytes of a text.
+func Truncate(text string, bytes int) string {
+	return strings.ToValidUTF8(text[:min(len(text), bytes)], "")
 }

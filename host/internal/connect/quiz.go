@@ -48,6 +48,12 @@ type Answer struct {
 	Score, MaxScore float32
 }
 
+// QuestionCategory is a category of one of Moodle's question banks, with those under it.
+type QuestionCategory struct {
+	// Module is the id of the bank's activity, and Context that of its context.
+	ID, Module, Context int
+}
+
 // gaps matches what stands for a gap in a question's wording: in a question bank, and once it has been asked.
 var gaps = regexp.MustCompile(`\[\[\d+\]\]|\{#\d+\}|[\s\p{Z}_]+`)
 

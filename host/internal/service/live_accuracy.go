@@ -112,7 +112,7 @@ func (s *Service) startTally(ctx context.Context, version store.Version, now sto
 // noteOnVersion changes what is noted of a version, unless it has gone.
 func (s *Service) noteOnVersion(ctx context.Context, version store.Version, note func(*store.Version)) error {
 	return s.editModel(ctx, version.Name, func(e *store.ModelEdit) error {
-		if stored := e.Find(version.Number); stored != nil && stored.Blob == version.Blob {
+		if stored := e.Find(version.Number); stored != nil && stored.Checksum == version.Checksum {
 			note(stored)
 		}
 		return nil

@@ -96,7 +96,7 @@ func (s *Service) reloadModel(ctx context.Context, name string) error {
 	if version == nil {
 		return nil
 	}
-	if current := s.current(name); current != nil && current.checksum == version.Blob {
+	if current := s.current(name); current != nil && current.checksum == version.Checksum {
 		same := s.newServed(*version, current.Model)
 		same.snapshot.Store(current.snapshot.Load())
 		s.serve(same)
@@ -161,7 +161,7 @@ func (s *Service) closeRemoved(m *store.Model) {
 	defer s.mu.Unlock()
 	isRemoved := func(served *Served) bool {
 		stored := m.Find(served.Version)
-		return served.Name == m.Name && (stored == nil || stored.Blob != served.checksum)
+		return served.Name == m.Name && (stored == nil || stored.Checksum != served.checksum)
 	}
 	s.earlier = slices.DeleteFunc(s.earlier, isRemoved)
 	if current := s.models[m.Name]; current != nil && isRemoved(current) {

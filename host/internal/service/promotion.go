@@ -94,7 +94,7 @@ func (s *Service) switchTo(
 		if err != nil {
 			return err
 		}
-		if version.Blob != served.checksum {
+		if version.Checksum != served.checksum {
 			return errModelChanged
 		}
 		if err := change(e); err != nil {

@@ -45,7 +45,7 @@ type Served struct {
 func (s *Service) newServed(version store.Version, m *model.Model) *Served {
 	return &Served{
 		Name: version.Name, Version: version.Number, Model: m, rt: s.rt, store: s.store,
-		checksum: version.Blob, dataset: version.Dataset, seen: version.Seen,
+		checksum: version.Checksum, dataset: version.Dataset, seen: version.Seen,
 		since: version.ServedSince, isStandIn: version.Reason == store.StandIn,
 	}
 }

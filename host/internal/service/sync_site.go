@@ -65,11 +65,7 @@ func (r *siteSync) run(ctx context.Context) error {
 	if r.site, err = moodle.Open(ctx, r.connection.URL, token, r.patience); err != nil {
 		return err
 	}
-	var categories []moodle.Category
-	for _, category := range r.connection.TagsFrom {
-		categories = append(categories, moodle.Category(category))
-	}
-	if r.tags, err = r.site.Tags(ctx, categories); err != nil {
+	if r.tags, err = r.site.Tags(ctx, r.connection.TagsFrom); err != nil {
 		r.failures = append(r.failures, fmt.Errorf("tags: %w", err)) // The marks are still wanted.
 	}
 	for _, course := range r.connection.Courses {

@@ -62,12 +62,12 @@ func (s *Service) describeOldVersions(ctx context.Context, m store.Model) error 
 	for _, version := range m.Versions {
 		// A damaged file is reported to whoever asks for that version.
 		if served, err := s.decode(ctx, version); err == nil {
-			cards[version.Blob] = new(served.Model.Card)
+			cards[version.Checksum] = new(served.Model.Card)
 		}
 	}
 	return s.store.EditModel(ctx, m.Name, func(e *store.ModelEdit) error {
 		for i, version := range e.Versions {
-			if card := cards[version.Blob]; card != nil {
+			if card := cards[version.Checksum]; card != nil {
 				copyFromCard(&e.Versions[i], card)
 			}
 		}

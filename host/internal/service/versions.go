@@ -39,7 +39,7 @@ type addedVersion struct {
 func (s *Service) Load(ctx context.Context, name string, m *model.Model) error {
 	checksum := store.FileChecksum(m.Encode())
 	decide := func(stored *store.Model) (serving, error) {
-		if earlier := lastLoaded(stored); earlier != nil && earlier.Blob == checksum {
+		if earlier := lastLoaded(stored); earlier != nil && earlier.Checksum == checksum {
 			return keepOnly, nil // So a restart with the same flags undoes no promotion.
 		}
 		return servePinned, nil
@@ -91,7 +91,7 @@ func (s *Service) addVersion(ctx context.Context, who auth.Identity, v newVersio
 	if err != nil {
 		return added, message.Invalid("", "model_not_opened", "model {model} cannot be opened: {cause}", v.Name, err)
 	}
-	v.Digest, v.Blob = v.model.Digest(), store.FileChecksum(v.model.Encode())
+	v.Digest, v.Checksum = v.model.Digest(), store.FileChecksum(v.model.Encode())
 	copyFromCard(&v.Version, &v.model.Card)
 
 	s.promoting.Lock()
@@ -102,7 +102,7 @@ func (s *Service) addVersion(ctx context.Context, who auth.Identity, v newVersio
 	} else if added, err = s.storeVersion(ctx, who, v); err != nil {
 		return added, fmt.Errorf("storing model %s: %w", v.Name, err)
 	}
-	if added.Current && added.Blob == v.Blob {
+	if added.Current && added.Checksum == v.Checksum {
 		served := s.newServed(added.Version, v.model)
 		served.snapshot.Store(snapshot)
 		s.serve(served)
@@ -166,13 +166,13 @@ func putVersion(e *store.ModelEdit, who auth.Identity, version store.Version) (n
 
 func withSameFile(m *store.Model, version store.Version) *store.Version {
 	if version.Source == store.Loaded {
-		if earlier := lastLoaded(m); earlier != nil && earlier.Blob == version.Blob {
+		if earlier := lastLoaded(m); earlier != nil && earlier.Checksum == version.Checksum {
 			return earlier
 		}
 		return nil
 	}
 	for i, earlier := range slices.Backward(m.Versions) {
-		if earlier.Blob == version.Blob {
+		if earlier.Checksum == version.Checksum {
 			return &m.Versions[i]
 		}
 	}
@@ -196,7 +196,7 @@ func (s *Service) storedVersion(ctx context.Context, name string, number int) (s
 }
 
 func (s *Service) modelFile(ctx context.Context, version store.Version) ([]byte, error) {
-	file, err := s.store.ModelFile(ctx, version.Blob)
+	file, err := s.store.ModelFile(ctx, version.Checksum)
 	if err != nil {
 		return nil, fmt.Errorf("version %d of model %s: %w; load its file again", version.Number, version.Name, err)
 	}

@@ -34,7 +34,9 @@ func asSchool(data *dataset.Dataset, config Config) *dataset.Dataset {
 	for i := range data.Concepts {
 		name := topics[i%len(topics)].strand
 		strand := dataset.Concept{ID: strings.ToLower(name), Name: name}
-		if school.Concepts[i].Parent = strand.ID; !slices.Contains(school.Concepts[len(data.Concepts):], strand) {
+		school.Concepts[i].Parent = strand.ID
+		strands := school.Concepts[len(data.Concepts):]
+		if !slices.Contains(strands, strand) {
 			school.Concepts = append(school.Concepts, strand)
 		}
 	}

@@ -75,7 +75,7 @@ func newSugenoModel(config Config) *sugenoModel {
 			tags:       tags,
 			slip:       0.05 + 0.15*random.Float64(),
 			guess:      0.05 + 0.15*random.Float64(),
-			subjective: 5*i >= 3*config.Exercises, // the last two fifths
+			subjective: 5*i >= 3*config.Exercises,
 		}
 		switch skills := len(tags); {
 		case config.Measures == Strategies:
@@ -121,7 +121,8 @@ func randomMeasure(random *rand.Rand, skills int) fuzzy.Focal {
 
 // mastery is sigmoid(1.7 a (theta - b)), with a and b the student's own for the concept.
 func (m *sugenoModel) mastery(student, concept int) float64 {
-	a, b := math.Exp(m.draws.normal(student, 1+2*concept)), m.difficulty[concept]+m.draws.normal(student, 2+2*concept)
+	a := math.Exp(m.draws.normal(student, 1+2*concept))
+	b := m.difficulty[concept] + m.draws.normal(student, 2+2*concept)
 	return tensor.Logistic(1.7 * a * (m.draws.normal(student, 0) - b))
 }
 

@@ -74,7 +74,8 @@ func (t *Truth) diagnosisOf(ability float64, strengths []float64) (mastery, expe
 		}
 	}
 	for concept, exercises := range t.exercisesOf {
-		if mastery[concept] = tensor.Logistic(ability + strengths[concept]); exercises == 0 {
+		mastery[concept] = tensor.Logistic(ability + strengths[concept])
+		if exercises == 0 {
 			expected[concept] = mastery[concept]
 		} else {
 			expected[concept] /= float64(exercises)

@@ -130,7 +130,9 @@ func studentRows(
 		}
 		for s, student := range students {
 			for item := range items {
-				if row = append(append(row[:0], student.ID), cells(s, item)...); !yield(row) {
+				row = append(row[:0], student.ID)
+				row = append(row, cells(s, item)...)
+				if !yield(row) {
 					return
 				}
 			}

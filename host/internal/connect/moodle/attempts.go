@@ -79,7 +79,8 @@ func (s *Site) fillLists(ctx context.Context, quiz Quiz, members []string, lists
 	for done := 0; done < len(members); done++ {
 		if s.functions[batchFunction] {
 			filled, err := s.fillListsAtOnce(ctx, quiz, members[done:], lists[done:])
-			if done += filled; err != nil || done == len(members) {
+			done += filled
+			if err != nil || done == len(members) {
 				return err
 			}
 		}

@@ -57,7 +57,8 @@ func (s *Site) students(ctx context.Context, course string) ([]connect.Member, e
 	const pageSize, overlap = 500, 5
 	var members []connect.Member
 	isListed := map[int64]bool{}
-	for from := 0; ; {
+	from := 0
+	for {
 		var page []user
 		if err := s.call(ctx, usersFunction, studentsQuery(course, from, pageSize), &page); err != nil {
 			return nil, err

@@ -116,8 +116,9 @@ func (r *quizReader) readReview(ctx context.Context, a *connect.Attempt, total i
 	defer r.mu.Unlock()
 	r.done++
 	r.Progress(r.done, total)
+	isUnlisted := a.Number == 0 // Only a listed attempt has been given its number.
 	switch {
-	case isMissingRecord(refusalCode(err)) && a.Number == 0:
+	case isUnlisted && isMissingRecord(refusalCode(err)):
 		r.news.Deleted[a.Member] = append(r.news.Deleted[a.Member], a.ID)
 	case IsRefusal(err):
 		r.refused = cmp.Or(r.refused, err)

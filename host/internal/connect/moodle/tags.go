@@ -18,15 +18,9 @@ import (
 // attempt has only the wording.
 const listFunction = "core_get_fragment"
 
-// Category is a category of a question bank, with those under it.
-type Category struct {
-	// Module is the id of the bank's activity, and Context that of its context.
-	ID, Module, Context int
-}
-
 // Tags returns the tags of the questions in some categories, by [connect.WordingKey]. Questions that share a wording
 // and differ in their tags are left out.
-func (s *Site) Tags(ctx context.Context, categories []Category) (map[string][]string, error) {
+func (s *Site) Tags(ctx context.Context, categories []connect.QuestionCategory) (map[string][]string, error) {
 	if len(categories) == 0 {
 		return nil, nil
 	}
@@ -63,7 +57,7 @@ type listedQuestion struct {
 }
 
 // listQuestions reads on until a page has no new question.
-func (s *Site) listQuestions(ctx context.Context, category Category) ([]listedQuestion, error) {
+func (s *Site) listQuestions(ctx context.Context, category connect.QuestionCategory) ([]listedQuestion, error) {
 	var listed []listedQuestion
 	isListed := map[string]bool{}
 	for page := 0; ; page++ {
@@ -86,7 +80,7 @@ func (s *Site) listQuestions(ctx context.Context, category Category) ([]listedQu
 	}
 }
 
-func listQuery(category Category, page int) url.Values {
+func listQuery(category connect.QuestionCategory, page int) url.Values {
 	const filter = `{"category":{"jointype":1,"values":[%d],"filteroptions":{"includesubcategories":true}}}`
 	query := url.Values{
 		"component": {"core_question"}, "callback": {"question_data"}, "contextid": {strconv.Itoa(category.Context)},

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"cogdiag/host/internal/connect"
 	"cogdiag/host/internal/connect/markup"
 )
 
@@ -51,7 +52,7 @@ func readWording(questionType, page string) (key, text string) {
 		parts = append(parts, optionsOf(formulations[0])...)
 	}
 	digest := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-	text = strings.TrimSpace(strings.ToValidUTF8(text[:min(len(text), longestText)], ""))
+	text = strings.TrimSpace(connect.Truncate(text, longestText))
 	return fmt.Sprintf("%x", digest[:8]), text
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"cogdiag/host/internal/connect"
 	"cogdiag/host/internal/connect/markup"
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/ingest"
@@ -35,7 +36,7 @@ func exerciseID(activity string) (string, error) {
 	if len(activity) > dataset.MaxIDBytes {
 		sum := sha256.Sum256([]byte(activity))
 		ending := fmt.Sprintf("~%x", sum[:16])
-		activity = cut(activity, dataset.MaxIDBytes-len(ending)) + ending
+		activity = connect.Truncate(activity, dataset.MaxIDBytes-len(ending)) + ending
 	}
 	return ingest.CleanID("object.id", activity)
 }
@@ -46,7 +47,7 @@ func (s *Statement) Exercise() dataset.Exercise {
 	text := cmp.Or(wordingOf(s.definition.Description), wordingOf(s.definition.Name))
 	return dataset.Exercise{
 		ID:         s.Response.Exercise,
-		Text:       ingest.CleanCell(cut(text, maxTextBytes)),
+		Text:       ingest.CleanCell(connect.Truncate(text, maxTextBytes)),
 		Subjective: s.definition.InteractionType == "long-fill-in",
 	}
 }
@@ -73,6 +74,3 @@ func inOneLanguage(encoded jsontext.Value) string {
 	}
 	return texts[tags[max(slices.IndexFunc(tags, isEnglish), 0)]]
 }
-
-// cut returns the whole characters among the first bytes of text.
-func cut(text string, bytes int) string { return strings.ToValidUTF8(text[:min(len(text), bytes)], "") }

@@ -108,12 +108,12 @@ func TestDamageIsFoundAndStoringTheFileAgainMendsIt(t *testing.T) {
 	s, file := open(t, t.TempDir()), []byte("file")
 	checksum := store.FileChecksum(file)
 	put := func(e *store.ModelEdit) error {
-		e.Versions, e.File = []store.Version{{Number: 1, Blob: checksum}}, file
+		e.Versions, e.File = []store.Version{{Number: 1, Checksum: checksum}}, file
 		return nil
 	}
 	must(0, s.EditModel(t.Context(), "maths", put))
 	must(0, s.db.Update(func(tx *bbolt.Tx) error {
-		return tx.Bucket(blobsBucket).Bucket([]byte(checksum)).Put(numberKey(0), []byte("fale"))
+		return tx.Bucket(filesBucket).Bucket([]byte(checksum)).Put(numberKey(0), []byte("fale"))
 	}))
 	_, err := s.ModelFile(t.Context(), checksum)
 	wantError(t, err, "damaged")

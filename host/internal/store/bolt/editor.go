@@ -67,7 +67,8 @@ func (s *Store) newEditor(ctx context.Context, tx *bbolt.Tx, edit store.Edit) (*
 		return index
 	}
 	// What an editor reads may not have been committed, so it is not shared yet.
-	if r.Numbered = s.sharedBy(edit.Dataset).Known(r.header.BankRevision); r.Numbered == nil {
+	r.Numbered = s.sharedBy(edit.Dataset).Known(r.header.BankRevision)
+	if r.Numbered == nil {
 		r.Numbered, err = r.readBank()
 	}
 	return &editor{

@@ -23,7 +23,7 @@ var (
 	expiriesBucket   = []byte("expiries")
 	modelsBucket     = []byte("models")
 	promotionsBucket = []byte("promotions")
-	blobsBucket      = []byte("blobs")
+	filesBucket      = []byte("blobs")
 	receiptsBucket   = []byte("receipts")
 	deletedBucket    = []byte("deleted")
 	datasetsBucket   = []byte("datasets")
@@ -68,7 +68,7 @@ func prepare(db *bbolt.DB) error {
 // file either as it was or migrated. No response is rewritten: see [packed.Response].
 func migrate(tx *bbolt.Tx) error {
 	err := createBuckets(tx, metaBucket, auditBucket, keysBucket, jobsBucket, modelsBucket, promotionsBucket,
-		blobsBucket, receiptsBucket, deletedBucket, datasetsBucket, itemsBucket, expiriesBucket)
+		filesBucket, receiptsBucket, deletedBucket, datasetsBucket, itemsBucket, expiriesBucket)
 	if err != nil {
 		return err
 	}

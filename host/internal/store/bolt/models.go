@@ -57,7 +57,7 @@ func (s *Store) Model(ctx context.Context, name string) (m store.Model, err erro
 // ModelFile implements [store.Models].
 func (s *Store) ModelFile(ctx context.Context, checksum string) (file []byte, err error) {
 	err = s.view(ctx, func(tx *bbolt.Tx) error {
-		file, err = readBlob(tx, checksum)
+		file, err = readFile(tx, checksum)
 		return err
 	})
 	return file, err
@@ -76,7 +76,7 @@ func (s *Store) EditModel(ctx context.Context, name string, change func(*store.M
 			return err
 		}
 		if edit.File != nil {
-			if err := putBlob(tx, edit.File); err != nil {
+			if err := putFile(tx, edit.File); err != nil {
 				return err
 			}
 		}
@@ -91,7 +91,7 @@ func (s *Store) EditModel(ctx context.Context, name string, change func(*store.M
 		if slices.Equal(files, edit.Files()) { // Most edits only note something, and need not read every model.
 			return nil
 		}
-		return deleteUnusedBlobs(tx)
+		return deleteUnusedFiles(tx)
 	})
 }
 
@@ -117,8 +117,8 @@ func writeModel(tx *bbolt.Tx, name string, m *store.Model) error {
 	return errors.Join(bucket.SetSequence(uint64(m.LastNumber)), put(promotions, key, m.Served))
 }
 
-// deleteUnusedBlobs deletes the files that no version has. Two versions may share one.
-func deleteUnusedBlobs(tx *bbolt.Tx) error {
+// deleteUnusedFiles deletes the files that no version has. Two versions may share one.
+func deleteUnusedFiles(tx *bbolt.Tx) error {
 	models, err := readModels(tx)
 	if err != nil {
 		return err
@@ -126,13 +126,13 @@ func deleteUnusedBlobs(tx *bbolt.Tx) error {
 	used := map[string]bool{}
 	for _, m := range models {
 		for _, version := range m.Versions {
-			used[version.Blob] = true
+			used[version.Checksum] = true
 		}
 	}
-	blobs := tx.Bucket(blobsBucket)
-	unused := slices.DeleteFunc(bucketNames(blobs), func(checksum string) bool { return used[checksum] })
+	files := tx.Bucket(filesBucket)
+	unused := slices.DeleteFunc(bucketNames(files), func(checksum string) bool { return used[checksum] })
 	for _, checksum := range unused {
-		if err := errors.Join(blobs.DeleteBucket([]byte(checksum)), markResidue(tx)); err != nil {
+		if err := errors.Join(files.DeleteBucket([]byte(checksum)), markResidue(tx)); err != nil {
 			return err
 		}
 	}

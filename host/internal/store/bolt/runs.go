@@ -30,9 +30,9 @@ func (r *reader) history(empty []packed.Response, student string) []packed.Respo
 // short, so that adding to it rewrites one page.
 func (e *editor) appendToRuns(student string, responses []packed.Response) error {
 	prefix, cursor := prefixOf(student), e.responses.Cursor()
-	var key, run []byte
-	for k, r := cursor.Seek(prefix); bytes.HasPrefix(k, prefix); k, r = cursor.Next() {
-		key, run = k, r
+	var key, run []byte // The student's last run.
+	for next, stored := cursor.Seek(prefix); bytes.HasPrefix(next, prefix); next, stored = cursor.Next() {
+		key, run = next, stored
 	}
 	e.spareRun = append(e.spareRun[:0], packed.Expand(run)...)
 	key, run = bytes.Clone(key), e.spareRun

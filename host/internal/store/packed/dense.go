@@ -92,12 +92,16 @@ func Expand(stored []byte) []byte {
 	first, dense := Cut(stored[idSize:])
 	common := partsOf(first)
 	marks := append(make([]denseMark, 0, 16), common.mark)
-	run := append(make([]byte, 0, min(RunBytes+len(first)+2, (1+len(dense)/2)*(len(first)+1))), first...)
+	mostResponses := 1 + len(dense)/2 // Each after the first takes two bytes or more.
+	room := min(RunBytes+len(first)+2, mostResponses*(len(first)+1))
+	run := append(make([]byte, 0, room), first...)
 	id, exercise := first.ID(), first.exercise()
 	for len(dense) > 0 {
 		step, size := binary.Varint(dense)
 		place := int(dense[size])
-		id, exercise, dense = id+1, exercise+int32(step), dense[size+1:]
+		dense = dense[size+1:]
+		id++
+		exercise += int32(step)
 		if place == len(marks) {
 			var mark denseMark
 			dense = dense[copy(mark[:markSize(first)], dense):]
@@ -105,11 +109,14 @@ func Expand(stored []byte) []byte {
 		}
 		run = binary.LittleEndian.AppendUint64(run, uint64(id))
 		run = binary.LittleEndian.AppendUint32(run, uint32(exercise))
-		run = append(append(run, marks[place][:4]...), common.moment...)
+		score, fullMarks := marks[place][:4], marks[place][4:markSize(first)]
+		run = append(run, score...)
+		run = append(run, common.moment...)
 		if first.has(hasArrival) {
 			run = binary.AppendUvarint(run, uint64(id-common.arrival))
 		}
-		run = append(append(run, marks[place][4:markSize(first)]...), common.rest...)
+		run = append(run, fullMarks...)
+		run = append(run, common.rest...)
 	}
 	return run
 }

@@ -31,6 +31,7 @@ func (r *Reader) Histories(students []string, visit func(student int, history []
 	return r.Load(students, func(student int, stored []Response) error {
 		history = slices.Grow(history[:0], len(stored))[:len(stored)]
 		for i, p := range stored {
+			// Most have the sitting of the one before, whose string is then shared.
 			history[i].Sitting = history[max(i-1, 0)].Sitting
 			p.unpack(&history[i], students[student], r.Numbered)
 		}

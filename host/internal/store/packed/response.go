@@ -189,7 +189,8 @@ func (p Response) unpack(r *dataset.Response, student string, from *Bank) {
 		for _, field := range [...]*string{&r.Event, &r.Sitting, &r.Choice} {
 			var text []byte
 			text, rest = cutText(rest)
-			if *field = sitting; sitting != string(text) {
+			*field = sitting
+			if sitting != string(text) {
 				*field = string(text)
 			}
 		}

@@ -77,7 +77,7 @@ func (s *subject) fillEveryPart(round int) {
 	check(s.store.EditModel(ctx, maths, func(e *store.ModelEdit) error {
 		e.File = []byte(name)
 		e.LastNumber += 2
-		e.Versions = append(e.Versions, store.Version{Number: e.LastNumber, Blob: store.FileChecksum(e.File)})
+		e.Versions = append(e.Versions, store.Version{Number: e.LastNumber, Checksum: store.FileChecksum(e.File)})
 		e.Served = append(e.Served, e.LastNumber)
 		return nil
 	}))

@@ -15,7 +15,7 @@ func testModels(s *subject) {
 	put := func(name string, file []byte) {
 		check(s.store.EditModel(ctx, name, func(e *store.ModelEdit) error {
 			e.LastNumber++
-			version := store.Version{Name: name, Number: e.LastNumber, Blob: store.FileChecksum(file)}
+			version := store.Version{Name: name, Number: e.LastNumber, Checksum: store.FileChecksum(file)}
 			e.Versions = append(e.Versions, version)
 			e.Served = append(e.Served, e.LastNumber)
 			e.File, e.Events = file, []store.Event{{Action: "add-version"}}

@@ -67,7 +67,7 @@ func (s source) Items(after items.Item, limit int) ([]items.Item, error) {
 	return readItems(s.tx, start, nil, limit), nil
 }
 
-func (s source) ModelFile(checksum string) ([]byte, error) { return readBlob(s.tx, checksum) }
+func (s source) ModelFile(checksum string) ([]byte, error) { return readFile(s.tx, checksum) }
 
 func (s source) Dataset(name string) (store.Reader, []string, error) {
 	r, err := s.store.openReader(s.ctx, s.tx, name)
@@ -145,7 +145,7 @@ func (t target) PutItems(page []items.Item) error {
 }
 
 func (t target) PutModelFile(file []byte) error {
-	return t.store.update(t.ctx, func(tx *bbolt.Tx) error { return putBlob(tx, file) })
+	return t.store.update(t.ctx, func(tx *bbolt.Tx) error { return putFile(tx, file) })
 }
 
 func (t target) Fill(name string, info store.Info, fill func(store.Editor) error) error {

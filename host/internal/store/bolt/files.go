@@ -10,18 +10,18 @@ import (
 
 const chunkSize = 256 << 10
 
-// putBlob stores data unless a sound copy is there.
-func putBlob(tx *bbolt.Tx, data []byte) error {
-	digest, blobs := store.FileChecksum(data), tx.Bucket(blobsBucket)
-	if blobs.Bucket([]byte(digest)) != nil {
-		if _, err := readBlob(tx, digest); err == nil {
+// putFile stores data unless a sound copy is there.
+func putFile(tx *bbolt.Tx, data []byte) error {
+	checksum, files := store.FileChecksum(data), tx.Bucket(filesBucket)
+	if files.Bucket([]byte(checksum)) != nil {
+		if _, err := readFile(tx, checksum); err == nil {
 			return nil
 		}
-		if err := blobs.DeleteBucket([]byte(digest)); err != nil {
+		if err := files.DeleteBucket([]byte(checksum)); err != nil {
 			return err
 		}
 	}
-	chunks, err := blobs.CreateBucket([]byte(digest))
+	chunks, err := files.CreateBucket([]byte(checksum))
 	if err != nil {
 		return err
 	}
@@ -33,8 +33,8 @@ func putBlob(tx *bbolt.Tx, data []byte) error {
 	return nil
 }
 
-func readBlob(tx *bbolt.Tx, digest string) ([]byte, error) {
-	bucket := tx.Bucket(blobsBucket).Bucket([]byte(digest))
+func readFile(tx *bbolt.Tx, checksum string) ([]byte, error) {
+	bucket := tx.Bucket(filesBucket).Bucket([]byte(checksum))
 	if bucket == nil {
 		return nil, store.ErrDamaged
 	}
@@ -44,7 +44,7 @@ func readBlob(tx *bbolt.Tx, digest string) ([]byte, error) {
 		chunks = append(chunks, chunk)
 	}
 	data := bytes.Join(chunks, nil)
-	if store.FileChecksum(data) != digest {
+	if store.FileChecksum(data) != checksum {
 		return nil, store.ErrDamaged
 	}
 	return data, nil

@@ -56,7 +56,8 @@ func (s *Store) copyLive() (*bbolt.DB, error) {
 	}
 	db.NoSync = true
 	err = bbolt.Compact(db, s.db, copyStep)
-	if db.NoSync = false; err == nil {
+	db.NoSync = false
+	if err == nil {
 		err = db.Update(func(tx *bbolt.Tx) error { return tx.Bucket(metaBucket).Delete(residueKey) })
 	}
 	if err != nil {
