@@ -23,6 +23,9 @@ func pairSumAsm(dst []float32, dstStride int, dstRows []int32, weights []float32
 func edgeSumAsm(dst []float32, dstStride int, weights []float32, x []float32, xStride int, start []int32, index []int32, cols int)
 
 //go:noescape
+func prefetchAsm(x []float32)
+
+//go:noescape
 func spreadRowsAsm(out []int32, start []int32)
 
 //go:noescape

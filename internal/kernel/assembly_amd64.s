@@ -1882,9 +1882,9 @@ l6:
 	LEAQ         4(R10), R11
 	CMPQ         R11, DI
 	JGE          l7
-	MOVL         (DX)(R11*4), R11
-	IMULQ        AX, R11
-	ADDQ         R8, R11
+	MOVL         (BX)(R11*4), R11
+	IMULQ        CX, R11
+	ADDQ         R9, R11
 	PREFETCHT0   (R11)
 	PREFETCHT0   64(R11)
 	PREFETCHT0   128(R11)
@@ -1894,6 +1894,21 @@ l6:
 	PREFETCHT0   384(R11)
 
 l7:
+	LEAQ       4(R10), R11
+	CMPQ       R11, DI
+	JGE        l8
+	MOVL       (DX)(R11*4), R11
+	IMULQ      AX, R11
+	ADDQ       R8, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+
+l8:
 	ADDQ $+1, R10
 	CMPQ R10, DI
 	JLT  l6
@@ -1907,14 +1922,14 @@ l5:
 
 l3:
 	CMPQ cols+136(FP), $+96
-	JLT  l8
+	JLT  l9
 
-l9:
+l10:
 	MOVQ $+0, R10
 	CMPQ R10, DI
-	JGE  l10
+	JGE  l11
 
-l11:
+l12:
 	MOVL         (DX)(R10*4), R11
 	IMULQ        AX, R11
 	ADDQ         R8, R11
@@ -1942,10 +1957,10 @@ l11:
 	VMOVUPS      Z5, 320(R11)
 	LEAQ         4(R10), R11
 	CMPQ         R11, DI
-	JGE          l12
-	MOVL         (DX)(R11*4), R11
-	IMULQ        AX, R11
-	ADDQ         R8, R11
+	JGE          l13
+	MOVL         (BX)(R11*4), R11
+	IMULQ        CX, R11
+	ADDQ         R9, R11
 	PREFETCHT0   (R11)
 	PREFETCHT0   64(R11)
 	PREFETCHT0   128(R11)
@@ -1953,28 +1968,42 @@ l11:
 	PREFETCHT0   256(R11)
 	PREFETCHT0   320(R11)
 
-l12:
+l13:
+	LEAQ       4(R10), R11
+	CMPQ       R11, DI
+	JGE        l14
+	MOVL       (DX)(R11*4), R11
+	IMULQ      AX, R11
+	ADDQ       R8, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+
+l14:
 	ADDQ $+1, R10
 	CMPQ R10, DI
-	JLT  l11
+	JLT  l12
 
-l10:
+l11:
 	ADDQ $+384, R8
 	ADDQ $+384, R9
 	SUBQ $+96, cols+136(FP)
 	CMPQ cols+136(FP), $+96
-	JGE  l9
+	JGE  l10
 
-l8:
+l9:
 	CMPQ cols+136(FP), $+64
-	JLT  l13
-
-l14:
-	MOVQ $+0, R10
-	CMPQ R10, DI
-	JGE  l15
+	JLT  l15
 
 l16:
+	MOVQ $+0, R10
+	CMPQ R10, DI
+	JGE  l17
+
+l18:
 	MOVL         (DX)(R10*4), R11
 	IMULQ        AX, R11
 	ADDQ         R8, R11
@@ -1996,37 +2025,49 @@ l16:
 	VMOVUPS      Z3, 192(R11)
 	LEAQ         7(R10), R11
 	CMPQ         R11, DI
-	JGE          l17
-	MOVL         (DX)(R11*4), R11
-	IMULQ        AX, R11
-	ADDQ         R8, R11
+	JGE          l19
+	MOVL         (BX)(R11*4), R11
+	IMULQ        CX, R11
+	ADDQ         R9, R11
 	PREFETCHT0   (R11)
 	PREFETCHT0   64(R11)
 	PREFETCHT0   128(R11)
 	PREFETCHT0   192(R11)
 
-l17:
+l19:
+	LEAQ       7(R10), R11
+	CMPQ       R11, DI
+	JGE        l20
+	MOVL       (DX)(R11*4), R11
+	IMULQ      AX, R11
+	ADDQ       R8, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+
+l20:
 	ADDQ $+1, R10
 	CMPQ R10, DI
-	JLT  l16
+	JLT  l18
 
-l15:
+l17:
 	ADDQ $+256, R8
 	ADDQ $+256, R9
 	SUBQ $+64, cols+136(FP)
 	CMPQ cols+136(FP), $+64
-	JGE  l14
+	JGE  l16
 
-l13:
+l15:
 	CMPQ cols+136(FP), $+32
-	JLT  l18
+	JLT  l21
 
-l19:
+l22:
 	MOVQ $+0, R10
 	CMPQ R10, DI
-	JGE  l20
+	JGE  l23
 
-l21:
+l24:
 	MOVL         (DX)(R10*4), R11
 	IMULQ        AX, R11
 	ADDQ         R8, R11
@@ -2040,27 +2081,37 @@ l21:
 	VFMADD231PS  64(R12), Z2, Z1
 	VMOVUPS      Z0, (R11)
 	VMOVUPS      Z1, 64(R11)
-	ADDQ         $+1, R10
-	CMPQ         R10, DI
-	JLT          l21
+	LEAQ         14(R10), R11
+	CMPQ         R11, DI
+	JGE          l25
+	MOVL         (BX)(R11*4), R11
+	IMULQ        CX, R11
+	ADDQ         R9, R11
+	PREFETCHT0   (R11)
+	PREFETCHT0   64(R11)
 
-l20:
+l25:
+	ADDQ $+1, R10
+	CMPQ R10, DI
+	JLT  l24
+
+l23:
 	ADDQ $+128, R8
 	ADDQ $+128, R9
 	SUBQ $+32, cols+136(FP)
 	CMPQ cols+136(FP), $+32
-	JGE  l19
+	JGE  l22
 
-l18:
+l21:
 	CMPQ cols+136(FP), $+16
-	JLT  l22
+	JLT  l26
 
-l23:
+l27:
 	MOVQ $+0, R10
 	CMPQ R10, DI
-	JGE  l24
+	JGE  l28
 
-l25:
+l29:
 	MOVL         (DX)(R10*4), R11
 	IMULQ        AX, R11
 	ADDQ         R8, R11
@@ -2073,27 +2124,27 @@ l25:
 	VMOVUPS      Z0, (R11)
 	ADDQ         $+1, R10
 	CMPQ         R10, DI
-	JLT          l25
+	JLT          l29
 
-l24:
+l28:
 	ADDQ $+64, R8
 	ADDQ $+64, R9
 	SUBQ $+16, cols+136(FP)
 	CMPQ cols+136(FP), $+16
-	JGE  l23
+	JGE  l27
 
-l22:
+l26:
 l2:
 l1:
 	CMPQ cols+136(FP), $+112
-	JLT  l26
+	JLT  l30
 
-l27:
+l31:
 	MOVQ $+0, R10
 	CMPQ R10, DI
-	JGE  l28
+	JGE  l32
 
-l29:
+l33:
 	MOVL         (DX)(R10*4), R11
 	IMULQ        AX, R11
 	ADDQ         R8, R11
@@ -2145,10 +2196,10 @@ l29:
 	VMOVUPS      Y13, 416(R11)
 	LEAQ         4(R10), R11
 	CMPQ         R11, DI
-	JGE          l30
-	MOVL         (DX)(R11*4), R11
-	IMULQ        AX, R11
-	ADDQ         R8, R11
+	JGE          l34
+	MOVL         (BX)(R11*4), R11
+	IMULQ        CX, R11
+	ADDQ         R9, R11
 	PREFETCHT0   (R11)
 	PREFETCHT0   64(R11)
 	PREFETCHT0   128(R11)
@@ -2157,28 +2208,43 @@ l29:
 	PREFETCHT0   320(R11)
 	PREFETCHT0   384(R11)
 
-l30:
+l34:
+	LEAQ       4(R10), R11
+	CMPQ       R11, DI
+	JGE        l35
+	MOVL       (DX)(R11*4), R11
+	IMULQ      AX, R11
+	ADDQ       R8, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+	PREFETCHT0 384(R11)
+
+l35:
 	ADDQ $+1, R10
 	CMPQ R10, DI
-	JLT  l29
+	JLT  l33
 
-l28:
+l32:
 	ADDQ $+448, R8
 	ADDQ $+448, R9
 	SUBQ $+112, cols+136(FP)
 	CMPQ cols+136(FP), $+112
-	JGE  l27
+	JGE  l31
 
-l26:
+l30:
 	CMPQ cols+136(FP), $+96
-	JLT  l31
+	JLT  l36
 
-l32:
+l37:
 	MOVQ $+0, R10
 	CMPQ R10, DI
-	JGE  l33
+	JGE  l38
 
-l34:
+l39:
 	MOVL         (DX)(R10*4), R11
 	IMULQ        AX, R11
 	ADDQ         R8, R11
@@ -2224,10 +2290,10 @@ l34:
 	VMOVUPS      Y11, 352(R11)
 	LEAQ         4(R10), R11
 	CMPQ         R11, DI
-	JGE          l35
-	MOVL         (DX)(R11*4), R11
-	IMULQ        AX, R11
-	ADDQ         R8, R11
+	JGE          l40
+	MOVL         (BX)(R11*4), R11
+	IMULQ        CX, R11
+	ADDQ         R9, R11
 	PREFETCHT0   (R11)
 	PREFETCHT0   64(R11)
 	PREFETCHT0   128(R11)
@@ -2235,28 +2301,42 @@ l34:
 	PREFETCHT0   256(R11)
 	PREFETCHT0   320(R11)
 
-l35:
+l40:
+	LEAQ       4(R10), R11
+	CMPQ       R11, DI
+	JGE        l41
+	MOVL       (DX)(R11*4), R11
+	IMULQ      AX, R11
+	ADDQ       R8, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+	PREFETCHT0 256(R11)
+	PREFETCHT0 320(R11)
+
+l41:
 	ADDQ $+1, R10
 	CMPQ R10, DI
-	JLT  l34
+	JLT  l39
 
-l33:
+l38:
 	ADDQ $+384, R8
 	ADDQ $+384, R9
 	SUBQ $+96, cols+136(FP)
 	CMPQ cols+136(FP), $+96
-	JGE  l32
+	JGE  l37
 
-l31:
+l36:
 	CMPQ cols+136(FP), $+64
-	JLT  l36
+	JLT  l42
 
-l37:
+l43:
 	MOVQ $+0, R10
 	CMPQ R10, DI
-	JGE  l38
+	JGE  l44
 
-l39:
+l45:
 	MOVL         (DX)(R10*4), R11
 	IMULQ        AX, R11
 	ADDQ         R8, R11
@@ -2290,37 +2370,49 @@ l39:
 	VMOVUPS      Y7, 224(R11)
 	LEAQ         7(R10), R11
 	CMPQ         R11, DI
-	JGE          l40
-	MOVL         (DX)(R11*4), R11
-	IMULQ        AX, R11
-	ADDQ         R8, R11
+	JGE          l46
+	MOVL         (BX)(R11*4), R11
+	IMULQ        CX, R11
+	ADDQ         R9, R11
 	PREFETCHT0   (R11)
 	PREFETCHT0   64(R11)
 	PREFETCHT0   128(R11)
 	PREFETCHT0   192(R11)
 
-l40:
+l46:
+	LEAQ       7(R10), R11
+	CMPQ       R11, DI
+	JGE        l47
+	MOVL       (DX)(R11*4), R11
+	IMULQ      AX, R11
+	ADDQ       R8, R11
+	PREFETCHT0 (R11)
+	PREFETCHT0 64(R11)
+	PREFETCHT0 128(R11)
+	PREFETCHT0 192(R11)
+
+l47:
 	ADDQ $+1, R10
 	CMPQ R10, DI
-	JLT  l39
+	JLT  l45
 
-l38:
+l44:
 	ADDQ $+256, R8
 	ADDQ $+256, R9
 	SUBQ $+64, cols+136(FP)
 	CMPQ cols+136(FP), $+64
-	JGE  l37
-
-l36:
-	CMPQ cols+136(FP), $+32
-	JLT  l41
-
-l42:
-	MOVQ $+0, R10
-	CMPQ R10, DI
 	JGE  l43
 
-l44:
+l42:
+	CMPQ cols+136(FP), $+32
+	JLT  l48
+
+l49:
+	MOVQ $+0, R10
+	CMPQ R10, DI
+	JGE  l50
+
+l51:
 	MOVL         (DX)(R10*4), R11
 	IMULQ        AX, R11
 	ADDQ         R8, R11
@@ -2340,27 +2432,37 @@ l44:
 	VMOVUPS      Y1, 32(R11)
 	VMOVUPS      Y2, 64(R11)
 	VMOVUPS      Y3, 96(R11)
-	ADDQ         $+1, R10
-	CMPQ         R10, DI
-	JLT          l44
+	LEAQ         14(R10), R11
+	CMPQ         R11, DI
+	JGE          l52
+	MOVL         (BX)(R11*4), R11
+	IMULQ        CX, R11
+	ADDQ         R9, R11
+	PREFETCHT0   (R11)
+	PREFETCHT0   64(R11)
 
-l43:
+l52:
+	ADDQ $+1, R10
+	CMPQ R10, DI
+	JLT  l51
+
+l50:
 	ADDQ $+128, R8
 	ADDQ $+128, R9
 	SUBQ $+32, cols+136(FP)
 	CMPQ cols+136(FP), $+32
-	JGE  l42
-
-l41:
-	CMPQ cols+136(FP), $+16
-	JLT  l45
-
-l46:
-	MOVQ $+0, R10
-	CMPQ R10, DI
-	JGE  l47
+	JGE  l49
 
 l48:
+	CMPQ cols+136(FP), $+16
+	JLT  l53
+
+l54:
+	MOVQ $+0, R10
+	CMPQ R10, DI
+	JGE  l55
+
+l56:
 	MOVL         (DX)(R10*4), R11
 	IMULQ        AX, R11
 	ADDQ         R8, R11
@@ -2376,25 +2478,25 @@ l48:
 	VMOVUPS      Y1, 32(R11)
 	ADDQ         $+1, R10
 	CMPQ         R10, DI
-	JLT          l48
+	JLT          l56
 
-l47:
+l55:
 	ADDQ $+64, R8
 	ADDQ $+64, R9
 	SUBQ $+16, cols+136(FP)
 	CMPQ cols+136(FP), $+16
-	JGE  l46
+	JGE  l54
 
-l45:
+l53:
 	CMPQ cols+136(FP), $+8
-	JLT  l49
+	JLT  l57
 
-l50:
+l58:
 	MOVQ $+0, R10
 	CMPQ R10, DI
-	JGE  l51
+	JGE  l59
 
-l52:
+l60:
 	MOVL         (DX)(R10*4), R11
 	IMULQ        AX, R11
 	ADDQ         R8, R11
@@ -2407,27 +2509,27 @@ l52:
 	VMOVUPS      Y0, (R11)
 	ADDQ         $+1, R10
 	CMPQ         R10, DI
-	JLT          l52
+	JLT          l60
 
-l51:
+l59:
 	ADDQ $+32, R8
 	ADDQ $+32, R9
 	SUBQ $+8, cols+136(FP)
 	CMPQ cols+136(FP), $+8
-	JGE  l50
+	JGE  l58
 
-l49:
+l57:
 	CMPQ    cols+136(FP), $+1
-	JLT     l53
+	JLT     l61
 	MOVQ    cols+136(FP), R10
 	NEGQ    R10
 	LEAQ    laneMasks<>+0(SB), R11
 	VMOVUPS 32(R11)(R10*4), Y0
 	MOVQ    $+0, R10
 	CMPQ    R10, DI
-	JGE     l54
+	JGE     l62
 
-l55:
+l63:
 	MOVL         (DX)(R10*4), R11
 	IMULQ        AX, R11
 	ADDQ         R8, R11
@@ -2441,13 +2543,13 @@ l55:
 	VMASKMOVPS   Y1, Y0, (R11)
 	ADDQ         $+1, R10
 	CMPQ         R10, DI
-	JLT          l55
+	JLT          l63
 
-l54:
+l62:
 	ADDQ $+32, R8
 	ADDQ $+32, R9
 
-l53:
+l61:
 	VZEROUPPER
 	RET
 
@@ -3240,6 +3342,25 @@ l78:
 	ADDQ $+32, DI
 
 l77:
+	VZEROUPPER
+	RET
+
+// func prefetchAsm(x []float32)
+// Requires: AVX, MMX+
+TEXT ·prefetchAsm(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ $+0, CX
+	MOVQ x_len+8(FP), DX
+	CMPQ CX, DX
+	JGE  l1
+
+l2:
+	PREFETCHT0 (AX)(CX*4)
+	ADDQ       $+16, CX
+	CMPQ       CX, DX
+	JLT        l2
+
+l1:
 	VZEROUPPER
 	RET
 

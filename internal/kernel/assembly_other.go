@@ -28,6 +28,10 @@ func edgeSumAsm(dst []float32, dstStride int, weights, x []float32, xStride int,
 	panic("kernel: no assembly on this platform")
 }
 
+func prefetchAsm(x []float32) {
+	panic("kernel: no assembly on this platform")
+}
+
 func spreadRowsAsm(out, start []int32) {
 	panic("kernel: no assembly on this platform")
 }

@@ -29,6 +29,15 @@ func Take(dst, src []float32, positions []int32) {
 	}
 }
 
+// Prefetch starts to bring x into the cache, for work that comes after some other.
+// Of a long x it takes only the start, since more would push that out again.
+func Prefetch(x []float32) {
+	const most = 8192
+	if useAssembly {
+		prefetchAsm(x[:min(len(x), most)])
+	}
+}
+
 func fill[T any](dst []T, value T) {
 	for i := range dst {
 		dst[i] = value

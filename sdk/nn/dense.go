@@ -14,6 +14,8 @@ func (t *Tape) Linear(x, weight, bias *Var) *Var {
 	}
 	kernel.Affine(out.Value, x.Value, weight.Value, shift)
 	t.OnBackward(out, func(grad tensor.Matrix) {
+		// The forward pass left x long ago. It can be on its way back to the cache during the first product.
+		kernel.Prefetch(x.Value.Data)
 		if dx, ok := t.Grad(x); ok {
 			kernel.MulAddTransB(dx, grad, weight.Value)
 		}

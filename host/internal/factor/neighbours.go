@@ -55,7 +55,10 @@ func (n neighbours) correct(dst, directions kernel.Matrix) {
 		return
 	}
 	kernel.ParallelBlocks(dst.Rows, blockNodes, func(lo, hi int) {
-		cosines := kernel.New(hi-lo, n.directions.Rows)
+		w := borrowWorkspace()
+		defer w.release()
+		cosines := w.matrix(&w.columns, hi-lo, n.directions.Rows)
+		clear(cosines.Data)
 		kernel.MulAddTransB(cosines, directions.RowRange(lo, hi), n.directions)
 		among, weights := kernel.New(hi-lo, triangle(count)), kernel.New(hi-lo, count)
 		var nearest kernel.Lists

@@ -60,7 +60,8 @@ type storedArray struct {
 
 func (c *Contents) encode() ([]byte, error) {
 	m := manifest{Contents: *c}
-	var values []byte
+	var arrays [][]float32
+	var values int
 	for _, name := range slices.Sorted(maps.Keys(c.states)) {
 		state := c.states[name]
 		stored := storedState{Name: name}
@@ -68,12 +69,16 @@ func (c *Contents) encode() ([]byte, error) {
 			stored.JSON = jsontext.Value(state.JSON)
 		}
 		for _, name := range slices.Sorted(maps.Keys(state.Arrays)) {
-			array := state.Arrays[name].Clone()
+			array := state.Arrays[name]
+			if len(array.Data) != array.Rows*array.Cols {
+				array = array.Clone() // It is a view of a larger matrix.
+			}
 			if slices.ContainsFunc(array.Data, isNaN) {
 				return nil, fmt.Errorf("array %q has a value that is not a number", name)
 			}
 			stored.Arrays = append(stored.Arrays, storedArray{name, uint32(array.Rows), uint32(array.Cols)})
-			values, _ = binary.Append(values, binary.LittleEndian, array.Data) // fails only for other types
+			arrays = append(arrays, array.Data)
+			values += len(array.Data)
 		}
 		m.States = append(m.States, stored)
 	}
@@ -81,13 +86,16 @@ func (c *Contents) encode() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	size := preludeSize + len(described) + len(values) + sha256.Size
+	size := preludeSize + len(described) + 4*values + sha256.Size
 	file, err := binary.Append(make([]byte, 0, size), binary.LittleEndian,
 		prelude{[len(magic)]byte([]byte(magic)), formatVersion, uint64(size), uint64(len(described))})
 	if err != nil {
 		return nil, err
 	}
-	file = append(append(file, described...), values...)
+	file = append(file, described...)
+	for _, array := range arrays {
+		file, _ = binary.Append(file, binary.LittleEndian, array) // fails only for other types
+	}
 	sum := sha256.Sum256(file)
 	return append(file, sum[:]...), nil
 }

@@ -34,13 +34,14 @@ func laterLoss(data *Data, examples []example, dynamics *Dynamics) float64 {
 func (p *predictions) addStudent(student *Student, seed uint64) {
 	h := student.history
 	for index, sitting := range h.Sittings[:len(h.Sittings)-1] {
-		student.Advance(index + 1)
 		for answer := sitting.Start; answer < sitting.End; answer++ {
 			ahead := leastAhead + int(hash.Mix(seed, uint64(answer))%(mostAhead-leastAhead+1))
 			later := answer + sitting.End - sitting.Start + ahead
 			if later >= h.Len() {
 				continue
 			}
+			// Near the end of a history nothing lies far enough ahead, and those sittings are never taken in.
+			student.Advance(index + 1)
 			q := student.question(h.Exercise[later])
 			group := 2 * student.offsets.tags.Row(int(q.Exercise))[0]
 			if !h.IsFirstAttempt(later) {

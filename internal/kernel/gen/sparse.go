@@ -20,6 +20,10 @@ func sparse() {
 		"weights, x []float32, xStride int, xRows []int32, cols int)", pairSum)
 	function("edgeSum", "(dst []float32, dstStride int, "+
 		"weights, x []float32, xStride int, start, index []int32, cols int)", edgeSum)
+	function("prefetch", "(x []float32)", func() {
+		x, i := integer(base("x")), integer(imm(0))
+		upTo(i, integer(length("x")), lineBytes/4, func() { PREFETCHT0(at(x, i)) })
+	})
 	function("spreadRows", "(out, start []int32)", func() {
 		row, one := zeros(1), inRegisters(bits(1))
 		spread(func(_, _ reg.Register) vec {
@@ -163,6 +167,7 @@ func pairSum() {
 			to := Mem{Base: rowOf(dst, dstStride, at(dstRows, k))}
 			from := Mem{Base: rowOf(x, xStride, at(xRows, k))}
 			s.store(to, s.load(to).addProduct(broadcast(at(weights, k)), s.operand(from)))
+			prefetch(s, k, count, func(ahead reg.Register) reg.Register { return rowOf(x, xStride, at(xRows, ahead)) })
 			if s.lines() >= 4 {
 				prefetch(s, k, count, func(ahead reg.Register) reg.Register {
 					return rowOf(dst, dstStride, at(dstRows, ahead))
