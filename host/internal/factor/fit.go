@@ -22,13 +22,19 @@ const (
 	firstLoadingVariance, firstEaseVariance, firstPriorWeight = 0.1, 1, 2
 )
 
-// sweepsAt returns the length of a fit. One factor settles sooner than several, which must first grow apart.
-// A longer fit gains a little on some data, and loses as much on other data.
-func sweepsAt(rank int) int {
-	if rank == 1 {
+// sweepsFor returns the length of a fit. A longer one gains a little on some data, and loses as much on other data.
+func sweepsFor(answers *Answers, rank int) int {
+	const wideBank, fewAnswers = 5000, 20
+	switch {
+	case rank == 1:
+		// One factor settles sooner than several, which must first grow apart.
 		return 12
+	case answers.exercises > wideBank && answers.Len() < fewAnswers*answers.exercises:
+		// Here a sweep costs the most, and there is the least to learn of each exercise.
+		return 16
+	default:
+		return 24
 	}
-	return 24
 }
 
 var errDiverged = errors.New("the factorisation of the responses diverged")
@@ -60,7 +66,7 @@ func NewFit(
 		return nil, err
 	}
 	freedom := regression.freedom()
-	for sweep := range sweepsAt(rank) {
+	for sweep := range sweepsFor(answers, rank) {
 		updateStudents(f.students, f.exercises, answers, 1)
 		err := f.standardise()
 		f.updateExercises()

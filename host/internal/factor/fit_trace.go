@@ -6,6 +6,7 @@ import (
 
 	"cogdiag/host/internal/trace"
 	"cogdiag/internal/kernel"
+	"cogdiag/sdk"
 )
 
 const (
@@ -18,17 +19,22 @@ const (
 // FitTrace gives the offsets their spread and, if the responses have an order, learns how students change.
 func (s *Session) FitTrace(spread float32) {
 	s.Trace = trace.Starting(spread)
-	if s.learning && trace.HasOrder(s.Visible.Responses) {
-		s.Trace = trace.Fit(s.tracedData(), spread)
+	if !s.learning || !trace.HasOrder(s.request.Responses) {
+		return
+	}
+	visible := s.request.Cohort
+	visible.Responses = s.visible(visible.Responses)
+	if trace.HasOrder(visible.Responses) {
+		s.Trace = trace.Fit(s.tracedData(visible), spread)
 	}
 }
 
-func (s *Session) tracedData() *trace.Data {
-	data := &trace.Data{Cohort: s.Visible, Bank: s.bank, Seed: s.request.Seed}
+func (s *Session) tracedData(visible sdk.Cohort) *trace.Data {
+	data := &trace.Data{Cohort: visible, Bank: s.bank, Seed: s.request.Seed}
 	data.Folds = make([]trace.Exercises, tracedFolds)
 	fit := s.Fit
 	if data.Responses.Len() > tracedAnswers {
-		students := s.drawStudents(tracedAnswers)
+		students := drawStudents(&visible, tracedAnswers, s.request.Seed)
 		data.Students, data.Responses = len(students), data.Responses.OfStudents(students)
 		fit = fit.Parts()(students)
 	}
@@ -39,11 +45,11 @@ func (s *Session) tracedData() *trace.Data {
 	return data
 }
 
-// drawStudents returns, in ascending order, random students who have about so many visible responses in all.
-func (s *Session) drawStudents(responses int32) []int32 {
-	starts := s.Visible.Responses.Starts(s.Visible.Students)
+// drawStudents returns, in ascending order, random students who have about so many responses in all.
+func drawStudents(cohort *sdk.Cohort, responses int32, seed uint64) []int32 {
+	starts := cohort.Responses.Starts(cohort.Students)
 	var students []int32
-	for _, student := range rand.New(rand.NewPCG(s.request.Seed, 5)).Perm(s.Visible.Students) {
+	for _, student := range rand.New(rand.NewPCG(seed, 5)).Perm(cohort.Students) {
 		if responses <= 0 {
 			break
 		}

@@ -62,10 +62,13 @@ func (m *Model) pool(cohort *sdk.Cohort) *Cohort {
 	return c
 }
 
+// Unordered returns a view of responses without their times and order. A copy of it takes half the memory.
+func Unordered(r sdk.Responses) sdk.Responses { return sdk.Responses{Pairs: r.Pairs, Score: r.Score} }
+
 // trainedOn returns the responses that say what exercises are like, without their times and order. For a model that
 // follows students over time those are the first attempts, since a repeat says more about practice.
 func trainedOn(responses sdk.Responses, learning bool) sdk.Responses {
-	r := sdk.Responses{Pairs: responses.Pairs, Score: responses.Score}
+	r := Unordered(responses)
 	if !learning {
 		return r
 	}

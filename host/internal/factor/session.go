@@ -10,23 +10,23 @@ import (
 // Session is one fit from start to finish. It factorises the responses that are not held out.
 type Session struct {
 	*Fit
-	// Visible is the cohort without its held-out responses, and Held is those.
-	Visible sdk.Cohort
-	Held    sdk.Responses
+	// Held is the held-out responses, which isHeld marks among the request's.
+	Held   sdk.Responses
+	isHeld []bool
 
 	request *sdk.FitRequest
 }
 
 // Begin factorises the request's responses, apart from those marked in held, which may be nil.
 func Begin(ctx context.Context, request *sdk.FitRequest, held []bool) (*Session, error) {
-	s := &Session{Visible: request.Cohort, request: request}
+	s := &Session{isHeld: held, request: request}
 	if held != nil {
-		s.Visible.Responses = request.Responses.Where(func(i int) bool { return !held[i] })
 		s.Held = request.Responses.Where(func(i int) bool { return held[i] })
 	}
 	rank, learning := request.Options.Int("rank"), request.Options.Bool(LearningOption)
-	answers := NewAnswers(trainedOn(s.Visible.Responses, learning), request.Students, request.Bank.Tags.Len())
-	progress := sdk.Progress{Stage: "factorising", Total: sweepsAt(rank)}
+	visible := s.visible(Unordered(request.Responses))
+	answers := NewAnswers(trainedOn(visible, learning), request.Students, request.Bank.Tags.Len())
+	progress := sdk.Progress{Stage: "factorising", Total: sweepsFor(answers, rank)}
 	fit, err := NewFit(ctx, &request.Bank, answers, rank, request.Seed, func() {
 		progress.Done++
 		request.Progress(progress)
@@ -39,6 +39,14 @@ func Begin(ctx context.Context, request *sdk.FitRequest, held []bool) (*Session,
 		s.Trace = trace.Starting(0)
 	}
 	return s, nil
+}
+
+// visible returns a form of the request's responses without those that are held out.
+func (s *Session) visible(responses sdk.Responses) sdk.Responses {
+	if s.isHeld == nil {
+		return responses
+	}
+	return responses.Where(func(i int) bool { return !s.isHeld[i] })
 }
 
 // Complete returns the fit with the held-out responses taken in.

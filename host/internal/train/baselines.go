@@ -24,7 +24,7 @@ func fitIRT(ctx context.Context, request *sdk.FitRequest, held []bool) (*factor.
 	plain.Bank = sdk.Bank{
 		Concepts: request.Bank.Concepts, Tags: request.Bank.Tags, KnownConcepts: request.Bank.KnownConcepts,
 	}
-	plain.Responses = request.Responses.Where(func(i int) bool {
+	plain.Responses = factor.Unordered(request.Responses).Where(func(i int) bool {
 		return !held[i] && !dataset.IsRepeat(request.Responses, i)
 	})
 	return factor.Begin(ctx, &plain, nil)
@@ -46,7 +46,9 @@ type prediction struct {
 func newHeldTest(request *sdk.FitRequest, holdout factor.Holdout, irt *factor.Session) *heldTest {
 	test := &heldTest{stepwise: holdout.Stepwise}
 	test.responses = request.Responses.Where(func(i int) bool { return holdout.Held[i] })
-	visible := request.Responses.Where(func(i int) bool { return !holdout.Held[i] })
+	all := request.Responses
+	all.Time = nil // The baselines read only the order, and the copy is large.
+	visible := all.Where(func(i int) bool { return !holdout.Held[i] })
 	trivial := metrics.FitTrivial(visible, request.Students, request.Bank.Tags.Len())
 	pairs := test.responses.Pairs
 	if holdout.Stepwise {

@@ -21,11 +21,9 @@ const mostShown = 4
 
 // checker checks a training set, and then the model that was fitted to it. It writes what it finds in the card.
 type checker struct {
-	card          *model.Card
-	bank          *sdk.Bank
-	irt           *factor.Session
-	test          *heldTest
-	firstAttempts sdk.Responses
+	card *model.Card
+	bank *sdk.Bank
+	test *heldTest
 	// items describes the first attempts at each exercise.
 	items []metrics.Item
 }
@@ -38,15 +36,16 @@ func checkData(
 	if err != nil {
 		return nil, fmt.Errorf("fitting the baselines: %w", err)
 	}
-	c := &checker{card: card, bank: &request.Bank, irt: irt, firstAttempts: metrics.FirstAttempts(request.Responses)}
-	c.test = newHeldTest(request, holdout, irt)
-	c.items = metrics.Items(c.firstAttempts, request.Students, c.bank.Tags.Len())
+	// What is as large as the data is not kept, since the checker lives as long as the fit.
+	c := &checker{card: card, bank: &request.Bank, test: newHeldTest(request, holdout, irt)}
+	firstAttempts := metrics.FirstAttempts(factor.Unordered(request.Responses))
+	c.items = metrics.Items(firstAttempts, request.Students, c.bank.Tags.Len())
 	c.checkAmount()
 	c.checkKeys()
 	c.checkUnanimous()
-	c.checkBooklets()
+	c.checkBooklets(firstAttempts)
 	c.checkTestedAlone()
-	c.checkSeparation()
+	c.checkSeparation(irt)
 	return c, nil
 }
 
@@ -127,10 +126,10 @@ func (c *checker) unanimous(score float64) (ids []string, list string) {
 	})
 }
 
-func (c *checker) checkBooklets() {
+func (c *checker) checkBooklets(firstAttempts sdk.Responses) {
 	// A stray student or two with exercises of their own are no booklet.
 	const minStudents = 3
-	booklets := metrics.Booklets(c.firstAttempts, len(c.items))
+	booklets := metrics.Booklets(firstAttempts, len(c.items))
 	booklets = slices.DeleteFunc(booklets, func(b metrics.Booklet) bool { return b.Students < minStudents })
 	if len(booklets) < 2 {
 		return
@@ -179,7 +178,7 @@ func (c *checker) checkTestedAlone() {
 	}
 }
 
-func (c *checker) checkSeparation() {
+func (c *checker) checkSeparation(irt *factor.Session) {
 	// With less than minSpread, in logits, a typical concept is within four points of the student's overall level.
 	const minSpread = 0.15
 	raise := func(reason any) {
@@ -195,7 +194,7 @@ func (c *checker) checkSeparation() {
 		c.card.ConceptSpread = metrics.Absent("one_concept", "there is one concept")
 		return
 	}
-	variance, noise := metrics.Separation(c.irt.Visible.Responses, c.irt.Residuals(), c.bank.Tags, len(c.bank.Concepts))
+	variance, noise := metrics.Separation(irt.Answers.Responses, irt.Residuals(), c.bank.Tags, len(c.bank.Concepts))
 	if variance.Value == nil {
 		c.card.ConceptSpread = variance
 		raise(*variance.Absent)
