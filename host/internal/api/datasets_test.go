@@ -257,7 +257,7 @@ func TestResponsesAreStoredOnceAndCanBeCorrected(t *testing.T) {
 	}
 	c.with("Idempotency-Key", "monday").raw(post, maths+"/responses", batch(answers[0]), http.StatusConflict)
 
-	c.raw(patch, fmt.Sprint(path, "/", first.FirstID+1), `{"score": 1}`, http.StatusOK)
+	c.raw(patch, fmt.Sprint(path, "/", first.FirstID+1), `{"score": 4, "max_score": 4}`, http.StatusOK)
 	c.raw(remove, fmt.Sprint(path, "/", first.FirstID+2), "", http.StatusNoContent)
 	c.raw(remove, path+"/1", "", http.StatusNotFound) // It is another student's.
 	var got string

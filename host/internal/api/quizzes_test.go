@@ -97,7 +97,9 @@ func TestEveryKindOfChangeIsUndoneInTurn(t *testing.T) {
 		func() {
 			c.upload("answer=older=keep", "x.csv", strings.Replace(week1, "4,4,4,4,4,4", "4,4,4,4,4,5", 1))
 		},
-		func() { c.raw(patch, student("Ada Orr")+"/responses/1", `{"score": 0.125}`, http.StatusOK) },
+		func() {
+			c.raw(patch, student("Ada Orr")+"/responses/1", `{"score": 0.5, "max_score": 4}`, http.StatusOK)
+		},
 		func() { c.raw(remove, student("Ada Orr")+"/responses/2", "", http.StatusNoContent) },
 		func() {
 			c.raw(patch, maths, `{"students": [{"id": "Ada Orr", "name": "Ada King", "groups": ["7c"]}],

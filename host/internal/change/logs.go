@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -15,6 +16,8 @@ type logTaker struct {
 	tally Tally
 	// unclear counts the marks that differ from a stored one when nothing identifies either.
 	unclear int
+	// ifCorrected is what is wrong with one of those, should they turn out to be corrections.
+	ifCorrected error
 	// answeredAgain counts the new responses to exercises that their students had answered, if it may be a quiz.
 	answeredAgain int
 	isLikeQuiz    bool
@@ -109,6 +112,12 @@ func (t *logTaker) takeResponses(s *student, index int) {
 	for i, match := range matches {
 		if match.Stored != nil && match.Stored.Exercise != arriving[i].Exercise {
 			t.fail(dataset.EventReused(arriving[i].Event))
+		}
+		switch match.Outcome {
+		case dataset.Correction:
+			t.fail(match.Stored.CheckCorrection(arriving[i]))
+		case dataset.Unclear:
+			t.ifCorrected = cmp.Or(t.ifCorrected, match.Stored.CheckCorrection(arriving[i]))
 		}
 		allAreNew = allAreNew && match.Outcome == dataset.Attempt && !older[i]
 		allAreStored = allAreStored && match.Outcome == dataset.Repeat &&
@@ -237,6 +246,7 @@ func (t *logTaker) settle() {
 		))) == chooseCorrect
 	}
 	if t.correctsUnclear {
+		t.fail(t.ifCorrected)
 		t.tally.Changed += t.unclear
 	} else {
 		t.tally.Added += t.unclear

@@ -248,21 +248,27 @@ func (b *Builder) Build() (*Dataset, error) {
 		r.Student[i], r.Exercise[i] = students[r.Student[i]], exercises[r.Exercise[i]]
 	}
 	if len(corrections) > 0 {
-		data = data.corrected(corrections)
+		var err error
+		if data, err = data.corrected(corrections); err != nil {
+			return nil, err
+		}
 	}
 	data.sortResponses()
 	return data, nil
 }
 
 // corrected returns the dataset in which each correction has taken the place of the response that it corrects.
-func (d *Dataset) corrected(corrections [][2]int32) *Dataset {
+func (d *Dataset) corrected(corrections [][2]int32) (*Dataset, error) {
 	isCorrection := make([]bool, d.Responses.Len())
 	for _, pair := range corrections {
 		first, later := int(pair[0]), int(pair[1])
 		isCorrection[later] = true
+		if err := d.Response(first).CheckCorrection(d.Response(later)); err != nil {
+			return nil, err
+		}
 		d.set(first, d.Response(first).CorrectedBy(d.Response(later)))
 	}
-	return d.Where(func(i int) bool { return !isCorrection[i] })
+	return d.Where(func(i int) bool { return !isCorrection[i] }), nil
 }
 
 // CheckParents refuses a concept that is its own ancestor, or that has too many.

@@ -22,6 +22,19 @@ func (r Response) CorrectedBy(later Response) Response {
 	return r
 }
 
+// CheckCorrection refuses a later version of the same attempt whose mark can be read in two ways. A score with no full
+// marks is out of 1, but whoever regrades 2 of 4 with a bare 1 may well mean 1 of 4.
+func (r Response) CheckCorrection(later Response) error {
+	isSameShare := later.Score < 1 && !r.MarkDiffers(later)
+	if later.MaxScore != 0 || r.FullMarks() == 1 || later.Score == 0 || isSameShare {
+		return nil
+	}
+	return message.Invalid("max_score", "correction_needs_max_score",
+		"it is missing, and the mark for {exercise:q} that this corrects is out of {max_score}, "+
+			"so {score} could be out of that or out of 1; say which",
+		r.Exercise, r.MaxScore, later.Score)
+}
+
 // MarkDiffers reports whether a later version of the same attempt gives it another mark, or another exercise.
 func (r Response) MarkDiffers(later Response) bool {
 	// A mark of 1 out of 3 may come again as 0.333333, as the API shows it.

@@ -160,11 +160,15 @@ func (r *reader) build() (*dataset.Dataset, error) {
 		return nil, atRow(r.place, 0, err)
 	}
 	data, err := r.builder.Build()
-	if err != nil {
+	switch {
+	case err == nil:
+		return data, nil
+	case message.Of(err).Field == "max_score":
+		return nil, atRow(r.place, 0, err)
+	default:
 		// What is left to go wrong is the tree of concepts.
 		return nil, atRow(r.withRole(conceptsRole)[0].path, 0, err)
 	}
-	return data, nil
 }
 
 // studentRef returns the ref of a student.

@@ -91,6 +91,15 @@ func (b *Batch) store(h *historyEditor) (Receipt, error) {
 		place := int(arriving[i].ID - receipt.FirstID)
 		faults[place] = append(faults[place], dataset.EventReused(arriving[i].Event))
 	}
+	for i, match := range matches {
+		if match.Stored == nil {
+			continue
+		}
+		if err := match.Stored.CheckCorrection(arriving[i]); err != nil {
+			place := int(arriving[i].ID - receipt.FirstID)
+			faults[place] = append(faults[place], err)
+		}
+	}
 	if len(faults) > 0 {
 		return Receipt{}, listFaults(faults)
 	}
@@ -199,6 +208,9 @@ func foldEvents(
 				byEvent[response.Event] = place
 			}
 		case folded[place].Student == response.Student && folded[place].Exercise == response.Exercise:
+			if err := folded[place].CheckCorrection(response); err != nil {
+				faults[i] = append(faults[i], err)
+			}
 			folded[place] = folded[place].CorrectedBy(response)
 		default:
 			faults[i] = append(faults[i], dataset.EventReused(response.Event))

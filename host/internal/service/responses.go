@@ -80,6 +80,9 @@ func (s *Service) Correct(
 	edit := store.Edit{Dataset: name, Action: "correct-response"}
 	correct := func(h *historyEditor, stored dataset.Response) error {
 		later.Exercise = stored.Exercise
+		if err := stored.CheckCorrection(later); err != nil {
+			return err
+		}
 		corrected := stored.CorrectedBy(later)
 		if err := corrected.Faults().Err(); err != nil {
 			return err
