@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,47 +17,51 @@ func campusWithoutSam(t *testing.T) *campus {
 	return c
 }
 
-func TestABatchThatBringsBackAnErasedStudentIsStoredAndSaysSo(t *testing.T) {
+func TestAResentBatchLeavesAnErasedStudentOut(t *testing.T) {
 	c := campusWithoutSam(t)
-	answers := batch(answer("Sam Lee", "Q1", 1), answer("Sam Lee", "Q2", 0), answer("newcomer", "Q1", 1))
-	first := c.raw(post, maths+"/responses", answers, http.StatusOK)
-	if !strings.Contains(first, `"added":3`) || !strings.Contains(first, `"erased_students":1`) ||
-		!strings.Contains(first, "now stored again: 1") || strings.Contains(first, "Sam") {
-		t.Errorf("the receipt is %s", first)
+	answers := batch(answer("Sam Lee", "Q1", 1), answer("newcomer", "Q1", 1), answer("Sam Lee", "Q2", 0))
+	receipt := ask[service.Receipt](c.client, post, maths+"/responses", answers, http.StatusOK)
+	if receipt.Added != 1 || receipt.OfErased != 2 || len(receipt.Warnings) != 1 ||
+		!slices.Equal(receipt.IDs, []int64{0, receipt.FirstID + 1, 0}) {
+		t.Errorf("the receipt is %+v", receipt)
 	}
-	if next := ask[service.Receipt](c.client, post, maths+"/responses", answers, http.StatusOK); next.Returned != 0 {
-		t.Errorf("the batch after their return has the receipt %+v", next)
-	}
+	c.raw(post, maths+"/responses", batch(answer("Sam Lee", "Q1", 1)), http.StatusOK)
+	c.raw(get, student("Sam Lee"), "", http.StatusNotFound)
 	trail := c.raw(get, "/v1/audit", "", http.StatusOK)
-	if strings.Count(trail, "erased students stored again: 1") != 1 || strings.Contains(trail, "Sam") {
+	if !strings.Contains(trail, "erased students left out: 2") || strings.Contains(trail, "Sam") {
 		t.Errorf("the audit trail is %s", trail)
 	}
 }
 
-func TestAnEditThatBringsBackAnErasedStudentSaysSo(t *testing.T) {
-	for _, listed := range []string{`{"id": "Sam Lee"}`, `{"id": "4711", "name": "sam lee"}`} {
-		c := campusWithoutSam(t)
-		edit := `{"students": [{"id": "newcomer"}, ` + listed + `]}`
-		if summary := c.raw(patch, maths, edit, http.StatusOK); !strings.Contains(summary, "now stored again: 1") {
-			t.Errorf("adding %s gave %s", listed, summary)
-		}
-		trail := c.raw(get, "/v1/audit", "", http.StatusOK)
-		if !strings.Contains(trail, "erased students stored again: 1") {
-			t.Errorf("after adding %s, the audit trail is %s", listed, trail)
-		}
+func TestAResentClassListLeavesAnErasedStudentOutUntilTheyAreReadmitted(t *testing.T) {
+	c := campusWithoutSam(t)
+	summary := c.raw(patch, maths, `{"students": [{"id": "Sam Lee"}, {"id": "newcomer"}]}`, http.StatusOK)
+	if !strings.Contains(summary, "one who was erased: 1") {
+		t.Errorf("the edit gave %s", summary)
+	}
+	c.raw(get, student("newcomer"), "", http.StatusOK)
+	c.raw(get, student("Sam Lee"), "", http.StatusNotFound)
+
+	c.raw(patch, maths, `{"students": [{"id": "Sam Lee", "readmit": true}]}`, http.StatusOK)
+	answers := batch(answer("Sam Lee", "Q1", 1))
+	if receipt := ask[service.Receipt](c.client, post, maths+"/responses", answers, http.StatusOK); receipt.Added != 1 {
+		t.Errorf("after their return, the receipt is %+v", receipt)
 	}
 }
 
-func TestAnOldFileStillAsksAboutAnErasedStudentWhomABatchBroughtBack(t *testing.T) {
+func TestAnOldFileStillAsksAboutANamesakeOfAnErasedStudent(t *testing.T) {
 	for name, file := range map[string]struct {
 		text  string
 		marks int
 	}{
 		"week1.csv":     {gradebook(1, "7a", class7a), 6},
-		"responses.csv": {"student,exercise,score,time\nSam Lee,Q2,1,2026-09-01T09:00:00Z\n", 1},
+		"responses.csv": {"student,exercise,score,time\n4711,Q2,1,2026-09-01T09:00:00Z\n", 1},
 	} {
 		c := campusWithoutSam(t)
-		c.raw(post, maths+"/responses", batch(answer("Sam Lee", "Q1", 1)), http.StatusOK)
+		summary := c.raw(patch, maths, `{"students": [{"id": "4711", "name": "Sam Lee", "groups": ["7a"]}]}`, http.StatusOK)
+		if !strings.Contains(summary, "are now stored: 1") {
+			t.Errorf("adding a namesake gave %s", summary)
+		}
 		if question := c.asked("", name, file.text); question.Kind != "erased" {
 			t.Errorf("%s asks %+v", name, question)
 		}

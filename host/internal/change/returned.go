@@ -6,7 +6,7 @@ import (
 	"cogdiag/host/internal/message"
 )
 
-// hasReturned reports whether a student was erased, and then stored again by a batch or an edit, which cannot ask.
+// hasReturned reports whether a student has an erased one's name, and was stored by an edit, which cannot ask.
 // An upload must ask about them, or an old file would find them in the dataset and bring back all that was erased.
 func (p *planner) hasReturned(s *student) bool {
 	if !s.isStored || s.isReadmitted {

@@ -34,10 +34,10 @@ type Receipt struct {
 	Corrected int `json:"corrected" doc:"How many gave a stored response another mark. The rest were stored already."`
 
 	FirstID int64   `json:"first_id" doc:"The added responses' ids count up from this, by their places in the batch."`
-	IDs     []int64 `json:"ids,omitempty" doc:"Each response's id. It is left out if all were added."`
+	IDs     []int64 `json:"ids,omitempty" doc:"Each response's id, or 0 if it was left out. It is absent if all were added."`
 
 	Repeated bool `json:"repeated" doc:"The batch had been stored under this idempotency key, so nothing was stored."`
-	Returned int  `json:"erased_students,omitzero" required:"false" doc:"How many erased students it stored again."`
+	OfErased int  `json:"of_erased_students,omitzero" required:"false" doc:"How many were left out, as erased."`
 
 	Warnings []message.Message `json:"warnings,omitempty"`
 }
@@ -68,7 +68,11 @@ func (s *Service) Append(ctx context.Context, who auth.Identity, batch Batch) (r
 		}
 		return batch.keepReceipt(e, receipt)
 	})
-	receipt.Warnings = returnsWarning(receipt.Returned)
+	if receipt.OfErased > 0 {
+		receipt.Warnings = []message.Message{message.New("erased_responses_left_out",
+			"responses that were left out, as their students have been erased: {count}; "+
+				"stop sending them, or readmit a student who has come back", receipt.OfErased)}
+	}
 	return receipt, err
 }
 
@@ -82,7 +86,14 @@ func (b *Batch) store(h *historyEditor) (Receipt, error) {
 	if err != nil {
 		return Receipt{}, err
 	}
-	arriving, places := foldEvents(responses, receipt.FirstID, faults)
+	// A platform cannot be asked about the erased, and a refusal would lose the other students' answers.
+	erased, err := absentErased(h, len(responses), func(i int) dataset.Student {
+		return dataset.Student{ID: responses[i].Student}
+	})
+	if err != nil {
+		return Receipt{}, err
+	}
+	arriving, places := foldEvents(responses, erased, receipt.FirstID, faults)
 	matches, reused, err := h.match(arriving)
 	if err != nil {
 		return Receipt{}, err
@@ -104,16 +115,20 @@ func (b *Batch) store(h *historyEditor) (Receipt, error) {
 		return Receipt{}, listFaults(faults)
 	}
 
-	if receipt.Returned, err = addStudentsOf(h, arriving); err != nil {
+	if err := addStudentsOf(h, arriving); err != nil {
 		return Receipt{}, err
 	}
 	if err := h.apply(arriving, matches); err != nil {
 		return Receipt{}, err
 	}
-	h.SetDetail(h.detail() + returnsDetail(receipt.Returned))
 	receipt.Added, receipt.Corrected = h.added, h.corrected
 	if receipt.Added < receipt.Responses {
 		for _, place := range places {
+			if place == leftOut {
+				receipt.OfErased++
+				receipt.IDs = append(receipt.IDs, 0)
+				continue
+			}
 			id := arriving[place].ID
 			if stored := matches[place].Stored; stored != nil {
 				id = stored.ID
@@ -121,21 +136,17 @@ func (b *Batch) store(h *historyEditor) (Receipt, error) {
 			receipt.IDs = append(receipt.IDs, id)
 		}
 	}
+	h.SetDetail(h.detail() + countDetail("responses of erased students left out", receipt.OfErased))
 	return receipt, nil
 }
 
-// addStudentsOf adds the students who are new, and returns how many of them had been erased. A platform cannot be
-// asked about those, and a refusal would lose the other students' answers.
-func addStudentsOf(e store.Editor, responses []dataset.Response) (returned int, err error) {
+// addStudentsOf adds the students who are new.
+func addStudentsOf(e store.Editor, responses []dataset.Response) error {
 	ids := make([]string, len(responses))
 	for i := range responses {
 		ids[i] = responses[i].Student
 	}
-	withID := func(i int) dataset.Student { return dataset.Student{ID: ids[i]} }
-	if returned, err = noteReturns(e, len(ids), withID); err != nil {
-		return 0, err
-	}
-	return returned, e.AddMissingStudents(ids)
+	return e.AddMissingStudents(ids)
 }
 
 // check returns the faults of each response that has any, by its place.
@@ -191,16 +202,21 @@ func listFaults(byPlace map[int]message.Faults) error {
 	return all.Err()
 }
 
+// leftOut is the place of an erased student's response among the folded ones.
+const leftOut = -1
+
 // foldEvents numbers the responses from firstID, and lets each that repeats an event correct the first that has it.
 // places says which of the folded ones stands for each. An event on two different answers is added to faults.
 func foldEvents(
-	responses []dataset.Response, firstID int64, faults map[int]message.Faults,
+	responses []dataset.Response, erased nameSet, firstID int64, faults map[int]message.Faults,
 ) (folded []dataset.Response, places []int) {
 	folded, places = make([]dataset.Response, 0, len(responses)), make([]int, len(responses))
 	byEvent := map[string]int{}
 	for i, response := range responses {
 		place, seen := byEvent[response.Event]
 		switch {
+		case erased.has(response.Student):
+			place = leftOut
 		case !seen:
 			place, response.ID = len(folded), firstID+int64(i)
 			folded = append(folded, response)

@@ -29,6 +29,7 @@ type StudentChange struct {
 	Name    *string         `json:"name,omitempty"`
 	Groups  []string        `json:"groups,omitzero" required:"false" doc:"All the student's groups."`
 	Aliases []dataset.Alias `json:"aliases,omitzero" required:"false" maxItems:"1000" doc:"All else that uploads may call them. A name that is replaced is added to these, unless they are given."`
+	Readmit bool            `json:"readmit,omitempty" doc:"Store them even if they were erased, as they have come back."`
 }
 
 // ExerciseChange adds or edits an exercise.
@@ -52,17 +53,14 @@ func (s *Service) Change(
 	ctx context.Context, who auth.Identity, name string, changes Changes,
 ) (warnings []message.Message, err error) {
 	_, err = s.editUndoably(ctx, who, store.Edit{Dataset: name, Action: "edit-dataset"}, func(e *historyEditor) error {
-		returned, err := noteReturns(e, len(changes.Students), func(i int) dataset.Student {
-			student := dataset.Student{ID: changes.Students[i].ID, Aliases: changes.Students[i].Aliases}
-			overwrite(&student.Name, changes.Students[i].Name)
-			return student
-		})
+		admission, err := admit(e, changes.Students)
 		if err != nil {
 			return err
 		}
-		warnings = returnsWarning(returned)
+		changes := changes
+		changes.Students, warnings = admission.admitted, admission.warnings()
 		e.SetDetail(fmt.Sprintf("%d students, %d exercises, %d concepts%s",
-			len(changes.Students), len(changes.Exercises), len(changes.Concepts), returnsDetail(returned)))
+			len(changes.Students), len(changes.Exercises), len(changes.Concepts), admission.detail()))
 		return changes.apply(e)
 	})
 	return warnings, err

@@ -25,8 +25,8 @@ const (
 	secretKey  = "secret"
 )
 
-// returnedKind is the records of students who were erased, and came back where nobody could be asked. Each is under
-// the student's id, and is erased with them.
+// returnedKind is the records of students who have an erased student's name, and came where nobody could be asked.
+// Each is under the student's id, and is erased with them.
 const returnedKind = "returned"
 
 func erasedKey(secret []byte, identifier dataset.Alias) string {
@@ -72,26 +72,85 @@ func (s *Service) lastingRecords(
 	return records, err
 }
 
-// noteReturns counts the students whom a batch or an edit is about to add, and who were erased before. It must be
-// called before they are stored.
-func noteReturns(e store.Editor, count int, studentAt func(int) dataset.Student) (int, error) {
-	secret, err := e.Record(erasedKind, secretKey)
+// absentErased returns the ids of the students who are not stored, and have an id or a name of one who was erased.
+func absentErased(r store.Reader, count int, studentAt func(int) dataset.Student) (nameSet, error) {
+	secret, err := r.Record(erasedKind, secretKey)
 	if err != nil || secret == nil {
-		return 0, err
+		return nil, err
 	}
-	suspects, err := likeTheErased(e, secret, count, studentAt)
+	suspects, err := likeTheErased(r, secret, count, studentAt)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	stored, err := e.Students(suspects)
+	stored, err := r.Students(suspects)
+	return setOf(slices.DeleteFunc(suspects, setOf(idsOf(stored)).has)), err
+}
+
+// admission says which of an edit's students may be stored.
+type admission struct {
+	admitted []StudentChange
+	// leftOut counts those who have an erased student's id, and namesakes those who have only the name.
+	leftOut, namesakes, readmitted int
+}
+
+// admit keeps a platform that sends its class lists again from undoing an erasure. A namesake may be another child, so
+// they are stored, and an upload still asks about them.
+func admit(e store.Editor, students []StudentChange) (a admission, err error) {
+	sameID, err := absentErased(e, len(students), func(i int) dataset.Student {
+		isName := func(alias dataset.Alias) bool { return alias.Source == dataset.NameSource }
+		ids := slices.DeleteFunc(slices.Clone(students[i].Aliases), isName)
+		return dataset.Student{ID: students[i].ID, Aliases: ids}
+	})
 	if err != nil {
-		return 0, err
+		return a, err
 	}
-	var returns []store.Record
-	for _, id := range slices.DeleteFunc(suspects, setOf(idsOf(stored)).has) {
-		returns = append(returns, store.Record{Kind: returnedKind, Key: id, Student: id, Value: []byte{1}})
+	alike, err := absentErased(e, len(students), func(i int) dataset.Student {
+		student := dataset.Student{ID: students[i].ID, Aliases: students[i].Aliases}
+		overwrite(&student.Name, students[i].Name)
+		return student
+	})
+	if err != nil {
+		return a, err
 	}
-	return len(returns), e.PutRecords(returns)
+	var (
+		returns    []store.Record
+		readmitted []string
+	)
+	for _, student := range students {
+		switch id := student.ID; {
+		case student.Readmit:
+			readmitted = append(readmitted, id)
+		case sameID.has(id):
+			a.leftOut++
+			continue
+		case alike.has(id):
+			returns = append(returns, store.Record{Kind: returnedKind, Key: id, Student: id, Value: []byte{1}})
+		}
+		a.admitted = append(a.admitted, student)
+	}
+	a.namesakes, a.readmitted = len(returns), len(readmitted)
+	return a, errors.Join(e.PutRecords(returns), e.DeleteRecords(returnedKind, readmitted))
+}
+
+// detail is what the audit trail adds. Like the warnings, it names nobody.
+func (a admission) detail() string {
+	return countDetail("erased students left out", a.leftOut) +
+		countDetail("namesakes of erased students", a.namesakes) +
+		countDetail("students readmitted", a.readmitted)
+}
+
+func (a admission) warnings() (warnings []message.Message) {
+	if a.leftOut > 0 {
+		warnings = append(warnings, message.New("erased_students_left_out",
+			"students who were left out, as they have the id of one who was erased: {count}; "+
+				"stop sending them, or readmit a student who has come back", a.leftOut))
+	}
+	if a.namesakes > 0 {
+		warnings = append(warnings, message.New("erased_students_returned",
+			"students who have a new id and the name of one who was erased, and are now stored: {count}; "+
+				"if they are the same and should stay erased, have them erased again", a.namesakes))
+	}
+	return warnings
 }
 
 // likeTheErased returns the ids, each once, of the students who have an id or a name of one who was erased.
@@ -130,19 +189,10 @@ func (d storedData) HasReturned(student string) (bool, error) {
 	return found != nil, err
 }
 
-// returnsDetail is what the audit trail adds about students who came back. Like the warning, it names none.
-func returnsDetail(count int) string {
+// countDetail adds a count to an event of the audit trail, unless it is 0.
+func countDetail(what string, count int) string {
 	if count == 0 {
 		return ""
 	}
-	return fmt.Sprintf(", erased students stored again: %d", count)
-}
-
-func returnsWarning(count int) []message.Message {
-	if count == 0 {
-		return nil
-	}
-	return []message.Message{message.New("erased_students_returned",
-		"students who have the id or the name of one who was erased, and are now stored again: {count}; "+
-			"if they should stay erased, stop sending them, and have them erased again", count)}
+	return fmt.Sprintf(", %s: %d", what, count)
 }

@@ -117,8 +117,8 @@ class Datasets(Connection):
         batches = _parts.for_batches([row for row in _frames.responses(responses) if "score" in row])
         receipts = _parts.store_each([batch for batch in batches if batch], send)
         totals = {name: sum(receipt[name] for receipt in receipts) for name in ("responses", "added", "corrected")}
-        if returned := sum(receipt.get("erased_students", 0) for receipt in receipts):
-            totals["erased_students"] = returned
+        if left_out := sum(receipt.get("of_erased_students", 0) for receipt in receipts):
+            totals["of_erased_students"] = left_out
         return totals | {"repeated": bool(receipts) and all(receipt["repeated"] for receipt in receipts)}
 
     def students(self, dataset: str, *, groups: Ids | None = None) -> pd.DataFrame:

@@ -17,7 +17,7 @@ _IDS = ("student", "exercise", "concept", "concepts", "groups", "parent", "strat
 _TEXT = (*_IDS, "name", "text", "kind", "time", "choice")
 _FIGURES = ("mastery", "expected_score", "low", "high", "evidence", "earned")
 _DESCRIBED = {
-    "students": ("student", "name", "groups"),
+    "students": ("student", "name", "groups", "readmit"),
     "exercises": ("exercise", "concepts", "text", "kind"),
     "concepts": ("concept", "name", "parent"),
 }
