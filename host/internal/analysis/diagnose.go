@@ -15,6 +15,8 @@ import (
 type Diagnoses struct {
 	*model.Diagnoses
 	recent tensor.Matrix
+	// narrow is from [narrowCells].
+	narrow []bool
 	// verdicts and standings go by student, then concept.
 	verdicts  []Verdict
 	standings []Standing
@@ -26,6 +28,7 @@ func Judge(figures *model.Diagnoses, settings dataset.Settings) *Diagnoses {
 	d := &Diagnoses{
 		Diagnoses: figures,
 		recent:    recentMarks(figures),
+		narrow:    narrowCells(figures),
 		verdicts:  make([]Verdict, cells),
 		standings: make([]Standing, cells),
 	}
@@ -41,6 +44,7 @@ func Judge(figures *model.Diagnoses, settings dataset.Settings) *Diagnoses {
 				marks:     d.Marks(student, concept),
 				expected:  d.Expected.At(student, concept),
 				departure: d.Departure.At(student, concept),
+				isNarrow:  d.isNarrow(student, concept),
 			}, lines)
 		}
 	}
@@ -62,6 +66,10 @@ func (d *Diagnoses) Verdict(student, concept int) Verdict { return d.Verdicts(st
 
 // Standing returns a student's standing on a concept.
 func (d *Diagnoses) Standing(student, concept int) Standing { return d.Standings(student)[concept] }
+
+func (d *Diagnoses) isNarrow(student, concept int) bool {
+	return d.narrow != nil && d.narrow[student*len(d.Concepts)+concept]
+}
 
 // HasOlderAnswers reports whether some of a student's answers on a concept are too old to be among their marks.
 func (d *Diagnoses) HasOlderAnswers(student, concept int) bool {

@@ -51,10 +51,13 @@ type conceptMarks struct {
 type conceptResult struct {
 	conceptMarks
 	marks, expected, low, high, departure float32
+	isNarrow                              bool
 }
 
 func (r *conceptResult) judge(lines dataset.Settings) (Verdict, Standing) {
-	return judge(grounds{evidence: r.evidence, marks: r.marks, expected: r.expected, departure: r.departure}, lines)
+	return judge(grounds{
+		evidence: r.evidence, marks: r.marks, expected: r.expected, departure: r.departure, isNarrow: r.isNarrow,
+	}, lines)
 }
 
 // IsDiagnosed reports whether the results came from [ResultsOf], and not [FirstAttemptsOf].
@@ -168,6 +171,7 @@ func (r *Results) addDiagnosis(batch *Diagnoses, row int) {
 			low:          batch.Low.At(row, concept),
 			high:         batch.High.At(row, concept),
 			departure:    batch.Departure.At(row, concept),
+			isNarrow:     batch.isNarrow(row, concept),
 		})
 	}
 }

@@ -58,6 +58,8 @@ type grounds struct {
 	evidence, marks float32
 	// expected and departure are the model's: the expected score, and the logits above the student's overall level.
 	expected, departure float32
+	// isNarrow means that they have succeeded at only one of the concept's exercises.
+	isNarrow bool
 }
 
 // judge is the rule. lines has no field that is 0.
@@ -74,7 +76,7 @@ func judge(g grounds, lines dataset.Settings) (Verdict, Standing) {
 
 	verdict := Developing
 	switch {
-	case hasGoodMarks && expectsHigh:
+	case hasGoodMarks && expectsHigh && !g.isNarrow:
 		verdict = Secure
 	case !hasGoodMarks && (expectsLow || standsLow && !expectsHigh):
 		verdict = NeedsWork

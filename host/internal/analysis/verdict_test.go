@@ -9,6 +9,11 @@ import (
 	"cogdiag/host/internal/dataset"
 )
 
+// broad returns the grounds of a student who has succeeded at several exercises, if at any.
+func broad(evidence, marks, expected, departure float32) grounds {
+	return grounds{evidence: evidence, marks: marks, expected: expected, departure: departure}
+}
+
 func TestTheModelAndTheMarksMustAgree(t *testing.T) {
 	const low, high = -1, 1
 	thirds := float32(2) / 3
@@ -17,23 +22,23 @@ func TestTheModelAndTheMarksMustAgree(t *testing.T) {
 		verdict  Verdict
 		standing Standing
 	}{
-		"two answers":                  {grounds{2, 0, 0.1, low}, NoVerdict, NoStanding},
-		"no exercise":                  {grounds{3, 0, float32(math.NaN()), 0}, NoVerdict, NoStanding},
-		"both high":                    {grounds{3, 1, 0.9, high}, Secure, Strong},
-		"on both lines":                {grounds{3, thirds, 0.8, 0}, Secure, Typical},
-		"printed as on the line":       {grounds{3, thirds, 0.7999997, 0}, Secure, Typical},
-		"just under the line":          {grounds{3, 1, 0.799998, 0}, Developing, Typical},
-		"a good student's lowest":      {grounds{9, 0.8, 0.85, low}, Secure, Typical},
-		"high with poor marks":         {grounds{3, 0.33, 0.9, low}, Developing, Weak},
-		"both low":                     {grounds{3, 0.33, 0.49, 0}, NeedsWork, Typical},
-		"on the lower line":            {grounds{3, 0.33, 0.5, 0}, Developing, Typical},
-		"a gap above the lower line":   {grounds{6, 0.5, 0.7, low}, NeedsWork, Weak},
-		"a struggling student's best":  {grounds{6, 0.5, 0.4, high}, NeedsWork, Typical},
-		"low with good marks":          {grounds{3, thirds, 0.3, low}, Developing, Weak},
-		"all right is never weak":      {grounds{3, 1, 0.6, low}, Developing, Typical},
-		"all wrong is never strong":    {grounds{3, 0, 0.6, high}, Developing, Typical},
-		"strong without being secure":  {grounds{5, 0.8, 0.7, high}, Developing, Strong},
-		"partial credit of two thirds": {grounds{3, 0.666666, 0.4, 0}, Developing, Typical},
+		"two answers":                  {broad(2, 0, 0.1, low), NoVerdict, NoStanding},
+		"no exercise":                  {broad(3, 0, float32(math.NaN()), 0), NoVerdict, NoStanding},
+		"both high":                    {broad(3, 1, 0.9, high), Secure, Strong},
+		"on both lines":                {broad(3, thirds, 0.8, 0), Secure, Typical},
+		"printed as on the line":       {broad(3, thirds, 0.7999997, 0), Secure, Typical},
+		"just under the line":          {broad(3, 1, 0.799998, 0), Developing, Typical},
+		"a good student's lowest":      {broad(9, 0.8, 0.85, low), Secure, Typical},
+		"high with poor marks":         {broad(3, 0.33, 0.9, low), Developing, Weak},
+		"both low":                     {broad(3, 0.33, 0.49, 0), NeedsWork, Typical},
+		"on the lower line":            {broad(3, 0.33, 0.5, 0), Developing, Typical},
+		"a gap above the lower line":   {broad(6, 0.5, 0.7, low), NeedsWork, Weak},
+		"a struggling student's best":  {broad(6, 0.5, 0.4, high), NeedsWork, Typical},
+		"low with good marks":          {broad(3, thirds, 0.3, low), Developing, Weak},
+		"all right is never weak":      {broad(3, 1, 0.6, low), Developing, Typical},
+		"all wrong is never strong":    {broad(3, 0, 0.6, high), Developing, Typical},
+		"strong without being secure":  {broad(5, 0.8, 0.7, high), Developing, Strong},
+		"partial credit of two thirds": {broad(3, 0.666666, 0.4, 0), Developing, Typical},
 	} {
 		verdict, standing := judge(c.grounds, dataset.Settings{}.WithDefaults())
 		if verdict != c.verdict || standing != c.standing {
@@ -45,9 +50,9 @@ func TestTheModelAndTheMarksMustAgree(t *testing.T) {
 func TestTheLinesAreSettings(t *testing.T) {
 	lines := dataset.Settings{NeedsWorkBelow: 0.6, SecureFrom: 0.7}
 	for g, want := range map[grounds]Verdict{
-		{4, 0.5, 0.55, 0}:  NeedsWork,
-		{4, 0.75, 0.72, 0}: Secure,
-		{4, 0.5, 0.72, -1}: Developing,
+		broad(4, 0.5, 0.55, 0):  NeedsWork,
+		broad(4, 0.75, 0.72, 0): Secure,
+		broad(4, 0.5, 0.72, -1): Developing,
 	} {
 		if got, _ := judge(g, lines); got != want {
 			t.Errorf("%+v is %v, want %v", g, got, want)

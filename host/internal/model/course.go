@@ -126,7 +126,7 @@ func (s *Snapshot) pointsInOnePass(
 			Low: all.Low.RowRange(i, i+1), High: all.High.RowRange(i, i+1), Departure: all.Departure.RowRange(i, i+1),
 			Evidence: before.Evidence.Clone(), Earned: before.Earned.Clone(),
 			Answers:    trace.Span(inOrder, 0, history.Answers(history.SittingsUntil(at))),
-			EvidenceOn: s.evidenceOn(layout),
+			EvidenceOn: s.evidenceOn(layout), HasOneExercise: s.hasOneExercise(layout),
 		}
 		point.addEvidence(before.Answers.Len())
 		points[i], before = point, point

@@ -31,6 +31,8 @@ type Diagnoses struct {
 	Answers sdk.Responses
 	// EvidenceOn appends the places in Concepts of those that an exercise of Answers is evidence on, each once.
 	EvidenceOn func(places []int32, exercise int32) []int32
+	// HasOneExercise reports whether the concept at a place has no more than one exercise to answer.
+	HasOneExercise func(place int) bool
 }
 
 // Diagnose computes data's students from their answers, and hands them to emit in batches of bounded size.
@@ -98,6 +100,8 @@ func (s *Snapshot) countEvidence(layout *layout, query *query) *Diagnoses {
 		Parents:    layout.parents,
 		Answers:    query.Responses,
 		EvidenceOn: s.evidenceOn(layout),
+
+		HasOneExercise: s.hasOneExercise(layout),
 	}
 	for student, history := range query.students {
 		d.Students[student] = history.Student

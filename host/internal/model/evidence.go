@@ -32,6 +32,22 @@ func (s *Snapshot) evidenceOn(layout *layout) func(places []int32, exercise int3
 	}
 }
 
+// hasOneExercise returns [Diagnoses.HasOneExercise] for a layout.
+func (s *Snapshot) hasOneExercise(layout *layout) func(place int) bool {
+	return func(place int) bool {
+		only := int32(-1)
+		for _, concept := range s.under[layout.concepts[place].ID] {
+			for _, exercise := range s.tested.Row(int(concept)) {
+				if only >= 0 && exercise != only {
+					return false
+				}
+				only = exercise
+			}
+		}
+		return true
+	}
+}
+
 // addEvidence adds the Answers from first on to Evidence and Earned.
 func (d *Diagnoses) addEvidence(first int) {
 	var places []int32

@@ -34,6 +34,8 @@ type Snapshot struct {
 	untested []dataset.Concept
 	// samples lists the exercises that stand for each of the catalog's concepts.
 	samples tensor.Lists
+	// tested lists all the exercises of each of them.
+	tested tensor.Lists
 	// eases has each exercise's logit for an average student, by the factors.
 	eases []float32
 	// under lists the catalog's concepts on or under each concept.
@@ -96,10 +98,10 @@ func (m *Model) Open(ctx context.Context, rt Runtime) (*Snapshot, error) {
 // prepare does once what every diagnosis would otherwise repeat.
 func (s *Snapshot) prepare() {
 	s.under = s.conceptsUnder()
-	tested, _ := s.tags.Transpose(len(s.catalog.Concepts))
+	s.tested, _ = s.tags.Transpose(len(s.catalog.Concepts))
 	s.eases = s.scorer.Factors().Eases()
-	for concept := range tested.Len() {
-		s.samples.Append(sample(s.remembered(tested.Row(concept)), s.bank.KnownExercises, s.eases)...)
+	for concept := range s.tested.Len() {
+		s.samples.Append(sample(s.remembered(s.tested.Row(concept)), s.bank.KnownExercises, s.eases)...)
 	}
 	visible := slices.Clone(s.catalog.Concepts)
 	visible = slices.DeleteFunc(visible, func(c dataset.Concept) bool { return c.ID == HiddenConcept })
