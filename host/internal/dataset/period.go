@@ -95,6 +95,25 @@ func CheckTime(milliseconds int64) error {
 	return nil
 }
 
+// mostAhead allows for every time zone, and for a clock that is some days out.
+const mostAhead = 7 * 24 * time.Hour
+
+// IsFarAhead reports whether a time is too far in the future to be that of an answer. Such an answer would stay its
+// student's latest, and so weigh most, until that day came.
+func IsFarAhead(milliseconds int64, now time.Time) bool {
+	return milliseconds > now.Add(mostAhead).UnixMilli()
+}
+
+// CheckNotAhead refuses a time that [IsFarAhead], for an answer that is about to be stored.
+func CheckNotAhead(field string, milliseconds int64, now time.Time) error {
+	if !IsFarAhead(milliseconds, now) {
+		return nil
+	}
+	return message.Invalid(field, "time_in_future",
+		"{date} is over a week in the future, as today is {today}; correct it, or the clock that gave it",
+		time.UnixMilli(milliseconds).UTC().Format(time.DateOnly), now.UTC().Format(time.DateOnly))
+}
+
 // Keep returns those of one student's stored responses that lie in the period, by the rule of [Dataset.During].
 func (p Period) Keep(history []Response) []Response {
 	if p.Since.IsZero() && p.AsOf.IsZero() {

@@ -48,6 +48,8 @@ type Format struct {
 	Zeros string `json:"zeros,omitempty"`
 	// Blanks is one of [BlanksChoices]. It says what a blank means in a gradebook's row that has marks.
 	Blanks string `json:"blanks,omitempty"`
+	// FutureTimes is one of [FutureTimesChoices]. It is for answers that are dated over a week ahead.
+	FutureTimes string `json:"future_times,omitempty"`
 }
 
 // MappedColumns lists the keys of [Format.Columns].
@@ -71,16 +73,18 @@ const (
 	blanksWrong      = "wrong"
 	blanksUnanswered = "unanswered"
 	highestMark      = "highest"
+	readFuture       = "read"
 )
 
 // The values that each of those options takes.
 var (
-	QuizChoices       = []string{change.SameQuiz, change.SeparateQuizzes}
-	DateOrders        = []string{dayFirst, monthFirst, yearFirst, serialDates}
-	TotalsChoices     = []string{"check", ignoreTotals}
-	HiddenRowsChoices = []string{"read", skipHidden}
-	ZerosChoices      = []string{zerosAreMarks, zerosUnmarked}
-	BlanksChoices     = []string{blanksUnanswered, blanksWrong}
+	QuizChoices        = []string{change.SameQuiz, change.SeparateQuizzes}
+	DateOrders         = []string{dayFirst, monthFirst, yearFirst, serialDates}
+	TotalsChoices      = []string{"check", ignoreTotals}
+	HiddenRowsChoices  = []string{"read", skipHidden}
+	ZerosChoices       = []string{zerosAreMarks, zerosUnmarked}
+	BlanksChoices      = []string{blanksUnanswered, blanksWrong}
+	FutureTimesChoices = []string{"ask", readFuture}
 )
 
 func (f Format) check() error {
@@ -92,6 +96,7 @@ func (f Format) check() error {
 		checkChoice("hidden_rows", f.HiddenRows, HiddenRowsChoices),
 		checkChoice("zeros", f.Zeros, ZerosChoices),
 		checkChoice("blanks", f.Blanks, BlanksChoices),
+		checkChoice("future_times", f.FutureTimes, FutureTimesChoices),
 	)
 	for _, column := range slices.Sorted(maps.Keys(f.Columns)) {
 		err = cmp.Or(err, checkChoice("column", column, MappedColumns))

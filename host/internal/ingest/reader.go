@@ -46,6 +46,8 @@ type reader struct {
 	texts map[string]string
 	// zone is that of times that name none, or nil if the user gave none.
 	zone *time.Location
+	// now is when the reading began.
+	now time.Time
 	// answers counts the responses so far.
 	answers int
 	// foreign holds the columns of [detailColumns] that turned out to hold something else.
@@ -59,7 +61,7 @@ type reader struct {
 func newReader(options Options, place string) (*reader, error) {
 	zone, err := LoadZone(options.TimeZone)
 	return &reader{
-		Options: options, place: place, zone: zone,
+		Options: options, place: place, zone: zone, now: time.Now(),
 		seenColumns: map[string]bool{},
 		students:    map[string]dataset.Student{},
 		concepts:    map[string]dataset.Concept{},

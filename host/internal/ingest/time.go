@@ -95,8 +95,35 @@ type moment struct {
 	isLocal bool
 }
 
-// parse returns a row's time.
+// parse returns the time of a row's answers.
 func (p *timeParser) parse(row *table) (moment, error) {
+	when, err := p.parseAny(row)
+	if err != nil {
+		return when, err
+	}
+	return when, p.reader.checkNotAhead(when.Time)
+}
+
+// checkNotAhead asks about the time of an answer that cannot have been given yet.
+func (r *reader) checkNotAhead(milliseconds int64) error {
+	// Most times are in the past, which is the quicker test.
+	if milliseconds <= r.now.UnixMilli() || r.FutureTimes == readFuture {
+		return nil
+	}
+	// A time that no response can have is refused when the response is added.
+	cause := dataset.CheckNotAhead("time", milliseconds, r.now)
+	if cause == nil || dataset.CheckTime(milliseconds) != nil {
+		return nil
+	}
+	asWritten := option("future_times", readFuture)
+	return doubt(
+		message.Invalid("time", "time_in_future_unless_meant", "{cause}; if it is meant, read it with {option}",
+			message.Rename(cause, func(string) string { return "" }), asWritten),
+		chooseNoTimes(), choose(asWritten, "choice_read_future", "The dates are right as they are"))
+}
+
+// parseAny returns a row's time, which may be in the future.
+func (p *timeParser) parseAny(row *table) (moment, error) {
 	if len(p.columns) == 0 {
 		return moment{}, nil
 	}

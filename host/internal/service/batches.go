@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -151,7 +152,7 @@ func addStudentsOf(e store.Editor, responses []dataset.Response) error {
 
 // check returns the faults of each response that has any, by its place.
 func (b *Batch) check(r store.Reader) (map[int]message.Faults, error) {
-	faults := map[int]message.Faults{}
+	faults, now := map[int]message.Faults{}, time.Now()
 	students := make([]string, len(b.Responses))
 	for i, response := range b.Responses {
 		students[i] = response.Student
@@ -162,6 +163,9 @@ func (b *Batch) check(r store.Reader) (map[int]message.Faults, error) {
 	}
 	for i, response := range b.Responses {
 		own := slices.Concat(b.Faults[i], response.Faults())
+		if err := dataset.CheckNotAhead("time", response.Time, now); err != nil {
+			own = append(own, err)
+		}
 		if dataset.CheckID("student", response.Student) == nil {
 			if err := checkNewID("student", response.Student); err != nil {
 				stored, readErr := r.Students([]string{response.Student})

@@ -3,6 +3,7 @@ package xapi
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/ingest"
@@ -137,6 +138,10 @@ func (s *sentStatement) readTime(into *dataset.Response) (err error) {
 	}
 	if dataset.CheckTime(into.Time) != nil { // The device's clock was never set.
 		into.Time = 0
+	}
+	// A device cannot be asked about a clock that is far ahead, and a refusal would lose the answer.
+	if dataset.IsFarAhead(into.Time, time.Now()) {
+		into.Time, into.DateOnly = 0, false
 	}
 	return nil
 }

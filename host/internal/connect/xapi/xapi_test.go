@@ -79,7 +79,9 @@ func TestATimestampIsReadInAnyZone(t *testing.T) {
 			t.Errorf("%s is %s", fields, got)
 		}
 	}
-	for _, fields := range []string{`"timestamp": null`, `"timestamp": "0001-01-01T00:00:00Z"`} {
+	for _, fields := range []string{
+		`"timestamp": null`, `"timestamp": "0001-01-01T00:00:00Z"`, `"timestamp": "2199-01-01T00:00:00Z"`,
+	} {
 		if response := decode(t, fields).Response; response.Time != 0 {
 			t.Errorf("%s is %s", fields, response.When())
 		}
