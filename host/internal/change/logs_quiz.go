@@ -1,34 +1,51 @@
 package change
 
 import (
+	"slices"
 	"strings"
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/message"
 )
 
-// isLikeQuiz reports whether answers that come one to a row are a class's marks for Q1, Q2 and so on. Such ids may be
-// used again for next week's questions.
+// MostQuizQuestions bounds what [LooksLikeQuiz].
+const MostQuizQuestions = 100
+
+// IsQuestionNumber reports whether an id is only a place in a quiz, as Q1 is.
+func IsQuestionNumber(id string) bool {
+	return strings.HasPrefix(strings.ToLower(id), "q") && placeHeading.MatchString(id)
+}
+
+// LooksLikeQuiz reports whether answers that come one to a row are a class's marks for Q1, Q2 and so on. Such ids may
+// be used again for next week's questions. Each of the questions [IsQuestionNumber].
+func LooksLikeQuiz(students, responses int, questions []string) bool {
+	const smallestClass = 5
+	cells := students * len(questions)
+	hasFirst := slices.ContainsFunc(questions, func(id string) bool { return headingKey(id) == "q1" })
+	isNearlyFull := responses <= cells && 5*responses >= 4*cells
+	return students >= smallestClass && len(questions) > 1 && hasFirst && isNearlyFull
+}
+
+// isLikeQuiz is [LooksLikeQuiz] for all the answers of an upload.
 func isLikeQuiz(data *dataset.Dataset) bool {
-	const smallestClass, mostQuestions = 5, 100
-	students, questions, responses := len(data.Students), len(data.Exercises), data.Responses.Len()
-	if students < smallestClass || questions > mostQuestions || responses > students*questions {
+	students, responses := len(data.Students), data.Responses.Len()
+	if len(data.Exercises) > MostQuizQuestions || responses > students*len(data.Exercises) {
 		return false
 	}
-	answered, hasFirst := map[int32]bool{}, false
+	var questions []string
+	answered := map[int32]bool{}
 	for i, exercise := range data.Responses.Exercise {
 		if answered[exercise] {
 			continue
 		}
 		answered[exercise] = true
 		id := data.Exercises[exercise].ID
-		isNumbered := strings.HasPrefix(strings.ToLower(id), "q") && placeHeading.MatchString(id)
-		if response := data.Response(i); !isNumbered || response.Event+response.Sitting != "" {
+		if response := data.Response(i); !IsQuestionNumber(id) || response.Event+response.Sitting != "" {
 			return false
 		}
-		hasFirst = hasFirst || headingKey(id) == "q1"
+		questions = append(questions, id)
 	}
-	return hasFirst && len(answered) > 1 && 5*responses >= 4*students*len(answered)
+	return LooksLikeQuiz(students, responses, questions)
 }
 
 // countAnsweredAgain counts the arriving responses that would be further attempts at an exercise.

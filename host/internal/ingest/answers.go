@@ -79,7 +79,10 @@ func (r *reader) readInLayout(s *sheet, l layout) error {
 	answersBefore, notesBefore := r.answers, len(r.notes)
 	var err error
 	if l.grid == nil {
-		err = l.read(r, s)
+		r.watchNumbers()
+		if err = l.read(r, s); err == nil {
+			err = r.checkNumbersNotReused(s)
+		}
 	} else {
 		err = r.readGrid(s, l)
 	}

@@ -42,6 +42,9 @@ type reader struct {
 	keys map[string]answerKey
 	// gradebooks holds the sheets with a row for each student.
 	gradebooks []dataset.Sheet
+	// numbered is of the sheet that is being read. quizCells has the sheet of each answer in those like it before.
+	numbered  numberedLog
+	quizCells map[quizCell]string
 	// texts is the memory of [reader.shared].
 	texts map[string]string
 	// zone is that of times that name none, or nil if the user gave none.
@@ -68,6 +71,7 @@ func newReader(options Options, place string) (*reader, error) {
 		listed:      map[string]dataset.ExerciseRef{},
 		listedAs:    map[string]string{},
 		accents:     accents{},
+		quizCells:   map[quizCell]string{},
 		keys:        map[string]answerKey{},
 		texts:       map[string]string{},
 	}, cmp.Or(options.check(), err)
@@ -301,6 +305,9 @@ func addConcepts(exercise *dataset.Exercise, concepts []string) error {
 // add keeps one response.
 func (r *reader) add(student dataset.StudentRef, exercise dataset.ExerciseRef, response *dataset.Response) error {
 	r.answers++
+	if r.numbered.isWatching() {
+		r.numbered.add(quizCell{student, exercise}, r.exercises[exercise].ID, response)
+	}
 	return r.builder.Add(student, exercise, response)
 }
 
