@@ -49,7 +49,6 @@ func (c *auditCommand) run(ctx context.Context, app *app, dir string) error {
 	}
 	switch c.format {
 	case "csv":
-		tell("note", voice.SayEach(audited.Notes))
 		return report.AuditCSV(results(), audited, voice)
 	case "json":
 		return report.AuditJSON(results(), audited, voice)

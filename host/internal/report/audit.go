@@ -16,10 +16,13 @@ func AuditJSON(out io.Writer, r *audit.Review, voice message.Voice) error {
 	return writeDocument(out, r, voice.JSONOptions())
 }
 
-// AuditCSV writes one row for each finding.
+// AuditCSV writes one row for each finding, and then one for each note. So a file with no rows means that all is well.
 func AuditCSV(out io.Writer, r *audit.Review, voice message.Voice) error {
 	header := []byte("exercise,finding,answers,evidence,advice,better_concepts,effect,against\n")
-	return writeParts(out, header, len(r.Findings), func(row []byte, i int) []byte {
+	return writeParts(out, header, len(r.Findings)+len(r.Notes), func(row []byte, i int) []byte {
+		if i >= len(r.Findings) {
+			return appendRow(row, "", "note", "", voice.Say(r.Notes[i-len(r.Findings)]), "", "", "", "")
+		}
 		f := r.Findings[i]
 		effect := ""
 		if f.Effect != 0 {
