@@ -50,6 +50,8 @@ type Format struct {
 	Blanks string `json:"blanks,omitempty"`
 	// FutureTimes is one of [FutureTimesChoices]. It is for answers that are dated over a week ahead.
 	FutureTimes string `json:"future_times,omitempty"`
+	// KeyVersions is one of [KeyVersionsChoices]. It is for a paper whose versions seem to shuffle its questions.
+	KeyVersions string `json:"key_versions,omitempty"`
 }
 
 // MappedColumns lists the keys of [Format.Columns].
@@ -73,6 +75,7 @@ const (
 	blanksWrong      = "wrong"
 	blanksUnanswered = "unanswered"
 	highestMark      = "highest"
+	sameOrder        = "same-order"
 	readFuture       = "read"
 )
 
@@ -85,6 +88,7 @@ var (
 	ZerosChoices       = []string{zerosAreMarks, zerosUnmarked}
 	BlanksChoices      = []string{blanksUnanswered, blanksWrong}
 	FutureTimesChoices = []string{"ask", readFuture}
+	KeyVersionsChoices = []string{"ask", sameOrder}
 )
 
 func (f Format) check() error {
@@ -97,6 +101,7 @@ func (f Format) check() error {
 		checkChoice("zeros", f.Zeros, ZerosChoices),
 		checkChoice("blanks", f.Blanks, BlanksChoices),
 		checkChoice("future_times", f.FutureTimes, FutureTimesChoices),
+		checkChoice("key_versions", f.KeyVersions, KeyVersionsChoices),
 	)
 	for _, column := range slices.Sorted(maps.Keys(f.Columns)) {
 		err = cmp.Or(err, checkChoice("column", column, MappedColumns))

@@ -3,6 +3,7 @@ package ingest
 import (
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -42,6 +43,7 @@ func (r *reader) zipGradeGrid(s *sheet) (*grid, error) {
 	}
 	placeOf := func(older, newer string) int { return max(places[older], places[newer]) - 1 }
 	statesFullMarks := false
+	var keysAt []int
 	for position, name := range row.cells {
 		parts := zipGradePoints.FindStringSubmatch(bare(name))
 		if parts == nil {
@@ -59,9 +61,12 @@ func (r *reader) zipGradeGrid(s *sheet) (*grid, error) {
 		hasKey := keyAt < 0 || s.firstBelow(row, keyAt) != ""
 		if hasKey && (column.outOfAt < 0 || isWorthMarks(s, row, column.outOfAt)) {
 			r.addColumn(g, column)
+			keysAt = append(keysAt, keyAt)
 		}
 	}
-	r.noteKeyVersions(s, g)
+	if err := r.checkKeyVersions(s, g, keysAt); err != nil {
+		return nil, atRow(s.path, 0, err)
+	}
 	possible, _ := asNumber(below("possiblepoints", "possiblepts"))
 	g.addTotal(indexOf(row.cells, "earnedpoints", "earnedpts"), 0)
 	if statesFullMarks {
@@ -70,16 +75,34 @@ func (r *reader) zipGradeGrid(s *sheet) (*grid, error) {
 	return g, r.inferFullMarks(s, g, possible)
 }
 
-// noteKeyVersions tells of papers in several versions. A letter means something else in each, so choices are not kept.
-func (r *reader) noteKeyVersions(s *sheet, g *grid) {
-	versionAt, versions := indexOf(g.header.cells, "keyversion"), map[string]bool{}
+// checkKeyVersions is for papers in several versions. A letter means something else in each, so choices are not kept.
+// It asks if the versions' keys show that their questions are in different orders.
+func (r *reader) checkKeyVersions(s *sheet, g *grid, keysAt []int) error {
+	// An answer sheet has room for few versions.
+	const mostVersions = 26
+	versionAt, keys := indexOf(g.header.cells, "keyversion"), map[string][]string{}
 	g.visitStudents(s, func(row *table) {
-		if len(versions) < 2 && row.at(versionAt) != "" {
-			versions[row.at(versionAt)] = true
+		version := row.at(versionAt)
+		if _, isSeen := keys[version]; isSeen || version == "" || len(keys) == mostVersions {
+			return
 		}
+		key := make([]string, len(keysAt))
+		for i, position := range keysAt {
+			key[i] = strings.Clone(row.at(position))
+		}
+		keys[strings.Clone(version)] = key
 	})
-	if len(versions) < 2 {
-		return
+	if len(keys) < 2 {
+		return nil
+	}
+	if r.KeyVersions != sameOrder && hasShuffledKey(keys) {
+		same := option("key_versions", sameOrder)
+		return doubt(
+			invalid("key_versions_shuffled",
+				"the key versions have the same answers in different orders, so a number seems to be another question "+
+					"in each; give each version a file of its own, with its own tags, or if only the choices were "+
+					"shuffled, say so with {option}", same),
+			choose(same, "choice_same_order", "Every version has the questions in the same order"))
 	}
 	for i := range g.columns {
 		g.header.claimed = append(g.header.claimed, g.columns[i].choiceAt)
@@ -88,4 +111,18 @@ func (r *reader) noteKeyVersions(s *sheet, g *grid) {
 	r.note(s.path, "key_versions",
 		"the papers have several key versions, and each number is taken as the same question in all; "+
 			"if the versions have their questions in different orders, give each a file of its own")
+	return nil
+}
+
+// hasShuffledKey reports whether one version's right answers are another's, in another order.
+func hasShuffledKey(keys map[string][]string) bool {
+	byLetters := map[string][]string{}
+	for _, key := range keys {
+		letters := strings.Join(slices.Sorted(slices.Values(key)), "\x00")
+		if other, isSeen := byLetters[letters]; isSeen && !slices.Equal(key, other) {
+			return true
+		}
+		byLetters[letters] = key
+	}
+	return false
 }
