@@ -79,7 +79,7 @@ type totalFinder struct {
 }
 
 // findTotals moves the totals out of a grid's columns. rows holds the first students.
-func (r *reader) findTotals(s *sheet, g *grid, rows []topRow) {
+func (r *reader) findTotals(s *sheet, g *grid, rows []topRow) error {
 	f := r.newTotalFinder(g, rows)
 	for _, c := range f.columns {
 		c.isTotal = c.hint != noHint && (c.hint != mayBeTotal || !f.looksLikeQuestion(c))
@@ -90,6 +90,11 @@ func (r *reader) findTotals(s *sheet, g *grid, rows []topRow) {
 			if !c.isTotal && !r.describes(s, c.gridColumn) && (r.Totals != ignoreTotals || c.hint != noHint) {
 				_, c.isTotal = f.search(i)
 			}
+		}
+	}
+	for i, c := range f.columns {
+		if !c.isTotal && r.Totals != ignoreTotals && f.mayBeGrandTotal(i) && !r.describes(s, c.gridColumn) {
+			return atRow(s.path, 0, errTotalOrQuestion(g.header.cells[c.position]))
 		}
 	}
 	var named []*candidate
@@ -118,6 +123,32 @@ func (r *reader) findTotals(s *sheet, g *grid, rows []topRow) {
 			"columns that are not in the total, and so were not read as questions: {headings}",
 			listing.Quoted(outside))
 	}
+	return nil
+}
+
+// mayBeGrandTotal reports whether the first or the last column is the sum of all the questions, in its full marks and
+// in every row. With few students, a question could be that by chance.
+func (f *totalFinder) mayBeGrandTotal(index int) bool {
+	c := f.columns[index]
+	if c.outOf == 0 || index != 0 && index != len(f.columns)-1 || !f.couldBeTotal(index) {
+		return false
+	}
+	others := slices.Concat(f.questions(0, index), f.questions(index+1, len(f.columns)))
+	if len(others) < 2 || math.Abs(c.outOf-fullMarksOf(others)) > tiny {
+		return false
+	}
+	agreeing, rows := f.agreement(newTotal(c, others, 1))
+	return rows > 0 && agreeing == rows
+}
+
+func errTotalOrQuestion(heading string) error {
+	asQuestion := option("totals", ignoreTotals)
+	return doubt(
+		invalid("total_or_question",
+			"{heading:q} is the sum of the other columns, but there are too few students to be sure that it is a "+
+				"total; leave it out with {ignore}, or read it as a question with {keep}",
+			heading, option("ignore_column", heading), asQuestion),
+		chooseToIgnore(heading), choose(asQuestion, "choice_total_is_question", "It is a question"))
 }
 
 // shouldAddUp reports whether a column that is no question is headed as a total, and not as an average or a grade.

@@ -47,7 +47,9 @@ func (r *reader) wideGrid(s *sheet) (*grid, error) {
 		return nil, atRow(s.path, b.header.line, err)
 	}
 	if b.shape.hasHeader {
-		r.findTotals(s, b.grid, b.shape.body)
+		if err := r.findTotals(s, b.grid, b.shape.body); err != nil {
+			return nil, err
+		}
 		if err := b.dropUndescribed(); err != nil {
 			return nil, err
 		}
