@@ -77,6 +77,7 @@ func (r *reader) checkAnswered(read []*sheet) error {
 // readInLayout reads one sheet, and heads its notes with one that says how.
 func (r *reader) readInLayout(s *sheet, l layout) error {
 	answersBefore, notesBefore := r.answers, len(r.notes)
+	r.cutChoices = 0
 	var err error
 	if l.grid == nil {
 		r.watchNumbers()
@@ -89,6 +90,11 @@ func (r *reader) readInLayout(s *sheet, l layout) error {
 	if err != nil {
 		r.notes = r.notes[:notesBefore]
 		return err
+	}
+	if r.cutChoices > 0 {
+		r.note(s.path, "choices_cut",
+			"written answers of which only the first {limit} bytes are kept, beside their marks: {count}",
+			dataset.MaxChoiceBytes, r.cutChoices)
 	}
 	if l.name != standardLayout || s.name != "responses" {
 		how := message.New("answers_read", "answers read in the {layout} layout: {count}", l.name,

@@ -190,7 +190,7 @@ func (b *blackboardReader) readAnswer(row *table, places answerPlaces, attempt *
 	}
 	widen(kept, index+1)
 	kept.Scores[index] = dataset.Share(min(max(points, 0), outOf), outOf)
-	kept.Choices[index] = b.shared(asChoice(withoutMarkup(row.at(places.answer))))
+	kept.Choices[index] = b.choiceOf(withoutMarkup(row.at(places.answer)))
 	b.marked++
 	return nil
 }

@@ -26,7 +26,6 @@ type detailReader struct {
 	order, choice, event, sitting int
 	// hasKinds and hasIDs say what the event column has shown.
 	hasKinds, hasIDs bool
-	shortened        int
 }
 
 // newDetailReader claims the detailColumns that a header has. It returns nil if there are none.
@@ -76,10 +75,7 @@ func (d *detailReader) add(
 		response.Order = order
 	}
 	if cell := row.at(d.choice); cell != "" {
-		response.Choice = d.shared(asChoice(cell))
-		if len(cell) > dataset.MaxChoiceBytes {
-			d.shortened++
-		}
+		response.Choice = d.choiceOf(cell)
 	}
 	if cell := row.at(d.sitting); cell != "" {
 		if err := dataset.CheckID("sitting", cell); err != nil {
@@ -102,9 +98,6 @@ func (d *detailReader) add(
 }
 
 func (d *detailReader) finish() error {
-	if d.shortened > 0 {
-		d.note(d.sheet.path, "choices_cut", "choices that were too long, and were cut short: {count}", d.shortened)
-	}
 	if d.hasKinds && !d.hasIDs && d.Columns["event"] == "" {
 		return d.giveUp("event",
 			message.Invalid("event", "event_not_id", "the column says what happened, not to which answer"))
@@ -126,13 +119,24 @@ func parseOrder(cell string) (int64, error) {
 	return int64(number), nil
 }
 
-// asChoice returns as much of what a student wrote as a response can hold.
-func asChoice(cell string) string {
-	cell = CleanCell(strings.ToValidUTF8(cell, "\ufffd"))
-	if len(cell) <= dataset.MaxChoiceBytes {
-		return cell
+// AsChoice returns as much of what a student wrote as a response can hold. One that is cut ends in an ellipsis.
+func AsChoice(text string) (choice string, isCut bool) {
+	const ellipsis = "…"
+	text = CleanCell(strings.ToValidUTF8(text, "\ufffd"))
+	if len(text) <= dataset.MaxChoiceBytes {
+		return text, false
 	}
-	return strings.TrimSpace(strings.ToValidUTF8(cell[:dataset.MaxChoiceBytes], ""))
+	start := strings.ToValidUTF8(text[:dataset.MaxChoiceBytes-len(ellipsis)], "")
+	return strings.TrimSpace(start) + ellipsis, true
+}
+
+// choiceOf is [AsChoice] for a cell of the sheet that is being read.
+func (r *reader) choiceOf(cell string) string {
+	choice, isCut := AsChoice(cell)
+	if isCut {
+		r.cutChoices++
+	}
+	return r.shared(choice)
 }
 
 // checkSittings refuses two answers by a student to one exercise in one sitting, as the second would replace the first.

@@ -322,7 +322,7 @@ func (g *gridReader) keepRow(row *table, scores []float32) error {
 		kept.Choices = make([]string, len(scores))
 		for i, column := range g.columns {
 			if scores[i] >= 0 {
-				kept.Choices[i] = g.shared(asChoice(row.at(column.choiceAt)))
+				kept.Choices[i] = g.choiceOf(row.at(column.choiceAt))
 			}
 		}
 	}

@@ -131,7 +131,7 @@ func (l *longReader) readRow(row *table) error {
 	}
 	response := earned.response(when)
 	if l.isRaw {
-		response.Choice = l.shared(asChoice(row.cells[2]))
+		response.Choice = l.choiceOf(row.cells[2])
 	}
 	if l.details == nil {
 		return l.add(student, exercise, &response)

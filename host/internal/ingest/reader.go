@@ -51,6 +51,8 @@ type reader struct {
 	zone *time.Location
 	// now is when the reading began.
 	now time.Time
+	// cutChoices counts those of the sheet that is being read.
+	cutChoices int
 	// answers counts the responses so far.
 	answers int
 	// foreign holds the columns of [detailColumns] that turned out to hold something else.

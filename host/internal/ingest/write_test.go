@@ -88,7 +88,8 @@ func TestAColumnOfOurNameWithOtherContentLosesNoRow(t *testing.T) {
 			t.Fatalf("%s: %v, %v", column, data, err)
 		}
 		first := data.Response(0)
-		if first.Event+first.Sitting != "" || first.Order != 0 || !strings.HasPrefix(long, first.Choice) {
+		kept := strings.TrimSuffix(first.Choice, "…")
+		if first.Event+first.Sitting != "" || first.Order != 0 || !strings.HasPrefix(long, kept) {
 			t.Errorf("%s: got %+v", column, first)
 		}
 	}

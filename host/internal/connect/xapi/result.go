@@ -31,9 +31,7 @@ func (r *result) readInto(response *dataset.Response) (isMarked bool, err error)
 	if r.Completion != nil && !*r.Completion && r.Response == "" {
 		return false, nil
 	}
-	if choice := ingest.CleanCell(r.Response); len(choice) <= dataset.MaxChoiceBytes {
-		response.Choice = choice
-	}
+	response.Choice, _ = ingest.AsChoice(r.Response)
 	switch {
 	case r.Score.isWorthNothing():
 		return false, nil
