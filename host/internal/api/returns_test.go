@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -72,5 +73,24 @@ func TestAnOldFileStillAsksAboutANamesakeOfAnErasedStudent(t *testing.T) {
 			t.Errorf("agreeing to %s added %d responses, and not %d", name, added, file.marks)
 		}
 		c.upload("", name, file.text) // The answer is needed once.
+	}
+}
+
+func TestAnErasureReachesAFileThatIsNamedAfterTheStudent(t *testing.T) {
+	c := newCampus(t)
+	week1 := gradebook(1, "7a", class7a)
+	c.upload("", "week1.csv", week1)
+	for mark, name := range []string{"LEE_sam regraded.csv", "week1-SamLee.csv"} {
+		c.upload("", name, strings.Replace(week1, "Sam Lee,7a,3", fmt.Sprint("Sam Lee,7a,", mark), 1))
+	}
+	c.upload("quizzes=separate", "For Sam.csv", gradebook(2, "7a", class7a))
+
+	reply := c.raw(remove, student("Sam Lee"), "", http.StatusAccepted)
+	if strings.Count(reply, "may be named after the student") != 1 {
+		t.Errorf("the erasure's reply is %s", reply)
+	}
+	listed := strings.ToLower(c.raw(get, maths+"/changes", "", http.StatusOK))
+	if strings.Contains(listed, "sam") || strings.Contains(listed, "lee") || !strings.Contains(listed, "week1.csv") {
+		t.Errorf("the changes are %s", listed)
 	}
 }

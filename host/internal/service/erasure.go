@@ -19,7 +19,10 @@ type Erasure struct {
 
 // Erase removes a student at once, and queues the compaction that takes them out of the file.
 func (s *Service) Erase(ctx context.Context, who auth.Identity, name, id string) (Erasure, error) {
-	var ids []string
+	var (
+		ids      []string
+		warnings []message.Message
+	)
 	err := s.edit(ctx, who, store.Edit{Dataset: name, Action: "erase-student"}, func(e store.Editor) error {
 		students, err := findStudents(e, who, []string{id})
 		if err != nil {
@@ -31,6 +34,11 @@ func (s *Service) Erase(ctx context.Context, who auth.Identity, name, id string)
 		if err := rememberErased(e, students[0]); err != nil {
 			return err
 		}
+		mentions := mentionOf(students[0])
+		if err := eraseFromChanges(e, mentions); err != nil {
+			return err
+		}
+		warnings = quizWarnings(e.Bank(), mentions)
 		return e.Erase(id)
 	})
 	if err != nil {
@@ -42,7 +50,9 @@ func (s *Service) Erase(ctx context.Context, who auth.Identity, name, id string)
 	if err := s.endStudentsAccess(context.WithoutCancel(ctx), who, name, setOf(ids).has); err != nil {
 		return Erasure{}, err
 	}
-	return s.erasure(ctx, who, name)
+	erasure, err := s.erasure(ctx, who, name)
+	erasure.Warnings = append(erasure.Warnings, warnings...)
+	return erasure, err
 }
 
 // DeleteDataset removes a dataset with its jobs and its place in any key, and queues the compaction that takes it out
