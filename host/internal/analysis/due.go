@@ -25,8 +25,8 @@ type lastTry struct {
 }
 
 // lastTries returns a student's last try at each exercise of the bank. What is due is judged at the end of the class's
-// period or, if it has none, at the student's latest answer.
-func (c Class) lastTries(student string) []lastTry {
+// period. If it has none, it is judged at the student's latest answer or at today, whichever is the later.
+func (c Class) lastTries(student string, today time.Time) []lastTry {
 	tries := make([]lastTry, len(c.Bank.Exercises))
 	index, ok := c.Data.StudentIndex(student)
 	if !ok {
@@ -38,7 +38,7 @@ func (c Class) lastTries(student string) []lastTry {
 	if asOf := c.Filter.Period.AsOf; !asOf.IsZero() {
 		now = asOf.UnixMilli()
 	} else if responses.Time != nil && lo < hi {
-		now = slices.Max(responses.Time[lo:hi])
+		now = max(slices.Max(responses.Time[lo:hi]), today.UnixMilli())
 	}
 	inBank := c.placesInBank()
 	for first := lo; first < hi; {

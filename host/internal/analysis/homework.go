@@ -3,6 +3,7 @@ package analysis
 import (
 	"context"
 	"slices"
+	"time"
 )
 
 // homeworkExercises is how many exercises a portrait suggests.
@@ -35,7 +36,7 @@ func poolOf(c candidate) pool {
 // bank, so where a concept has nothing new it offers what they got wrong. class has that student alone.
 func homework(ctx context.Context, class Class, portrait *Portrait, focus string) ([]NextExercise, error) {
 	student := class.Data.Students[0].ID
-	tries, isWanted := class.lastTries(student), class.isOnConcepts()
+	tries, isWanted := class.lastTries(student, time.Time{}), class.isOnConcepts()
 	open := openExercises{class, tries, func(place int) bool {
 		try := tries[place]
 		return (!try.isAnswered || try.isMissed || try.isDue) && isWanted(class.Bank.Exercises[place].Concepts)

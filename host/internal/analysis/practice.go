@@ -3,6 +3,7 @@ package analysis
 import (
 	"context"
 	"slices"
+	"time"
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/model"
@@ -25,6 +26,8 @@ type NextRequest struct {
 	Count int
 	// Target is the expected score that practice aims at.
 	Target float32
+	// Today lets exercises fall due while a student is away, unless the period has an end. No figure depends on it.
+	Today time.Time
 }
 
 // NextExercise is an exercise for a student to try.
@@ -60,7 +63,7 @@ type openExercises struct {
 // openTo returns the exercises that a request allows, of those that its student has not answered.
 // If withDue, those that are due again are open too.
 func (c Class) openTo(request NextRequest, withDue bool) openExercises {
-	tries := c.lastTries(request.Student)
+	tries := c.lastTries(request.Student, request.Today)
 	among := slices.Sorted(slices.Values(request.Among))
 	return openExercises{c, tries, func(place int) bool {
 		if try := tries[place]; try.isAnswered && (!withDue || !try.isDue) {

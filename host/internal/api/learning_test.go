@@ -56,7 +56,7 @@ func TestTimeReachesPredictionsPracticeAndTrends(t *testing.T) {
 	}
 
 	next := maths + "/students/50/next?exercise=" + latest
-	now := fetch[api.Advice](c.client, next)
+	now := fetch[api.Advice](c.client, next+"&as_of="+portrait.Answers[0].Time.Format("2006-01-02"))
 	later := fetch[api.Advice](c.client, next+"&as_of=2028-01-01")
 	if len(now.Exercises) != 0 || len(later.Exercises) != 1 || !later.Exercises[0].Again {
 		t.Errorf("at once it gives %+v, and a year later %+v", now.Exercises, later.Exercises)

@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"cogdiag/host/internal/analysis"
 	"cogdiag/host/internal/auth"
@@ -17,7 +18,7 @@ type Picker func(context.Context, analysis.Class, analysis.NextRequest) ([]analy
 func (s *Service) Next(
 	ctx context.Context, who auth.Identity, q Question, request analysis.NextRequest, pick Picker,
 ) (Result[[]analysis.NextExercise], error) {
-	q.isAboutFuture = true
+	q.isAboutFuture, request.Today = true, time.Now()
 	return ask(ctx, s, who, q, func(class analysis.Class) ([]analysis.NextExercise, error) {
 		for _, concept := range request.Concepts {
 			if err := cmp.Or(CheckConcept(class.Bank, concept), class.Model.CheckConcept(concept)); err != nil {
