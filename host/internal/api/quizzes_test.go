@@ -160,6 +160,10 @@ func TestUndoLeavesWhatHasChangedSince(t *testing.T) {
 		undoing.Left[0].Exercise != "Q1" {
 		t.Errorf("got %+v", undoing)
 	}
+	const said = `the mark of "Sam Lee" for "Q1" is not undone, as it has been changed since`
+	if text := undoing.Left[0].Text.String(); text != said {
+		t.Errorf("the corrected mark is listed as: %s", text)
+	}
 	if size := c.size(); size.Responses != 1 || size.Students != 1 {
 		t.Errorf("what is left is %+v", size)
 	}

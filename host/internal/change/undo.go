@@ -105,7 +105,7 @@ func (u *studentUndoer) leaveMark(exercise string, why message.Message) {
 		Exercise: exercise,
 		Text: message.New(
 			"mark_left",
-			"the mark of {student:q} for {exercise:q} {why}",
+			"the mark of {student:q} for {exercise:q} is not undone, as it {why}",
 			shownName(student),
 			exercise,
 			why,
@@ -182,7 +182,7 @@ func (u *studentUndoer) restoreRemoved(canHold func(dataset.Response) bool) {
 		case !canHold(response):
 			u.leaveMark(
 				response.Exercise,
-				message.New("no_place_left", "has no place, as its quiz or exercise has been deleted or made anew"),
+				message.New("no_place_left", "is of a quiz or exercise that has been deleted or made anew"),
 			)
 		default:
 			response.Student = u.StudentState.Student.ID
@@ -197,7 +197,7 @@ func (u *studentUndoer) revertDescription() {
 	hasResponses := len(u.Responses)-len(u.Remove)+len(u.Restore) > 0
 	hasOnlyTheseMarks := description == nil && !u.Record.WasListed && len(u.Remove) > 0 && !hasResponses
 	leave := func(why message.Message) {
-		text := message.New("student_left", "the student {student:q} {why}", shownName(now), why)
+		text := message.New("student_left", "the student {student:q} stays, and {why}", shownName(now), why)
 		u.Left = append(u.Left, Left{Kind: "student", Student: now.ID, Text: text})
 	}
 	switch {
