@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +22,7 @@ type filterFlags struct {
 func (f *filterFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringArrayVar(&f.filter.Students, "student", nil, "only the student with this `ID` (repeatable)")
-	flags.StringArrayVar(&f.filter.Concepts, "concept", nil, "only the concept with this `ID` (repeatable)")
+	flags.StringArrayVar(&f.filter.Concepts, "concept", nil, "only the concept with this `ID` or name (repeatable)")
 	flags.StringVar(&f.since, "since", "", "only answers from this `DATE` on, such as 2026-09-01")
 	flags.StringVar(&f.asOf, "as-of", "", "only answers up to the end of this `DATE`")
 	flags.Float64Var(&f.settings.NeedsWorkBelow, "needs-work-below", dataset.DefaultNeedsWorkBelow,
@@ -49,6 +50,26 @@ func (f *filterFlags) openClass(ctx context.Context, app *app, modelPath, dir st
 	if class.Model, class.Data, err = app.openWithData(ctx, modelPath, dir); err != nil {
 		return class, err
 	}
+	class.Filter.Concepts = conceptIDs(class.Model.Concepts(), f.filter.Concepts)
 	class.Bank = analysis.BankOf(class.Model, class.Data)
 	return class, nil
+}
+
+// conceptIDs lets a concept be given by its name, which is what tables print. An id comes first, and a name that
+// several concepts share stands for them all.
+func conceptIDs(concepts []dataset.Concept, given []string) (ids []string) {
+	for _, text := range given {
+		var named []string
+		for _, concept := range concepts {
+			if concept.Name == text {
+				named = append(named, concept.ID)
+			}
+		}
+		isID := slices.ContainsFunc(concepts, func(concept dataset.Concept) bool { return concept.ID == text })
+		if isID || len(named) == 0 {
+			named = []string{text}
+		}
+		ids = append(ids, named...)
+	}
+	return ids
 }

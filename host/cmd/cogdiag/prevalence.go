@@ -35,7 +35,7 @@ name are compared with the first. It needs a model such as dina or gdina.`,
 	flags := command.Flags()
 	flags.StringArrayVar(&c.request.Groups, "group", nil, "the `NAME` of a group to compare (repeatable)")
 	flags.StringArrayVar(&c.request.Periods, "period", nil, "the dates `FROM..TO` of a period to compare (repeatable)")
-	flags.StringArrayVar(&c.concepts, "concept", nil, "only the concept with this `ID` (repeatable)")
+	flags.StringArrayVar(&c.concepts, "concept", nil, "only the concept with this `ID` or name (repeatable)")
 	formatFlag(command, &c.format, "table", "csv", "json")
 	return command
 }
@@ -46,7 +46,7 @@ func (c *prevalenceCommand) run(ctx context.Context, app *app, modelPath, dir st
 		return err
 	}
 	class := analysis.Class{Model: snapshot, Data: data}
-	class.Filter.Concepts = c.concepts
+	class.Filter.Concepts = conceptIDs(snapshot.Concepts(), c.concepts)
 	rows, err := analysis.Prevalences(ctx, class, c.request)
 	if err != nil {
 		return err
