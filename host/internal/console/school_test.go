@@ -219,9 +219,12 @@ func keepThePlace(b *browser) {
 	b.see("Who else needs it?")
 	b.expect(place, opened)
 	address := b.text("location.href")
+	// The browser's history outlasts a sign-out, so no address names a student.
+	b.expect(`location.hash.includes("who=") && !location.hash.includes("id=")`, "true")
 	b.back()
 	b.see("31–45 of 45 students")
 	b.expect(place, "200,s40,31–45 of 45 students")
+	b.expect(`document.querySelectorAll("a[href*='=s40']").length`, "0")
 
 	first := b.tab
 	b.newTab()

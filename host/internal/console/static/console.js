@@ -29,6 +29,7 @@ import { preparingPage, showStatus } from "./status.js";
 import { isFramed } from "./storage.js";
 import { studentPage } from "./student.js";
 import { tagsPage } from "./tags.js";
+import { keepToken } from "./tokens.js";
 import { trainPage } from "./train.js";
 import { uploadPage } from "./upload.js";
 import { heading } from "./widgets.js";
@@ -136,6 +137,9 @@ async function prepare(view) {
     throw new Error("that dataset has been deleted, or your key does not reach it");
   }
   if (!page) return "nothing";
+  if (page.name === "student" && !view.query.id) {
+    throw new Error("a link to a student's page lasts only until you sign out; find them from the class page");
+  }
   if (view.query.model && !view.model) {
     throw new Error(`there is no model named ${view.query.model}; it may have been deleted`);
   }
@@ -152,4 +156,4 @@ if (!isFramed) {
   await returnFromProvider().catch((error) => (signInFault = error));
   if (!storedKey()) await askOtherTabs(() => shown?.reload({}));
 }
-route(pages, prepare);
+route(pages, prepare, keepToken);

@@ -7,6 +7,7 @@ import { route } from "./router.js";
 import { classSheets, printAs, studentSheets } from "./sheets.js";
 import { studentPage } from "./student.js";
 import { growTree } from "./tree.js";
+import { pair } from "./veil.js";
 import { button } from "./widgets.js";
 import { byName, conceptLabeller, day, days, labeller, listOf } from "./words.js";
 
@@ -61,6 +62,9 @@ function allSheets(view) {
     rows.map((row) => studentSheets(profileOf(view, nodes, row, inlined.portrait(row.id)))),
   ];
 }
+
+// A report never changes, so a student's place in it is a token that lasts.
+[...rowByID.keys()].forEach((id, place) => pair(String(place + 1), id));
 
 route(
   isOfClass ? { class: classPage, concept: conceptPage, student: studentPage } : { student: studentPage },

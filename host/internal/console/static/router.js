@@ -1,9 +1,10 @@
-// Shows the page that the address names, as in #student?id=007.
+// Shows the page that the address names, as in #concept?id=ratio.
 //
 // A page is an async function from a view to its content. The view has the page's query, its source of data, a signal
 // that aborts when the user leaves, and the means to link to other pages.
 import { fill, h } from "./dom.js";
 import { currentPlace, returnTo, startAfresh } from "./place.js";
+import { tokenIn, unveil, veil } from "./veil.js";
 import { failure, heading } from "./widgets.js";
 
 /** These parameters go with every link, unless it sets them or leads to another dataset. */
@@ -13,7 +14,7 @@ const sticky = ["dataset", "model", "group", "quiz", "since", "until"];
 const [lingering, notingPause] = [400, 150];
 
 function address(page, query) {
-  const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value)).toString();
+  const search = new URLSearchParams(Object.entries(veil(page, query)).filter(([, value]) => value)).toString();
   return `#${page}${search && "?"}${search}`;
 }
 
@@ -23,8 +24,11 @@ function link(query, page, parameters = {}) {
   return address(page, { ...Object.fromEntries(kept), ...parameters });
 }
 
-/** Starts showing pages. prepare completes each view with its source, and may name another page to show. */
-export function route(pages, prepare) {
+/**
+ * Starts showing pages. prepare completes each view with its source, and may name another page to show.
+ * keepToken is given each token that comes into the address: see veil.js.
+ */
+export function route(pages, prepare, keepToken) {
   const main = document.querySelector("main");
   let visit, noting;
   // While a page is on its way, has failed or gives way to another, the history keeps the place that it had.
@@ -35,18 +39,31 @@ export function route(pages, prepare) {
     if (isSettled) history.replaceState(currentPlace(focused), "");
   }
 
-  function newView(signal) {
+  function readAddress() {
     const [, name, search] = location.hash.match(/^#?([^?]*)\??(.*)$/);
-    const query = Object.fromEntries(new URLSearchParams(search));
+    const page = Object.hasOwn(pages, name) ? name : Object.keys(pages)[0];
+    return [page, Object.fromEntries(new URLSearchParams(search))];
+  }
+
+  function keepTokenOfAddress() {
+    const token = tokenIn(...readAddress());
+    return token && keepToken?.(token);
+  }
+
+  function newView(signal) {
+    const [page, written] = readAddress();
+    const query = unveil(page, written);
     const view = {
-      page: Object.hasOwn(pages, name) ? name : Object.keys(pages)[0],
+      page,
       query,
       signal,
       has: (page) => page in pages,
       link: (page, parameters) => link(query, page, parameters),
       /** Puts changes in the address, so that coming back, or another tab, finds the page as it was left. */
       remember(changes) {
-        if (!signal.aborted) history.replaceState(history.state, "", address(view.page, Object.assign(query, changes)));
+        if (signal.aborted) return;
+        history.replaceState(history.state, "", address(view.page, Object.assign(query, changes)));
+        keepTokenOfAddress();
       },
       /** Draws the page again, and keeps the place. */
       reload(changes) {
@@ -62,8 +79,11 @@ export function route(pages, prepare) {
     visit?.abort();
     visit = new AbortController();
     isSettled = false;
-    const view = newView(visit.signal);
+    const { signal } = visit;
     main.setAttribute("aria-busy", "true");
+    await keepTokenOfAddress();
+    if (signal.aborted) return;
+    const view = newView(signal);
     const waiting = !isSamePage && setTimeout(() => view.signal.aborted || fill(main, loading()), lingering);
     let content, page;
     try {

@@ -6,7 +6,7 @@ import { isFramed, tabStorage } from "./storage.js";
 const name = `cogdiag key ${new URL("../console/", location.href).pathname}`;
 
 /** A frame keeps to itself. */
-const otherTabs = isFramed ? undefined : new BroadcastChannel(name);
+export const otherTabs = isFramed ? undefined : new BroadcastChannel(name);
 
 export const storedKey = () => tabStorage.getItem(name);
 
