@@ -25,7 +25,7 @@ type FormatQuery struct {
 	HiddenRows    string   `query:"hidden_rows" enum:"read,skip" doc:"What to do with a workbook's hidden rows."`
 	Zeros         string   `query:"zeros" enum:"marks,unmarked" doc:"What 0 means for an essay in Canvas."`
 	Blanks        string   `query:"blanks" enum:"unanswered,wrong" doc:"What a blank means in a gradebook's row that has marks."`
-	FutureTimes   string   `query:"future_times" enum:"ask,read" doc:"For answers dated over a week ahead."`
+	FutureTimes   string   `query:"future_times" enum:"ask,read" doc:"For answers dated over six months ahead."`
 	KeyVersions   string   `query:"key_versions" enum:"ask,same-order" doc:"For a ZipGrade paper's versions."`
 	Encoding      string   `query:"encoding" doc:"The files' encoding, such as windows-1252, if it is not UTF-8."`
 }

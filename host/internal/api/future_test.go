@@ -21,7 +21,7 @@ func TestAnAnswerFarInTheFutureIsNotStoredUnasked(t *testing.T) {
 	id := ask[service.Receipt](c.client, post, maths+"/responses", dated(inDays(2)), http.StatusOK).FirstID
 
 	const refused = http.StatusUnprocessableEntity
-	far := inDays(60)
+	far := inDays(365)
 	log := "student,exercise,score,time\nlou,Q1,1," + far + "\n"
 	uploadOf := func(query, name, text string) string {
 		sender, body := c.form(name, text)
@@ -36,7 +36,7 @@ func TestAnAnswerFarInTheFutureIsNotStoredUnasked(t *testing.T) {
 		"a file":       uploadOf("", "responses.csv", log),
 		"an answer":    uploadOf("answer=date="+far, "week2.csv", gradebook(2, "7a", class7a)),
 	} {
-		if !strings.Contains(reply, far+" is over a week in the future") {
+		if !strings.Contains(reply, far+" is over six months in the future") {
 			t.Errorf("%s: the reply is %s", way, reply)
 		}
 	}

@@ -59,7 +59,8 @@ func TestAnOldFileStillAsksAboutANamesakeOfAnErasedStudent(t *testing.T) {
 		"responses.csv": {"student,exercise,score,time\n4711,Q2,1,2026-09-01T09:00:00Z\n", 1},
 	} {
 		c := campusWithoutSam(t)
-		summary := c.raw(patch, maths, `{"students": [{"id": "4711", "name": "Sam Lee", "groups": ["7a"]}]}`, http.StatusOK)
+		namesake := `{"students": [{"id": "4711", "name": "Sam Lee", "groups": ["7a"]}]}`
+		summary := c.raw(patch, maths, namesake, http.StatusOK)
 		if !strings.Contains(summary, "are now stored: 1") {
 			t.Errorf("adding a namesake gave %s", summary)
 		}

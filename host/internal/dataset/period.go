@@ -95,8 +95,9 @@ func CheckTime(milliseconds int64) error {
 	return nil
 }
 
-// mostAhead allows for every time zone, and for a clock that is some days out.
-const mostAhead = 7 * 24 * time.Hour
+// mostAhead catches a wrong year. It allows for every time zone, for a clock that is out, and for the dates of a term
+// that somebody makes up to try the program.
+const mostAhead = 183 * 24 * time.Hour
 
 // IsFarAhead reports whether a time is too far in the future to be that of an answer. Such an answer would stay its
 // student's latest, and so weigh most, until that day came.
@@ -110,7 +111,7 @@ func CheckNotAhead(field string, milliseconds int64, now time.Time) error {
 		return nil
 	}
 	return message.Invalid(field, "time_in_future",
-		"{date} is over a week in the future, as today is {today}; correct it, or the clock that gave it",
+		"{date} is over six months in the future, as today is {today}; correct it, or the clock that gave it",
 		time.UnixMilli(milliseconds).UTC().Format(time.DateOnly), now.UTC().Format(time.DateOnly))
 }
 

@@ -48,7 +48,7 @@ type Format struct {
 	Zeros string `json:"zeros,omitempty"`
 	// Blanks is one of [BlanksChoices]. It says what a blank means in a gradebook's row that has marks.
 	Blanks string `json:"blanks,omitempty"`
-	// FutureTimes is one of [FutureTimesChoices]. It is for answers that are dated over a week ahead.
+	// FutureTimes is one of [FutureTimesChoices]. It is for answers that are dated over six months ahead.
 	FutureTimes string `json:"future_times,omitempty"`
 	// KeyVersions is one of [KeyVersionsChoices]. It is for a paper whose versions seem to shuffle its questions.
 	KeyVersions string `json:"key_versions,omitempty"`

@@ -35,7 +35,7 @@ type Receipt struct {
 	Corrected int `json:"corrected" doc:"How many gave a stored response another mark. The rest were stored already."`
 
 	FirstID int64   `json:"first_id" doc:"The added responses' ids count up from this, by their places in the batch."`
-	IDs     []int64 `json:"ids,omitempty" doc:"Each response's id, or 0 if it was left out. It is absent if all were added."`
+	IDs     []int64 `json:"ids,omitempty" doc:"Each response's id, or 0 for one left out. Absent if all were added."`
 
 	Repeated bool `json:"repeated" doc:"The batch had been stored under this idempotency key, so nothing was stored."`
 	OfErased int  `json:"of_erased_students,omitzero" required:"false" doc:"How many were left out, as erased."`
