@@ -39,12 +39,13 @@ func checkNewListedID(field, id string) error {
 // otherSpellings returns an id with its accents stored the other way, as one character or as two. A file takes them
 // all for one id.
 func otherSpellings(id string) []string {
-	composed, decomposed := norm.NFC.String(id), norm.NFD.String(id)
-	if composed == decomposed && composed == id {
-		return nil
+	var others []string
+	for _, spelling := range [...]string{norm.NFC.String(id), norm.NFD.String(id)} {
+		if spelling != id {
+			others = append(others, spelling)
+		}
 	}
-	spellings := []string{composed, decomposed}
-	return slices.DeleteFunc(spellings, func(other string) bool { return other == id })
+	return others
 }
 
 // respeltStudents finds the new ids that are another spelling of a stored student's, or of an earlier one in the list.
