@@ -17,6 +17,7 @@ linters:
     - gocheckcompilerdirectives
     - gocritic
     - intrange
+    - lll
     - modernize
     - nilerr
     - nilnesserr
@@ -141,6 +142,9 @@ linters:
           msg: a client can forge a forwarded address (GO-2026-6872); use Request.RemoteAddr
         - pattern: ^sdk\.(Invalid|Unsupported|Unavailable)$
           msg: in the host, an error for users has a code; use package message
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -161,6 +165,8 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
+      # A struct tag and a directive cannot be wrapped.
+      - { linters: [lll], source: '`[a-z]+:".*"`$|^//go:' }
       # Plugins word their own errors, and so do the tests that stand in for one.
       - { linters: [forbidigo], text: use package message, path-except: ^host/ }
       - { linters: [forbidigo], text: use package message, path: '_test\.go$|/modeltest/|/scaffold/templates/' }

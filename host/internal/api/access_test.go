@@ -49,7 +49,7 @@ func (r documentedRoute) about(student string) string {
 
 // A key learns nothing of some students if all its answers stay the same, byte for byte, whatever becomes of them.
 func TestATeacherLearnsNothingOfAnotherGroup(t *testing.T) {
-	c, data := trainedCampus(t)
+	c, data := trainedServer(t)
 	own, other := data.Students[0].ID, data.Students[1].ID
 	teacher := c.issue(`{"name": "7a's teacher", "role": "read", "datasets": ["maths"], "groups": ["7a"]}`)
 	look := func() (seen []string) {
@@ -125,7 +125,7 @@ func (c client) unpacked(method, path, body string) string {
 }
 
 func TestATeacherCannotNameStudentsToAModelThatHoldsThem(t *testing.T) {
-	c := newCampus(t, "simplecd")
+	c := newTestServer(t, "simplecd")
 	c.uploadDataset(maths+"/files", term())
 	c.train(`{"settings": {"response_features": "rows", "steps": 1, "text_components": 0}}`)
 	teacher := c.issue(`{"name": "t", "role": "read", "datasets": ["maths"], "groups": ["7a"]}`)
@@ -137,7 +137,7 @@ func TestATeacherCannotNameStudentsToAModelThatHoldsThem(t *testing.T) {
 }
 
 func TestKeysOutlastARestartAndAreHeldToTheRate(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	for _, bad := range []string{
 		`{"name": "x", "role": "root"}`,
 		`{"role": "read"}`,

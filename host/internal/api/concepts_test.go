@@ -11,7 +11,7 @@ import (
 )
 
 func TestConceptsAreMergedAndPartedAgain(t *testing.T) {
-	c := bankCampus(t)
+	c := bankServer(t)
 	const art = "/v1/datasets/art"
 	c.raw(put, art, "", http.StatusOK)
 	c.raw(patch, art, `{
@@ -40,7 +40,7 @@ func TestConceptsAreMergedAndPartedAgain(t *testing.T) {
 }
 
 func TestADatasetKeepsItsTitle(t *testing.T) {
-	c := bankCampus(t)
+	c := bankServer(t)
 	c.raw(patch, maths, `{"settings": {"title": " Year 7 maths "}}`, http.StatusOK)
 	c.raw(patch, maths, `{"settings": {"title": "`+strings.Repeat("é", 101)+`"}}`, http.StatusUnprocessableEntity)
 	c.raw(patch, maths, `{"settings": {"secure_from": 0.7}}`, http.StatusOK)

@@ -15,7 +15,7 @@ import (
 )
 
 func TestAPortraitEndsAtTheDiagnosis(t *testing.T) {
-	c, data := trainedCampus(t)
+	c, data := trainedServer(t)
 	id := data.Students[0].ID
 	portrait := fetch[analysis.Portrait](c.client, maths+"/students/"+id+"/portrait")
 	matrix := fetch[api.Matrix](c.client, maths+"/matrix?student="+id)
@@ -38,7 +38,7 @@ func TestAPortraitEndsAtTheDiagnosis(t *testing.T) {
 }
 
 func TestDifficultiesAreSortedFilteredAndFlagged(t *testing.T) {
-	c, _ := trainedCampus(t)
+	c, _ := trainedServer(t)
 	list := func(query string) []analysis.Difficulty {
 		return fetch[api.DifficultyPage](c.client, maths+"/difficulties?"+query).Exercises
 	}
@@ -66,7 +66,7 @@ func TestDifficultiesAreSortedFilteredAndFlagged(t *testing.T) {
 }
 
 func TestAnAnswerDoesNotDecideItsOwnCombination(t *testing.T) {
-	c, data := trainedCampus(t)
+	c, data := trainedServer(t)
 	sizes := func() (sizes []int, earned float64) {
 		analysis := fetch[analysis.Analysis](c.client, maths+"/exercises/e01/analysis")
 		for _, combination := range analysis.Combinations {
@@ -93,7 +93,7 @@ func TestAnAnswerDoesNotDecideItsOwnCombination(t *testing.T) {
 }
 
 func TestAnUploadTakesTheFlagsOfTheCommands(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	sender, body := c.form("marks.csv", "Pupil,Q1,Q2,Effort\na,1,0,1\nb,0,1,1\n")
 	sender.raw(post, maths+"/files?column=student=Pupil", body, http.StatusUnprocessableEntity)
 	refusal := sender.raw(post, maths+"/files?column=Pupil", body, http.StatusUnprocessableEntity)

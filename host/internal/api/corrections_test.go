@@ -10,9 +10,9 @@ import (
 	"cogdiag/host/internal/service"
 )
 
-// bankCampus has the dataset maths with one exercise, e, and no student.
-func bankCampus(t *testing.T) *campus {
-	c := newCampus(t)
+// bankServer has the dataset maths with one exercise, e, and no student.
+func bankServer(t *testing.T) *testServer {
+	c := newTestServer(t)
 	c.raw(put, maths, "", http.StatusOK)
 	c.raw(patch, maths, `{"exercises": [{"id": "e", "concepts": ["c"]}]}`, http.StatusOK)
 	return c
@@ -33,7 +33,7 @@ func (c client) changedMarks() (marks []string) {
 }
 
 func TestTheAuditTrailHasTheOldAndTheNewMarkUntilAnErasure(t *testing.T) {
-	c := bankCampus(t)
+	c := bankServer(t)
 	marked := func(student string, score int) string {
 		const form = `{"student": %q, "exercise": "e", "score": %d, "max_score": 4, "time": "2026-09-01T00:00:00Z"}`
 		return fmt.Sprintf(form, student, score)
@@ -59,7 +59,7 @@ func TestTheAuditTrailHasTheOldAndTheNewMarkUntilAnErasure(t *testing.T) {
 }
 
 func TestARefusedBatchNamesAllItsFaultsAndStoresNothing(t *testing.T) {
-	c := bankCampus(t)
+	c := bankServer(t)
 	c.raw(post, maths+"/responses", batch(`{"student": "a", "exercise": "e", "score": 1, "event": 17}`), http.StatusOK)
 	problem := ask[api.ErrorModel](c.client, post, maths+"/responses", batch(
 		answer("fine", "e", 1),
@@ -84,7 +84,7 @@ func TestARefusedBatchNamesAllItsFaultsAndStoresNothing(t *testing.T) {
 }
 
 func TestAnIDThatAnExportWouldLoseIsRefusedInAnEdit(t *testing.T) {
-	c := bankCampus(t)
+	c := bankServer(t)
 	problem := ask[api.ErrorModel](c.client, patch, maths, `{
 		"students": [{"id": "a "}, {"id": "b", "groups": ["\t7a"]}],
 		"exercises": [{"id": "\u0000"}, {"id": "e", "concepts": ["x|y"]}],
@@ -103,7 +103,7 @@ func faultsOf(problem api.ErrorModel) string {
 }
 
 func TestAValueOfTheWrongTypeHidesNoOtherFaultOfABatch(t *testing.T) {
-	c := bankCampus(t)
+	c := bankServer(t)
 	problem := ask[api.ErrorModel](c.client, post, maths+"/responses", batch(
 		`{"student": 7, "exercise": "nowhere", "score": "1"}`,
 		answer("fine", "e", 1),
@@ -122,7 +122,7 @@ func TestAValueOfTheWrongTypeHidesNoOtherFaultOfABatch(t *testing.T) {
 }
 
 func TestAnEventSentWithAnotherExerciseOverwritesNothing(t *testing.T) {
-	c := bankCampus(t)
+	c := bankServer(t)
 	c.raw(patch, maths, `{"exercises": [{"id": "f", "concepts": ["c"]}]}`, http.StatusOK)
 	first := batch(`{"student": "a", "exercise": "e", "score": 1, "event": "a1"}`)
 	c.raw(post, maths+"/responses", first, http.StatusOK)
@@ -144,7 +144,7 @@ func TestAnEventSentWithAnotherExerciseOverwritesNothing(t *testing.T) {
 
 func TestIDsThatDifferOnlyInHowAnAccentIsEncodedAreNeverTwo(t *testing.T) {
 	const inOne, inTwo = "Zo\u00eb", "Zoe\u0308"
-	c := bankCampus(t)
+	c := bankServer(t)
 	refuses := func(method, path, body, want string) {
 		t.Helper()
 		got := faultsOf(ask[api.ErrorModel](c.client, method, path, body, http.StatusUnprocessableEntity))

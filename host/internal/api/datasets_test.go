@@ -34,7 +34,7 @@ func (c client) export() *dataset.Dataset {
 }
 
 func TestAnUploadComesBackAndAddsOnlyWhatIsNew(t *testing.T) {
-	c, data := newCampus(t), term()
+	c, data := newTestServer(t), term()
 	if dry := c.uploadDataset(maths+"/files?dry_run=true", data); dry.Added != data.Responses.Len() {
 		t.Errorf("a dry run read %+v", dry)
 	}
@@ -65,7 +65,7 @@ func TestAnUploadComesBackAndAddsOnlyWhatIsNew(t *testing.T) {
 }
 
 func TestABankMayComeBeforeAnyAnswer(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	sender, body := c.form("exercises.csv", "exercise,concepts\nq,sums\n")
 	sender.raw(post, maths+"/files", body, http.StatusOK)
 	c.raw(post, maths+"/responses", batch(answer("s", "q", 1)), http.StatusOK)
@@ -75,7 +75,7 @@ func TestABankMayComeBeforeAnyAnswer(t *testing.T) {
 }
 
 func TestABadUploadChangesNothing(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	c.uploadDataset(maths+"/files", term())
 	var bomb bytes.Buffer
 	archive := zip.NewWriter(&bomb)
@@ -111,7 +111,7 @@ func TestABadUploadChangesNothing(t *testing.T) {
 }
 
 func TestAnUploadThatIsTooLongDoesNotWaitItsTurnToBeRefused(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	announce := func(length int) (status string) {
 		conn := must(new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(c.url, "http://")))
 		t.Cleanup(func() { _ = conn.Close() })
@@ -131,7 +131,7 @@ func TestAnUploadThatIsTooLongDoesNotWaitItsTurnToBeRefused(t *testing.T) {
 }
 
 func TestAChangeIsTakenWholeOrRefusedByRowAndField(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	c.uploadDataset(maths+"/files", term())
 	good, before := answer("new", "e01", 1), c.export()
 	var chain []string
@@ -204,7 +204,7 @@ func answerAt(time string) string {
 }
 
 func TestAnEditKeepsWhatItLeavesOut(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	c.raw(put, maths, "", http.StatusOK)
 	c.raw(patch, maths, `{
 		"exercises": [{"id": "q", "text": "Add.", "concepts": ["a", "b"]}, {"id": "spare"}],
@@ -235,7 +235,7 @@ func TestAnEditKeepsWhatItLeavesOut(t *testing.T) {
 }
 
 func TestResponsesAreStoredOnceAndCanBeCorrected(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	c.uploadDataset(maths+"/files", term())
 	const id = "a/b 100%+é?"
 	path := maths + "/students/" + url.PathEscape(id) + "/responses"
@@ -276,7 +276,7 @@ func TestResponsesAreStoredOnceAndCanBeCorrected(t *testing.T) {
 
 func TestAnErasedStudentIsGoneFromEveryByte(t *testing.T) {
 	const id, name, group = "erase-me-4711", "Pupil Forgotten", "only-this-pupil"
-	c, data := newCampus(t), term()
+	c, data := newTestServer(t), term()
 	data.Students[0] = dataset.Student{ID: id, Name: name, Groups: []string{group}}
 	c.uploadDataset(maths+"/files", data)
 	c.train(quickly)

@@ -21,7 +21,7 @@ import (
 )
 
 // agreesWithCommands reports whether the server's diagnoses are those of its model's file on its exported data.
-func (c *campus) agreesWithCommands(query string, filter model.Filter) bool {
+func (c *testServer) agreesWithCommands(query string, filter model.Filter) bool {
 	c.tb.Helper()
 	got := c.diagnosis(maths + "/diagnoses?" + query)
 	file := c.raw(get, fmt.Sprintf("/v1/models/maths/versions/%d/file", got.Version), "", http.StatusOK)
@@ -51,7 +51,7 @@ func TestLiveDiagnosisFollowsAnswersAndNewcomers(t *testing.T) {
 	for kind, request := range trainings {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			c, data := newCampus(t, kind), term()
+			c, data := newTestServer(t, kind), term()
 			c.uploadDataset(maths+"/files", data)
 			c.train(request)
 			period := must(dataset.ParsePeriod("2026-09-02", "2026-09-04"))
@@ -94,7 +94,7 @@ func TestLiveDiagnosisFollowsAnswersAndNewcomers(t *testing.T) {
 }
 
 func TestTheViewsOfAClassAgree(t *testing.T) {
-	c, _ := trainedCampus(t)
+	c, _ := trainedServer(t)
 	// A tag that changes after training is still evidence on the concept that the model knows it by.
 	c.raw(patch, maths, `{"exercises": [{"id": "fresh", "concepts": ["unmet"]}, {"id": "e01", "concepts": ["c2"]}],
 		"concepts": [{"id": "unmet", "parent": "c3"}], "students": [{"id": "idle", "groups": ["7a"]}]}`, http.StatusOK)
@@ -163,7 +163,7 @@ func TestTheViewsOfAClassAgree(t *testing.T) {
 }
 
 func TestATrendEndsAtTheDiagnosis(t *testing.T) {
-	c, data := trainedCampus(t)
+	c, data := trainedServer(t)
 	student := maths + "/students/" + data.Students[3].ID
 	points := fetch[report.TrendDocument](c.client, student+"/trend").Points
 	if len(points) != 6 {
@@ -179,7 +179,7 @@ func TestATrendEndsAtTheDiagnosis(t *testing.T) {
 }
 
 func TestNextExercisesAreUnansweredAndOnTarget(t *testing.T) {
-	c, data := trainedCampus(t)
+	c, data := trainedServer(t)
 	byConcept := map[string][]string{}
 	for _, exercise := range data.Exercises {
 		byConcept[exercise.Concepts[0]] = append(byConcept[exercise.Concepts[0]], exercise.ID)
@@ -227,7 +227,7 @@ func TestNextExercisesAreUnansweredAndOnTarget(t *testing.T) {
 }
 
 func TestAnExerciseThatTheModelCannotTakeStopsOnlyQuestionsThatNameIt(t *testing.T) {
-	c, data := newCampus(t, "dina"), term()
+	c, data := newTestServer(t, "dina"), term()
 	c.uploadDataset(maths+"/files", data)
 	c.train(`{"model": "dina"}`)
 	other := maths + "/students/" + data.Students[0].ID + "/diagnosis"
@@ -257,7 +257,7 @@ func TestAnExerciseThatTheModelCannotTakeStopsOnlyQuestionsThatNameIt(t *testing
 }
 
 func TestALargeSummarySamplesOnlyItsMeans(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	data, _ := simulate.Generate(simulate.Config{Students: 250, Exercises: 30, Concepts: 3, Answers: 12, MaxTags: 1})
 	for idle := range 997 {
 		data.Concepts = append(data.Concepts, dataset.Concept{ID: fmt.Sprintf("idle%03d", idle)})

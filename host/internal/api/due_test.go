@@ -9,7 +9,7 @@ import (
 )
 
 func TestAnExerciseFallsDueWhileAStudentIsAway(t *testing.T) {
-	c, data := trainedCampus(t)
+	c, data := trainedServer(t)
 	exercise := data.Exercises[0].ID
 	for id, daysAgo := range map[string]int{"here": 0, "away": 5} {
 		when := time.Now().AddDate(0, 0, -daysAgo).Format(time.RFC3339)

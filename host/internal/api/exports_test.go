@@ -42,21 +42,21 @@ func (c client) download(path string) (http.Header, []byte) {
 
 // warehouse follows the diagnoses as docs/warehouse.md says to.
 type warehouse struct {
-	campus        *campus
+	testServer    *testServer
 	query, cursor string
 	// rows has each student's rows, without the date of their export.
 	rows map[string]string
 }
 
-func (c *campus) newWarehouse(query string) *warehouse {
-	w := &warehouse{campus: c, query: query, cursor: service.StartCursor}
+func (c *testServer) newWarehouse(query string) *warehouse {
+	w := &warehouse{testServer: c, query: query, cursor: service.StartCursor}
 	w.load()
 	return w
 }
 
 // load returns the students who came, or "all" for a complete export.
 func (w *warehouse) load() string {
-	header, body := w.campus.download(maths + "/diagnoses.csv?changed_since=" + w.cursor + w.query)
+	header, body := w.testServer.download(maths + "/diagnoses.csv?changed_since=" + w.cursor + w.query)
 	came := map[string]string{}
 	for _, row := range must(csv.NewReader(bytes.NewReader(body)).ReadAll())[1:] {
 		came[row[0]] += strings.Join(row[:len(row)-1], " ") + "\n"
@@ -72,22 +72,22 @@ func (w *warehouse) load() string {
 
 // want loads, and checks who came and that the warehouse then has what a first load would give.
 func (w *warehouse) want(after, students string) {
-	w.campus.tb.Helper()
+	w.testServer.tb.Helper()
 	if came := w.load(); came != students {
-		w.campus.tb.Errorf("after %s, the export has %q, want %q", after, came, students)
+		w.testServer.tb.Errorf("after %s, the export has %q, want %q", after, came, students)
 	}
 	w.wantCurrent(after)
 }
 
 func (w *warehouse) wantCurrent(after string) {
-	w.campus.tb.Helper()
-	fresh := w.campus.newWarehouse(w.query).rows
+	w.testServer.tb.Helper()
+	fresh := w.testServer.newWarehouse(w.query).rows
 	if len(w.rows) != len(fresh) {
-		w.campus.tb.Errorf("after %s, the warehouse has %d students, want %d", after, len(w.rows), len(fresh))
+		w.testServer.tb.Errorf("after %s, the warehouse has %d students, want %d", after, len(w.rows), len(fresh))
 	}
 	for student, want := range fresh {
 		if got := w.rows[student]; !alike(got, want) {
-			w.campus.tb.Errorf("after %s, the warehouse has\n%swant\n%s", after, got, want)
+			w.testServer.tb.Errorf("after %s, the warehouse has\n%swant\n%s", after, got, want)
 		}
 	}
 }
@@ -102,7 +102,7 @@ func alike(rows, others string) bool {
 }
 
 func TestExportsSayWhatMadeThemAndWhen(t *testing.T) {
-	c, _ := trainedCampus(t)
+	c, _ := trainedServer(t)
 	names := []string{"diagnoses.csv", "diagnoses-wide.csv", "mastery-wide.csv", "diagnoses.xlsx", "class.xlsx"}
 	for _, name := range names {
 		header, body := c.download(maths + "/" + name)
@@ -132,7 +132,7 @@ func TestExportsSayWhatMadeThemAndWhen(t *testing.T) {
 }
 
 func TestACursorBringsEveryKindOfChange(t *testing.T) {
-	c, data := trainedCampus(t)
+	c, data := trainedServer(t)
 	ada, ben, cy := data.Students[0].ID, data.Students[1].ID, data.Students[2].ID
 	all, class := c.newWarehouse(""), c.newWarehouse("&group=7a")
 	all.want("nothing", "")
@@ -180,7 +180,7 @@ func TestACursorBringsEveryKindOfChange(t *testing.T) {
 }
 
 func TestACursorFromAfterABackupStartsOverOnceThatIsRestored(t *testing.T) {
-	c, data := trainedCampus(t)
+	c, data := trainedServer(t)
 	ada, ben := data.Students[0].ID, data.Students[1].ID
 	older := c.newWarehouse("")
 	_, backup := c.download("/v1/backup")
@@ -198,7 +198,7 @@ func TestACursorFromAfterABackupStartsOverOnceThatIsRestored(t *testing.T) {
 }
 
 func TestACursorMissesNothingThatIsWrittenMeanwhile(t *testing.T) {
-	c, data := trainedCampus(t)
+	c, data := trainedServer(t)
 	w := c.newWarehouse("")
 	var writers sync.WaitGroup
 	for writer := range 4 {
@@ -221,7 +221,7 @@ func TestACursorMissesNothingThatIsWrittenMeanwhile(t *testing.T) {
 }
 
 func TestACursorLimitsTheExportOfAnswers(t *testing.T) {
-	c, data := trainedCampus(t)
+	c, data := trainedServer(t)
 	ada := data.Students[0].ID
 	header, _ := c.download(maths + "/files?changed_since=start")
 	cursor := header.Get("Cogdiag-Cursor")

@@ -11,7 +11,7 @@ import (
 )
 
 func TestAnAnswerFarInTheFutureIsNotStoredUnasked(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	sheet := c.upload("", "week1.csv", gradebook(1, "7a", class7a)).Sheets[0]
 	inDays := func(days int) string { return time.Now().AddDate(0, 0, days).Format(time.DateOnly) }
 	dated := func(date string) string {

@@ -42,7 +42,7 @@ func TestNothingThatATeacherSeesDependsOnAHiddenStudentsAnswerToANewExercise(t *
 	for _, trainsItself := range []bool{false, true} {
 		var seen [2]string
 		for score := range seen {
-			c, data := newCampus(t), term()
+			c, data := newTestServer(t), term()
 			c.uploadDataset(maths+"/files", data)
 			c.train(quickly)
 			c.raw(patch, maths, fmt.Sprintf(newExercise, data.Concepts[0].ID), http.StatusOK)
@@ -64,7 +64,7 @@ func TestNothingThatATeacherSeesDependsOnAHiddenStudentsAnswerToANewExercise(t *
 }
 
 func TestToATeacherAnExerciseThatFewOthersAnsweredIsLikeOneThatNobodyDid(t *testing.T) {
-	c, data := newCampus(t), term()
+	c, data := newTestServer(t), term()
 	c.uploadDataset(maths+"/files", data)
 	c.tag(data.Concepts[0].ID, dataset.Exercise{ID: "new"}, dataset.Exercise{ID: "new twin"})
 	c.raw(post, maths+"/responses", batch(answer(data.Students[1].ID, "new", 1)), http.StatusOK)
@@ -88,7 +88,7 @@ func TestToATeacherAnExerciseThatFewOthersAnsweredIsLikeOneThatNobodyDid(t *test
 
 func TestAnAdministratorCanAskWhoHasReadAStudentUntilTheyAreErased(t *testing.T) {
 	const student = "a-student-to-find"
-	c, data := trainedCampus(t)
+	c, data := trainedServer(t)
 	c.raw(patch, maths, `{"students": [{"id": "`+student+`", "groups": ["7a"]}]}`, http.StatusOK)
 	teacher := c.issue(teacherOf7a)
 	readers := func(id string) []service.StudentReader {

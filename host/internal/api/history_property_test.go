@@ -54,7 +54,7 @@ func describeResponse(r dataset.Response) string {
 // randomTerm sends a server all kinds of responses. It knows which are corrections because it made them so, and keeps
 // the true attempts in a plain list.
 type randomTerm struct {
-	*campus
+	*testServer
 	random   *rand.Rand
 	attempts []sent
 	requests int
@@ -233,7 +233,7 @@ func (t *randomTerm) checkListing() {
 
 func TestRandomTermsAgreeWithAPlainListInTheStoreTheExportAndItsReimport(t *testing.T) {
 	for seed := range uint64(8) {
-		term := &randomTerm{campus: newCampus(t), random: rand.New(rand.NewPCG(seed, 14))}
+		term := &randomTerm{testServer: newTestServer(t), random: rand.New(rand.NewPCG(seed, 14))}
 		term.raw(put, maths, "", http.StatusOK)
 		term.raw(patch, maths, `{"students": [{"id": "007"}, {"id": "Zoë, Jr"}, {"id": "=s"}], "exercises": [
 			{"id": "e0", "concepts": ["c"]},
@@ -264,7 +264,7 @@ func TestRandomTermsAgreeWithAPlainListInTheStoreTheExportAndItsReimport(t *test
 }
 
 func TestUploadingAnExportChangesNothingWhateverMixOfTimesAndOrdersItHas(t *testing.T) {
-	c, random := bankCampus(t), rand.New(rand.NewPCG(1, 2))
+	c, random := bankServer(t), rand.New(rand.NewPCG(1, 2))
 	c.raw(patch, maths, `{"exercises": [{"id": "f", "concepts": ["c"]}]}`, http.StatusOK)
 	const students = 40
 	for sent := range 6 {

@@ -130,7 +130,7 @@ func (e entrance) launch(role, student string, thenRemove bool) client {
 }
 
 func TestLTIIsOffUntilItIsConfigured(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	for _, path := range []string{lti.LoginPath, lti.LaunchPath, lti.KeysPath, lti.RegisterPath} {
 		c.raw(get, path, "", http.StatusNotFound)
 	}
@@ -139,7 +139,7 @@ func TestLTIIsOffUntilItIsConfigured(t *testing.T) {
 }
 
 func TestEveryRouteWithEveryKindOfIdentity(t *testing.T) {
-	c, data := trainedCampus(t)
+	c, data := trainedServer(t)
 	c.raw(put, "/v1/datasets/art", "", http.StatusOK)
 	c.tool = &config.LTI{ConsoleURL: "https://school.example/console/", SessionHours: 1}
 	e, student := newEntrance(t, c, signInRules), data.Students[0].ID
@@ -172,7 +172,7 @@ func TestEveryRouteWithEveryKindOfIdentity(t *testing.T) {
 }
 
 func TestAKeyReachesNothingBeyondItsGrantThroughAListOrAParameter(t *testing.T) {
-	c, _ := trainedCampus(t)
+	c, _ := trainedServer(t)
 	c.raw(put, "/v1/datasets/art", "", http.StatusOK)
 	artist := c.issue(`{"name": "a", "role": "admin", "datasets": ["art"]}`)
 	for _, route := range c.routes() {

@@ -17,7 +17,7 @@ func (c client) keyPath() string {
 }
 
 func TestAKeyCanBeEditedAndExpire(t *testing.T) {
-	c := bankCampus(t)
+	c := bankServer(t)
 	c.raw(patch, maths, `{"students": [{"id": "a", "groups": ["7a"]}, {"id": "b", "groups": ["7b"]}]}`, http.StatusOK)
 	for _, wrong := range []string{
 		`"datasets": ["mathz"]`, `"datasets": ["maths"], "groups": ["7A"]`, `"expires": "2020-01-01T00:00:00Z"`,
@@ -46,7 +46,7 @@ func TestAKeyCanBeEditedAndExpire(t *testing.T) {
 }
 
 func TestADeletedDatasetsKeyDoesNotReachANewOneOfItsName(t *testing.T) {
-	c := bankCampus(t)
+	c := bankServer(t)
 	c.raw(put, "/v1/datasets/art", "", http.StatusOK)
 	school := c.issue(`{"name": "school", "role": "admin", "datasets": ["maths"]}`)
 	erasure := ask[service.Erasure](school, remove, maths, "", http.StatusAccepted)
@@ -63,7 +63,7 @@ func TestADeletedDatasetsKeyDoesNotReachANewOneOfItsName(t *testing.T) {
 }
 
 func TestAnErasureWaitsForNoTrainingAndALostKeysJobsDoNotRun(t *testing.T) {
-	c := newCampus(t, "simplecd")
+	c := newTestServer(t, "simplecd")
 	data := term()
 	c.uploadDataset(maths+"/files", data)
 	queue := func(by client, request string) int {

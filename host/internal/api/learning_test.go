@@ -13,10 +13,12 @@ import (
 	"cogdiag/host/internal/simulate"
 )
 
-// learningCampus has a model of students who learn, and then a further student for each of the lengths, named after it.
-func learningCampus(tb testing.TB, config simulate.Config, training string, plugins []string, lengths ...int) *campus {
+// learningServer has a model of students who learn, and then a further student for each of the lengths, named after it.
+func learningServer(
+	tb testing.TB, config simulate.Config, training string, plugins []string, lengths ...int,
+) *testServer {
 	config.Learning = true
-	c := newCampus(tb, plugins...)
+	c := newTestServer(tb, plugins...)
 	data, _ := simulate.Generate(config)
 	c.uploadDataset(maths+"/files", data)
 	c.train(training)
@@ -36,7 +38,7 @@ func learningCampus(tb testing.TB, config simulate.Config, training string, plug
 
 func TestTimeReachesPredictionsPracticeAndTrends(t *testing.T) {
 	size := simulate.Config{Students: 150, Exercises: 60}
-	c := learningCampus(t, size, `{"model": "factors"}`, []string{"embedder"}, 50)
+	c := learningServer(t, size, `{"model": "factors"}`, []string{"embedder"}, 50)
 	portrait := fetch[analysis.Portrait](c.client, maths+"/students/50/portrait")
 	latest := portrait.Answers[0].Exercise
 	pairs := func(times ...string) string {
@@ -72,7 +74,7 @@ func TestTimeReachesPredictionsPracticeAndTrends(t *testing.T) {
 // BenchmarkAStudentWhoLearns times round trips over loopback for a stored student, with simplecd.
 func BenchmarkAStudentWhoLearns(b *testing.B) {
 	config := simulate.Config{Students: 500, Exercises: 950, Concepts: 57, Answers: 100, MaxTags: 1}
-	c := learningCampus(b, config, `{}`, []string{"simplecd", "embedder"}, 100, 5000)
+	c := learningServer(b, config, `{}`, []string{"simplecd", "embedder"}, 100, 5000)
 	for _, student := range []string{"100", "5000"} {
 		for _, request := range []struct{ name, method, path, body string }{
 			{"diagnosis", get, "/students/" + student + "/diagnosis", ""},

@@ -10,7 +10,7 @@ import (
 )
 
 func TestWhatWouldCostItsSquareIsRefused(t *testing.T) {
-	c, _ := trainedCampus(t)
+	c, _ := trainedServer(t)
 	var tags, sheets []string
 	for i := range 30_000 {
 		tags = append(tags, fmt.Sprintf(`"t%d"`, i))

@@ -22,7 +22,7 @@ import (
 
 func TestVersionsArePromotedAndRolledBack(t *testing.T) {
 	const versions = "/v1/models/maths/versions"
-	c, _ := trainedCampus(t)
+	c, _ := trainedServer(t)
 	first := c.diagnosis(maths + "/diagnoses")
 	worse := c.train(`{"model": "factors", "settings": {"text_components": 0, "rank": 1, "offsets": false}}`)
 	if worse.Version != 2 || worse.Current {
@@ -66,7 +66,7 @@ func TestVersionsArePromotedAndRolledBack(t *testing.T) {
 
 func TestJobsShowProgressStopAndFailWithACause(t *testing.T) {
 	const endless = `{"settings": {"steps": 1000000, "text_components": 0}}`
-	c, _ := trainedCampus(t, "simplecd")
+	c, _ := trainedServer(t, "simplecd")
 	start := func(request string) int {
 		return ask[jobs.Job](c.client, post, maths+"/trainings", request, http.StatusAccepted).ID
 	}
@@ -118,7 +118,7 @@ func TestJobsShowProgressStopAndFailWithACause(t *testing.T) {
 }
 
 func TestASettingIsNeverReadAsAPath(t *testing.T) {
-	c := newCampus(t, "sigam")
+	c := newTestServer(t, "sigam")
 	c.uploadDataset(maths+"/files", term())
 	const content = "what only the server's disk has"
 	path := filepath.Join(t.TempDir(), "measures.csv")

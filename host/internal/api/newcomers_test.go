@@ -13,9 +13,9 @@ import (
 	"cogdiag/sdk"
 )
 
-// plainCampus serves a model whose plugin does not keep newcomers.
-func plainCampus(t *testing.T, plain *modeltest.Plain) *campus {
-	c := newCampus(t)
+// plainServer serves a model whose plugin does not keep newcomers.
+func plainServer(t *testing.T, plain *modeltest.Plain) *testServer {
+	c := newTestServer(t)
 	c.rt = plain.Runtime()
 	c.restart()
 	c.uploadDataset(maths+"/files", term())
@@ -27,7 +27,7 @@ func TestAnswersThatAreHeldForAPluginEndWithAnErasure(t *testing.T) {
 	var sent atomic.Int64
 	plain := modeltest.NewPlain()
 	plain.Observe = func(query *sdk.Query) { sent.Store(int64(query.Students)) }
-	c := plainCampus(t, plain)
+	c := plainServer(t, plain)
 	c.raw(patch, maths, `{"exercises": [{"id": "new", "concepts": ["c1"]}]}`, http.StatusOK)
 	c.raw(post, maths+"/responses", batch(answer("leaver", "new", 1), answer("stayer", "new", 0)), http.StatusOK)
 	sentFor := func(student string) int64 {
@@ -48,7 +48,7 @@ func TestAnswersThatAreHeldForAPluginEndWithAnErasure(t *testing.T) {
 func TestAClassIsDiagnosedWithoutTheStudentThatTheModelCannotTake(t *testing.T) {
 	plain, data := modeltest.NewPlain(), term()
 	plain.Description.Capabilities.NewStudents, plain.Description.Capabilities.HoldsStudents = false, true
-	c := plainCampus(t, plain)
+	c := plainServer(t, plain)
 	c.raw(post, maths+"/responses", batch(answer("joiner", data.Exercises[0].ID, 1)), http.StatusOK)
 	for _, path := range []string{"/diagnoses?limit=1000", "/summary", "/matrix"} {
 		if got := c.raw(get, maths+path, "", http.StatusOK); !strings.Contains(got, `train again: \"joiner\"`) {
@@ -69,7 +69,7 @@ func TestAClassIsDiagnosedWithoutTheStudentThatTheModelCannotTake(t *testing.T) 
 func TestARequestWithItsOwnDataFollowsTheSameRule(t *testing.T) {
 	plain := modeltest.NewPlain()
 	plain.Description.Capabilities.NewConcepts = false
-	c := plainCampus(t, plain)
+	c := plainServer(t, plain)
 	const body = `{"exercises": [{"id": "new", "concepts": ["unmet"]}], %s
 		"students": [{"id": "ada", "responses": [%s]}]}`
 	known := fmt.Sprintf(`{"exercise": %q, "score": 1}`, term().Exercises[0].ID)
@@ -89,7 +89,7 @@ func TestARequestWithItsOwnDataFollowsTheSameRule(t *testing.T) {
 }
 
 func TestPartialCreditOnANewExerciseDoesNotStopAClassOnDINA(t *testing.T) {
-	c, data := newCampus(t, "dina"), term()
+	c, data := newTestServer(t, "dina"), term()
 	c.uploadDataset(maths+"/files", data)
 	c.train(`{"model": "dina"}`)
 	c.raw(patch, maths, `{"exercises": [{"id": "essay", "concepts": ["c1"]}]}`, http.StatusOK)

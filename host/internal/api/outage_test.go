@@ -11,7 +11,7 @@ import (
 
 func TestWhileTheDatabaseIsAwayRequestsAreRefusedAndAfterwardsTheyWork(t *testing.T) {
 	proxy := pgtest.NewProxy(t, pgtest.URL(t))
-	c, data := newCampus(t), term()
+	c, data := newTestServer(t), term()
 	c.store = proxy.URL
 	c.restart()
 	c.uploadDataset(maths+"/files", data)

@@ -53,7 +53,7 @@ func twoTerms(t *testing.T) (*dataset.Dataset, map[string]*[2]float64) {
 }
 
 func TestGroupsAndPeriodsAreComparedWithoutShrinking(t *testing.T) {
-	c := newCampus(t, "dina")
+	c := newTestServer(t, "dina")
 	data, truth := twoTerms(t)
 	c.uploadDataset(maths+"/files", data)
 	known := `exercise,guess,slip`

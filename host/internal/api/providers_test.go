@@ -24,15 +24,15 @@ import (
 
 const wordedExercise = `{"id": "new", "concepts": ["c1"], "text": "Halve three quarters."}`
 
-// readingCampus serves a model whose text comes from the provider of the profile "first".
-type readingCampus struct {
-	*campus
+// readingServer serves a model whose text comes from the provider of the profile "first".
+type readingServer struct {
+	*testServer
 	provider *providertest.Server
 	student  string
 }
 
-func newReadingCampus(t *testing.T) readingCampus {
-	c := readingCampus{campus: newCampus(t, "embedder"), provider: providertest.Start(t, providertest.Quirks{})}
+func newReadingServer(t *testing.T) readingServer {
+	c := readingServer{testServer: newTestServer(t, "embedder"), provider: providertest.Start(t, providertest.Quirks{})}
 	dir := t.TempDir()
 	c.rt.Text.Config = &config.Config{Path: filepath.Join(dir, "config.toml")}
 	c.rt.Text.Cache = cache.New(filepath.Join(dir, "text.db"))
@@ -47,13 +47,13 @@ func newReadingCampus(t *testing.T) readingCampus {
 }
 
 // configure leaves the server with this one profile.
-func (c readingCampus) configure(profile string, provider *providertest.Server) {
+func (c readingServer) configure(profile string, provider *providertest.Server) {
 	content := fmt.Sprintf("[profiles.%s]\nprovider = 'compatible'\nmodel = 'm'\nurl = '%s'\n", profile, provider.URL)
 	must(0, os.WriteFile(c.rt.Text.Config.Path, []byte(content), 0o600))
 }
 
 // warnings asks both a stored and a stateless route about a student, with the new exercise in the bank.
-func (c readingCampus) warnings() (stored, stateless string) {
+func (c readingServer) warnings() (stored, stateless string) {
 	c.tb.Helper()
 	body := `{"students": [{"id": "a", "responses": [{"exercise": "new", "score": 1}]}],
 		"exercises": [` + wordedExercise + `]}`
@@ -61,7 +61,7 @@ func (c readingCampus) warnings() (stored, stateless string) {
 	return fmt.Sprint(c.diagnosis(maths + "/students/" + c.student + "/diagnosis").Warnings), fmt.Sprint(sent.Warnings)
 }
 
-func (c readingCampus) changeText(request string) (result service.Trained) {
+func (c readingServer) changeText(request string) (result service.Trained) {
 	c.tb.Helper()
 	job := c.await(ask[jobs.Job](c.client, post, maths+"/text-profile", request, http.StatusAccepted).ID)
 	if job.State != jobs.Succeeded {
@@ -77,7 +77,7 @@ func TestNoDiagnosisDependsOnAProvider(t *testing.T) {
 		"has not read these new exercises": {Down: loading},
 		"has another embedding model":      {Weights: 1},
 	} {
-		c := newReadingCampus(t)
+		c := newReadingServer(t)
 		if outage.Down != nil {
 			c.rt.Text.Patience = text.Patience{Silence: 50 * time.Millisecond}
 		}
@@ -99,7 +99,7 @@ func TestNoDiagnosisDependsOnAProvider(t *testing.T) {
 }
 
 func TestAProviderIsSwappedAndTheSwapUndoneWithTheOldOneGone(t *testing.T) {
-	c := newReadingCampus(t)
+	c := newReadingServer(t)
 	c.raw(patch, maths, `{"exercises": [`+wordedExercise+`]}`, http.StatusOK)
 	before := c.diagnosis(maths + "/diagnoses")
 	c.raw(post, maths+"/text-profile", `{"profile": "second"}`, http.StatusUnprocessableEntity)

@@ -7,7 +7,7 @@ import (
 )
 
 func TestTheFileOfFindingsSaysWhatCouldNotBeChecked(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	c.upload("", "week1.csv", gradebook(1, "7a", class7a))
 	review := ask[struct {
 		Notes []string `json:"notes"`

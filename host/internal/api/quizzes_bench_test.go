@@ -22,7 +22,7 @@ func BenchmarkUploadGradebook(b *testing.B) {
 			text.WriteString([]string{",0", ",1"}[random.IntN(2)])
 		}
 	}
-	c := newCampus(b)
+	c := newTestServer(b)
 	for _, run := range [][2]string{{"first", "replace=true"}, {"again", ""}} {
 		b.Run(run[0], func(b *testing.B) {
 			b.SetBytes(int64(text.Len()))

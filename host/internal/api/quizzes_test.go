@@ -84,7 +84,7 @@ func (c client) exported() string {
 func student(id string) string { return maths + "/students/" + url.PathEscape(id) }
 
 func TestEveryKindOfChangeIsUndoneInTurn(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	c.raw(put, maths, "", http.StatusOK)
 	week1, week2 := gradebook(1, "7a", class7a), gradebook(2, "7a", class7a)
 	steps := []func(){
@@ -140,7 +140,7 @@ func TestEveryKindOfChangeIsUndoneInTurn(t *testing.T) {
 }
 
 func TestUndoLeavesWhatHasChangedSince(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	week1 := gradebook(1, "7a", class7a)
 	first := c.upload("", "week1.csv", week1)
 	c.upload("", "week1.csv", strings.Replace(week1, "Sam Lee,7a,3", "Sam Lee,7a,1", 1))
@@ -170,7 +170,7 @@ func TestUndoLeavesWhatHasChangedSince(t *testing.T) {
 }
 
 func TestOpenQuestionsStoreNothing(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	week1 := gradebook(1, "7a", class7a)
 	c.upload("", "week1.csv", week1)
 	correction := c.upload("", "week1.csv", strings.Replace(week1, "Sam Lee,7a,3", "Sam Lee,7a,1", 1))
@@ -196,7 +196,7 @@ func TestOpenQuestionsStoreNothing(t *testing.T) {
 }
 
 func TestATeacherLearnsNothingOfAnotherClass(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	c.upload("", "week1.csv", gradebook(1, "7a", class7a))
 	other := gradebook(2, "7b", class7b)
 	if question := c.asked("", "week1 7b.csv", other); question.Kind != "student" {
@@ -235,7 +235,7 @@ func TestATeacherLearnsNothingOfAnotherClass(t *testing.T) {
 }
 
 func TestErasureReachesTheRecordOfChanges(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	week1 := gradebook(1, "7a", class7a)
 	c.upload("", "week1.csv", week1)
 	c.upload(
@@ -288,7 +288,7 @@ func TestErasureReachesTheRecordOfChanges(t *testing.T) {
 }
 
 func TestAnExportReadsBackWithItsQuizzes(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	week1 := gradebook(1, "7a", class7a)
 	c.upload("answer=date=2026-09-14&answer=name==Sums,+part+1", "week1.csv", week1)
 	c.upload(
@@ -311,7 +311,7 @@ func TestAnExportReadsBackWithItsQuizzes(t *testing.T) {
 }
 
 func TestASittingsDateOrdersAHistory(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	c.upload("answer=date=2026-09-21", "week2.csv", gradebook(2, "7a", class7a))
 	late := c.upload("", "week1.csv", gradebook(1, "7a", class7a))
 	if len(late.Questions) != 1 || late.Questions[0].Kind != "date" || late.Questions[0].Required {
@@ -337,7 +337,7 @@ func TestASittingsDateOrdersAHistory(t *testing.T) {
 }
 
 func TestMergingTwoWhoSatTogetherNeedsAChoice(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	c.upload("", "week1.csv", gradebook(1, "7a", class7a))
 	c.raw(post, student("Sam Lee")+"/merge", `{"student": "Ada Orr"}`, http.StatusConflict)
 	before := c.exported()

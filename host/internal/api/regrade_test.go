@@ -11,7 +11,7 @@ import (
 )
 
 func TestARegradeThatCouldBeOutOfOneOrOutOfFourIsRefused(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	c.upload("", "week1.csv", gradebook(1, "7a", class7a))
 	graded := func(event, mark string) string {
 		return fmt.Sprintf(`{"student": "kim", "exercise": "Q1", "event": %q, %s}`, event, mark)

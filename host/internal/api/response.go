@@ -66,7 +66,8 @@ func (m *Mark) readScore(into *dataset.Response) error {
 		return message.Invalid("max_score", "max_score_not_positive", "{max_score} is not above 0", fullMarks)
 	case *m.Score < 0 || *m.Score > fullMarks:
 		return message.Invalid("score", "score_beyond_max_score",
-			"{score} is not between 0 and {max_score}; correct it, or give the exercise's max_score", *m.Score, fullMarks)
+			"{score} is not between 0 and {max_score}; correct it, or give the exercise's max_score",
+			*m.Score, fullMarks)
 	}
 	into.Score = max(dataset.Share(*m.Score, fullMarks), 0) // max turns -0 into 0.
 	if m.MaxScore != nil {

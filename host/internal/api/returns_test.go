@@ -10,16 +10,16 @@ import (
 	"cogdiag/host/internal/service"
 )
 
-// campusWithoutSam has had a class's quiz, and has erased Sam Lee.
-func campusWithoutSam(t *testing.T) *campus {
-	c := newCampus(t)
+// serverWithoutSam has had a class's quiz, and has erased Sam Lee.
+func serverWithoutSam(t *testing.T) *testServer {
+	c := newTestServer(t)
 	c.upload("", "week1.csv", gradebook(1, "7a", class7a))
 	c.raw(remove, student("Sam Lee"), "", http.StatusAccepted)
 	return c
 }
 
 func TestAResentBatchLeavesAnErasedStudentOut(t *testing.T) {
-	c := campusWithoutSam(t)
+	c := serverWithoutSam(t)
 	answers := batch(answer("Sam Lee", "Q1", 1), answer("newcomer", "Q1", 1), answer("Sam Lee", "Q2", 0))
 	receipt := ask[service.Receipt](c.client, post, maths+"/responses", answers, http.StatusOK)
 	if receipt.Added != 1 || receipt.OfErased != 2 || len(receipt.Warnings) != 1 ||
@@ -35,7 +35,7 @@ func TestAResentBatchLeavesAnErasedStudentOut(t *testing.T) {
 }
 
 func TestAResentClassListLeavesAnErasedStudentOutUntilTheyAreReadmitted(t *testing.T) {
-	c := campusWithoutSam(t)
+	c := serverWithoutSam(t)
 	summary := c.raw(patch, maths, `{"students": [{"id": "Sam Lee"}, {"id": "newcomer"}]}`, http.StatusOK)
 	if !strings.Contains(summary, "one who was erased: 1") {
 		t.Errorf("the edit gave %s", summary)
@@ -58,7 +58,7 @@ func TestAnOldFileStillAsksAboutANamesakeOfAnErasedStudent(t *testing.T) {
 		"week1.csv":     {gradebook(1, "7a", class7a), 6},
 		"responses.csv": {"student,exercise,score,time\n4711,Q2,1,2026-09-01T09:00:00Z\n", 1},
 	} {
-		c := campusWithoutSam(t)
+		c := serverWithoutSam(t)
 		namesake := `{"students": [{"id": "4711", "name": "Sam Lee", "groups": ["7a"]}]}`
 		summary := c.raw(patch, maths, namesake, http.StatusOK)
 		if !strings.Contains(summary, "are now stored: 1") {
@@ -78,7 +78,7 @@ func TestAnOldFileStillAsksAboutANamesakeOfAnErasedStudent(t *testing.T) {
 }
 
 func TestAnErasureReachesAFileThatIsNamedAfterTheStudent(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	week1 := gradebook(1, "7a", class7a)
 	c.upload("", "week1.csv", week1)
 	for mark, name := range []string{"LEE_sam regraded.csv", "week1-SamLee.csv"} {

@@ -31,7 +31,7 @@ func needPostgres(t *testing.T) {
 }
 
 // peer starts another server like this one, on the same store.
-func (c *campus) peer(options ...service.Option) *campus {
+func (c *testServer) peer(options ...service.Option) *testServer {
 	other := *c
 	other.log, other.options, other.stop = filepath.Join(c.tb.TempDir(), "log"), options, func() {}
 	other.restart()
@@ -40,7 +40,7 @@ func (c *campus) peer(options ...service.Option) *campus {
 }
 
 // via returns the same client at another server.
-func (c client) via(server *campus) client {
+func (c client) via(server *testServer) client {
 	c.url = server.url
 	return c
 }
@@ -51,7 +51,7 @@ func aSecondPasses() { time.Sleep(time.Second) }
 
 func TestAServerSeesAnothersAnswersAndTagsAtOnce(t *testing.T) {
 	needPostgres(t)
-	a, data := trainedCampus(t)
+	a, data := trainedServer(t)
 	b := a.peer()
 	student, concept := data.Students[0].ID, data.Concepts[0].ID
 	paths := []string{"/diagnoses", "/summary", "/students/" + student + "/diagnosis"}
@@ -83,7 +83,7 @@ func TestAServerSeesAnothersAnswersAndTagsAtOnce(t *testing.T) {
 
 func TestAServerFollowsModelsAndKeysEvenWithNoNotices(t *testing.T) {
 	needPostgres(t)
-	a, _ := trainedCampus(t)
+	a, _ := trainedServer(t)
 	pgtest.Exec(t, a.store, `DROP FUNCTION send_notice CASCADE`)
 	b := a.peer()
 	served := func() int { return b.diagnosis(maths + "/diagnoses").Version }
@@ -129,7 +129,7 @@ func TestAServerFollowsModelsAndKeysEvenWithNoNotices(t *testing.T) {
 
 func TestADeletedDatasetsModelAndKeysDoNotReachOneMadeOnAnotherServer(t *testing.T) {
 	needPostgres(t)
-	a, data := trainedCampus(t)
+	a, data := trainedServer(t)
 	b := a.peer()
 	reader := a.issue(`{"name": "old", "role": "read", "datasets": ["maths"]}`).via(b)
 	reader.diagnosis(maths + "/diagnoses")
@@ -143,8 +143,8 @@ func TestADeletedDatasetsModelAndKeysDoNotReachOneMadeOnAnotherServer(t *testing
 
 func TestServersThatRaceGiveAnAccountOneGrant(t *testing.T) {
 	needPostgres(t)
-	a := newCampus(t)
-	servers := []*campus{a, a.peer(), a.peer()}
+	a := newTestServer(t)
+	servers := []*testServer{a, a.peer(), a.peer()}
 	statuses := make([]int, 9)
 	var racing sync.WaitGroup
 	for i := range statuses {
@@ -161,7 +161,7 @@ func TestServersThatRaceGiveAnAccountOneGrant(t *testing.T) {
 
 func TestAJobIsWatchedAndCancelledAnywhereAndOutlivesItsServer(t *testing.T) {
 	needPostgres(t)
-	a, _ := trainedCampus(t, "simplecd")
+	a, _ := trainedServer(t, "simplecd")
 	front := a.peer(service.RunningJobs(false))
 	const endless = `{"settings": {"steps": 1000000, "text_components": 0}}`
 	first := ask[jobs.Job](front.client, post, maths+"/trainings", endless, http.StatusAccepted).ID
@@ -188,7 +188,7 @@ func TestAJobIsWatchedAndCancelledAnywhereAndOutlivesItsServer(t *testing.T) {
 
 func TestATrainingThatIsRunAgainStoresNoSecondVersion(t *testing.T) {
 	needPostgres(t)
-	a, _ := trainedCampus(t)
+	a, _ := trainedServer(t)
 	a.raw(post, maths+"/responses", batch(answer("newcomer", "e01", 1)), http.StatusOK)
 	// This is what a server leaves that dies between storing the version and ending the job.
 	const running = `{"id": 1, "kind": "training", "dataset": "maths", "model": "maths", "state": "running",
@@ -201,7 +201,7 @@ func TestATrainingThatIsRunAgainStoresNoSecondVersion(t *testing.T) {
 
 func TestOneServerTrainsByItselfAndEveryOneReportsIt(t *testing.T) {
 	needPostgres(t)
-	a := keptCampus(t)
+	a := keptServer(t)
 	b, front, data := a.peer(), a.peer(service.RunningJobs(false)), term()
 	front.uploadDataset(maths+"/files", data)
 	front.diagnosis(maths + "/diagnoses")
@@ -211,7 +211,7 @@ func TestOneServerTrainsByItselfAndEveryOneReportsIt(t *testing.T) {
 		return last != nil && last.Version == 2
 	})
 	aSecondPasses()
-	trainings := func(c *campus) int { return strings.Count(string(must(os.ReadFile(c.log))), "msg=trained") }
+	trainings := func(c *testServer) int { return strings.Count(string(must(os.ReadFile(c.log))), "msg=trained") }
 	if trainings(a)+trainings(b) != 2 || trainings(front) != 0 || b.versions()[1].Reason != store.Tags {
 		t.Errorf("the servers trained %d, %d and %d times", trainings(a), trainings(b), trainings(front))
 	}
@@ -219,7 +219,7 @@ func TestOneServerTrainsByItselfAndEveryOneReportsIt(t *testing.T) {
 
 func TestTheReadersOfAStudentIncludeThoseOfOtherServers(t *testing.T) {
 	needPostgres(t)
-	a, data := trainedCampus(t)
+	a, data := trainedServer(t)
 	b, student := a.peer(), maths+"/students/"+data.Students[0].ID
 	a.issue(`{"name": "a visitor", "role": "read"}`).via(b).raw(get, student+"/diagnosis", "", http.StatusOK)
 	if readers := a.raw(get, student+"/readers", "", http.StatusOK); !strings.Contains(readers, "a visitor") {
@@ -229,7 +229,7 @@ func TestTheReadersOfAStudentIncludeThoseOfOtherServers(t *testing.T) {
 
 // This one needs no database: the servers of one would all refuse the same model.
 func TestAModelThatCannotBeOpenedLeavesTheServerReady(t *testing.T) {
-	c, _ := trainedCampus(t, "simplecd")
+	c, _ := trainedServer(t, "simplecd")
 	c.train(`{"name": "neural", "settings": {"steps": 2, "text_components": 0}}`)
 	none := supervisor.New(supervisor.Config{})
 	t.Cleanup(none.Close)

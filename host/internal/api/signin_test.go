@@ -49,11 +49,11 @@ student_claim = "email"
 
 // entrance is a server that people sign in to.
 type entrance struct {
-	*campus
+	*testServer
 	provider *openidtest.Provider
 }
 
-func newEntrance(t *testing.T, c *campus, settings string) entrance {
+func newEntrance(t *testing.T, c *testServer, settings string) entrance {
 	provider, path := openidtest.Start(t), filepath.Join(t.TempDir(), "config.toml")
 	must(0, os.WriteFile(path, []byte(provider.Settings("https://school.example/console/")+settings), 0o600))
 	c.signIn = must(config.Load(path)).SignIn
@@ -107,7 +107,7 @@ func (e entrance) turnAway(back openid.Return, status int, code string) {
 }
 
 func TestABadTokenLetsNobodyIn(t *testing.T) {
-	e := newEntrance(t, newCampus(t), "")
+	e := newEntrance(t, newTestServer(t), "")
 	const email = "t@school.example"
 	e.raw(post, "/v1/keys", `{"name": "t", "role": "admin", "account": "`+email+`"}`, http.StatusCreated)
 	good := person(email, nil)
@@ -139,7 +139,7 @@ func TestABadTokenLetsNobodyIn(t *testing.T) {
 }
 
 func TestSignInOutlastsTheProvidersTroubles(t *testing.T) {
-	e := newEntrance(t, newCampus(t), signInRules)
+	e := newEntrance(t, newTestServer(t), signInRules)
 	head := person("head@school.example", withRole("head"))
 	e.provider.Expect(openidtest.Visit{Down: true})
 	e.raw(post, "/v1/sign-in", "", http.StatusServiceUnavailable)
@@ -155,7 +155,7 @@ func TestSignInOutlastsTheProvidersTroubles(t *testing.T) {
 }
 
 func TestTheLogSaysWhyASignInFailed(t *testing.T) {
-	e := newEntrance(t, newCampus(t), signInRules)
+	e := newEntrance(t, newTestServer(t), signInRules)
 	const email = "t@school.example"
 	e.turnAway(e.visit(person(email, nil)), http.StatusForbidden, "account_without_access")
 	unverified := person(email, openidtest.Claims{"email_verified": false})
@@ -176,7 +176,7 @@ func TestTheLogSaysWhyASignInFailed(t *testing.T) {
 }
 
 func TestASessionEnds(t *testing.T) {
-	e := newEntrance(t, newCampus(t), "")
+	e := newEntrance(t, newTestServer(t), "")
 	const grant = `{"name": "k", "role": "read", "account": " Kim@School.example "}`
 	issued := ask[api.IssuedKey](e.client, post, "/v1/keys", grant, http.StatusCreated)
 	if issued.Secret != "" {
@@ -211,7 +211,7 @@ func TestASessionEnds(t *testing.T) {
 }
 
 func TestAccessByARuleFollowsTheClaims(t *testing.T) {
-	c, data := trainedCampus(t)
+	c, data := trainedServer(t)
 	e := newEntrance(t, c, signInRules)
 	const email = "t@school.example"
 	inA, inB := maths+"/students/"+data.Students[0].ID, maths+"/students/"+data.Students[1].ID

@@ -22,7 +22,7 @@ func pupil(email string, number any) openidtest.Visit {
 func progressOf(student string) string { return maths + "/students/" + student + "/progress" }
 
 func TestAStudentIsToldTheirTeachersVerdictsAndNoExerciseThatIsStillToCome(t *testing.T) {
-	c, data := trainedCampus(t)
+	c, data := trainedServer(t)
 	var wordings []string
 	for _, exercise := range data.Exercises {
 		wordings = append(wordings, fmt.Sprintf(`{"id": %q, "text": "What is the\nanswer to %[1]s?"}`, exercise.ID))
@@ -64,7 +64,7 @@ func TestAStudentIsToldTheirTeachersVerdictsAndNoExerciseThatIsStillToCome(t *te
 }
 
 func TestAStudentsGrantNamesOneStoredStudent(t *testing.T) {
-	c := newCampus(t)
+	c := newTestServer(t)
 	c.raw(put, maths, "", http.StatusOK)
 	c.raw(patch, maths, `{"students": [{"id": "ada"}]}`, http.StatusOK)
 	for _, bad := range []string{
@@ -83,7 +83,7 @@ func TestAStudentsGrantNamesOneStoredStudent(t *testing.T) {
 }
 
 func TestAStudentsAccessFollowsAMergeAndEndsWithAnErasure(t *testing.T) {
-	c, data := trainedCampus(t)
+	c, data := trainedServer(t)
 	e, kept := newEntrance(t, c, signInRules), data.Students[0].ID
 	e.raw(patch, maths, `{"students": [{"id": "20240001"}, {"id": "Bo@school.example"}]}`, http.StatusOK)
 	e.turnAway(e.visit(pupil("ada@school.example", 7)), http.StatusForbidden, "student_not_listed")

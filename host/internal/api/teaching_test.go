@@ -16,7 +16,7 @@ import (
 )
 
 func TestKeptResultsFollowEveryChange(t *testing.T) {
-	c, data := trainedCampus(t)
+	c, data := trainedServer(t)
 	random := rand.New(rand.NewPCG(1, 2))
 	student := func() string { return data.Students[1+random.IntN(39)].ID }
 	firstResponse := func() string {
@@ -62,7 +62,7 @@ func TestKeptResultsFollowEveryChange(t *testing.T) {
 }
 
 func TestAnExercisesFlagsFollowItsMarks(t *testing.T) {
-	c, data := newCampus(t), term()
+	c, data := newTestServer(t), term()
 	index, _ := data.ExerciseIndex("e01")
 	var student string
 	for i, exercise := range data.Responses.Exercise {
@@ -89,7 +89,7 @@ func TestAnExercisesFlagsFollowItsMarks(t *testing.T) {
 }
 
 func TestDownloadsHaveWhoTheyAreForAndNobodyElse(t *testing.T) {
-	c, _ := trainedCampus(t)
+	c, _ := trainedServer(t)
 	c.raw(patch, maths, `{"students": [
 		{"id": "s01", "name": "=Zoë", "groups": ["Class 10", "Counselling"]},
 		{"id": "s02", "name": "Ben", "groups": ["Class 10"]},

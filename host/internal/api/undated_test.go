@@ -9,7 +9,7 @@ import (
 )
 
 func TestAPeriodCutsAStudentWithNoDatesAloneAsItDoesInTheirClass(t *testing.T) {
-	c, data := trainedCampus(t)
+	c, data := trainedServer(t)
 	exercise := data.Exercises[0].ID
 	c.raw(post, maths+"/responses", batch(answer("0", exercise, 1), answer("0", exercise, 1)), http.StatusOK)
 	for period, want := range map[string]float64{"as_of=2026-09-03": 2, "since=2026-09-03": 0} {
@@ -28,7 +28,7 @@ func TestAPeriodCutsAStudentWithNoDatesAloneAsItDoesInTheirClass(t *testing.T) {
 }
 
 func TestWhereNoAnswerHasATimeOnlyTheNextExercisesTakeADate(t *testing.T) {
-	c, data := newCampus(t), term().WithTimes(nil)
+	c, data := newTestServer(t), term().WithTimes(nil)
 	c.uploadDataset(maths+"/files", data)
 	c.train(quickly)
 	student := maths + "/students/" + data.Students[0].ID

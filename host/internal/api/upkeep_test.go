@@ -20,10 +20,10 @@ import (
 
 const mathsModel = "/v1/models/maths"
 
-// keptCampus is a server that keeps its models current.
-func keptCampus(t *testing.T, plugins ...string) *campus {
+// keptServer is a server that keeps its models current.
+func keptServer(t *testing.T, plugins ...string) *testServer {
 	t.Helper()
-	c := newCampus(t, plugins...)
+	c := newTestServer(t, plugins...)
 	c.upkeep = &service.Upkeep{Train: true, KeepFor: time.Hour, Settle: 5 * time.Millisecond}
 	c.restart()
 	return c
@@ -91,7 +91,7 @@ func intake(first, students int) (*dataset.Dataset, string) {
 }
 
 func TestAnUploadWithTagsLeadsToDiagnosesWithNoFurtherCall(t *testing.T) {
-	c := keptCampus(t)
+	c := keptServer(t)
 	c.upkeep.Settle = time.Hour // Only the question can start the training.
 	c.restart()
 	c.raw(put, maths, "", http.StatusOK)
@@ -124,7 +124,7 @@ func TestAnUploadWithTagsLeadsToDiagnosesWithNoFurtherCall(t *testing.T) {
 }
 
 func TestTheFirstRequestedTrainingIsServedAndItsSettingsAreKept(t *testing.T) {
-	c, data := keptCampus(t), term()
+	c, data := keptServer(t), term()
 	c.uploadDataset(maths+"/files", data)
 	c.settled()
 	first := c.train(`{"model": "factors", "seed": 7, "settings": {"rank": 1}}`)
@@ -152,7 +152,7 @@ func TestTheFirstRequestedTrainingIsServedAndItsSettingsAreKept(t *testing.T) {
 func TestFinishingTheTaggingTakesEffectAtOncePinnedOrNot(t *testing.T) {
 	for _, pinned := range []bool{false, true} {
 		t.Run(fmt.Sprint("pinned=", pinned), func(t *testing.T) {
-			c, data := keptCampus(t, "simplecd"), term()
+			c, data := keptServer(t, "simplecd"), term()
 			rest := data.Exercises[3:]
 			for i := range rest {
 				rest[i].Concepts = nil
@@ -192,7 +192,7 @@ func TestFinishingTheTaggingTakesEffectAtOncePinnedOrNot(t *testing.T) {
 }
 
 func TestAnEstimatorPluginTakesChangedTagsUnderAPin(t *testing.T) {
-	c, data := newCampus(t, "dina"), term()
+	c, data := newTestServer(t, "dina"), term()
 	c.uploadDataset(maths+"/files", data)
 	c.train(`{"model": "dina", "promote": true}`)
 	concept := data.Exercises[0].Concepts[0]
@@ -203,7 +203,7 @@ func TestAnEstimatorPluginTakesChangedTagsUnderAPin(t *testing.T) {
 }
 
 func TestEveryDiagnosisRouteTakesAVersion(t *testing.T) {
-	c, data := trainedCampus(t)
+	c, data := trainedServer(t)
 	c.train(`{"model": "factors", "settings": {"rank": 1, "offsets": false}}`)
 	student, exercise := "/students/"+data.Students[0].ID, "/exercises/"+data.Exercises[0].ID
 	pair := fmt.Sprintf(`"pairs": [{"student": %q, "exercise": %q}]`, data.Students[0].ID, data.Exercises[0].ID)
@@ -231,7 +231,7 @@ func TestEveryDiagnosisRouteTakesAVersion(t *testing.T) {
 }
 
 func TestNewAnswersAreScoredLiveAndThenLearntEvenAcrossARestart(t *testing.T) {
-	c := keptCampus(t)
+	c := keptServer(t)
 	data, _ := intake(0, 40)
 	c.uploadDataset(maths+"/files", data)
 	c.settled()
@@ -283,7 +283,7 @@ func TestNewAnswersAreScoredLiveAndThenLearntEvenAcrossARestart(t *testing.T) {
 }
 
 func TestARetrainingThatIsWorseIsKeptButNotServed(t *testing.T) {
-	c := keptCampus(t)
+	c := keptServer(t)
 	good, _ := intake(0, 200)
 	c.uploadDataset("/v1/datasets/good/files", good)
 	c.raw(get, "/v1/datasets/good/summary", "", http.StatusOK)
@@ -311,7 +311,7 @@ func TestARetrainingThatIsWorseIsKeptButNotServed(t *testing.T) {
 }
 
 func TestTheLastTrainingIsNotCalledCurrentOnceAnotherVersionIsInUse(t *testing.T) {
-	c := keptCampus(t)
+	c := keptServer(t)
 	data, _ := intake(0, 30)
 	c.uploadDataset(maths+"/files", data)
 	eventually(t, "it trains", func() bool { return c.status().Last != nil })
@@ -323,7 +323,7 @@ func TestTheLastTrainingIsNotCalledCurrentOnceAnotherVersionIsInUse(t *testing.T
 }
 
 func TestAVersionThatCannotAnswerIsFailingAndGivesWayToTheNextTraining(t *testing.T) {
-	c := newCampus(t, "mirt")
+	c := newTestServer(t, "mirt")
 	data, _ := intake(0, 30)
 	c.uploadDataset(maths+"/files", data)
 	train := func(body string) {
@@ -335,7 +335,7 @@ func TestAVersionThatCannotAnswerIsFailingAndGivesWayToTheNextTraining(t *testin
 		t.Fatalf("with its plugin, the status is %+v", status)
 	}
 
-	c.rt.Plugins = newCampus(t).rt.Plugins
+	c.rt.Plugins = newTestServer(t).rt.Plugins
 	c.restart()
 	if status := c.status(); status.State != service.StateFailing {
 		t.Errorf("without its plugin, the status is %+v", status)
@@ -348,7 +348,7 @@ func TestAVersionThatCannotAnswerIsFailingAndGivesWayToTheNextTraining(t *testin
 }
 
 func TestOnlyAutomaticVersionsOutOfUseArePruned(t *testing.T) {
-	c, data := keptCampus(t), term()
+	c, data := keptServer(t), term()
 	c.uploadDataset(maths+"/files", data)
 	c.settled()
 	c.train(`{"model": "factors", "settings": {"rank": 1}}`)
@@ -372,7 +372,7 @@ func TestOnlyAutomaticVersionsOutOfUseArePruned(t *testing.T) {
 }
 
 func TestADeletedModelReturnsOnlyWhenTheDatasetChanges(t *testing.T) {
-	c, data := keptCampus(t), term()
+	c, data := keptServer(t), term()
 	c.uploadDataset(maths+"/files", data)
 	c.settled()
 	c.raw(remove, mathsModel, "", http.StatusNoContent)
@@ -383,7 +383,7 @@ func TestADeletedModelReturnsOnlyWhenTheDatasetChanges(t *testing.T) {
 }
 
 func TestADeletedDatasetsModelIsSetAsideWhenItsNameIsUsedAgain(t *testing.T) {
-	c := keptCampus(t)
+	c := keptServer(t)
 	c.uploadDataset(maths+"/files", term())
 	c.train(`{"model": "factors", "settings": {"rank": 1}, "promote": true}`)
 	old := fetch[api.ModelDetails](c.client, mathsModel)
@@ -410,7 +410,7 @@ func TestADeletedDatasetsModelIsSetAsideWhenItsNameIsUsedAgain(t *testing.T) {
 }
 
 func TestAReplacedDatasetGetsAVersionOfItsOwnAndNoLiveAccuracyFromOldAnswers(t *testing.T) {
-	c := keptCampus(t)
+	c := keptServer(t)
 	c.uploadDataset(maths+"/files", term())
 	c.settled()
 	c.uploadDataset(maths+"/files?replace=true", term())

@@ -9,7 +9,7 @@ import (
 )
 
 func TestBelowMovesTheLineForOneRequest(t *testing.T) {
-	c, _ := trainedCampus(t)
+	c, _ := trainedServer(t)
 	needs := func(query string) api.Needs {
 		return fetch[api.Needs](c.client, maths+"/concepts/c1/needs"+query)
 	}
@@ -31,7 +31,7 @@ func TestBelowMovesTheLineForOneRequest(t *testing.T) {
 }
 
 func TestARequestMayBringItsOwnLines(t *testing.T) {
-	c, data := trainedCampus(t)
+	c, data := trainedServer(t)
 	const route = "/v1/models/maths/diagnose"
 	body := `{"students": [{"id": "a", "responses": [`
 	for _, exercise := range data.Exercises {
@@ -51,7 +51,7 @@ func TestARequestMayBringItsOwnLines(t *testing.T) {
 }
 
 func TestADatasetsLinesReachItsVerdicts(t *testing.T) {
-	c, _ := trainedCampus(t)
+	c, _ := trainedServer(t)
 	counts := func() analysis.VerdictCounts {
 		return fetch[api.Summary](c.client, maths+"/summary").Concepts[0].VerdictCounts
 	}

@@ -30,7 +30,7 @@ func BenchmarkStatements(b *testing.B) {
 	const exercises = 1000
 	for _, size := range []struct{ batch, students int }{{1000, 10_000}, {1000, 100_000}, {100, 10_000}} {
 		b.Run(fmt.Sprintf("batches_of_%d_by_%d_students", size.batch, size.students), func(b *testing.B) {
-			c := newRecordsCampus(b).speakingXAPI()
+			c := newRecordsServer(b).speakingXAPI()
 			random, when := rand.New(rand.NewPCG(1, 2)), time.Date(2026, time.September, 1, 9, 0, 0, 0, time.UTC)
 			var body []byte
 			for b.Loop() {

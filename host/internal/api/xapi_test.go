@@ -50,8 +50,8 @@ func hashed(address string) string {
 	return fmt.Sprintf(`{"mbox_sha1sum": "%x"}`, sha1.Sum([]byte("mailto:"+address)))
 }
 
-func newRecordsCampus(t testing.TB) *campus {
-	c := newCampus(t)
+func newRecordsServer(t testing.TB) *testServer {
+	c := newTestServer(t)
 	c.raw(put, maths, "", http.StatusOK)
 	return c
 }
@@ -88,7 +88,7 @@ func (c client) wantMarks(after, want string) {
 }
 
 func TestAnAnsweredStatementIsAResponseAndTheRestAreCounted(t *testing.T) {
-	c := newRecordsCampus(t)
+	c := newRecordsServer(t)
 	like := func(number int, old, replacement string) string {
 		return strings.Replace(answered(number, `{"mbox": "mailto:ben@example.org"}`, 4), old, replacement, 1)
 	}
@@ -123,7 +123,7 @@ func TestAnAnsweredStatementIsAResponseAndTheRestAreCounted(t *testing.T) {
 }
 
 func TestAVoidedStatementStaysOutWhateverTheOrder(t *testing.T) {
-	c := newRecordsCampus(t)
+	c := newRecordsServer(t)
 	c.state(answered(1, adaByMail, 1), answered(2, adaByMail, 2), voiding(3), answered(4, adaByMail, 4), voiding(4))
 	c.restart()
 	voidings := c.state(voiding(1), answered(3, adaByMail, 3))
@@ -141,7 +141,7 @@ func TestAVoidedStatementStaysOutWhateverTheOrder(t *testing.T) {
 }
 
 func TestAStatementThatComesAgainChangesNothing(t *testing.T) {
-	c := newRecordsCampus(t)
+	c := newRecordsServer(t)
 	first := []string{answered(1, adaByMail, 1), answered(2, adaByMail, 2)}
 	c.state(first...)
 	for _, changed := range []string{answered(1, adaByMail, 4), answered(1, account("https://a.example", "5"), 1)} {
@@ -159,7 +159,7 @@ func TestAStatementThatComesAgainChangesNothing(t *testing.T) {
 func withoutID(statement string) string { return strings.Replace(statement, `"id"`, `"version"`, 1) }
 
 func TestAnAnswerWithNoIDIsKnownAgainByItsTime(t *testing.T) {
-	c := newRecordsCampus(t)
+	c := newRecordsServer(t)
 	one, two := withoutID(answered(1, adaByMail, 1)), withoutID(answered(2, adaByMail, 2))
 	ids := c.state(one, two, two)
 	if again := c.state(one, two, two); !slices.Equal(again, ids) {
@@ -191,7 +191,7 @@ func TestAnAnswerWithNoIDIsKnownAgainByItsTime(t *testing.T) {
 }
 
 func TestASiteThatMovesToHTTPSKeepsItsStudents(t *testing.T) {
-	c := newRecordsCampus(t)
+	c := newRecordsServer(t)
 	c.state(answered(1, account("http://a.example", "5"), 1), answered(2, account("http://a.example", "6"), 2))
 	c.raw(remove, maths+"/students/"+url.PathEscape("6 at a.example"), "", http.StatusAccepted)
 	c.state(answered(3, account("https://a.example", "5"), 3), answered(4, account("https://a.example", "6"), 4),
@@ -200,7 +200,7 @@ func TestASiteThatMovesToHTTPSKeepsItsStudents(t *testing.T) {
 }
 
 func TestAMergeDoesNotTakeAnAccountsIDForAName(t *testing.T) {
-	c := newRecordsCampus(t)
+	c := newRecordsServer(t)
 	c.raw(patch, maths, `{"students": [{"id": "s1"}, {"id": "s2", "name": "Ben Orr"}]}`, http.StatusOK)
 	c.state(answered(1, account("https://a.example", "5"), 1), answered(2, account("https://a.example", "6"), 2))
 	c.upload("", "quiz.csv", "Name,Q1,Q2\n5 at a.example,1,0\n")
@@ -218,7 +218,7 @@ func TestAMergeDoesNotTakeAnAccountsIDForAName(t *testing.T) {
 }
 
 func TestAStatementOfAnAnswerThatCameAnotherWayIsNoFurtherAttempt(t *testing.T) {
-	c := newRecordsCampus(t)
+	c := newRecordsServer(t)
 	c.state(answered(1, adaByMail, 1))
 	c.raw(post, maths+"/responses", batch(`{"student": "ada@example.org", "exercise": "`+question+
 		`", "score": 2, "max_score": 4, "time": "2026-10-01T09:02:00Z"}`), http.StatusOK)
@@ -229,7 +229,7 @@ func TestAStatementOfAnAnswerThatCameAnotherWayIsNoFurtherAttempt(t *testing.T) 
 }
 
 func TestActorsAreOneStudentOnlyWithinTheirSource(t *testing.T) {
-	c := newRecordsCampus(t)
+	c := newRecordsServer(t)
 	c.raw(patch, maths, `{"students": [{"id": "5"}, {"id": "5 at b.example"},
 		{"id": "cy", "aliases": [{"source": "email", "id": "cy@example.org"}]}]}`, http.StatusOK)
 	c.state(
@@ -252,7 +252,7 @@ func TestActorsAreOneStudentOnlyWithinTheirSource(t *testing.T) {
 }
 
 func TestChildrenWhoShareAMailboxAreToldApartByName(t *testing.T) {
-	c := newRecordsCampus(t)
+	c := newRecordsServer(t)
 	addChild := func(id, name string) {
 		c.raw(patch, maths, fmt.Sprintf(`{"students": [{"id": %q, "name": %q,
 			"aliases": [{"source": "email", "id": "home@example.org"}]}]}`, id, name), http.StatusOK)
@@ -270,7 +270,7 @@ func TestChildrenWhoShareAMailboxAreToldApartByName(t *testing.T) {
 }
 
 func TestNoStatementBringsAnErasedStudentBack(t *testing.T) {
-	c := newRecordsCampus(t)
+	c := newRecordsServer(t)
 	first := []string{
 		answered(1, adaByMail, 1), answered(2, account("https://a.example", "5"), 2),
 		answered(3, hashed("cy@example.org"), 3),
@@ -294,7 +294,7 @@ func TestNoStatementBringsAnErasedStudentBack(t *testing.T) {
 
 // TestStatementsComeAsClientsSendThem has the requests of standard clients, and of a record store that forwards.
 func TestStatementsComeAsClientsSendThem(t *testing.T) {
-	c := newRecordsCampus(t)
+	c := newRecordsServer(t)
 	const withID = statements + "?statementId="
 	one := answered(1, adaByMail, 1)
 	unnamed := func(number int) string { return withoutID(answered(number, adaByMail, 2)) }

@@ -47,7 +47,8 @@ func (s *Service) SuggestTags(ctx context.Context, who auth.Identity, name strin
 	const mostComparisons = 500_000_000
 	if countUntagged(data.Exercises)*(len(data.Exercises)+len(data.Concepts)) > mostComparisons {
 		return nil, message.Unsupported("too_many_to_suggest",
-			"{untagged} untagged exercises of {exercises} are too many for a server to suggest tags for; tag more of them first",
+			"{untagged} untagged exercises of {exercises} are too many for a server to suggest tags for; "+
+				"tag more of them first",
 			countUntagged(data.Exercises), len(data.Exercises))
 	}
 	return analysis.SuggestTags(ctx, s.rt.Text, text.Request{}, data)

@@ -113,7 +113,8 @@ func (s *Service) erasure(ctx context.Context, who auth.Identity, name string) (
 	models, err := s.store.Models(ctx)
 	for _, m := range models {
 		for _, version := range m.Versions {
-			if version.Holds && (version.Dataset == name || version.Dataset == "") && who.CheckModel(m.Name) == nil {
+			mayBeOfDataset := version.Dataset == name || version.Dataset == ""
+			if version.HoldsStudents && mayBeOfDataset && who.CheckModel(m.Name) == nil {
 				erasure.Warnings = append(erasure.Warnings, message.New("version_holds_students",
 					"version {version} of model {model} holds the students that it was trained on; "+
 						"train again, and delete it",

@@ -178,7 +178,7 @@ func (k *keeper) prune(ctx context.Context, m store.Model) error {
 		for _, version := range expired(&e.Model) {
 			e.Remove(version.Number)
 			auditVersion(e, theServer, "prune-version", version.Number)
-			heldStudents = heldStudents || version.Holds
+			heldStudents = heldStudents || version.HoldsStudents
 		}
 		return nil
 	})

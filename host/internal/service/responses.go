@@ -45,15 +45,11 @@ func listResponse(bank *dataset.Dataset, who auth.Identity, r dataset.Response) 
 }
 
 // historyOf returns the responses of a student whom who sees, in order of id.
-func historyOf(r store.Reader, who auth.Identity, student string) (history []dataset.Response, err error) {
+func historyOf(r store.Reader, who auth.Identity, student string) ([]dataset.Response, error) {
 	if _, err := findStudents(r, who, []string{student}); err != nil {
 		return nil, err
 	}
-	err = r.Histories([]string{student}, func(_ int, own []dataset.Response) error {
-		history = slices.Clone(own)
-		return nil
-	})
-	return history, err
+	return responsesOf(r, student)
 }
 
 // Responses returns a student's attempts in the period, in order of arrival.

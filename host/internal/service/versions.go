@@ -111,7 +111,7 @@ func (s *Service) addVersion(ctx context.Context, who auth.Identity, v newVersio
 }
 
 func copyFromCard(version *store.Version, card *model.Card) {
-	version.Kind, version.Holds = card.Model, card.HoldsStudents
+	version.Kind, version.HoldsStudents = card.Model, card.HoldsStudents
 	version.Seed, version.Settings = card.Seed, card.Settings
 	if card.HeldOut != nil {
 		version.HeldOut = new(card.HeldOut.Figures(card.HeldOut.Responses))

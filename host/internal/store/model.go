@@ -73,16 +73,16 @@ const (
 
 // Version is one immutable version of a named model.
 type Version struct {
-	Name     string    `json:"name"`
-	Number   int       `json:"version" doc:"Counts up from 1 for each name."`
-	Current  bool      `json:"current" doc:"Whether this is the version that is served."`
-	Digest   string    `json:"digest" doc:"The checksum that ends the model's file."`
-	Checksum string    `json:"sha256" doc:"The checksum of the whole file."`
-	Kind     string    `json:"model" doc:"The kind of model, such as simplecd."`
-	Source   Source    `json:"source" enum:"load,upload,training,automatic"`
-	Dataset  string    `json:"dataset,omitempty" doc:"The dataset that this server trained it on."`
-	Holds    bool      `json:"holds_students" doc:"Whether it has a row for each student that it was trained on."`
-	Created  time.Time `json:"created"`
+	Name          string    `json:"name"`
+	Number        int       `json:"version" doc:"Counts up from 1 for each name."`
+	Current       bool      `json:"current" doc:"Whether this is the version that is served."`
+	Digest        string    `json:"digest" doc:"The checksum that ends the model's file."`
+	Checksum      string    `json:"sha256" doc:"The checksum of the whole file."`
+	Kind          string    `json:"model" doc:"The kind of model, such as simplecd."`
+	Source        Source    `json:"source" enum:"load,upload,training,automatic"`
+	Dataset       string    `json:"dataset,omitempty" doc:"The dataset that this server trained it on."`
+	HoldsStudents bool      `json:"holds_students" doc:"Whether it has a row for each student that it was trained on."`
+	Created       time.Time `json:"created"`
 
 	Reason      Reason    `json:"reason,omitempty" enum:"first,tags,exercises,answers,replaced,stand_in" doc:"Why an automatic version was trained."`
 	ServedSince time.Time `json:"served_since,omitzero" required:"false" doc:"When it last became the current version."`

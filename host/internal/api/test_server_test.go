@@ -42,8 +42,8 @@ const (
 	quickly = `{"model": "factors", "settings": {"text_components": 0}}`
 )
 
-// campus is a server with a store.
-type campus struct {
+// testServer is a server with a store.
+type testServer struct {
 	client
 	// store is a folder, or a schema under make test-postgres.
 	store, log string
@@ -59,11 +59,11 @@ type campus struct {
 	stop func()
 }
 
-func newCampus(t testing.TB, plugins ...string) *campus {
+func newTestServer(t testing.TB, plugins ...string) *testServer {
 	t.Helper()
 	found := supervisor.New(supervisor.Config{Dirs: []string{plugintest.Dir(t, plugins...)}})
 	t.Cleanup(found.Close)
-	c := &campus{
+	c := &testServer{
 		store: pgtest.Location(t),
 		log:   filepath.Join(t.TempDir(), "log"),
 		rt:    model.Runtime{Plugins: found, Text: text.NewSource(found)},
@@ -75,7 +75,7 @@ func newCampus(t testing.TB, plugins ...string) *campus {
 	return c
 }
 
-func (c *campus) restart() {
+func (c *testServer) restart() {
 	c.stop()
 	log := must(os.OpenFile(c.log, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600))
 	kept := must(stores.Open(c.tb.Context(), c.store))
@@ -115,10 +115,10 @@ func term() *dataset.Dataset {
 	return data.WithTimes(times)
 }
 
-// trainedCampus has the term as the dataset maths, and version 1 of a model of that name.
-func trainedCampus(t *testing.T, plugins ...string) (*campus, *dataset.Dataset) {
+// trainedServer has the term as the dataset maths, and version 1 of a model of that name.
+func trainedServer(t *testing.T, plugins ...string) (*testServer, *dataset.Dataset) {
 	t.Helper()
-	c, data := newCampus(t, plugins...), term()
+	c, data := newTestServer(t, plugins...), term()
 	c.uploadDataset(maths+"/files", data)
 	c.train(quickly)
 	return c, data
