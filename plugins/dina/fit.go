@@ -49,6 +49,7 @@ func (e estimator) Fit(ctx context.Context, request *sdk.FitRequest) (*sdk.Fit, 
 	if err != nil {
 		return nil, err
 	}
+	report.Tables = append(report.Tables, e.parametersTable(bank, l, mode.from.chances))
 	report.Warnings = append(report.Warnings, known.warnings(bank)...)
 	if !mode.converged || !maximum.converged {
 		report.Warnings = append(report.Warnings,

@@ -9,6 +9,7 @@ import (
 
 	"cogdiag/sdk"
 	"cogdiag/sdk/csvtext"
+	"cogdiag/sdk/labels"
 )
 
 // knownParameters is what a user's file says of a bank.
@@ -20,13 +21,34 @@ type knownParameters struct {
 }
 
 // knownFile reads CSV with the columns exercise, guess and slip or, for G-DINA, exercise, concepts and chance.
-// It also takes the report's table of groups, whose column group has both the exercise and the concepts.
+// It also takes the report's tables of groups, whose column group has both the exercise and the concepts.
 type knownFile struct {
 	knownParameters
 	*lattice
 	bank      *sdk.Bank
 	header    csvtext.Row
 	exercises map[string]int
+}
+
+// parametersTable gives the chances that diagnoses use, in the form that [estimator.readKnown] takes.
+func (e estimator) parametersTable(bank *sdk.Bank, l *lattice, all []float64) sdk.Table {
+	table := sdk.Table{Name: parametersOption, Label: "exercise", Columns: []string{"guess", "slip"}}
+	if !e.isBinary() {
+		table.Label, table.Columns = "group", []string{"chance"}
+	}
+	for _, exercise := range labels.NaturalOrder(bank.Exercises) {
+		id, chances := bank.Exercises[exercise], ofExercise(l, exercise, all)
+		if e.isBinary() {
+			table.Rows = append(table.Rows, sdk.Row{Label: id, Values: []float64{chances[0], 1 - chances[1]}})
+			continue
+		}
+		names := conceptNames(bank, exercise)
+		for _, group := range subsetsInOrder(names) {
+			label := groupLabel(id, int(group), names)
+			table.Rows = append(table.Rows, sdk.Row{Label: label, Values: []float64{chances[group]}})
+		}
+	}
+	return table
 }
 
 // readKnown takes no text for no file.
@@ -39,9 +61,9 @@ func (e estimator) readKnown(text string, bank *sdk.Bank, l *lattice) (knownPara
 	if err != nil {
 		return f.knownParameters, sdk.Invalid(parametersOption, "%v; save it as CSV", err)
 	}
-	columns, table, add := []string{"exercise", "guess", "slip"}, "exercises", f.addGuessAndSlip
+	columns, add := []string{"exercise", "guess", "slip"}, f.addGuessAndSlip
 	if !e.isBinary() {
-		columns, table, add = []string{"exercise", "concepts", "chance"}, "groups", f.addGroup
+		columns, add = []string{"exercise", "concepts", "chance"}, f.addGroup
 	}
 	if len(rows) > 0 {
 		f.header = rows[0]
@@ -50,7 +72,7 @@ func (e estimator) readKnown(text string, bank *sdk.Bank, l *lattice) (knownPara
 	if len(rows) < 2 || !f.has(columns...) && !isTableOfGroups {
 		return f.knownParameters, sdk.Invalid(parametersOption,
 			"it needs a header with the columns %s, in UTF-8, and rows under it; another model's table %q will do",
-			strings.Join(columns, ", "), table)
+			strings.Join(columns, ", "), parametersOption)
 	}
 	f.chances = map[int][]float64{}
 	for exercise, id := range bank.Exercises {
