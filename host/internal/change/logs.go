@@ -26,6 +26,8 @@ type logTaker struct {
 	firstOlder        dataset.Response
 	// correctsUnclear and usesOlder are the answers, once they are known.
 	correctsUnclear, usesOlder bool
+	// spare is the memory for one student's arriving responses.
+	spare []dataset.Response
 }
 
 func (p *planner) takeLog() {
@@ -100,7 +102,8 @@ func (t *logTaker) takeResponses(s *student, index int) {
 		s.edits = append(s.edits, appendAll)
 		return
 	}
-	arriving := t.arriving(nil, s, index)
+	t.spare = t.arriving(t.spare[:0], s, index)
+	arriving := t.spare
 	known := t.responses(s)
 	dataset.RestoreOrders(known, arriving)
 	matches := dataset.MatchResponses(known, arriving, dataset.InFile)

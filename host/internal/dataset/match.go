@@ -1,5 +1,10 @@
 package dataset
 
+import (
+	"maps"
+	"slices"
+)
+
 // Outcome is what an arriving response is to those that are stored.
 type Outcome uint8
 
@@ -43,8 +48,15 @@ func MatchResponses(stored, arriving []Response, delivery Delivery) []Match {
 	if len(stored) == 0 {
 		return m.matches
 	}
+	if delivery == InFile && startsWithAll(arriving, stored) {
+		for i := range stored {
+			m.matches[i] = Match{Outcome: Repeat, Stored: &stored[i]}
+		}
+		return m.matches
+	}
 	m.taken = make([]bool, len(stored))
 	m.pair(Correction, 0, func(r *Response) (key, bool) { return key{text: r.Event}, r.Event != "" })
+	m.setAsideOtherExercises()
 	m.pair(Correction, 0, func(r *Response) (key, bool) {
 		return key{exercise: r.Exercise, text: r.Sitting}, r.Sitting != ""
 	})
@@ -57,6 +69,23 @@ func MatchResponses(stored, arriving []Response, delivery Delivery) []Match {
 	// This also pairs a bare date with its midnight, since a spreadsheet saves the one as the other.
 	m.pairTries(Unclear, hasEvent|hasOrder|hasSitting, func(*Response) bool { return true })
 	return m.matches
+}
+
+// startsWithAll reports whether a file holds the stored responses again, as they are and in their order, before any
+// others. A log that is exported anew mostly does, and then there is nothing to search for.
+func startsWithAll(arriving, stored []Response) bool {
+	if len(arriving) < len(stored) {
+		return false
+	}
+	for i := range stored {
+		a, s := &arriving[i], &stored[i]
+		isSameTry := a.Exercise == s.Exercise && a.Time == s.Time && a.DateOnly == s.DateOnly
+		hasSameLabels := a.Event == s.Event && a.Sitting == s.Sitting && a.Order == s.Order
+		if !isSameTry || !hasSameLabels || a.Score != s.Score {
+			return false
+		}
+	}
+	return true
 }
 
 func isExact(r *Response) bool { return r.HasTimeOfDay() }
@@ -93,13 +122,29 @@ func labelsOf(r *Response) (has labels) {
 
 type matcher struct {
 	stored, arriving []Response
-	// taken marks the stored responses that have been paired.
+	// taken marks the stored responses that have been paired, or cannot be.
 	taken   []bool
 	matches []Match
 }
 
+// setAsideOtherExercises spares the searches most of a long history. Only an event pairs responses to two exercises.
+func (m *matcher) setAsideOtherExercises() {
+	arrives := make(map[string]bool, len(m.arriving))
+	for i := range m.arriving {
+		if m.matches[i].Stored == nil {
+			arrives[m.arriving[i].Exercise] = true
+		}
+	}
+	for i := range m.stored {
+		m.taken[i] = m.taken[i] || !arrives[m.stored[i].Exercise]
+	}
+}
+
 // pairTries pairs responses by exercise and time, among those that qualify.
 func (m *matcher) pairTries(changed Outcome, distinct labels, qualifies func(*Response) bool) {
+	if !slices.Contains(m.taken, false) {
+		return
+	}
 	byTime := func(r *Response) (key, bool) { return key{exercise: r.Exercise, time: r.Time}, qualifies(r) }
 	if distinct&hasOrder != 0 {
 		m.pairAlike(changed, distinct&^hasOrder, func(r *Response) (key, bool) {
@@ -125,23 +170,24 @@ func (m *matcher) pairAlike(changed Outcome, distinct labels, keyOf func(*Respon
 
 // arriveFewer returns the keys that several unpaired stored responses have, and fewer arriving ones.
 func (m *matcher) arriveFewer(keyOf func(*Response) (key, bool)) map[key]bool {
-	fewer, lacking := map[key]bool{}, map[key]int{}
+	lacking, candidates := map[key]int{}, 0
 	for i := range m.stored {
 		if k, ok := keyOf(&m.stored[i]); ok && !m.taken[i] {
 			lacking[k]++
+			candidates++
 		}
 	}
+	if len(lacking) == candidates {
+		return nil // No two share a key.
+	}
+	fewer := map[key]bool{}
 	for i := range m.arriving {
 		if k, ok := keyOf(&m.arriving[i]); ok && m.matches[i].Stored == nil {
 			lacking[k]--
 			fewer[k] = true
 		}
 	}
-	for k := range fewer {
-		if lacking[k] <= 0 {
-			delete(fewer, k)
-		}
-	}
+	maps.DeleteFunc(fewer, func(k key, _ bool) bool { return lacking[k] <= 0 })
 	return fewer
 }
 

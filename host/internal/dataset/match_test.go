@@ -33,7 +33,14 @@ func TestWhichResponsesAreTheSame(t *testing.T) {
 			"corrects0 repeats1 repeats2", "corrects0 repeats1 repeats2",
 		},
 		"some of the tries": {list{exact(0), exact(1)}, list{exact(1)}, "repeats1", "repeats1"},
-		"a rounded share":   {list{exact(1.0 / 3)}, list{exact(0.333333)}, "repeats0", "repeats0"},
+		"a longer file": {
+			list{exact(0), exact(1)}, list{exact(0), exact(1), exact(0)},
+			"repeats0 repeats1 attempt", "repeats0 repeats1 attempt",
+		},
+		"an event on another exercise": {
+			list{event(exact(1), "x")}, list{{Exercise: "f", Score: 1, Event: "x"}}, "corrects0", "corrects0",
+		},
+		"a rounded share": {list{exact(1.0 / 3)}, list{exact(0.333333)}, "repeats0", "repeats0"},
 	} {
 		for i := range c.stored {
 			c.stored[i].ID = int64(i)
