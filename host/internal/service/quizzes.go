@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"cogdiag/host/internal/auth"
@@ -51,46 +50,19 @@ func (s *Service) Quizzes(ctx context.Context, who auth.Identity, name string) (
 	return quizzes, err
 }
 
-// attendance is who has marks in a sitting.
-type attendance struct {
-	students, responses int
-	groups              map[string]bool
-	// last is the place of the last student who was counted, from 1.
-	last int
-}
-
-func countAttendance(r store.Reader, who auth.Identity) (map[string]*attendance, error) {
-	students, _, err := Selection{}.students(r, who)
-	if err != nil {
-		return nil, err
-	}
-	bySitting := map[string]*attendance{}
-	return bySitting, r.Histories(idsOf(students), func(student int, history []dataset.Response) error {
-		for i := range history {
-			a := bySitting[history[i].Sitting]
-			if a == nil {
-				a = &attendance{groups: map[string]bool{}}
-				bySitting[history[i].Sitting] = a
-			}
-			if a.responses++; a.last == student+1 {
-				continue
-			}
-			a.students, a.last = a.students+1, student+1
-			for _, group := range students[student].Groups {
-				if who.SeesGroup(group) {
-					a.groups[group] = true
-				}
-			}
-		}
-		return nil
-	})
-}
-
 func listQuizzes(r store.Reader, who auth.Identity, quizzes []dataset.Quiz) (list []ListedQuiz, err error) {
 	if len(quizzes) == 0 {
 		return nil, nil
 	}
-	bySitting, err := countAttendance(r, who)
+	students, _, err := Selection{}.page(r, who)
+	if err != nil {
+		return nil, err
+	}
+	bySitting, err := attendanceAt(r, quizzes, students)
+	if err != nil {
+		return nil, err
+	}
+	groups, err := groupsAt(r, who, bySitting)
 	if err != nil {
 		return nil, err
 	}
@@ -113,9 +85,7 @@ func listQuizzes(r store.Reader, who auth.Identity, quizzes []dataset.Quiz) (lis
 				Source:  sitting.Source,
 			}
 			if a := bySitting[sitting.ID]; a != nil {
-				shown.Students, shown.Responses, shown.Groups = a.students, a.responses, slices.Sorted(
-					maps.Keys(a.groups),
-				)
+				shown.Students, shown.Responses, shown.Groups = len(a.students), a.responses, groups[sitting.ID]
 			}
 			listed.Sittings = append(listed.Sittings, shown)
 		}
@@ -134,9 +104,7 @@ func seenQuizzes(
 		return quizzes
 	}
 	for _, quiz := range quizzes {
-		quiz = quiz.Clone()
-		quiz.Sittings = slices.DeleteFunc(quiz.Sittings, func(s dataset.Sitting) bool { return !wasAttended(s.ID) })
-		if len(quiz.Sittings) > 0 {
+		if quiz = withSittings(quiz, wasAttended); len(quiz.Sittings) > 0 {
 			seen = append(seen, quiz)
 		}
 	}
@@ -194,7 +162,7 @@ func (s *Service) EditQuiz(
 		}
 		if err := errors.Join(
 			h.ChangeBank(store.BankChange{Quizzes: []dataset.Quiz{quiz}}),
-			h.redate(redatings),
+			h.redate(quiz, redatings),
 		); err != nil {
 			return err
 		}
@@ -230,34 +198,26 @@ func redate(quiz *dataset.Quiz, edits []SittingEdit) (redatings, error) {
 	return bySitting, nil
 }
 
-func (h *historyEditor) redate(bySitting redatings) error {
+func (h *historyEditor) redate(quiz dataset.Quiz, bySitting redatings) error {
 	if len(bySitting) == 0 {
 		return nil
 	}
-	var corrections []correction
-	err := eachResponse(h, func(response *dataset.Response) {
-		if redating := bySitting[response.Sitting]; redating != nil {
-			corrections = append(corrections, correction{*response, redating(*response)})
-		}
-	})
+	marks, err := marksIn(h, withSittings(quiz, func(id string) bool { return bySitting[id] != nil }))
 	if err != nil {
 		return err
+	}
+	corrections := make([]correction, len(marks))
+	for i, mark := range marks {
+		corrections[i] = correction{mark, bySitting[mark.Sitting](mark)}
 	}
 	return h.correct(corrections)
 }
 
-// eachResponse visits every response of a dataset.
-func eachResponse(r store.Reader, visit func(*dataset.Response)) error {
-	students, err := r.Roster(store.Roster{})
-	if err != nil {
-		return err
-	}
-	return r.Histories(students, func(_ int, history []dataset.Response) error {
-		for i := range history {
-			visit(&history[i])
-		}
-		return nil
-	})
+// withSittings returns a quiz with only some of its sittings.
+func withSittings(quiz dataset.Quiz, keeps func(id string) bool) dataset.Quiz {
+	quiz = quiz.Clone()
+	quiz.Sittings = slices.DeleteFunc(quiz.Sittings, func(s dataset.Sitting) bool { return !keeps(s.ID) })
+	return quiz
 }
 
 // QuizDeletion says what deleting a quiz or a sitting removed.
@@ -286,32 +246,25 @@ func (s *Service) DeleteQuiz(
 		if _, err := findSitting(quiz, sitting); err != nil && sitting != "" {
 			return err
 		}
-		isDeleted := map[string]bool{}
-		quiz.Sittings = slices.DeleteFunc(quiz.Sittings, func(s dataset.Sitting) bool {
-			isDeleted[s.ID] = sitting == "" || s.ID == sitting
-			return isDeleted[s.ID]
-		})
-		var removed []dataset.Response
-		var used change.Usage
-		err = eachResponse(h, func(response *dataset.Response) {
-			if isDeleted[response.Sitting] {
-				removed = append(removed, *response)
-			} else {
-				used.Add(response)
-			}
-		})
+		isDeleted := func(id string) bool { return sitting == "" || id == sitting }
+		removed, err := marksIn(h, withSittings(quiz, isDeleted))
 		if err != nil {
 			return err
 		}
-		bankChange := store.BankChange{Quizzes: []dataset.Quiz{quiz}}
-		if len(quiz.Sittings) == 0 {
-			bankChange = store.BankChange{
-				DeletedQuizzes:   []string{id},
-				DeletedExercises: ownExercises(h.Bank(), quiz, used),
+		if err := h.remove(removed); err != nil {
+			return err
+		}
+		left := withSittings(quiz, func(id string) bool { return !isDeleted(id) })
+		bankChange := store.BankChange{Quizzes: []dataset.Quiz{left}}
+		if len(left.Sittings) == 0 {
+			own, err := ownExercises(h, quiz)
+			if err != nil {
+				return err
 			}
+			bankChange = store.BankChange{DeletedQuizzes: []string{id}, DeletedExercises: own}
 		}
 		deletion = QuizDeletion{Responses: len(removed), Exercises: len(bankChange.DeletedExercises)}
-		if err := errors.Join(h.remove(removed), h.ChangeBank(bankChange)); err != nil {
+		if err := h.ChangeBank(bankChange); err != nil {
 			return err
 		}
 		h.SetDetail(h.detail())
@@ -321,20 +274,21 @@ func (s *Service) DeleteQuiz(
 	return deletion, err
 }
 
-// ownExercises returns those of a quiz that no other quiz has, and that are not in use.
-func ownExercises(bank *dataset.Dataset, quiz dataset.Quiz, used change.Usage) (own []string) {
+// ownExercises returns those of a quiz that no other quiz has, and that have no response.
+func ownExercises(r store.Reader, quiz dataset.Quiz) (own []string, err error) {
 	isShared := map[string]bool{}
-	for _, other := range bank.Quizzes {
+	for _, other := range r.Bank().Quizzes {
 		for _, question := range other.Questions {
 			isShared[question.Exercise] = isShared[question.Exercise] || other.ID != quiz.ID
 		}
 	}
 	for _, question := range quiz.Questions {
-		if !isShared[question.Exercise] && !used.Exercises[question.Exercise] {
+		if !isShared[question.Exercise] {
 			own = append(own, question.Exercise)
 		}
 	}
-	return own
+	answered, err := answeredAmong(r, setOf(own))
+	return slices.DeleteFunc(own, answered.has), err
 }
 
 // withoutExercise returns the quizzes that have an exercise, as they are once it is deleted.

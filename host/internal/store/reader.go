@@ -26,6 +26,9 @@ type Reader interface {
 	Histories(students []string, visit func(student int, history []dataset.Response) error) error
 	// CountResponses returns how many responses each student has to the exercises that match. nil matches all.
 	CountResponses(students []string, matches func(exercise string) bool) ([]int, error)
+	// CountInSittings goes through the students in turn, and calls add for each stretch of a history that lies in one
+	// sitting. It is much quicker than reading the histories.
+	CountInSittings(students []string, add func(student int, sitting string, responses int)) error
 
 	// Record returns the value under a key, or nil if there is none.
 	Record(kind, key string) ([]byte, error)

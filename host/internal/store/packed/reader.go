@@ -1,6 +1,7 @@
 package packed
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 
@@ -55,6 +56,23 @@ func (r *Reader) CountResponses(students []string, matches func(exercise string)
 		return nil
 	})
 	return counts, err
+}
+
+// CountInSittings implements store.Reader.
+func (r *Reader) CountInSittings(students []string, add func(student int, sitting string, responses int)) error {
+	return r.Load(students, func(student int, history []Response) error {
+		for len(history) > 0 {
+			sitting, length := history[0].sitting(), 1
+			for length < len(history) && bytes.Equal(history[length].sitting(), sitting) {
+				length++
+			}
+			if len(sitting) > 0 {
+				add(student, string(sitting), length)
+			}
+			history = history[length:]
+		}
+		return nil
+	})
 }
 
 // Related implements store.Editor.

@@ -121,6 +121,16 @@ func (p Response) Event() []byte {
 	return event
 }
 
+// sitting returns the response's sitting, which is empty if it has none.
+func (p Response) sitting() []byte {
+	if !p.has(hasTexts) {
+		return nil
+	}
+	_, rest := cutText(p[p.textsAt():])
+	sitting, _ := cutText(rest)
+	return sitting
+}
+
 // Cut returns the response at the start of some bytes, and those that follow it.
 func Cut(bytes []byte) (first Response, rest []byte) {
 	first = bytes

@@ -125,8 +125,13 @@ func (t *term) agrees(e store.Editor) bool {
 	for event := range t.events {
 		events = append(events, fmt.Sprint("event ", event+1))
 	}
+	type seat struct{ student, sitting string }
+	wantInSittings := map[seat]int{}
 	for _, student := range students {
 		for _, response := range t.want[student] {
+			if response.Sitting != "" {
+				wantInSittings[seat{student, response.Sitting}]++
+			}
 			if response.Event != "" {
 				wantByEvent[response.Event] = response
 			}
@@ -139,7 +144,12 @@ func (t *term) agrees(e store.Editor) bool {
 		asked = append(asked, dataset.Response{Student: student, Exercise: "a"})
 	}
 	counts := must(e.CountResponses(students, func(exercise string) bool { return exercise == "a" }))
+	inSittings := map[seat]int{}
+	check(e.CountInSittings(students, func(student int, sitting string, responses int) {
+		inSittings[seat{students[student], sitting}] += responses
+	}))
 	return e.Info().Responses == total && e.Info().Students == len(students) &&
+		maps.Equal(inSittings, wantInSittings) &&
 		slices.Equal(counts, wantCounts) &&
 		maps.Equal(must(e.ByEvent(events)), wantByEvent) &&
 		maps.EqualFunc(must(e.Related(asked)), wantRelated, slices.Equal)
