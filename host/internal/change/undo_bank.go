@@ -248,7 +248,10 @@ func (u *Usage) Add(response *dataset.Response) {
 	if u.Exercises == nil {
 		u.Exercises, u.Sittings = map[string]bool{}, map[string]bool{}
 	}
-	u.Exercises[response.Exercise], u.Sittings[response.Sitting] = true, true
+	u.Exercises[response.Exercise] = true
+	if response.Sitting != "" {
+		u.Sittings[response.Sitting] = true
+	}
 }
 
 // PruneBank deletes what a change added, unless it is in use or has been changed since.

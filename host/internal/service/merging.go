@@ -109,9 +109,7 @@ func (u *undoer) unmerge(
 	restorable := slices.DeleteFunc(merged.Dropped, func(r dataset.Response) bool { return !u.canHold(r) })
 	theirs := slices.Concat(moved, restorable)
 	u.Restored += len(theirs)
-	for i := range theirs {
-		u.used.Add(&theirs[i])
-	}
+	u.noteUsed(theirs)
 	if err := u.moveTo(other.ID, theirs); err != nil {
 		return nil, err
 	}

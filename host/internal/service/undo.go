@@ -129,22 +129,38 @@ func (u *undoer) undoStudents(changedBank bool) error {
 		}
 	}
 	slices.Sort(students)
-	for _, id := range slices.Compact(students) {
+	students = slices.Compact(students)
+
+	var touched []string
+	isAdded := func(r dataset.Response) bool { return r.Arrival == u.kept.Arrival && r.Arrival != 0 }
+	err = u.Histories(students, func(student int, history []dataset.Response) error {
+		if id := students[student]; hasRecord[id] || slices.ContainsFunc(history, isAdded) {
+			touched = append(touched, id)
+		} else {
+			u.noteUsed(history)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for _, id := range touched {
 		responses, err := responsesOf(u, id)
 		if err != nil {
 			return err
 		}
-		isAdded := func(r dataset.Response) bool { return r.Arrival == u.kept.Arrival && r.Arrival != 0 }
-		if hasRecord[id] || slices.ContainsFunc(responses, isAdded) {
-			if responses, err = u.undoStudent(id, responses); err != nil {
-				return err
-			}
+		if responses, err = u.undoStudent(id, responses); err != nil {
+			return err
 		}
-		for i := range responses {
-			u.used.Add(&responses[i])
-		}
+		u.noteUsed(responses)
 	}
 	return nil
+}
+
+func (u *undoer) noteUsed(responses []dataset.Response) {
+	for i := range responses {
+		u.used.Add(&responses[i])
+	}
 }
 
 // undoStudent returns the responses that the student is left with. After a merge they may have two records of the
