@@ -89,3 +89,33 @@ func TestOnlyAChangedStudentIsWorkedOutAgainAndAnErasedOneIsForgotten(t *testing
 		t.Errorf("after an erasure, these are kept: %v", kept)
 	}
 }
+
+func TestResultsArePreparedOnlyWhereTheStoreHasAnInterest(t *testing.T) {
+	s, ctx := servedSchool(t), t.Context()
+	q := Question{Selection: Selection{Dataset: "maths"}}
+	prepared := func() int {
+		if err := s.prepareIfWanted(ctx, "maths"); err != nil {
+			t.Fatal(err)
+		}
+		cache, err := s.viewCacheOf(ctx, auth.Operator, q)
+		if err != nil {
+			t.Fatal(err)
+		}
+		view, err := cache.current(ctx)
+		if err != nil {
+			t.Fatal(err)
+		}
+		view.results.whole.busy.Lock()
+		defer view.results.whole.busy.Unlock()
+		return len(view.results.whole.students)
+	}
+	if count := prepared(); count != 0 {
+		t.Errorf("%d students were prepared for nobody", count)
+	}
+	if err := s.storeInterest(ctx, "maths"); err != nil {
+		t.Fatal(err)
+	}
+	if count := prepared(); count != 20 {
+		t.Errorf("%d students were prepared, want 20", count)
+	}
+}

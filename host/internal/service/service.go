@@ -65,8 +65,8 @@ type Service struct {
 	settings *config.Config
 	patience moodle.Patience
 
-	reads     readLog
-	interests interests
+	reads        readLog
+	preparations preparations
 }
 
 // Option changes how a service does its work in the background.

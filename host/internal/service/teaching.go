@@ -20,7 +20,7 @@ func fromResults[T any](
 	if err != nil {
 		return Result[T]{}, err
 	}
-	s.interests.note(who, q, len(loaded.Value.Students))
+	s.noteInterest(who, q, len(loaded.Value.Students))
 	value, err := analyse(loaded.Value)
 	return Result[T]{Origin: loaded.Origin, Page: loaded.Page, Value: value}, err
 }
