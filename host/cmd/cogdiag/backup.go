@@ -28,7 +28,7 @@ func newBackupCommand() *cobra.Command {
 	return command
 }
 
-func openToBackUp(ctx context.Context, location string) (store.Store, error) {
+func openToBackUp(ctx context.Context, location string) (store.BackupSource, error) {
 	switch exists, err := stores.Exists(ctx, location); {
 	case err != nil:
 		return nil, err
@@ -37,7 +37,7 @@ func openToBackUp(ctx context.Context, location string) (store.Store, error) {
 	case !exists:
 		return nil, errors.New("the database holds no store; check the URL, and any search_path in it")
 	}
-	kept, err := stores.Open(ctx, location)
+	kept, err := stores.OpenToBackUp(ctx, location)
 	if err != nil && stores.IsFolder(location) {
 		return nil, fmt.Errorf("%w; a running server is backed up at GET /v1/backup", err)
 	}

@@ -154,6 +154,9 @@ func (c *serveCommand) run(ctx context.Context, app *app) (err error) {
 	if made != "" {
 		fmt.Fprintf(os.Stderr, "This store's API key, which is shown only now: %s\n", made)
 	}
+	if !c.stateless {
+		app.logger.Info("using a store", "location", stores.Describe(c.store.location()))
+	}
 	for _, served := range svc.Models(auth.Operator) {
 		app.logger.Info("serving", "model", served.Name, "version", served.Version)
 	}

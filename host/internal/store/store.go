@@ -62,9 +62,16 @@ func NoDataset(name string) error {
 }
 
 // BackUp writes a backup, which has its own line in the audit trail.
-func BackUp(ctx context.Context, kept Store, by string, out io.Writer) error {
+func BackUp(ctx context.Context, kept BackupSource, by string, out io.Writer) error {
 	if err := kept.AddEvent(ctx, Event{Key: by, Action: "back-up"}); err != nil {
 		return err
 	}
 	return kept.Backup(ctx, out)
+}
+
+// BackupSource is the part of a [Store] that [BackUp] needs, which works without a migration.
+type BackupSource interface {
+	AddEvent(ctx context.Context, event Event) error
+	Backup(ctx context.Context, out io.Writer) error
+	Close() error
 }

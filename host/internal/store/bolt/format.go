@@ -48,13 +48,25 @@ func formatOf(tx *bbolt.Tx) (int, error) {
 	return format, nil
 }
 
-// prepare brings a file to the present format. It only reads one that has it, so that a store opens on a full disk.
-func prepare(db *bbolt.DB) error {
-	var format int
-	err := db.View(func(tx *bbolt.Tx) (err error) {
+func formatOfFile(db *bbolt.DB) (format int, err error) {
+	err = db.View(func(tx *bbolt.Tx) error {
 		format, err = formatOf(tx)
 		return err
 	})
+	return format, err
+}
+
+// prepareIfUnused lays out a file that has not been used, and only reads any other.
+func prepareIfUnused(db *bbolt.DB) error {
+	if format, err := formatOfFile(db); err != nil || format != 0 {
+		return err
+	}
+	return prepare(db)
+}
+
+// prepare brings a file to the present format. It only reads one that has it, so that a store opens on a full disk.
+func prepare(db *bbolt.DB) error {
+	format, err := formatOfFile(db)
 	if err != nil || format == formatVersion {
 		return err
 	}

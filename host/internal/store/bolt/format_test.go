@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -56,5 +57,26 @@ func TestAMigrationSurvivesAKillHalfway(t *testing.T) {
 	want := "e1=0,true e1=1,true e2=0,false e2=1,false e3=1,false e3=0,false e4=0,true e4=1,true e5=0.5,false "
 	if got != want || must(s.DeletedAt(t.Context(), "gone")).IsZero() {
 		t.Errorf("the migrated store has\n%s\nwant\n%s\nor it has forgotten a deleted dataset", got, want)
+	}
+}
+
+func TestABackupLeavesAnOlderStoreInItsFormatAndHasThatFormat(t *testing.T) {
+	original, restored := t.TempDir(), t.TempDir()
+	must(0, Restore(original, bytes.NewReader(must(os.ReadFile(formatOne)))))
+
+	var backup bytes.Buffer
+	source := must(OpenToBackUp(original))
+	must(0, store.BackUp(t.Context(), source, "operator", &backup))
+	must(0, source.Close())
+	must(0, Restore(restored, &backup))
+
+	for _, dir := range []string{original, restored} {
+		db := must(openFile(filepath.Join(dir, fileName)))
+		format := must(formatOfFile(db))
+		must(0, db.Close())
+		latest := must(open(t, dir).EventsBefore(t.Context(), math.MaxInt32, 1))
+		if format != 1 || latest[0].Action != "back-up" {
+			t.Errorf("the store has format %d, and its trail ends with %v", format, latest)
+		}
 	}
 }

@@ -46,7 +46,19 @@ type Store struct {
 var _ store.Store = (*Store)(nil)
 
 // Open opens the store in dir, making both if need be. It migrates an older format, and refuses a newer one untouched.
-func Open(dir string) (*Store, error) {
+func Open(dir string) (*Store, error) { return openWith(dir, prepare) }
+
+// OpenToBackUp leaves a store in the format that it has, and its backups have that format too. The release that wrote
+// the store can then still read both, so a backup is a way back from an upgrade whichever release takes it.
+func OpenToBackUp(dir string) (store.BackupSource, error) {
+	s, err := openWith(dir, prepareIfUnused)
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func openWith(dir string, makeReady func(*bbolt.DB) error) (*Store, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("making the store's folder: %w", err)
 	}
@@ -58,7 +70,7 @@ func Open(dir string) (*Store, error) {
 	case err != nil:
 		return nil, fmt.Errorf("%s cannot be opened as a store: %w; restore it, or choose another folder", path, err)
 	}
-	if err := prepare(db); err != nil {
+	if err := makeReady(db); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
 	}
 	removeDrafts(dir)

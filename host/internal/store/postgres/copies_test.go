@@ -51,3 +51,16 @@ func TestOnlyASoundBackupIsRestoredWholeAndNeverOverAStore(t *testing.T) {
 		t.Errorf("the restored store has %v", stored)
 	}
 }
+
+func TestNothingIsRestoredUnderAServerThatHasOutlivedItsStore(t *testing.T) {
+	t.Parallel()
+	url, ctx := pgtest.URL(t), t.Context()
+	s := openAt(t, url)
+	must(0, answer(ctx, s, 5))
+	backup := backupOf(t, s)
+	pgtest.Exec(t, url, `DROP SCHEMA `+pgtest.Value[string](t, url, `SELECT current_schema()`)+` CASCADE`)
+
+	wantError(t, Restore(ctx, url, bytes.NewReader(backup)), "a server is running")
+	must(0, s.Close())
+	must(0, Restore(ctx, url, bytes.NewReader(backup)))
+}

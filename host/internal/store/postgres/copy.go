@@ -10,7 +10,6 @@ import (
 
 	"cogdiag/host/internal/items"
 	"cogdiag/host/internal/jobs"
-	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/store"
 	"cogdiag/host/internal/store/bolt"
 )
@@ -23,40 +22,6 @@ func (s *Store) Backup(ctx context.Context, out io.Writer) error {
 			return store.Copy(to, source{db})
 		})
 	})
-}
-
-// Restore makes a store in the database at a URL from a backup, whole or not at all. It never replaces a store.
-// It needs room for one copy of the store in the temporary folder.
-func Restore(ctx context.Context, url string, backup io.Reader) error {
-	s, err := Open(ctx, url)
-	if err != nil {
-		return err
-	}
-	defer s.Close()
-	if err := s.use(ctx, (*session).checkUnused); err != nil { // A refusal need not wait for the unpacking.
-		return err
-	}
-	return bolt.ReadBackup(ctx, os.TempDir(), backup, func(from store.CopySource) error {
-		return s.write(ctx, func(tx *session) error {
-			tx.queue(`LOCK TABLE audit IN EXCLUSIVE MODE`) // Every other change waits.
-			if err := tx.checkUnused(); err != nil {
-				return err
-			}
-			if err := store.Copy(&target{db: tx}, from); err != nil {
-				return err
-			}
-			return tx.send()
-		})
-	})
-}
-
-func (db *session) checkUnused() error {
-	isUsed, err := one[bool](db, `
-		SELECT true FROM audit UNION ALL SELECT true FROM datasets UNION ALL SELECT true FROM models LIMIT 1`)
-	if isUsed {
-		return message.Conflict("store_exists", "the database holds a store already; restore into an empty one")
-	}
-	return err
 }
 
 // source implements [store.CopySource].

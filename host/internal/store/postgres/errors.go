@@ -56,8 +56,10 @@ func wordsOf(err error) string {
 func explainRefusal(host *pgx.ConnConfig, err error) string {
 	cause, remedy := wordsOf(err), "check the host, the port and the options in the URL, and that PostgreSQL is running"
 	switch code := codeOf(err); {
+	case code == codeWrongPassword && host.Password == "":
+		remedy = "give the password in the URL, in PGPASSWORD or in ~/.pgpass"
 	case code == codeWrongPassword:
-		remedy = "correct the user or the password in the URL"
+		remedy = "correct the user or the password"
 	case code == codeNotAdmitted:
 		remedy = "correct the user in the URL, or admit them in pg_hba.conf"
 	case code == codeNoDatabase:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -26,6 +27,8 @@ type link struct {
 	// ctx ends with the link, and has the cause.
 	ctx context.Context
 	end context.CancelCauseFunc
+	// refusal is why the latest search for the next host failed, once there has been one.
+	refusal atomic.Pointer[error]
 	// shared maps the name of a dataset to its *packed.Shared. It goes with the link, since the next host may be a
 	// standby that lacks the last revisions, and will give their numbers out again.
 	shared sync.Map
@@ -45,10 +48,19 @@ func newLink(lifetime context.Context, host *pgxpool.Config) *link {
 	return l
 }
 
+// whyLost is the error for calls on a link that has ended. What keeps the database away now may not be what ended the
+// link: one that was restarted may have come back with another password.
+func (l *link) whyLost() error {
+	if refusal := l.refusal.Load(); refusal != nil {
+		return unavailable(*refusal)
+	}
+	return unavailable(context.Cause(l.ctx))
+}
+
 // within returns a context that also ends with the link, for a cause that [reasonFor] gives.
 func (l *link) within(caller context.Context) (context.Context, context.CancelCauseFunc) {
 	ctx, cancel := context.WithCancelCause(caller)
-	stop := context.AfterFunc(l.ctx, func() { cancel(unavailable(context.Cause(l.ctx))) })
+	stop := context.AfterFunc(l.ctx, func() { cancel(l.whyLost()) })
 	return ctx, func(cause error) {
 		stop()
 		cancel(cause)
@@ -82,6 +94,16 @@ func connect(ctx context.Context, host *pgxpool.Config) (*pgx.Conn, error) {
 	return conn, nil
 }
 
+// connectTo is [connect] for whichever host of a URL takes writes.
+func connectTo(ctx context.Context, url string) (*pgx.Conn, error) {
+	hosts, err := parseURL(url)
+	if err != nil {
+		return nil, err
+	}
+	conn, _, err := findPrimary(ctx, hosts)
+	return conn, err
+}
+
 func hangUp(conn *pgx.Conn) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
@@ -99,8 +121,9 @@ func configure(ctx context.Context, conn *pgx.Conn) error {
 		-- What has been acknowledged must be on disk.
 		SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
 		SET default_transaction_isolation = 'read committed';
-		SET statement_timeout = 0;
-		SET lock_timeout = 0;
+		-- Callers bound their own work, and a connection that listens is rightly idle. Not every version has them all.
+		SELECT set_config(name, '0', false) FROM pg_settings WHERE name IN ('statement_timeout', 'lock_timeout',
+			'transaction_timeout', 'idle_session_timeout', 'idle_in_transaction_session_timeout');
 		-- Every query is written for an index, and a plan that is made for an empty table must serve a full one.
 		SET plan_cache_mode = force_generic_plan;
 		SET enable_seqscan = off;
@@ -161,6 +184,7 @@ func (s *Store) watch(conn *pgx.Conn) {
 			}
 			var err error
 			if conn, host, err = findPrimary(s.lifetime, s.hosts); err != nil {
+				current.refusal.Store(&err)
 				wait.For(s.lifetime, watchPause)
 			}
 		}
@@ -195,9 +219,11 @@ func watchLink(l *link, conn *pgx.Conn) error {
 	return context.Cause(l.ctx)
 }
 
+// askIfReadOnly also marks the store as in use, since the connection may be a new one.
 func askIfReadOnly(ctx context.Context, conn *pgx.Conn) (isReadOnly bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, conn.Config().ConnectTimeout)
 	defer cancel()
-	err = conn.QueryRow(ctx, `SELECT current_setting('transaction_read_only')::boolean`).Scan(&isReadOnly)
+	row := conn.QueryRow(ctx, `SELECT current_setting('transaction_read_only')::boolean, `+markInUse)
+	err = row.Scan(&isReadOnly, nil)
 	return isReadOnly, err
 }

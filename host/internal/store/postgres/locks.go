@@ -88,7 +88,7 @@ func (l *link) unlock(conn *pgxpool.Conn) {
 	defer conn.Release()
 	ctx, cancel := context.WithTimeout(l.ctx, holdersPatience)
 	defer cancel()
-	if _, err := conn.Exec(ctx, `SELECT pg_advisory_unlock_all(); RESET idle_session_timeout`); err != nil {
+	if _, err := conn.Exec(ctx, `SELECT pg_advisory_unlock_all(); SET idle_session_timeout = 0`); err != nil {
 		hangUp(conn.Conn())
 	}
 }

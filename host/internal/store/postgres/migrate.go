@@ -24,21 +24,56 @@ const (
 	ownSchema = `(parse_ident(split_part(current_setting('search_path'), ',', 1)))[1]`
 )
 
+// knownVersion is that of a schema which is up to date. The migrations are numbered from 1, with no gap.
+func knownVersion() int64 {
+	steps, _ := migrations.ReadDir("migrations") // The name is valid.
+	return int64(len(steps))
+}
+
+// checkDatabase refuses a database that cannot hold this user's store, and returns its name and the schema's.
+func checkDatabase(ctx context.Context, conn *pgx.Conn) (database, schema string, err error) {
+	var (
+		encoding string
+		server   int
+	)
+	err = conn.QueryRow(ctx, `
+		SELECT current_database(), `+ownSchema+`, current_setting('server_encoding'),
+			current_setting('server_version_num')::integer / 10000`,
+	).Scan(&database, &schema, &encoding, &server)
+	switch {
+	case err != nil:
+		err = fmt.Errorf("the store's schema has no name: %s; correct search_path in the URL", wordsOf(err))
+	case server < oldestServer:
+		err = fmt.Errorf("the database is PostgreSQL %d; use version %d or later", server, oldestServer)
+	case encoding != "UTF8" && encoding != "SQL_ASCII": // One name that it lacks a letter of would fail a whole view.
+		err = fmt.Errorf("the database's encoding is %s, which cannot hold every name; "+
+			"make one with CREATE DATABASE ... ENCODING 'UTF8' LOCALE 'C' TEMPLATE template0", encoding)
+	default:
+		err = checkOwner(ctx, conn, schema)
+	}
+	return database, schema, err
+}
+
+// checkUpToDate refuses a schema of any version but the known one. It changes nothing.
+func checkUpToDate(ctx context.Context, conn *pgx.Conn) error {
+	_, schema, err := checkDatabase(ctx, conn)
+	if err != nil {
+		return err
+	}
+	stored, err := storedVersion(ctx, conn, schema)
+	if err == nil && stored < knownVersion() {
+		return fmt.Errorf("the store's schema has version %d, and this cogdiag would have to bring it to version %d; "+
+			"use the release that its servers run", stored, knownVersion())
+	}
+	return err
+}
+
 // migrate brings the schema up to date, each step whole or not at all. Servers that start together take turns.
 // A schema that is up to date is only read.
 func migrate(ctx context.Context, conn *pgx.Conn) error {
-	var (
-		schema, database string
-		server           int
-	)
-	err := conn.QueryRow(ctx, `
-		SELECT `+ownSchema+`, current_database(), current_setting('server_version_num')::integer / 10000`,
-	).Scan(&schema, &database, &server)
+	database, schema, err := checkDatabase(ctx, conn)
 	if err != nil {
-		return fmt.Errorf("the store's schema has no name: %s; correct search_path in the URL", wordsOf(err))
-	}
-	if server < oldestServer {
-		return fmt.Errorf("the database is PostgreSQL %d; use version %d or later", server, oldestServer)
+		return err
 	}
 	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock(hashtextextended($1, 0))`, "migrating "+schema); err != nil {
 		return fmt.Errorf("waiting for another server's migration: %w", err)
@@ -74,6 +109,16 @@ func makeSchema(ctx context.Context, conn *pgx.Conn, schema string) error {
 }
 
 func migrateTables(ctx context.Context, conn *pgx.Conn, schema string) error {
+	stored, err := storedVersion(ctx, conn, schema)
+	if err != nil || stored == knownVersion() {
+		return err
+	}
+	if stored == 0 {
+		// Without the right, the schema would be passed over in silence, and the error would not name the cause.
+		if err := tryToCreate(ctx, conn, schema); err != nil {
+			return err
+		}
+	}
 	database := stdlib.OpenDB(*conn.Config(), stdlib.OptionAfterConnect(configure))
 	defer database.Close()
 	steps, _ := fs.Sub(migrations, "migrations") // The name is valid.
@@ -81,36 +126,22 @@ func migrateTables(ctx context.Context, conn *pgx.Conn, schema string) error {
 	if err != nil {
 		return err
 	}
-	sources := provider.ListSources()
-	known := sources[len(sources)-1].Version
-
-	stored, err := storedVersion(ctx, conn, schema)
-	switch {
-	case err != nil:
-		return err
-	case stored > known:
-		return fmt.Errorf("the store's schema has version %d, and this cogdiag knows up to version %d; upgrade cogdiag",
-			stored, known)
-	case stored == 0:
-		// Without the right, the schema would be passed over in silence, and the error would not name the cause.
-		if err := tryToCreate(ctx, conn, schema); err != nil {
-			return err
-		}
+	if _, err := provider.Up(ctx); err != nil {
+		return fmt.Errorf("bringing the store's schema to version %d: %w", knownVersion(), err)
 	}
-	if stored < known {
-		if _, err := provider.Up(ctx); err != nil {
-			return fmt.Errorf("bringing the store's schema to version %d: %w", known, err)
-		}
-	}
-	return checkRights(ctx, conn)
+	return nil
 }
 
-// storedVersion is 0 for a schema that has not been used.
+// storedVersion is 0 for a schema that has not been used. It refuses one that is newer than is known.
 func storedVersion(ctx context.Context, conn *pgx.Conn, schema string) (version int64, err error) {
 	table := pgx.Identifier{schema, versionsTable}.Sanitize()
 	err = conn.QueryRow(ctx, `SELECT coalesce(max(version_id), 0) FROM `+table).Scan(&version)
 	if codeOf(err) == codeNoTable {
 		return 0, nil
+	}
+	if version > knownVersion() {
+		return 0, fmt.Errorf("the store's schema has version %d, and this cogdiag knows up to version %d; "+
+			"upgrade cogdiag", version, knownVersion())
 	}
 	return version, err
 }
@@ -121,19 +152,21 @@ func tryToCreate(ctx context.Context, conn *pgx.Conn, schema string) error {
 	return errors.Join(err, rollbackErr)
 }
 
-// checkRights refuses a user who does not own the tables. Grants are not enough: only an owner can vacuum, and so
+// checkOwner refuses a store whose tables are another user's. Grants are not enough: only an owner can vacuum, and so
 // finish an erasure.
-func checkRights(ctx context.Context, conn *pgx.Conn) error {
+func checkOwner(ctx context.Context, conn *pgx.Conn, schema string) error {
 	var owner string
 	err := conn.QueryRow(ctx, `
-		SELECT pg_get_userbyid(relowner) FROM pg_class
-		WHERE oid = 'students'::regclass AND NOT pg_has_role(relowner, 'USAGE')`).Scan(&owner)
+		SELECT tableowner FROM pg_tables
+		WHERE schemaname = $1 AND tablename IN ($2, 'students') AND NOT pg_has_role(tableowner, 'USAGE')
+		AND EXISTS (SELECT FROM pg_tables WHERE schemaname = $1 AND tablename = $2)`,
+		schema, versionsTable).Scan(&owner)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	return fmt.Errorf("the store's tables belong to %s; name that user in the URL, or run GRANT %[1]s TO %s",
+	return fmt.Errorf("the store belongs to %s; name that user in the URL, or back it up as %[1]s and restore it as %s",
 		quoted(owner), quoted(conn.Config().User))
 }

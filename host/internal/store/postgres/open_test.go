@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 	"sync"
@@ -21,13 +22,15 @@ func wantRefusal(t *testing.T, location, remedy string) {
 
 func TestAMalformedURLIsRefusedWithoutItsPassword(t *testing.T) {
 	for location, remedy := range map[string]string{
-		"postgres://ada:secret@127.0.0.1:port/school":            "postgres://USER",
-		"postgres://ada:secret%zz@127.0.0.1/school":              "postgres://USER",
-		"postgres://ada:secret@127.0.0.1/school?sslmode=perhaps": "options",
-		"postgres://127.0.0.1/school?password=secret&port=x":     "options",
-		"postgres://ada:1/secret@127.0.0.1/school":               "%2F",
-		"postgres://ada:a@secret@127.0.0.1/school":               "%40",
-		"postgres://ada:1?secret@127.0.0.1/school":               "%3F",
+		"postgres://ada:secret@127.0.0.1:port/school":                   "postgres://USER",
+		"postgres://ada:secret%zz@127.0.0.1/school":                     "%25",
+		"postgres://ada:a secret@127.0.0.1/school":                      "%20",
+		"postgres://ada:secret@127.0.0.1/school?sslrootcert=absent.pem": "absent.pem",
+		"postgres://ada:secret@127.0.0.1/school?sslmode=perhaps":        "options",
+		"postgres://127.0.0.1/school?password=secret&port=x":            "options",
+		"postgres://ada:1/secret@127.0.0.1/school":                      "%2F",
+		"postgres://ada:a@secret@127.0.0.1/school":                      "%40",
+		"postgres://ada:1?secret@127.0.0.1/school":                      "%3F",
 	} {
 		_, err := parseURL(location)
 		wantError(t, err, remedy)
@@ -68,6 +71,54 @@ func TestAWrongURLOrAMissingRightIsOneLineWithTheRemedy(t *testing.T) {
 	must(0, s.Close())
 	pgtest.Exec(t, admin, `ALTER TABLE students OWNER TO CURRENT_USER`)
 	wantRefusal(t, as(user), "name that user")
+}
+
+func TestAStoreThatAnotherUserMadeIsRefusedWithItsOwner(t *testing.T) {
+	t.Parallel()
+	admin, user := pgtest.URL(t), pgtest.NewName()
+	must(0, openAt(t, admin).Close())
+	pgtest.Exec(t, admin, `CREATE USER `+user+` PASSWORD 'secret'`)
+	defer pgtest.Exec(t, admin, `DROP USER `+user)
+	asUser := pgtest.Changed(t, admin, func(u *url.URL) { u.User = url.UserPassword(user, "secret") })
+	wantRefusal(t, asUser, "belongs to "+quoted(pgtest.Value[string](t, admin, `SELECT current_user`)))
+}
+
+func TestADatabaseThatCannotHoldEveryNameIsRefused(t *testing.T) {
+	t.Parallel()
+	admin, name := pgtest.URL(t), pgtest.NewName()
+	pgtest.Exec(t, admin, `CREATE DATABASE `+name+` ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0`)
+	defer pgtest.Exec(t, admin, `DROP DATABASE `+name+` WITH (FORCE)`)
+	wantRefusal(t, pgtest.Changed(t, admin, func(u *url.URL) { u.Path = "/" + name }), "ENCODING 'UTF8'")
+}
+
+func TestADescriptionOfAURLHasNoPassword(t *testing.T) {
+	for location, want := range map[string]string{
+		"postgres://ada:secret@a:1,b:2/school":                "postgres://a:1,b:2/school",
+		"postgres://a:1/school?password=secret&search_path=s": "postgres://a:1/school?search_path=s",
+		"postgres://ada:1/secret@a/school":                    "a database",
+	} {
+		if got := Describe(location); got != want {
+			t.Errorf("%s is described as %s", location, got)
+		}
+	}
+}
+
+func TestTheMigrationsAreNumberedWithNoGap(t *testing.T) {
+	for i, step := range must(migrations.ReadDir("migrations")) {
+		if !strings.HasPrefix(step.Name(), fmt.Sprintf("%05d_", i+1)) {
+			t.Errorf("migration %d is %s", i+1, step.Name())
+		}
+	}
+}
+
+func TestABackupNeverMigrates(t *testing.T) {
+	t.Parallel()
+	location := pgtest.URL(t)
+	must(0, openAt(t, location).Close())
+	must(0, must(OpenToBackUp(t.Context(), location)).Close())
+	pgtest.Exec(t, location, `DELETE FROM `+versionsTable+` WHERE version_id > 1`)
+	_, err := OpenToBackUp(t.Context(), location)
+	wantError(t, err, "the release that its servers run")
 }
 
 func TestServersThatStartTogetherMigrateOnce(t *testing.T) {

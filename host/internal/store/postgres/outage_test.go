@@ -105,3 +105,41 @@ func TestCommitsWaitForTheDiskWhateverTheDefaultIs(t *testing.T) {
 		return nil
 	}))
 }
+
+func TestTheDatabasesOwnTimeoutsAreLifted(t *testing.T) {
+	t.Parallel()
+	timeouts := []string{
+		"statement_timeout", "lock_timeout", "idle_session_timeout", "idle_in_transaction_session_timeout",
+	}
+	s := openAt(t, pgtest.URL(t)+"&"+strings.Join(timeouts, "=60000&")+"=60000")
+	l := s.link.Load()
+	locked := must(l.lock(t.Context(), "any", true))
+	conn := locked.Conn()
+	l.unlock(locked) // Nothing else uses its pool.
+	for _, timeout := range timeouts {
+		var setting string
+		must(0, conn.QueryRow(t.Context(), `SHOW `+timeout).Scan(&setting))
+		if setting != "0" {
+			t.Errorf("%s is %s", timeout, setting)
+		}
+	}
+}
+
+func TestCallsNameWhatKeepsTheDatabaseAwayNow(t *testing.T) {
+	t.Parallel()
+	admin, user := pgtest.URL(t), pgtest.NewName()
+	pgtest.Exec(t, admin, `CREATE USER `+user+` SUPERUSER PASSWORD 'secret'`)
+	defer pgtest.Exec(t, admin, `DROP OWNED BY `+user+` CASCADE; DROP USER `+user)
+	asUser := pgtest.Changed(t, admin, func(u *url.URL) { u.User = url.UserPassword(user, "secret") })
+	proxy := pgtest.NewProxy(t, asUser)
+	s := openAt(t, proxy.URL)
+	defer s.Close()
+
+	proxy.Set(pgtest.Refusing)
+	<-s.link.Load().ctx.Done()
+	pgtest.Exec(t, admin, `ALTER USER `+user+` NOLOGIN`)
+	proxy.Set(pgtest.Working)
+	waitUntil(t, "the new cause is named", func() bool {
+		return strings.Contains(s.Check(t.Context()).Error(), "not permitted to log in")
+	})
+}

@@ -46,7 +46,7 @@ func (s *Store) use(ctx context.Context, work func(*session) error) error {
 // use reports wasStale if the connection had ended before work could do anything.
 func (l *link) use(caller context.Context, work func(*session) error) (wasStale bool, err error) {
 	if l.ctx.Err() != nil {
-		return false, unavailable(context.Cause(l.ctx))
+		return false, l.whyLost()
 	}
 	ctx, cancel := l.within(caller)
 	defer cancel(nil)
@@ -117,7 +117,7 @@ func (db *session) sendWithin(ctx context.Context) error {
 	case err == nil:
 		db.hasAnswered = true
 	case db.link.ctx.Err() != nil:
-		db.err = unavailable(context.Cause(db.link.ctx))
+		db.err = db.link.whyLost()
 	case ctx.Err() != nil && ctx == db.ctx:
 		db.err = reasonFor(ctx)
 	default:

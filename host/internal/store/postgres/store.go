@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"cogdiag/host/internal/peers"
@@ -37,6 +38,24 @@ var errClosed = errors.New("the store is closed")
 // Open opens the store in the database at a URL. It makes or migrates the schema, and refuses a newer one untouched.
 // No error has the URL's password.
 func Open(ctx context.Context, url string) (*Store, error) {
+	return openWith(ctx, url, func(conn *pgx.Conn, host *pgxpool.Config) error {
+		if err := migrate(ctx, conn); err != nil {
+			return err
+		}
+		return migrateQueue(ctx, conn, host)
+	})
+}
+
+// OpenToBackUp refuses an older schema too, since the servers that use it could not start on a migrated one.
+func OpenToBackUp(ctx context.Context, url string) (store.BackupSource, error) {
+	s, err := openWith(ctx, url, func(conn *pgx.Conn, _ *pgxpool.Config) error { return checkUpToDate(ctx, conn) })
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func openWith(ctx context.Context, url string, makeReady func(*pgx.Conn, *pgxpool.Config) error) (*Store, error) {
 	hosts, err := parseURL(url)
 	if err != nil {
 		return nil, err
@@ -45,8 +64,8 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = migrate(ctx, conn); err == nil {
-		err = migrateQueue(ctx, conn, host)
+	if err = makeReady(conn, host); err == nil {
+		_, err = conn.Exec(ctx, `SELECT `+markInUse)
 	}
 	if err != nil {
 		hangUp(conn)
@@ -63,11 +82,7 @@ func Open(ctx context.Context, url string) (*Store, error) {
 
 // Exists reports whether the database at a URL has a store. It changes nothing.
 func Exists(ctx context.Context, url string) (bool, error) {
-	hosts, err := parseURL(url)
-	if err != nil {
-		return false, err
-	}
-	conn, _, err := findPrimary(ctx, hosts)
+	conn, err := connectTo(ctx, url)
 	if err != nil {
 		return false, err
 	}

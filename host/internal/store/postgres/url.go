@@ -3,7 +3,10 @@ package postgres
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"io/fs"
 	"net"
+	neturl "net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,8 +28,8 @@ var (
 	errBadURL = errors.New("the database's URL cannot be read; " +
 		"write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
 		"and check any options after the ? and the files that they name")
-	errAmbiguousURL = errors.New("the database's URL has a user or a password with one of the characters @ / ? #; " +
-		"write those as %40 %2F %3F %23")
+	errUnescapedURL = errors.New("the database's URL has a user or a password with a space or one of @ / ? # %; " +
+		"write those as %20 %40 %2F %3F %23 %25")
 )
 
 // IsURL reports whether a store's location names a PostgreSQL database.
@@ -40,10 +43,13 @@ func parseURL(url string) ([]*pgxpool.Config, error) {
 		return nil, errBadURL
 	}
 	_, rest, _ := strings.Cut(url, "://")
-	if end := strings.LastIndex(rest, "@"); end >= 0 && strings.ContainsAny(rest[:end], "@/?#") {
-		return nil, errAmbiguousURL
+	if end := strings.LastIndex(rest, "@"); end >= 0 && !isEscaped(rest[:end]) {
+		return nil, errUnescapedURL
 	}
 	config, err := pgxpool.ParseConfig(url)
+	if unread, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("a file that the database's URL names cannot be read: %w; correct its path", unread)
+	}
 	if err != nil {
 		return nil, errBadURL
 	}
@@ -60,6 +66,30 @@ func parseURL(url string) ([]*pgxpool.Config, error) {
 	probes := net.KeepAliveConfig{Enable: true, Idle: 5 * time.Second, Interval: 2 * time.Second, Count: 3}
 	each.DialFunc = (&net.Dialer{KeepAliveConfig: probes}).DialContext
 	return splitByHost(config), nil
+}
+
+// isEscaped reports whether the user and password of a URL are written so that they can be read in only one way.
+func isEscaped(userAndPassword string) bool {
+	_, err := neturl.PathUnescape(userAndPassword)
+	return err == nil && !strings.ContainsAny(userAndPassword, " @/?#")
+}
+
+// Describe returns the hosts, the database and any schema that a URL names, without the password or other options.
+func Describe(url string) string {
+	hosts, err := parseURL(url)
+	if err != nil {
+		return "a database"
+	}
+	var addresses []string
+	for _, host := range hosts {
+		addresses = append(addresses, addressOf(host.ConnConfig))
+	}
+	first := hosts[0].ConnConfig
+	description := "postgres://" + strings.Join(addresses, ",") + "/" + first.Database
+	if schema := first.RuntimeParams["search_path"]; schema != "" {
+		description += "?search_path=" + schema
+	}
+	return description
 }
 
 // splitByHost lets a pool stay with one host, and so not wait for a dead one at each new connection.

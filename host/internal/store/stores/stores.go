@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -51,6 +52,29 @@ func Open(ctx context.Context, location string) (store.Store, error) {
 	default:
 		return nil, errNoLocation
 	}
+}
+
+// OpenToBackUp opens a store that exists, and never migrates it: an earlier release may still need it.
+func OpenToBackUp(ctx context.Context, location string) (store.BackupSource, error) {
+	switch {
+	case IsFolder(location):
+		return bolt.OpenToBackUp(location)
+	case postgres.IsURL(location):
+		return postgres.OpenToBackUp(ctx, location)
+	default:
+		return nil, errNoLocation
+	}
+}
+
+// Describe says where a store is, for a log. It gives no password.
+func Describe(location string) string {
+	if !IsFolder(location) {
+		return postgres.Describe(location)
+	}
+	if absolute, err := filepath.Abs(location); err == nil {
+		return absolute
+	}
+	return location
 }
 
 // asStore keeps a nil pointer out of the interface.
