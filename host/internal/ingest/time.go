@@ -110,9 +110,11 @@ func (r *reader) checkNotAhead(milliseconds int64) error {
 	if milliseconds <= r.now.UnixMilli() || r.FutureTimes == readFuture {
 		return nil
 	}
-	// A time that no response can have is refused when the response is added.
+	if err := dataset.CheckTime(milliseconds); err != nil {
+		return err
+	}
 	cause := dataset.CheckNotAhead("time", milliseconds, r.now)
-	if cause == nil || dataset.CheckTime(milliseconds) != nil {
+	if cause == nil {
 		return nil
 	}
 	asWritten := option("future_times", readFuture)
