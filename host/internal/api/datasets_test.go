@@ -324,8 +324,7 @@ func TestAnErasedStudentIsGoneFromEveryByte(t *testing.T) {
 	if got := strings.Join(actions, " "); got != want {
 		t.Errorf("the audit trail is %s", got)
 	}
-	c.store = restored
-	c.restart()
+	c.restartOn(restored)
 	if page := c.diagnosis(maths + "/diagnoses"); page.Total != 39 {
 		t.Errorf("the restored store diagnoses %d students", page.Total)
 	}

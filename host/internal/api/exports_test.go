@@ -187,9 +187,9 @@ func TestACursorFromAfterABackupStartsOverOnceThatIsRestored(t *testing.T) {
 	c.raw(post, maths+"/responses", batch(answer(ada, "e01", 1)), http.StatusOK)
 	newer := c.newWarehouse("")
 
-	c.store = pgtest.Location(t)
-	must(0, stores.Restore(t.Context(), c.store, bytes.NewReader(backup)))
-	c.restart()
+	restored := pgtest.Location(t)
+	must(0, stores.Restore(t.Context(), restored, bytes.NewReader(backup)))
+	c.restartOn(restored)
 	for range 3 { // The restored store's revisions pass those that it lost.
 		c.raw(post, maths+"/responses", batch(answer(ben, "e01", 1)), http.StatusOK)
 	}

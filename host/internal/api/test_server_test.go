@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -95,11 +96,18 @@ func (c *testServer) restart() {
 	}
 	server := httptest.NewServer(api.New(routes))
 	c.url, c.key = server.URL, key
-	c.stop = func() {
+	c.stop = sync.OnceFunc(func() {
 		server.Close()
 		served.Close()
 		_, _ = kept.Close(), log.Close()
-	}
+	})
+}
+
+// restartOn moves the server to a store that was made after it, and so would be removed while it still runs.
+func (c *testServer) restartOn(location string) {
+	c.store = location
+	c.restart()
+	c.tb.Cleanup(func() { c.stop() })
 }
 
 // term returns 40 students with times. Those with an odd number are in the group 7a, and the rest in 7b.
