@@ -42,7 +42,7 @@ bench: build
 timings: command-timings route-timings
 
 command-timings: build
-	python3 bench/commands/shapes.py >bench/commands.md
+	.ci/with-postgres.sh sh -c 'python3 bench/commands/shapes.py --postgres "$$COGDIAG_TEST_POSTGRES"' >bench/commands.md
 
 # The first model is timed on every route and both stores, and the others on a few routes.
 TIMED_MODELS := simplecd,ncdm,kancd,mirt,sigam,fuzzycdf-sigam sweeps=100,dina,dino,gdina,factors

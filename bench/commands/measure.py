@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import os
 import re
 import resource
 import subprocess
@@ -55,7 +56,11 @@ def measure(
     processor_start = processor_seconds_of_children()
     start = time.perf_counter()
     words = [str(word) for word in command]
-    with subprocess.Popen(words, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+    # A folder has a cache of its own, so that no run finds what another build or an earlier day has embedded.
+    environment = {**os.environ, "XDG_CACHE_HOME": str(folder / "cache")} if folder else None
+    with subprocess.Popen(
+        words, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as process:
 
         def watch() -> None:
             pause = 0.002
