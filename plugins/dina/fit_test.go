@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"cogdiag/sdk"
+	"cogdiag/sdk/tensor"
 )
 
 func eachModel(t *testing.T, test func(t *testing.T, w *world)) {
@@ -173,7 +174,7 @@ func TestTheDiscriminationFollowsTheData(t *testing.T) {
 		cohort, _ := w.draw(1, 2000, 1)
 		e := newEM(must(dina.newLattice(&w.bank, nil)), merge(must(mark(&cohort, &w.bank, nil))))
 		// With one rule the correction is not needed, and the estimate is that much too high.
-		wantNear(t, "its ratio to the truth", e.discrimination()/(2*logit(1-noise)), 1.15, 0.07)
+		wantNear(t, "its ratio to the truth", e.discrimination()/(2*tensor.Logit(1-noise)), 1.15, 0.07)
 	}
 }
 

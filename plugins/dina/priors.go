@@ -38,7 +38,7 @@ func (e *em) pooledPriors(discrimination float64) priors {
 		records := ofExercise(e.lattice, exercise, p.groups)
 		for group := range records {
 			lift := discrimination * (shareMet(group, len(records)) - 0.5)
-			records[group] = answersAt(tensor.Logistic(logit(ease)+lift), e.priorAnswersIn(exercise))
+			records[group] = answersAt(tensor.Logistic(tensor.Logit(ease)+lift), e.priorAnswersIn(exercise))
 		}
 	}
 	floats.AddScaled(p.classes, priorStudents*float64(e.concepts), e.gather(neutralProfiles(e.concepts)))
@@ -49,8 +49,6 @@ func (e *em) pooledPriors(discrimination float64) priors {
 func (l *lattice) priorAnswersIn(exercise int) float64 {
 	return 2 * priorAnswers / float64(l.groupsIn(exercise))
 }
-
-func logit(p float64) float64 { return math.Log(p / (1 - p)) }
 
 // eases returns each exercise's share of right answers, starting from a few answers at the share of all exercises.
 func (e *em) eases() []float64 {

@@ -43,7 +43,7 @@ func (e *em) answersBehind(c *counts) (answers []float64) {
 func (f fitted) discrimination(l *lattice) (mean float64) {
 	for exercise := range l.exercises() {
 		chances := ofExercise(l, exercise, f.chances)
-		mean += (logit(chances[len(chances)-1]) - logit(chances[0])) / float64(l.exercises())
+		mean += (tensor.Logit(chances[len(chances)-1]) - tensor.Logit(chances[0])) / float64(l.exercises())
 	}
 	return mean
 }

@@ -38,7 +38,7 @@ func TestAStudentWhoChangesIsFollowed(t *testing.T) {
 	}
 }
 
-func TestIntervalsCoverLearnersAndWidenWhileTheyAreAway(t *testing.T) {
+func TestIntervalsCoverStudentsWhoLearnAndWidenWhileTheyAreAway(t *testing.T) {
 	m := newSchool(simulate.Config{Learning: true}, nil).train(t, nil)
 	others := newSchool(simulate.Config{Learning: true, FirstStudent: 1000, Students: 300}, nil)
 	if covered := others.coverage(m, 0); covered < 0.87 || covered > 0.95 {
@@ -63,7 +63,7 @@ func everyStep(t *testing.T, m *Model, cohort sdk.Cohort) []float32 {
 	return scores.Responses
 }
 
-func TestFollowingGainsOnLearnersAndCostsLittleOnOthers(t *testing.T) {
+func TestFollowingGainsOnStudentsWhoLearnAndCostsLittleOnOthers(t *testing.T) {
 	for _, c := range []struct {
 		config    simulate.Config
 		times     timetable
