@@ -40,14 +40,11 @@ func (a *app) takingDataset(command *cobra.Command) *cobra.Command {
 		"what to do with a workbook's hidden rows", ingest.HiddenRowsChoices...)
 	choiceFlag(command, &format.Zeros, "zeros", "what 0 means for an essay in Canvas", ingest.ZerosChoices...)
 	choiceFlag(command, &format.Blanks, "blanks", "what a blank means in a gradebook", ingest.BlanksChoices...)
-	choiceFlag(command, &format.FutureTimes, "future-times",
-		"what to do with answers that are dated over six months ahead", ingest.FutureTimesChoices...)
 	choiceFlag(command, &format.KeyVersions, "key-versions",
 		"whether a ZipGrade paper's versions have their questions in one order", ingest.KeyVersionsChoices...)
 	inSection(flags, "Flags for reading files, where a message asks for one",
 		"q-matrix", "key", "column", "ignore-column", "full-marks", "missing", "tag-separator", "time-zone", "encoding",
-		"answer", "layout", "quizzes", "dates", "totals", "hidden-rows", "zeros", "blanks", "future-times",
-		"key-versions")
+		"answer", "layout", "quizzes", "dates", "totals", "hidden-rows", "zeros", "blanks", "key-versions")
 	return command
 }
 

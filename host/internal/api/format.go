@@ -25,7 +25,6 @@ type FormatQuery struct {
 	HiddenRows    string   `query:"hidden_rows" enum:"read,skip" doc:"What to do with a workbook's hidden rows."`
 	Zeros         string   `query:"zeros" enum:"marks,unmarked" doc:"What 0 means for an essay in Canvas."`
 	Blanks        string   `query:"blanks" enum:"unanswered,wrong" doc:"What a blank means in a gradebook's row that has marks."`
-	FutureTimes   string   `query:"future_times" enum:"ask,read" doc:"For answers dated over six months ahead."`
 	KeyVersions   string   `query:"key_versions" enum:"ask,same-order" doc:"For a ZipGrade paper's versions."`
 	Encoding      string   `query:"encoding" doc:"The files' encoding, such as windows-1252, if it is not UTF-8."`
 }
@@ -36,7 +35,7 @@ func (f FormatQuery) options() (ingest.Options, error) {
 		Quizzes: f.Quizzes, Dates: f.Dates, Encoding: f.Encoding, Key: f.Key, TimeZone: f.TimeZone,
 		Missing: f.Missing, TagSeparator: f.TagSeparator, FullMarks: f.FullMarks,
 		Totals: f.Totals, HiddenRows: f.HiddenRows, Zeros: f.Zeros, Blanks: f.Blanks, Answers: f.Answers,
-		FutureTimes: f.FutureTimes, KeyVersions: f.KeyVersions,
+		KeyVersions: f.KeyVersions,
 	}
 	for _, pair := range f.Columns {
 		ours, theirs, found := strings.Cut(pair, "=")

@@ -18,7 +18,7 @@ type Response struct {
 // Mark is what a correction can change of a response.
 type Mark struct {
 	Score    *float64 `json:"score" nullable:"false" minimum:"0" doc:"From 0 to max_score."`
-	MaxScore *float64 `json:"max_score,omitempty" exclusiveMinimum:"0" doc:"1 if left out. Give it in a regrade too."`
+	MaxScore *float64 `json:"max_score,omitempty" exclusiveMinimum:"0" doc:"1 if left out. A correction gives it again."`
 	Time     Scalar   `json:"time,omitempty" doc:"As in a file: 2026-05-04T09:30:00Z, a date, or Unix seconds. With no zone it is in UTC."`
 	Order    int64    `json:"order,omitempty" minimum:"0" doc:"A number that rises through the student's responses. It places those that have no time, or share one."`
 	Choice   Scalar   `json:"choice,omitempty" doc:"What the student chose or wrote."`

@@ -111,7 +111,7 @@ func (a Answers) check(sheetKeys []string) error {
 		var err error
 		switch {
 		case kind == dateKind:
-			err = CheckSittingDate("answer", a[id])
+			_, err = ParseDate("answer", a[id])
 		case kind == nameKind:
 			err = CheckQuizName("answer", a[id])
 		case !slices.Contains(values, word):
@@ -147,15 +147,6 @@ func ParseDate(field, date string) (int64, error) {
 		return 0, message.Invalid(field, "bad_date", "{date:q} is not a date; write it as in 2026-09-14", date)
 	}
 	return day.UnixMilli(), nil
-}
-
-// CheckSittingDate refuses a date that somebody gives a sitting, unless its answers can have been given on it.
-func CheckSittingDate(field, date string) error {
-	day, err := ParseDate(field, date)
-	if err != nil {
-		return err
-	}
-	return dataset.CheckNotAhead(field, day, time.Now())
 }
 
 // DateOf returns the day of a time, as in 2026-09-14. The time 0 has the empty date.

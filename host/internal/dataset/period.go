@@ -95,24 +95,11 @@ func CheckTime(milliseconds int64) error {
 	return nil
 }
 
-// mostAhead catches a wrong year. It allows for every time zone, for a clock that is out, and for the dates of a term
-// that somebody makes up to try the program.
-const mostAhead = 183 * 24 * time.Hour
-
-// IsFarAhead reports whether a time is too far in the future to be that of an answer. Such an answer would stay its
-// student's latest, and so weigh most, until that day came.
+// IsFarAhead reports whether a time is too far in the future to be that of an answer. A week allows for every time
+// zone, and for a clock that is some days out. Such an answer stays its student's latest until that day comes.
 func IsFarAhead(milliseconds int64, now time.Time) bool {
-	return milliseconds > now.Add(mostAhead).UnixMilli()
-}
-
-// CheckNotAhead refuses a time that [IsFarAhead], for an answer that is about to be stored.
-func CheckNotAhead(field string, milliseconds int64, now time.Time) error {
-	if !IsFarAhead(milliseconds, now) {
-		return nil
-	}
-	return message.Invalid(field, "time_in_future",
-		"{date} is over six months in the future, as today is {today}; correct it, or the clock that gave it",
-		time.UnixMilli(milliseconds).UTC().Format(time.DateOnly), now.UTC().Format(time.DateOnly))
+	const week = 7 * 24 * 60 * 60 * 1000
+	return milliseconds > now.UnixMilli()+week
 }
 
 // Keep returns those of one student's stored responses that lie in the period, by the rule of [Dataset.During].

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"cogdiag/host/internal/change"
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/message"
 )
@@ -109,11 +108,6 @@ func (r *reader) keepGradebook(read dataset.Sheet) error {
 	var headings []string
 	for _, column := range read.Columns {
 		headings = append(headings, column.Heading)
-	}
-	// A date in a title may be that of something else, such as the end of the course.
-	if day, _ := change.ParseDate("date", read.Date); r.checkNotAhead(day) != nil {
-		r.note(read.Place, "sheet_date_in_future", "its date, {date}, is in the future, and was not used", read.Date)
-		read.Date = ""
 	}
 	r.gradebooks = append(r.gradebooks, read)
 	switch {

@@ -48,8 +48,6 @@ type Format struct {
 	Zeros string `json:"zeros,omitempty"`
 	// Blanks is one of [BlanksChoices]. It says what a blank means in a gradebook's row that has marks.
 	Blanks string `json:"blanks,omitempty"`
-	// FutureTimes is one of [FutureTimesChoices]. It is for answers that are dated over six months ahead.
-	FutureTimes string `json:"future_times,omitempty"`
 	// KeyVersions is one of [KeyVersionsChoices]. It is for a paper whose versions seem to shuffle its questions.
 	KeyVersions string `json:"key_versions,omitempty"`
 }
@@ -76,7 +74,6 @@ const (
 	blanksUnanswered = "unanswered"
 	highestMark      = "highest"
 	sameOrder        = "same-order"
-	readFuture       = "read"
 )
 
 // The values that each of those options takes.
@@ -87,7 +84,6 @@ var (
 	HiddenRowsChoices  = []string{"read", skipHidden}
 	ZerosChoices       = []string{zerosAreMarks, zerosUnmarked}
 	BlanksChoices      = []string{blanksUnanswered, blanksWrong}
-	FutureTimesChoices = []string{"ask", readFuture}
 	KeyVersionsChoices = []string{"ask", sameOrder}
 )
 
@@ -100,7 +96,6 @@ func (f Format) check() error {
 		checkChoice("hidden_rows", f.HiddenRows, HiddenRowsChoices),
 		checkChoice("zeros", f.Zeros, ZerosChoices),
 		checkChoice("blanks", f.Blanks, BlanksChoices),
-		checkChoice("future_times", f.FutureTimes, FutureTimesChoices),
 		checkChoice("key_versions", f.KeyVersions, KeyVersionsChoices),
 	)
 	for _, column := range slices.Sorted(maps.Keys(f.Columns)) {

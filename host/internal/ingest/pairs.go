@@ -37,7 +37,7 @@ func ReadPairs(path string, format Format) ([]Pair, error) {
 		if row.cells[0] == "" || row.cells[1] == "" {
 			return invalid("pair_blank", "the student or the exercise is blank; fill it in, or remove the row")
 		}
-		when, err := times.parseAny(row)
+		when, err := times.parse(row)
 		if err != nil {
 			return err
 		}

@@ -40,7 +40,7 @@ type timeParser struct {
 	// zone is that of times that name none, or nil.
 	zone *time.Location
 	// hasSerialDays is set once numbers are known to count days.
-	hasSerialDays, hasNotedZone bool
+	hasSerialDays, hasNotedZone, hasNotedFuture bool
 }
 
 func (r *reader) newTimeParser(s *sheet, h *header, columns ...int) *timeParser {
@@ -95,37 +95,8 @@ type moment struct {
 	isLocal bool
 }
 
-// parse returns the time of a row's answers.
+// parse returns a row's time.
 func (p *timeParser) parse(row *table) (moment, error) {
-	when, err := p.parseAny(row)
-	if err != nil {
-		return when, err
-	}
-	return when, p.reader.checkNotAhead(when.Time)
-}
-
-// checkNotAhead asks about the time of an answer that cannot have been given yet.
-func (r *reader) checkNotAhead(milliseconds int64) error {
-	// Most times are in the past, which is the quicker test.
-	if milliseconds <= r.now.UnixMilli() || r.FutureTimes == readFuture {
-		return nil
-	}
-	if err := dataset.CheckTime(milliseconds); err != nil {
-		return err
-	}
-	cause := dataset.CheckNotAhead("time", milliseconds, r.now)
-	if cause == nil {
-		return nil
-	}
-	asWritten := option("future_times", readFuture)
-	return doubt(
-		message.Invalid("time", "time_in_future_unless_meant", "{cause}; if it is meant, read it with {option}",
-			message.Rename(cause, func(string) string { return "" }), asWritten),
-		chooseNoTimes(), choose(asWritten, "choice_read_future", "The dates are right as they are"))
-}
-
-// parseAny returns a row's time, which may be in the future.
-func (p *timeParser) parseAny(row *table) (moment, error) {
 	if len(p.columns) == 0 {
 		return moment{}, nil
 	}
@@ -139,6 +110,11 @@ func (p *timeParser) parseAny(row *table) (moment, error) {
 		p.reader.note(p.sheet.path, "times_taken_as_utc",
 			"the times name no zone, and were read as UTC; {option} says where they are",
 			option("time_zone", "ZONE"))
+	}
+	if !p.hasNotedFuture && dataset.IsFarAhead(when.Time, p.reader.now) {
+		p.hasNotedFuture = true
+		p.reader.note(p.sheet.path, "time_in_future", "{time:q} is in the future, so that answer will count as its "+
+			"student's latest; correct it if that is a slip", cell)
 	}
 	return when, nil
 }

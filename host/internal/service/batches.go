@@ -35,7 +35,7 @@ type Receipt struct {
 	Corrected int `json:"corrected" doc:"How many gave a stored response another mark. The rest were stored already."`
 
 	FirstID int64   `json:"first_id" doc:"The added responses' ids count up from this, by their places in the batch."`
-	IDs     []int64 `json:"ids,omitempty" doc:"Each response's id, or 0 for one left out. Absent if all were added."`
+	IDs     []int64 `json:"ids,omitempty" doc:"Each response's id, or 0 if it was left out. It is absent if all were added."`
 
 	Repeated bool `json:"repeated" doc:"The batch had been stored under this idempotency key, so nothing was stored."`
 	OfErased int  `json:"of_erased_students,omitzero" required:"false" doc:"How many were left out, as erased."`
@@ -73,6 +73,12 @@ func (s *Service) Append(ctx context.Context, who auth.Identity, batch Batch) (r
 		receipt.Warnings = []message.Message{message.New("erased_responses_left_out",
 			"responses that were left out, as their students have been erased: {count}; "+
 				"stop sending them, or readmit a student who has come back", receipt.OfErased)}
+	}
+	now := time.Now()
+	isAhead := func(response dataset.Response) bool { return dataset.IsFarAhead(response.Time, now) }
+	if place := slices.IndexFunc(batch.Responses, isAhead); place >= 0 {
+		receipt.Warnings = append(receipt.Warnings, message.New("response_in_future", "responses[{place}] is dated in "+
+			"the future, so it will count as its student's latest; correct its time if that is a slip", place))
 	}
 	return receipt, err
 }
@@ -152,7 +158,7 @@ func addStudentsOf(e store.Editor, responses []dataset.Response) error {
 
 // check returns the faults of each response that has any, by its place.
 func (b *Batch) check(r store.Reader) (map[int]message.Faults, error) {
-	faults, now := map[int]message.Faults{}, time.Now()
+	faults := map[int]message.Faults{}
 	students := make([]string, len(b.Responses))
 	for i, response := range b.Responses {
 		students[i] = response.Student
@@ -163,9 +169,6 @@ func (b *Batch) check(r store.Reader) (map[int]message.Faults, error) {
 	}
 	for i, response := range b.Responses {
 		own := slices.Concat(b.Faults[i], response.Faults())
-		if err := dataset.CheckNotAhead("time", response.Time, now); err != nil {
-			own = append(own, err)
-		}
 		if dataset.CheckID("student", response.Student) == nil {
 			if err := checkNewID("student", response.Student); err != nil {
 				stored, readErr := r.Students([]string{response.Student})

@@ -29,7 +29,7 @@ type StudentChange struct {
 	Name    *string         `json:"name,omitempty"`
 	Groups  []string        `json:"groups,omitzero" required:"false" doc:"All the student's groups."`
 	Aliases []dataset.Alias `json:"aliases,omitzero" required:"false" maxItems:"1000" doc:"All else that uploads may call them. A name that is replaced is added to these, unless they are given."`
-	Readmit bool            `json:"readmit,omitempty" doc:"Store them even if they were erased."`
+	Readmit bool            `json:"readmit,omitempty" doc:"Store them even if they were erased, as they have come back."`
 }
 
 // ExerciseChange adds or edits an exercise.

@@ -185,7 +185,7 @@ func redate(quiz *dataset.Quiz, edits []SittingEdit) (redatings, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := change.CheckSittingDate("date", edit.Date); err != nil {
+		if _, err := change.ParseDate("date", edit.Date); err != nil {
 			return nil, Within("sittings", place, "", err)
 		}
 		if bySitting[edit.ID] != nil {

@@ -79,9 +79,6 @@ func (s *Service) Correct(
 		if err := stored.CheckCorrection(later); err != nil {
 			return err
 		}
-		if err := dataset.CheckNotAhead("time", later.Time, time.Now()); err != nil {
-			return err
-		}
 		corrected := stored.CorrectedBy(later)
 		if err := corrected.Faults().Err(); err != nil {
 			return err

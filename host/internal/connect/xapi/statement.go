@@ -139,7 +139,7 @@ func (s *sentStatement) readTime(into *dataset.Response) (err error) {
 	if dataset.CheckTime(into.Time) != nil { // The device's clock was never set.
 		into.Time = 0
 	}
-	// A device cannot be asked about a clock that is far ahead, and a refusal would lose the answer.
+	// A device cannot be told of a clock that is far ahead.
 	if dataset.IsFarAhead(into.Time, time.Now()) {
 		into.Time, into.DateOnly = 0, false
 	}
