@@ -56,7 +56,7 @@ func MatchResponses(stored, arriving []Response, delivery Delivery) []Match {
 	}
 	m.taken = make([]bool, len(stored))
 	m.pair(Correction, 0, func(r *Response) (key, bool) { return key{text: r.Event}, r.Event != "" })
-	m.setAsideOtherExercises()
+	m.settlePlainExercises(delivery)
 	m.pair(Correction, 0, func(r *Response) (key, bool) {
 		return key{exercise: r.Exercise, text: r.Sitting}, r.Sitting != ""
 	})
@@ -78,14 +78,18 @@ func startsWithAll(arriving, stored []Response) bool {
 		return false
 	}
 	for i := range stored {
-		a, s := &arriving[i], &stored[i]
-		isSameTry := a.Exercise == s.Exercise && a.Time == s.Time && a.DateOnly == s.DateOnly
-		hasSameLabels := a.Event == s.Event && a.Sitting == s.Sitting && a.Order == s.Order
-		if !isSameTry || !hasSameLabels || a.Score != s.Score {
+		if !isCopy(&arriving[i], &stored[i]) {
 			return false
 		}
 	}
 	return true
+}
+
+// isCopy reports whether two responses agree in all that pairs them, and in their marks.
+func isCopy(a, b *Response) bool {
+	isSameTry := a.Exercise == b.Exercise && a.Time == b.Time && a.DateOnly == b.DateOnly
+	hasSameLabels := a.Event == b.Event && a.Sitting == b.Sitting && a.Order == b.Order
+	return isSameTry && hasSameLabels && a.Score == b.Score
 }
 
 func isExact(r *Response) bool { return r.HasTimeOfDay() }
@@ -127,16 +131,39 @@ type matcher struct {
 	matches []Match
 }
 
-// setAsideOtherExercises spares the searches most of a long history. Only an event pairs responses to two exercises.
-func (m *matcher) setAsideOtherExercises() {
-	arrives := make(map[string]bool, len(m.arriving))
+// settlePlainExercises spares the searches most of a long history. Only an event pairs responses to two exercises, so
+// an exercise is plain if none of its responses arrives, or if a file has just a copy of its one stored response.
+func (m *matcher) settlePlainExercises(delivery Delivery) {
+	type unpaired struct{ arriving, stored, lastArriving, lastStored int }
+	places := make(map[string]int, len(m.arriving))
+	exercises := make([]unpaired, 0, len(m.arriving))
 	for i := range m.arriving {
-		if m.matches[i].Stored == nil {
-			arrives[m.arriving[i].Exercise] = true
+		if m.matches[i].Stored != nil {
+			continue
 		}
+		place, isListed := places[m.arriving[i].Exercise]
+		if !isListed {
+			place = len(exercises)
+			places[m.arriving[i].Exercise] = place
+			exercises = append(exercises, unpaired{})
+		}
+		exercises[place].arriving++
+		exercises[place].lastArriving = i
 	}
 	for i := range m.stored {
-		m.taken[i] = m.taken[i] || !arrives[m.stored[i].Exercise]
+		place, arrives := places[m.stored[i].Exercise]
+		if m.taken[i] || !arrives {
+			m.taken[i] = true
+			continue
+		}
+		exercises[place].stored++
+		exercises[place].lastStored = i
+	}
+	for _, e := range exercises {
+		isOneEach := e.arriving == 1 && e.stored == 1
+		if delivery == InFile && isOneEach && isCopy(&m.arriving[e.lastArriving], &m.stored[e.lastStored]) {
+			m.take(e.lastArriving, e.lastStored, Repeat)
+		}
 	}
 }
 
