@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"testing"
 	"time"
 
@@ -96,11 +97,28 @@ func TestAJobIsNotAddedTwice(t *testing.T) {
 	q, ctx := openAlone(t), t.Context()
 	running := must(q.Add(ctx, endless))
 	await(t, q, running.ID, hasProgress)
-	if same := must(q.AddUnlessWaiting(ctx, endless)); same.ID != running.ID {
+	if same := must(q.AddScheduled(ctx, endless.Job)); same.ID != running.ID {
 		t.Errorf("job %d was added beside one that runs", same.ID)
 	}
 	next, again := must(q.AddOnce(ctx, endless)), must(q.AddOnce(ctx, endless))
 	if next.ID == running.ID || again.ID != next.ID {
 		t.Errorf("beside job %d came %d and %d", running.ID, next.ID, again.ID)
+	}
+}
+
+func TestAScheduleCrowdsOutNoOtherJob(t *testing.T) {
+	q, ctx := openAlone(t), t.Context()
+	maths, art := jobs.Job{Kind: "echo", Dataset: "maths"}, jobs.Job{Kind: "echo", Dataset: "art"}
+	await(t, q, must(q.Add(ctx, jobs.Record{Job: maths, By: "key"})).ID, hasEnded)
+	for _, job := range []jobs.Job{art, maths, maths, maths, maths} {
+		await(t, q, must(q.AddScheduled(ctx, job)).ID, hasEnded)
+	}
+	var ids []int
+	for _, job := range must(q.List(ctx)) {
+		ids = append(ids, job.ID)
+	}
+	// The newest may have ended before the earlier ones were counted.
+	if !slices.Equal(ids, []int{6, 5, 2, 1}) && !slices.Equal(ids, []int{6, 2, 1}) {
+		t.Errorf("the jobs are %v", ids)
 	}
 }

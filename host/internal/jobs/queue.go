@@ -89,9 +89,28 @@ func (q *Queue) AddOnce(ctx context.Context, job Record) (Job, error) {
 	})
 }
 
-// AddUnlessWaiting is [Queue.AddOnce], but also makes do with such a job that is running.
-func (q *Queue) AddUnlessWaiting(ctx context.Context, job Record) (Job, error) {
-	return q.add(ctx, job, func(waiting []Record) (*Record, error) { return first(waiting, job.isLike), nil })
+// AddScheduled is [Queue.AddOnce] for a job that nobody asked for, and makes do with one that is running too. Of its
+// earlier rounds only the last is remembered, or they would crowd out every other job.
+func (q *Queue) AddScheduled(ctx context.Context, job Job) (Job, error) {
+	round := Record{Job: job}
+	added, err := q.add(ctx, round, func(waiting []Record) (*Record, error) { return first(waiting, round.isLike), nil })
+	if err != nil {
+		return added, err
+	}
+	all, err := q.store.Jobs(ctx)
+	var earlier []int
+	for _, other := range all {
+		if other.isLike(round) && other.By == "" && !other.IsWaiting() {
+			earlier = append(earlier, other.ID)
+		}
+	}
+	if err != nil || len(earlier) < 2 {
+		return added, err
+	}
+	return added, q.store.EditJobs(ctx, remembered, func(e *Edit) error {
+		e.Forgotten = earlier[:len(earlier)-1]
+		return nil
+	})
 }
 
 func first(records []Record, picks func(Record) bool) *Record {

@@ -23,6 +23,8 @@ type Edit struct {
 	LastID int
 	// Changes is what the store is to write.
 	Changes []Change
+	// Forgotten has the ids of ended jobs that the store is to remove.
+	Forgotten []int
 }
 
 // Change is a job to be stored.

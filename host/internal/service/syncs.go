@@ -55,8 +55,7 @@ func (s *Service) queueDueSyncs(ctx context.Context) error {
 	for _, connection := range configured {
 		described, err := s.describeConnection(ctx, connection)
 		if err == nil && described.isDue() {
-			job := jobs.Job{Kind: syncing, Dataset: connection.Dataset}
-			_, err = s.jobs.AddUnlessWaiting(ctx, jobs.Record{Job: job})
+			_, err = s.jobs.AddScheduled(ctx, jobs.Job{Kind: syncing, Dataset: connection.Dataset})
 		}
 		if err != nil {
 			return err

@@ -35,6 +35,11 @@ func (s *Store) EditJobs(ctx context.Context, keep int, change func(*jobs.Edit) 
 				return err
 			}
 		}
+		for _, id := range edit.Forgotten {
+			if err := bucket.Delete(numberKey(id)); err != nil {
+				return err
+			}
+		}
 		if err := bucket.SetSequence(uint64(oldestWaiting)); err != nil {
 			return err
 		}

@@ -30,6 +30,9 @@ func (s *Store) EditJobs(ctx context.Context, keep int, change func(*jobs.Edit) 
 				tx.audit(store.JobEvent(changed.By, changed.Job.Job))
 			}
 		}
+		for _, id := range edit.Forgotten {
+			tx.queue(`DELETE FROM jobs WHERE id = $1`, id)
+		}
 		tx.queue(`
 			DELETE FROM jobs WHERE id = ANY (array(
 				SELECT id FROM jobs WHERE NOT waiting ORDER BY id LIMIT greatest((SELECT count(*) FROM jobs) - $1, 0)

@@ -74,6 +74,11 @@ func testKeysAndJobs(s *subject) {
 	putJob("", 1, jobs.Succeeded)
 	waiting := must(s.store.WaitingJobs(ctx))
 	s.want("1 3", len(waiting), waiting[0].ID)
+	check(s.store.EditJobs(ctx, 10, func(e *jobs.Edit) error {
+		e.Forgotten = []int{1}
+		return nil
+	}))
+	s.want("1", len(must(s.store.Jobs(ctx))))
 	var actions []string
 	for _, event := range must(s.store.Events(ctx, 0, 10)) {
 		actions = append(actions, event.Action)
