@@ -87,8 +87,7 @@ type taker struct {
 	taken map[string]bool
 }
 
-// DecideSync works out what a platform's news does to what is known. It asks no questions.
-func DecideSync(known Known, sync Sync) (Synced, error) {
+func newSyncer(known Known, sync Sync) *syncer {
 	change := &Change{}
 	p := &planner{known: known, statement: &change.Statement, headingKeys: map[string]string{}, roster: newRoster()}
 	p.Data = &dataset.Dataset{}
@@ -97,14 +96,19 @@ func DecideSync(known Known, sync Sync) (Synced, error) {
 	s := &syncer{planner: p, Sync: sync}
 	s.synced = Synced{Change: change, Link: sync.Past.Link, Members: map[string]SyncedMember{}}
 	s.gatherTakers()
+	return s
+}
 
+// DecideSync works out what a platform's news does to what is known. It asks no questions.
+func DecideSync(known Known, sync Sync) (Synced, error) {
+	s := newSyncer(known, sync)
 	reports := s.findReports()
 	target := s.linkedQuiz()
 	if target == nil && len(reports) > 0 && !s.Past.OtherQuizzes[reports[0].quiz.ID] {
 		target = reports[0].quiz
 	}
 	if target == nil && (len(s.takers) == 0 || s.IsPartial && s.hasReports()) {
-		return s.synced, p.err // The attempts that were not read may be those that show which report it is.
+		return s.synced, s.err // The attempts that were not read may be those that show which report it is.
 	}
 	s.linker = s.newLinker(target)
 	s.linker.linkQuestions()
@@ -114,8 +118,8 @@ func DecideSync(known Known, sync Sync) (Synced, error) {
 		s.take(t)
 	}
 	s.synced.Link, s.synced.QuizName = s.linker.finish(), s.linker.quiz.Name
-	p.finish(change)
-	return s.synced, p.err
+	s.finish(s.synced.Change)
+	return s.synced, s.err
 }
 
 // gatherTakers leaves out a member whose student was erased while the platform was being read.

@@ -25,13 +25,18 @@ func (s *syncer) mayHaveReported(q *quiz, sitting dataset.Sitting) bool {
 	return sitting.Source == moodlePlatform || sitting.Source == s.Source && !s.Past.OtherQuizzes[q.ID]
 }
 
+// reportedQuizzes returns those that may hold the platform's attempts without a sync knowing of it.
+func (s *syncer) reportedQuizzes() []*quiz {
+	return slices.DeleteFunc(slices.Clone(s.bank.quizzes), func(q *quiz) bool {
+		mayHave := func(sitting dataset.Sitting) bool { return s.mayHaveReported(q, sitting) }
+		return !slices.ContainsFunc(q.Sittings, mayHave)
+	})
+}
+
 // hasReports reports whether some quiz but the linked one may hold the platform's attempts.
 func (s *syncer) hasReports() bool {
 	linked := s.linkedQuiz()
-	return slices.ContainsFunc(s.bank.quizzes, func(q *quiz) bool {
-		mayHave := func(sitting dataset.Sitting) bool { return s.mayHaveReported(q, sitting) }
-		return q != linked && slices.ContainsFunc(q.Sittings, mayHave)
-	})
+	return slices.ContainsFunc(s.reportedQuizzes(), func(q *quiz) bool { return q != linked })
 }
 
 // findReports weighs the new attempts as it would an uploaded report of them. The likeliest quiz comes first.
@@ -151,13 +156,17 @@ func (s *syncer) storedAttempts(t *taker, q *quiz) (attempts []*attempt) {
 func (s *syncer) findShift() {
 	votes := map[int64]int{}
 	for _, t := range s.takers {
-		var rows []*dataset.Row
-		for _, a := range s.unseen(t) {
-			rows = append(rows, &dataset.Row{Time: a.Time})
-		}
-		voteForShifts(votes, rows, s.storedAttempts(t, s.linker.quiz))
+		voteForShifts(votes, s.unseenRows(t), s.storedAttempts(t, s.linker.quiz))
 	}
 	s.shift = commonShift(votes)
+}
+
+// unseenRows returns the times of a student's new attempts, as the rows of a report.
+func (s *syncer) unseenRows(t *taker) (rows []*dataset.Row) {
+	for _, a := range s.unseen(t) {
+		rows = append(rows, &dataset.Row{Time: a.Time})
+	}
+	return rows
 }
 
 func isAtTime(a *connect.Attempt, stored *attempt, shift int64) bool {

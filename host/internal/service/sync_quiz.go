@@ -138,3 +138,23 @@ func decideSync(r store.Reader, sync change.Sync) (change.Synced, error) {
 	}
 	return change.DecideSync(known, sync)
 }
+
+// mergeReported makes one student of each member and the namesake under whom a report has their attempt, and counts
+// them. Otherwise the sync would store that attempt again.
+func (s *Service) mergeReported(ctx context.Context, who auth.Identity, name string, sync change.Sync) (int, error) {
+	if len(sync.Attempts) == 0 {
+		return 0, nil
+	}
+	var twins [][2]string
+	err := s.read(ctx, who, name, func(r store.Reader) error {
+		known, err := knownIn(r)
+		if err == nil {
+			twins, err = change.TwinsInReports(known, sync)
+		}
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	return len(twins), s.mergeTwins(ctx, who, name, twins)
+}

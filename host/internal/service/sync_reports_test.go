@@ -3,6 +3,7 @@ package service
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"testing"
 	"time"
@@ -154,5 +155,56 @@ func TestASyncTakesOverADatasetThatWasReplacedByItsExport(t *testing.T) {
 	s.expectMoodlesMarks()
 	if groups := s.data().Groups(); !slices.Equal(groups, []string{"MATH7"}) {
 		t.Errorf("the groups are %v", groups)
+	}
+}
+
+var (
+	addressColumn = regexp.MustCompile(`"Email address",|[^,\n]+@[^,]+,`)
+	timeColumns   = regexp.MustCompile(`Started,Completed,|"\d+ \w+ \d{4} [^"]+",`)
+)
+
+func TestAReportWithOnlyNamesIsNotDoubledByTheFirstSync(t *testing.T) {
+	for _, test := range []struct {
+		students  int
+		ahead     time.Duration
+		isUndated bool
+	}{{1, 0, false}, {12, 0, false}, {12, -5 * time.Hour, false}, {12, 0, true}} {
+		t.Run(fmt.Sprint(test), func(t *testing.T) {
+			s := newConnectedSchool(t, pupilNames[:test.students]...)
+			s.sit(s.quiz, s.course.Students...)
+			s.site.Wait(7 * 24 * time.Hour)
+			s.quiz = s.site.AddQuiz(s.course, "Decimals", 1, 1, 2, 5, 1, 2)
+			attempts := s.sit(s.quiz, s.course.Students...)
+			report := addressColumn.ReplaceAllString(s.quiz.Report(attempts, test.ahead), "")
+			if test.isUndated {
+				report = timeColumns.ReplaceAllString(report, "")
+			} else {
+				s.site.Mark(attempts[0], 3, 0.7)
+			}
+			_, err := s.upload("MATH7-Decimals-grades.csv", report)
+			s.must(err)
+			notes := s.sync("").Notes
+			s.expectMoodlesMarks()
+			if data := s.data(); len(data.Students) != test.students || len(data.Quizzes) != 2 || len(notes) > 0 {
+				t.Errorf("there are %d students and %d quizzes; notes: %v", len(data.Students), len(data.Quizzes), notes)
+			}
+		})
+	}
+}
+
+func TestANameAloneGivesAMemberNobodysMarks(t *testing.T) {
+	s := newConnectedSchool(t, pupilNames...)
+	attempts := s.sit(s.quiz, s.course.Students[:11]...)
+	_, err := s.upload("MATH7-Fractions-grades.csv", addressColumn.ReplaceAllString(s.quiz.Report(attempts, 0), ""))
+	s.must(err)
+	// The first has left, and the last takes her name and sits the quiz.
+	leaver, impostor := s.course.Students[0], s.course.Students[11]
+	s.course.Students = s.course.Students[1:]
+	impostor.First, impostor.Last = leaver.First, leaver.Last
+	s.site.Wait(7 * time.Minute)
+	s.sit(s.quiz, impostor)
+	notes := s.sync("").Notes
+	if students := s.data().Students; len(students) != 12 || len(notes) != 1 || notes[0].Code != "sync_added_namesakes" {
+		t.Errorf("there are %d students; notes: %v", len(students), notes)
 	}
 }

@@ -102,7 +102,10 @@ func (r *siteSync) syncCourse(ctx context.Context, id int) error {
 	if err != nil {
 		return err
 	}
-	r.noteEnrolled(enrolled)
+	if enrolled.Change != 0 {
+		r.outcome.Changes = append(r.outcome.Changes, enrolled.Change)
+	}
+	defer r.noteEnrolled(&enrolled) // The quizzes may show who the namesakes are.
 	quizzes, err := r.site.Quizzes(ctx, id)
 	if err != nil {
 		return err
@@ -115,7 +118,7 @@ func (r *siteSync) syncCourse(ctx context.Context, id int) error {
 		Students: len(enrolled.Students), Joined: enrolled.Added, Left: enrolled.Left, Quizzes: len(quizzes),
 	})
 	for _, quiz := range quizzes {
-		err := r.inBackground(ctx, func(ctx context.Context) error { return r.syncQuiz(ctx, quiz, enrolled) })
+		err := r.inBackground(ctx, func(ctx context.Context) error { return r.syncQuiz(ctx, quiz, &enrolled) })
 		if err := r.goOnAfter(enrolled.Group+", "+quiz.Name, err); err != nil {
 			return err
 		}
@@ -123,10 +126,7 @@ func (r *siteSync) syncCourse(ctx context.Context, id int) error {
 	return nil
 }
 
-func (r *siteSync) noteEnrolled(enrolled Enrolled) {
-	if enrolled.Change != 0 {
-		r.outcome.Changes = append(r.outcome.Changes, enrolled.Change)
-	}
+func (r *siteSync) noteEnrolled(enrolled *Enrolled) {
 	if enrolled.Erased > 0 {
 		r.outcome.Notes = append(r.outcome.Notes, message.New("sync_left_erased_out",
 			"students who are left out, as they have the id, the address or the name of one who was erased: {count}",
@@ -140,7 +140,7 @@ func (r *siteSync) noteEnrolled(enrolled Enrolled) {
 }
 
 // syncQuiz stores what it has read before it tells of any failure to read the rest.
-func (r *siteSync) syncQuiz(ctx context.Context, quiz moodle.Quiz, enrolled Enrolled) error {
+func (r *siteSync) syncQuiz(ctx context.Context, quiz moodle.Quiz, enrolled *Enrolled) error {
 	id := strconv.FormatInt(quiz.ID, 10)
 	past, err := r.pastOfQuiz(ctx, r.who, r.connection.Dataset, r.site.Source, id)
 	if err != nil {
@@ -158,6 +158,11 @@ func (r *siteSync) syncQuiz(ctx context.Context, quiz moodle.Quiz, enrolled Enro
 	r.outcome.Read += len(news.Attempts)
 
 	sync := change.Sync{Quiz: news, Past: past, Students: enrolled.Students, Overwrite: r.Overwrite}
+	merged, err := r.mergeReported(ctx, r.who, r.connection.Dataset, sync)
+	if err != nil {
+		return err
+	}
+	enrolled.Namesakes -= merged
 	stored, err := r.storeSync(ctx, r.who, r.connection.Dataset, sync)
 	if err != nil {
 		return err
