@@ -24,6 +24,10 @@ func (t *tour) addNewcomer(note string, concepts ...string) {
 	t.names["exercise"] = "newcomer"
 	exercise := object{"id": "newcomer", "text": "What is 3/4 of 28?", "concepts": concepts}
 	t.once(request{operation: "edit-dataset", note: note, body: object{"exercises": []object{exercise}}.encode()})
+	if _, exists := t.routes["tag-exercises"]; exists {
+		tags := object{"exercises": []object{{"id": "newcomer", "concepts": append([]string{}, concepts...)}}}
+		t.once(request{operation: "tag-exercises", note: note, body: tags.encode()})
+	}
 }
 
 // timeEdits leaves the dataset as it was.

@@ -41,6 +41,9 @@ func (r route) guard(op *huma.Operation, role auth.Role) {
 	if r.wholeServer {
 		needs = fmt.Sprintf("Needs the role %s, and a key that is not limited to some datasets or models.", role)
 	}
+	if r.isTagging {
+		needs = fmt.Sprintf("Needs the role %s, or can_tag.", role)
+	}
 	op.Description = strings.TrimSpace(op.Description + " " + needs)
 	op.Security = []map[string][]string{{keyScheme: {}}}
 	op.Extensions = map[string]any{"x-role": role}
@@ -94,7 +97,7 @@ func (s *server) limiterOf(who auth.Identity) *rate.Limiter {
 
 // permit refuses an identity whose role is too low, or that does not reach the dataset or model in the path.
 func (r route) permit(c echo.Context, who auth.Identity, role auth.Role) error {
-	if err := who.CheckRole(role); err != nil {
+	if err := who.CheckRole(role); err != nil && (!r.isTagging || !who.CanTag) {
 		return err
 	}
 	switch path := c.Path(); {

@@ -107,7 +107,12 @@ func (s *server) addBank(r route) {
 		func(ctx context.Context, path *ExercisePath, _ *none) (none, error) {
 			return none{}, s.service.DeleteExercise(ctx, identityOf(ctx), path.Dataset, path.Exercise)
 		})
-	add(r.inBulk(), auth.Write, "GET /v1/datasets/{dataset}/tag-suggestions", "suggest-tags",
+	add(r.orTaggers(), auth.Write, "POST /v1/datasets/{dataset}/tags", "tag-exercises",
+		"Replace the tags of some exercises",
+		func(ctx context.Context, path *DatasetPath, tagging *service.Tagging) (none, error) {
+			return none{}, s.service.Tag(ctx, identityOf(ctx), path.Dataset, *tagging)
+		})
+	add(r.inBulk().orTaggers(), auth.Write, "GET /v1/datasets/{dataset}/tag-suggestions", "suggest-tags",
 		"Suggest concepts for the untagged exercises",
 		func(ctx context.Context, path *DatasetPath, _ *none) (list SuggestionList, err error) {
 			list.Suggestions, err = s.service.SuggestTags(ctx, identityOf(ctx), path.Dataset)

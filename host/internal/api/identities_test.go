@@ -27,6 +27,8 @@ var (
 		"POST /v1/datasets/{dataset}/text-profile",
 		"DELETE /v1/datasets/{dataset}$", "DELETE /v1/datasets/{dataset}/students/{student}$",
 	}
+	// An instructor who has launched reaches these too.
+	taggingRoutes = []string{"/tags$", "/tag-suggestions$"}
 	// A grant that names datasets reaches these only in part, and no other route that is not under one of them.
 	filteredRoutes = []string{"/v1/me$", "/v1/kinds$", "/v1/models$", "/v1/datasets$", "/v1/jobs", "/v1/connections$"}
 )
@@ -61,6 +63,8 @@ type identity struct {
 
 const letIn = 0
 
+const instructor = "an instructor who has launched"
+
 // meets returns the status with which a route about maths must refuse the identity, or letIn.
 func (who identity) meets(route documentedRoute) int {
 	roles := []auth.Role{auth.Student, auth.Read, auth.Write, auth.Admin}
@@ -71,6 +75,8 @@ func (who identity) meets(route documentedRoute) int {
 	reaches := who.dataset == "" || route.isAmong(filteredRoutes) || isAboutMaths && who.dataset == "maths"
 	switch {
 	case route.isAmong(openRoutes):
+		return letIn
+	case who.name == instructor && route.isAmong(taggingRoutes):
 		return letIn
 	case who.role == "":
 		return http.StatusUnauthorized
@@ -107,7 +113,7 @@ func everyKindOfIdentity(e entrance, student string) []identity {
 		{"a writer signed in", e.enter(person("w@school.example", nil)), auth.Write, ""},
 		{"an administrator signed in", e.enter(head), auth.Admin, ""},
 		{"a student who has launched", e.launch("Learner", student, false), auth.Student, "maths"},
-		{"an instructor who has launched", e.launch("Instructor", student, false), auth.Read, "maths"},
+		{instructor, e.launch("Instructor", student, false), auth.Read, "maths"},
 		{"an instructor whose platform is removed", e.launch("Instructor", student, true), "", ""},
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/connect/lti"
 	"cogdiag/host/internal/console"
 	"cogdiag/host/internal/message"
@@ -72,7 +73,10 @@ func (s *server) finishLaunch(c echo.Context) error {
 		return err
 	}
 	c.SetCookie(arrival.SpentCookie)
-	launch := console.Launch{Secret: arrival.Secret, Group: arrival.Group, Notes: console.Voice.SayEach(arrival.Notes)}
+	launch := console.Launch{
+		Secret: arrival.Secret, Person: auth.HolderOf(arrival.Secret),
+		Group: arrival.Group, Notes: console.Voice.SayEach(arrival.Notes),
+	}
 	return console.ServeLaunch(c.Response(), launch, arrival.FrameOrigins)
 }
 

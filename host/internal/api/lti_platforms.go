@@ -87,7 +87,7 @@ func (s *server) listPlatforms(ctx context.Context, _, _ *none) (list PlatformLi
 		return list, err
 	}
 	for _, platform := range platforms {
-		courses, err := s.tool.Courses(ctx, platform.ID)
+		courses, err := s.tool.Courses(ctx, platform)
 		if err != nil {
 			return list, err
 		}

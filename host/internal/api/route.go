@@ -58,6 +58,8 @@ type route struct {
 	tag, description string
 	status           int
 	wholeServer      bool
+	// isTagging lets in a teacher who can tag, whatever role the route needs.
+	isTagging bool
 	// bulk is for a request that reads a whole dataset or moves a large file.
 	bulk     bool
 	takes    map[string]*huma.MediaType
@@ -71,6 +73,12 @@ func (s *server) section(tag string) route { return route{server: s, tag: tag, s
 // unlimited needs a key that is not limited to some datasets or models.
 func (r route) unlimited() route {
 	r.wholeServer = true
+	return r
+}
+
+// orTaggers lets in a teacher who can tag too.
+func (r route) orTaggers() route {
+	r.isTagging = true
 	return r
 }
 

@@ -35,6 +35,8 @@ type Grant struct {
 	Deleted []string `json:"deleted_datasets,omitempty" readOnly:"true" doc:"The datasets that it reached until they were deleted. It does not reach a new one of the same name."`
 	// ByRule marks a grant that follows its holder's claims at each sign-in.
 	ByRule bool `json:"by_rule,omitzero" required:"false" readOnly:"true" doc:"A rule of the configuration gave it, and no administrator has edited it."`
+	// CanTag is only for a launch. No key has it.
+	CanTag bool `json:"can_tag,omitzero" required:"false" readOnly:"true" doc:"They may tag their class's quizzes."`
 }
 
 // Check refuses a grant that is incomplete, or that contradicts itself.

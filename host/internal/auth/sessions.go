@@ -77,6 +77,12 @@ func (s *Sessions) begin(ctx context.Context, begun session) (secret string, end
 	return secret, ends, nil
 }
 
+// HolderOf returns what the secrets of one person's sessions have in common, and those of nobody else.
+func HolderOf(secret string) string {
+	key, _ := sessionKey(secret)
+	return key[:min(len(key), holderTagLength)]
+}
+
 // sessionKey returns what a session is stored under, and false if the secret is not a session's.
 // It starts with the holder's tag, so one person's sessions can be listed.
 func sessionKey(secret string) (key string, isSession bool) {

@@ -18,7 +18,8 @@ type Moodle struct {
 	// Secret is the token of a web service.
 	Secret
 	Dataset string `toml:"dataset"`
-	Courses []int  `toml:"courses"`
+	// Courses is nil if it is left out.
+	Courses []int `toml:"courses"`
 	// EveryMinutes is the pause between syncs. With 0 there is a sync only when somebody asks.
 	EveryMinutes *int         `toml:"every_minutes"`
 	LinkBy       connect.Link `toml:"link_by"`
@@ -32,6 +33,9 @@ type Moodle struct {
 
 // Source names the site as a source of ids.
 func (m Moodle) Source() string { return connect.Source(m.URL) }
+
+// FollowsLaunches reports whether its courses are those from which teachers open the dataset.
+func (m Moodle) FollowsLaunches() bool { return m.Courses == nil }
 
 // Pause is the time from the end of one sync to the start of the next, or 0 if there is no schedule.
 func (m Moodle) Pause() time.Duration {
@@ -72,9 +76,9 @@ func (m *Moodle) complete() error {
 		return message.Invalid("", "moodle_token_missing", "say where the token is, with key_env or key_file")
 	case m.Dataset == "":
 		return message.Invalid("dataset", "moodle_dataset_missing", "name the dataset that the marks go into")
-	case len(m.Courses) == 0 || slices.Min(m.Courses) < 1:
+	case !m.FollowsLaunches() && (len(m.Courses) == 0 || slices.Min(m.Courses) < 1):
 		return message.Invalid("courses", "moodle_courses_missing",
-			"list the id that stands in each course's address, as in [12, 15]")
+			"list the id that stands in each course's address, as in [12, 15], or leave the list out")
 	case m.EveryMinutes != nil && (*m.EveryMinutes < 0 || *m.EveryMinutes > maxSyncMinutes):
 		return message.Invalid("every_minutes", "moodle_pause_invalid",
 			"it must be from 1 to {most}, or 0 for no schedule", maxSyncMinutes)

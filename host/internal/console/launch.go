@@ -15,6 +15,8 @@ import (
 type Launch struct {
 	// Secret is the session's.
 	Secret string `json:"secret"`
+	// Person is the same at each launch of one person.
+	Person string `json:"person"`
 	// Group is the class to show, if any.
 	Group string   `json:"group"`
 	Notes []string `json:"notes"`

@@ -83,6 +83,15 @@ func TestATeacherAndAStudentComeFromTheirCourse(t *testing.T) {
 	b.reload()
 	b.see("Person user-s02")
 
+	// The next person at this computer ends the session that the last one left open.
+	leftOpen := b.tab
+	b.newTab()
+	b.do("browsingContext.navigate", object{"context": b.tab, "url": teacher, "wait": "none"})
+	b.see("What to teach next")
+	b.tab = leftOpen
+	b.do("browsingContext.activate", object{"context": b.tab})
+	b.see("Open this from your course")
+
 	b.tab = adminTab
 	b.do("browsingContext.activate", object{"context": b.tab})
 	b.reload()

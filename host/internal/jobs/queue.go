@@ -93,7 +93,8 @@ func (q *Queue) AddOnce(ctx context.Context, job Record) (Job, error) {
 // earlier rounds only the last is remembered, or they would crowd out every other job.
 func (q *Queue) AddScheduled(ctx context.Context, job Job) (Job, error) {
 	round := Record{Job: job}
-	added, err := q.add(ctx, round, func(waiting []Record) (*Record, error) { return first(waiting, round.isLike), nil })
+	instead := func(waiting []Record) (*Record, error) { return first(waiting, round.isLike), nil }
+	added, err := q.add(ctx, round, instead)
 	if err != nil {
 		return added, err
 	}

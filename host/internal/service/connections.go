@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 	"time"
 
 	json "github.com/go-json-experiment/json/v1"
@@ -43,6 +42,8 @@ type Connection struct {
 	IsPaused     bool   `json:"paused" doc:"The dataset was deleted, so the schedule waits for a sync by request."`
 	Job          int    `json:"job,omitzero" required:"false" doc:"The dataset's sync that is queued or running."`
 	SyncHistory
+	// hasNewCourse says that no sync has tried one of its courses.
+	hasNewCourse bool
 }
 
 // SyncHistory is the last sync that went well, and the last that did not.
@@ -105,6 +106,9 @@ type syncState struct {
 	SyncHistory
 	// Cursors has each quiz's, by its id in Moodle.
 	Cursors map[string]quizCursor `json:"cursors,omitempty"`
+	// Tried has the courses that the last sync set out to read, and Refused the followed ones that Moodle withheld.
+	Tried   []int `json:"tried,omitempty"`
+	Refused []int `json:"refused,omitempty"`
 }
 
 // quizCursor holds only while the dataset has seen so many attempts: it may have been replaced or restored since.
@@ -168,15 +172,19 @@ func (s *Service) Connections(ctx context.Context, who auth.Identity) (list Conn
 
 func (s *Service) describeConnection(ctx context.Context, connection config.Moodle) (Connection, error) {
 	described := Connection{
-		Dataset: connection.Dataset, Site: connection.Source(), Courses: connection.Courses,
-		EveryMinutes: int(connection.Pause() / time.Minute),
+		Dataset: connection.Dataset, Site: connection.Source(), EveryMinutes: int(connection.Pause() / time.Minute),
 	}
 	state, err := s.syncState(ctx, connection)
 	if err != nil {
 		return described, err
 	}
 	described.SyncHistory = state.SyncHistory
-	// A dataset that came back by itself would bring back those who were erased from it.
+	if described.Courses, err = s.coursesOf(ctx, connection); err != nil {
+		return described, err
+	}
+	isNew := func(course int) bool { return !slices.Contains(state.Tried, course) }
+	described.hasNewCourse = slices.ContainsFunc(described.Courses, isNew)
+	// A dataset that was deleted must not come back by itself.
 	if _, err = s.Bank(ctx, auth.Operator, connection.Dataset); errors.Is(err, message.ErrNotFound) {
 		described.IsPaused, err = s.HasHadDataset(ctx, connection.Dataset)
 	}
@@ -188,17 +196,6 @@ func (c Connection) isDue() bool {
 	isRecent := func(outcome *SyncOutcome) bool {
 		return outcome != nil && time.Since(outcome.Ended) < time.Duration(c.EveryMinutes)*time.Minute
 	}
-	return c.EveryMinutes > 0 && !c.IsPaused && !isRecent(c.LastGood) && !isRecent(c.LastFailure)
-}
-
-// SyncedDataset returns the dataset that a connection fills with a platform's course, or "" if none does.
-func (s *Service) SyncedDataset(_ context.Context, source, courseID string) (string, error) {
-	configured, _ := s.connections() // A fault is told by the list of connections.
-	isIt := func(course int) bool { return strconv.Itoa(course) == courseID }
-	for _, connection := range configured {
-		if connection.Source() == source && slices.ContainsFunc(connection.Courses, isIt) {
-			return connection.Dataset, nil
-		}
-	}
-	return "", nil
+	isStale := c.hasNewCourse || !isRecent(c.LastGood) && !isRecent(c.LastFailure)
+	return c.EveryMinutes > 0 && !c.IsPaused && isStale
 }

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/change"
@@ -41,6 +42,9 @@ func (s *Service) Enrol(
 	if err := errors.Join(checkSeesEveryone(who), enrolment.Check()); err != nil {
 		return Enrolled{}, err
 	}
+	if err := s.inheritErasures(ctx, who, name, true); err != nil {
+		return Enrolled{}, err
+	}
 	var plan enrolmentPlan
 	err := s.read(ctx, who, name, func(r store.Reader) (err error) {
 		plan, err = planEnrolment(r, enrolment)
@@ -63,6 +67,49 @@ func (s *Service) Enrol(
 		return Enrolled{}, err
 	}
 	return plan.result(id), s.mergeTwins(ctx, who, name, plan.roll.Twins)
+}
+
+// DropTeacher removes the student that a roster has made of a course's teacher, unless they have marks or are in some
+// other group. Nothing is remembered of that, since they may be a student elsewhere one day.
+func (s *Service) DropTeacher(ctx context.Context, who auth.Identity, name, source, member, group string) error {
+	var id string
+	find := func(r store.Reader) (err error) {
+		id, err = idleStudent(r, platformKey(source, member), group)
+		return err
+	}
+	if err := s.read(ctx, who, name, find); err != nil || id == "" {
+		return err
+	}
+	err := s.edit(ctx, who, store.Edit{Dataset: name, Action: "enrol-students"}, func(e store.Editor) error {
+		if err := find(e); err != nil || id == "" {
+			return err
+		}
+		e.SetDetail("a teacher is no longer listed as a student")
+		return e.Erase(id)
+	})
+	if err != nil {
+		return err
+	}
+	s.dropViews(name)
+	return s.endStudentsAccess(context.WithoutCancel(ctx), who, name, setOf([]string{id}).has)
+}
+
+// idleStudent returns a member's student if they have no marks and no group outside a course's, or else "".
+func idleStudent(r store.Reader, memberKey, group string) (string, error) {
+	id, err := r.Record(memberKind, memberKey)
+	if err != nil || id == nil {
+		return "", err
+	}
+	students, err := r.Students([]string{string(id)})
+	isElsewhere := func(other string) bool { return !connect.IsInCourse(other, group) }
+	if err != nil || len(students) == 0 || slices.ContainsFunc(students[0].Groups, isElsewhere) {
+		return "", err
+	}
+	responses, err := responsesOf(r, students[0].ID)
+	if err != nil || len(responses) > 0 {
+		return "", err
+	}
+	return students[0].ID, nil
 }
 
 // mergeTwins leaves apart those whose marks say that they are two.

@@ -19,6 +19,9 @@ type Erasure struct {
 
 // Erase removes a student at once, and queues the compaction that takes them out of the file.
 func (s *Service) Erase(ctx context.Context, who auth.Identity, name, id string) (Erasure, error) {
+	if err := s.inheritErasures(ctx, who, name, false); err != nil {
+		return Erasure{}, err
+	}
 	var (
 		ids      []string
 		warnings []message.Message
@@ -60,6 +63,9 @@ func (s *Service) Erase(ctx context.Context, who auth.Identity, name, id string)
 func (s *Service) DeleteDataset(ctx context.Context, who auth.Identity, name string) (Erasure, error) {
 	isDeleted := false
 	err := s.peers.Exclusively(ctx, namesLock, func(ctx context.Context) error {
+		if err := s.bequeathErasures(ctx, who, name); err != nil {
+			return err
+		}
 		if err := s.store.DeleteDataset(ctx, who.ID, name); err != nil {
 			return err
 		}

@@ -40,7 +40,7 @@ func (s *Service) Describe(who auth.Identity) auth.Key {
 
 // IssueKey makes a key, and returns its secret, which is never seen again.
 func (s *Service) IssueKey(ctx context.Context, who auth.Identity, grant auth.Grant) (auth.Key, string, error) {
-	grant.Deleted, grant.ByRule = nil, false
+	grant.Deleted, grant.ByRule, grant.CanTag = nil, false, false
 	grant.Account = strings.TrimSpace(grant.Account)
 	if grant.Models == nil {
 		grant.Models = grant.Datasets

@@ -186,7 +186,7 @@ func TestAReportWithOnlyNamesIsNotDoubledByTheFirstSync(t *testing.T) {
 			notes := s.sync("").Notes
 			s.expectMoodlesMarks()
 			if data := s.data(); len(data.Students) != test.students || len(data.Quizzes) != 2 || len(notes) > 0 {
-				t.Errorf("there are %d students and %d quizzes; notes: %v", len(data.Students), len(data.Quizzes), notes)
+				t.Errorf("%d students, %d quizzes, notes: %v", len(data.Students), len(data.Quizzes), notes)
 			}
 		})
 	}
@@ -204,7 +204,8 @@ func TestANameAloneGivesAMemberNobodysMarks(t *testing.T) {
 	s.site.Wait(7 * time.Minute)
 	s.sit(s.quiz, impostor)
 	notes := s.sync("").Notes
-	if students := s.data().Students; len(students) != 12 || len(notes) != 1 || notes[0].Code != "sync_added_namesakes" {
+	students := s.data().Students
+	if len(students) != 12 || len(notes) != 1 || notes[0].Code != "sync_added_namesakes" {
 		t.Errorf("there are %d students; notes: %v", len(students), notes)
 	}
 }

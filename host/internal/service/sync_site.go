@@ -12,10 +12,14 @@ import (
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/change"
 	"cogdiag/host/internal/config"
+	"cogdiag/host/internal/connect"
 	"cogdiag/host/internal/connect/moodle"
 	"cogdiag/host/internal/message"
 	"cogdiag/sdk"
 )
+
+// withheldCode is that of a note which holds only until the next sync, and is then said again if it is still so.
+const withheldCode = "sync_course_withheld"
 
 // siteSync is one sync of one site. Each class list and each quiz is a change of its own, so no transaction waits for
 // Moodle, and a failure costs only what had not been read.
@@ -36,6 +40,9 @@ type siteSync struct {
 // runAndRecord returns an error only if the outcome could not be kept. Moodle's are in failures.
 func (r *siteSync) runAndRecord(ctx context.Context) (err error) {
 	if r.state, err = r.syncState(ctx, r.connection); err != nil {
+		return err
+	}
+	if r.state.Tried, err = r.coursesOf(ctx, r.connection); err != nil {
 		return err
 	}
 	r.outcome.Site = r.connection.Source()
@@ -68,7 +75,14 @@ func (r *siteSync) run(ctx context.Context) error {
 	if r.tags, err = r.site.Tags(ctx, r.connection.TagsFrom); err != nil {
 		r.failures = append(r.failures, fmt.Errorf("tags: %w", err)) // The marks are still wanted.
 	}
-	for _, course := range r.connection.Courses {
+	if r.connection.FollowsLaunches() { // No course can be opened until there is a dataset.
+		if _, err := r.Enrol(ctx, r.who, r.connection.Dataset, connect.Enrolment{Source: r.site.Source}); err != nil {
+			return err
+		}
+	}
+	r.state.Refused = nil
+	r.state.Notes = slices.DeleteFunc(r.state.Notes, func(note SyncNote) bool { return note.Text.Code == withheldCode })
+	for _, course := range r.state.Tried {
 		if err := r.goOnAfter("course "+strconv.Itoa(course), r.syncCourse(ctx, course)); err != nil {
 			return err
 		}
@@ -90,6 +104,14 @@ func (r *siteSync) goOnAfter(place string, err error) error {
 
 func (r *siteSync) syncCourse(ctx context.Context, id int) error {
 	enrolment, err := r.site.Enrolment(ctx, id)
+	if moodle.IsRefusal(err) && r.connection.FollowsLaunches() {
+		// Any teacher can add the link, and the course may have been deleted since, so this is no failure.
+		r.state.Refused = append(r.state.Refused, id)
+		r.outcome.Notes = append(r.outcome.Notes, message.New(withheldCode,
+			"a teacher has opened course {course}, but Moodle does not show it to the connection's account; "+
+				"to have its marks, enrol that account as a teacher there", strconv.Itoa(id)))
+		return nil
+	}
 	if err != nil {
 		return err
 	}

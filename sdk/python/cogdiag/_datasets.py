@@ -199,6 +199,11 @@ class Datasets(Connection):
         """Delete a concept that nothing uses."""
         self._call("DELETE /v1/datasets/{dataset}/concepts/{concept}", dataset, concept)
 
+    def tag(self, dataset: str, tags: dict[str, list[str]]) -> None:
+        """Replace the concepts of some exercises, which are given by id."""
+        exercises = [{"id": exercise, "concepts": concepts} for exercise, concepts in tags.items()]
+        self._call("POST /v1/datasets/{dataset}/tags", dataset, json={"exercises": exercises})
+
     def suggest_tags(self, dataset: str) -> pd.DataFrame:
         """Return a row for each likely concept of each untagged exercise."""
         suggestions = self._call("GET /v1/datasets/{dataset}/tag-suggestions", dataset)["suggestions"] or ()

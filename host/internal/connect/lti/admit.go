@@ -60,12 +60,10 @@ func (t *Tool) admit(ctx context.Context, platform Platform, said *claims) (auth
 
 // place finds the dataset of a launch's course.
 func (t *Tool) place(ctx context.Context, platform Platform, said *claims) (visit, error) {
-	synced, err := t.service.SyncedDataset(ctx, connect.Source(platform.Issuer), said.courseID())
-	if err != nil {
-		return visit{}, err
-	}
-	dataset := cmp.Or(platform.CourseDatasets[said.courseID()], synced, platform.Dataset)
-	return visit{platform: platform, said: said, dataset: dataset, isSynced: dataset == synced}, nil
+	source, course := connect.Source(platform.Issuer), said.courseID()
+	dataset := cmp.Or(platform.CourseDatasets[course], t.service.SyncedDataset(source, course), platform.Dataset)
+	isSynced, err := t.service.IsSynced(ctx, dataset, source, course)
+	return visit{platform: platform, said: said, dataset: dataset, isSynced: isSynced}, err
 }
 
 // enrol refuses a dataset that has been deleted, which an enrolment would make again.
@@ -102,6 +100,13 @@ func (t *Tool) admitInstructor(ctx context.Context, v visit) (who auth.Identity,
 	if err := t.noteCourse(ctx, v, enrolled.Group); err != nil {
 		return who, arrival, err
 	}
+	source := connect.Source(v.platform.Issuer)
+	if err := t.service.FollowCourse(ctx, v.dataset, source, v.said.courseID()); err != nil {
+		return who, arrival, err
+	}
+	if err := t.service.DropTeacher(ctx, registrar, v.dataset, source, v.said.User, enrolled.Group); err != nil {
+		return who, arrival, err
+	}
 	arrival.Notes = t.refreshRoster(ctx, v)
 	summary, err := t.service.Dataset(ctx, registrar, v.dataset)
 	if err != nil {
@@ -114,6 +119,11 @@ func (t *Tool) admitInstructor(ctx context.Context, v visit) (who auth.Identity,
 		} else if connect.IsInCourse(group.Name, enrolled.Group) {
 			who.Groups = append(who.Groups, group.Name)
 		}
+	}
+	if v.isSynced && arrival.Group == "" {
+		arrival.Notes = append(arrival.Notes, message.New("lti_sync_awaited",
+			"no students or marks have come from {platform} yet; if this link is new, open it again in a few minutes",
+			v.platform.Name))
 	}
 	detail := fmt.Sprintf("%s, as an instructor of %q", who.Name, enrolled.Group)
 	return who, arrival, t.service.RecordLaunch(ctx, who, v.dataset, detail)
@@ -131,6 +141,7 @@ func (v visit) instructor(group string) auth.Identity {
 			Datasets: datasets,
 			Models:   datasets,
 			Groups:   []string{group},
+			CanTag:   true,
 		},
 	}
 }

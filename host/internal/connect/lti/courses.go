@@ -32,8 +32,9 @@ type LaunchedCourse struct {
 	Title   string `json:"title"`
 	Dataset string `json:"dataset"`
 	Group   string `json:"group"`
-	// Roster is filled in when courses are listed.
-	Roster RosterStatus `json:"roster,omitzero" required:"false"`
+	// IsSynced and Roster are filled in when courses are listed.
+	IsSynced bool         `json:"synced,omitzero" required:"false" doc:"A Moodle connection brings its marks."`
+	Roster   RosterStatus `json:"roster,omitzero" required:"false"`
 }
 
 // RosterStatus says how the reading of a course's roster has gone.
@@ -44,14 +45,18 @@ type RosterStatus struct {
 }
 
 // Courses returns those of a platform.
-func (t *Tool) Courses(ctx context.Context, platformID string) ([]LaunchedCourse, error) {
-	prefix := platformID + " "
+func (t *Tool) Courses(ctx context.Context, platform Platform) ([]LaunchedCourse, error) {
+	prefix := platform.ID + " "
 	courses, err := items.All[LaunchedCourse](ctx, t.store, courseKind, prefix)
 	if err != nil {
 		return nil, err
 	}
 	for i, course := range courses {
 		courses[i].Roster, _, err = items.Get[RosterStatus](ctx, t.store, rosterKind, prefix+course.ID)
+		if err != nil {
+			return nil, err
+		}
+		courses[i].IsSynced, err = t.service.IsSynced(ctx, course.Dataset, connect.Source(platform.Issuer), course.ID)
 		if err != nil {
 			return nil, err
 		}

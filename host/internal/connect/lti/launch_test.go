@@ -258,3 +258,27 @@ func TestAPlatformsTextStaysText(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInstructorTagsTheQuizzesOfTheirClassAndNoOther(t *testing.T) {
+	s := connectedSchool(t)
+	own := s.enter(teacher)
+	learner := s.enter(pupil)
+	outsider := s.enter(visit{User: "p9", Role: "Learner", Course: "S7"})
+	for quiz, key := range map[string]string{"ours": learner, "theirs": outsider} {
+		s.uploadSheet(quiz+".csv", "student,Q1,Q2\n"+s.grantOf(key).Student+",1,0\n")
+	}
+	tag := func(key, exercise string, want int) {
+		tags := object{"exercises": []object{{"id": exercise, "concepts": []string{"halves"}}}}
+		s.call(key, http.MethodPost, "/v1/datasets/maths/tags", tags, want)
+	}
+	tag(own, "ours:Q1", http.StatusNoContent)
+	tag(own, "theirs:Q1", http.StatusNotFound)
+	tag(own, "made up", http.StatusNotFound)
+	tag(learner, "ours:Q2", http.StatusForbidden)
+	if got := s.get(adminKey, "/v1/datasets/maths/exercises", http.StatusOK); strings.Count(got, "halves") != 1 {
+		t.Errorf("the exercises are %s", got)
+	}
+	if got := s.get(adminKey, "/v1/datasets/maths/changes", http.StatusOK); !strings.Contains(got, "user t1 of") {
+		t.Errorf("the changes are %s", got)
+	}
+}

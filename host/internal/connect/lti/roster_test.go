@@ -138,3 +138,16 @@ func TestASlowRosterArrivesAfterTheLaunch(t *testing.T) {
 	}
 	s.sees(s.accepted(page), "p1", "p2", "p3")
 }
+
+func TestATeacherWhomTheRosterCallsALearnerIsNoStudentOnceTheyLaunch(t *testing.T) {
+	s := connectedSchool(t)
+	learner := func(id string) object { return ltitest.Member(id, "Learner") }
+	s.SetRoster("M7", learner("p1"), learner("aide"), learner("tutor"))
+	s.enter(teacher)
+	s.enter(visit{User: "tutor", Role: "Learner", Course: "S7"})
+	for _, user := range []string{"aide", "tutor"} {
+		s.enter(visit{User: user, Role: "Instructor", Course: "M7"})
+	}
+	s.sees(s.enter(teacher), "p1")
+	s.sees(adminKey, "p1", "tutor")
+}

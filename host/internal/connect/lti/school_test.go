@@ -5,6 +5,7 @@ import (
 	"io"
 	"log/slog"
 	"maps"
+	"mime/multipart"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -139,7 +140,23 @@ func (s *school) call(key, method, path string, body object, want int) string {
 	if body != nil {
 		content = s.Encode(body)
 	}
+	return s.send(key, method, path, "application/json", content, want)
+}
+
+func (s *school) uploadSheet(name, content string) {
+	s.t.Helper()
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	must(io.WriteString(must(form.CreateFormFile("files", name)), content))
+	must(0, form.Close())
+	path := "/v1/datasets/maths/files?untagged=true&answer=quiz:" + name + "=new"
+	s.send(adminKey, http.MethodPost, path, form.FormDataContentType(), body.Bytes(), http.StatusOK)
+}
+
+func (s *school) send(key, method, path, contentType string, content []byte, want int) string {
+	s.t.Helper()
 	request := must(http.NewRequestWithContext(s.t.Context(), method, s.url+path, bytes.NewReader(content)))
+	request.Header.Set("Content-Type", contentType)
 	request.Header.Set("Authorization", "Bearer "+key)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {

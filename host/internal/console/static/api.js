@@ -100,3 +100,11 @@ export async function listAll(route, items, { query, signal }) {
   } while (after);
   return all;
 }
+
+/** Tells the server, if it is a person who has signed in. A key stays valid. */
+export async function endSession() {
+  if (!storedKey().startsWith("cogdiag_session_")) return;
+  const signal = AbortSignal.timeout(2000);
+  // The browser forgets the session even if the server cannot be told.
+  await call("POST", "sign-out", { body: { secret: storedKey() }, signal }).catch(() => {});
+}

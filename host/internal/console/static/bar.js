@@ -1,7 +1,7 @@
 // The bar at the top: the tabs, the sections of the present tab, the choice of dataset, and signing out.
-import { call } from "./api.js";
+import { endSession } from "./api.js";
 import { fill, h } from "./dom.js";
-import { signOut, storedKey } from "./session.js";
+import { signOut } from "./session.js";
 import { button, switcher } from "./widgets.js";
 import { inNaturalOrder } from "./words.js";
 
@@ -37,14 +37,6 @@ export function showBar(view, pages) {
   );
   row.hidden = sections.length < 2;
   markCurrent(current);
-}
-
-/** Tells the server, if it is a person who has signed in. A key stays valid. */
-async function endSession() {
-  if (!storedKey().startsWith("cogdiag_session_")) return;
-  const signal = AbortSignal.timeout(2000);
-  // The browser forgets the session even if the server cannot be told.
-  await call("POST", "sign-out", { body: { secret: storedKey() }, signal }).catch(() => {});
 }
 
 /** Marks a page's tab and section. The sections of another tab are hidden. */

@@ -54,7 +54,7 @@ const sitemap = {
   exercise: { show: exercisePage, tab: "Exercises", allows: reads, needsModel: true },
   upload: { show: uploadPage, tab: "Gradebook", section: "Upload", allows: (view) => view.canWrite },
   quizzes: { show: quizzesPage, tab: "Gradebook", section: "Quizzes", allows: writes },
-  tags: { show: tagsPage, tab: "Gradebook", section: "Tags", allows: writes },
+  tags: { show: tagsPage, tab: "Gradebook", section: "Tags", allows: (view) => view.dataset && view.canTag },
   concepts: { show: conceptsPage, tab: "Gradebook", section: "Concepts", allows: writes },
   students: { show: studentsPage, tab: "Gradebook", section: "Students", allows: writes },
   changes: { show: changesPage, tab: "Gradebook", section: "Changes", allows: writes },
@@ -91,7 +91,8 @@ async function describeSession(view) {
   const isAdmin = key.role === "admin";
   for (const dataset of datasets) dataset.title = dataset.settings.title || dataset.name;
   const canWrite = isAdmin || key.role === "write";
-  Object.assign(view, { key, datasets, models, isAdmin, canWrite, runsServer: isAdmin && !isLimited(key) });
+  const canTag = canWrite || Boolean(key.can_tag);
+  Object.assign(view, { key, datasets, models, isAdmin, canWrite, canTag, runsServer: isAdmin && !isLimited(key) });
 }
 
 /** Adds to a view its dataset, and the model that it is seen through. */

@@ -103,4 +103,4 @@ export function announce(...content) {
 
 /** Says that a change to the marks, tags or students was saved, and where to undo it. */
 export const announceChange = (view, text, dataset = view.dataset.name) =>
-  announce(text, " ", h("a", { href: view.link("changes", { dataset }) }, "See or undo"));
+  announce(text, " ", view.canWrite && h("a", { href: view.link("changes", { dataset }) }, "See or undo"));

@@ -68,7 +68,7 @@ function whyNoNeeds({ answered, judged, untagged, concepts }) {
 
 /** A quiz that nobody has tagged would otherwise seem to be in the ranking. */
 function untaggedNote({ view, plan }) {
-  const mending = view.canWrite && h("a", { href: view.link("tags", { of: view.query.quiz }) }, "Tag them");
+  const mending = view.canTag && h("a", { href: view.link("tags", { of: view.query.quiz }) }, "Tag them");
   const words = `This leaves out ${count(plan.untagged, "question")} with no concept. `;
   return plan.untagged > 0 && h("p", { class: "caveat" }, words, mending);
 }

@@ -84,11 +84,15 @@ function courseRow(view, platform, course) {
     chosen === course.dataset
       ? `class ${course.group} of ${titleOf(view, chosen)}`
       : `moves to ${titleOf(view, chosen)} when it is next opened`;
+  // Only Moodle's courses have numbers for ids.
+  const unsynced = /^\d{1,18}$/.test(course.id) && `no Moodle connection brings the marks of course ${course.id}`;
   const roster = read && `${count(students, "student")} on the class list of ${moment(read)}`;
   return [
     entry(
       h("strong", { dir: "auto" }, course.title),
-      [place, roster].filter(Boolean).join(" · "),
+      [place, ...(course.synced ? ["students and marks come from Moodle"] : [roster, unsynced])]
+        .filter(Boolean)
+        .join(" · "),
       opener("Move", `Move ${course.title}`, () => moveCourse(view, platform, course, chosen)),
     ),
     failure && notice([`The last try to read the class list failed, and changed nothing: ${failure}`]),

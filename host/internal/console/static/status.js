@@ -75,12 +75,12 @@ export async function preparingPage(view) {
   keepAsking(view, 500, () => modelStatus(view), heard).catch(
     (error) => view.signal.aborted || fill(place, failure(error)),
   );
-  return h("div", { class: "narrow" }, heading(view.dataset.title), place);
+  return h("div", { class: "narrow" }, heading(view.query.group ?? view.dataset.title), place);
 }
 
 function explain(view, { state, message }, bar) {
-  const next = (page, label) =>
-    view.canWrite
+  const next = (page, label, isAllowed = view.canWrite) =>
+    isAllowed
       ? h("div", { class: "actions" }, h("a", { class: "button primary", href: view.link(page) }, label))
       : muted("Your administrator can see to it.");
   const { responses, exercises, untagged_exercises: untagged } = view.dataset;
@@ -91,12 +91,23 @@ function explain(view, { state, message }, bar) {
       muted("This takes a few seconds for a class. The page will appear by itself."),
     );
   }
+  if (!responses && !view.canWrite) {
+    const help = "If your class has sat a quiz and its marks do not come, ask your administrator.";
+    return card("There are no marks yet", muted(help));
+  }
   if (!responses) return card("There are no marks yet", next("upload", "Upload marks"));
+  if (untagged === exercises && !view.canTag) {
+    return card(
+      "The questions have no concepts yet",
+      h("p", null, "The results follow once somebody has said what each question tests."),
+      muted("Ask whoever keeps the marks for this subject, or your administrator."),
+    );
+  }
   if (untagged === exercises) {
     return card(
       "One step to go",
       h("p", null, "Say what each question tests, and the results will follow."),
-      next("tags", "Tag the exercises"),
+      next("tags", "Tag the exercises", view.canTag),
     );
   }
   return card(

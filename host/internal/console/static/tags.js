@@ -5,7 +5,7 @@ import { fill, h } from "./dom.js";
 import { draftOf } from "./drafts.js";
 import { keptPages } from "./kept.js";
 import { idsIn, picker, vocabulary } from "./pickers.js";
-import { action, button, failure, heading, muted } from "./widgets.js";
+import { action, button, card, failure, heading, muted } from "./widgets.js";
 import { byName, count, percent } from "./words.js";
 
 /** How many concepts may be offered on every row, so that each is typed only once. */
@@ -21,17 +21,19 @@ export async function tagsPage(view) {
   const quiz = quizzes.find(({ id }) => id === query.of);
   if (query.of && !quiz) throw new Error("that quiz has been deleted");
   const exercises = named(listed, quiz ? [quiz] : quizzes)
-    .filter((exercise) => !quiz || exercise.isInQuiz)
+    // A teacher is given only the quizzes that their students have sat, and can tag no other.
+    .filter((exercise) => exercise.isInQuiz || (!quiz && view.canWrite))
     .sort(byName);
   const page = (...content) => h("div", { class: "narrow" }, content);
   if (!exercises.length) {
     return page(
       heading("Tag exercises", "Every exercise has a concept."),
+      !view.canWrite && quizLinks(view, quizzes),
       h(
         "div",
         { class: "actions" },
         h("a", { class: "button primary", href: view.link("class") }, "See the class"),
-        muted("To change a tag, open its quiz under Quizzes, or its exercise’s page."),
+        view.canWrite && muted("To change a tag, open its quiz under Quizzes, or its exercise’s page."),
       ),
     );
   }
@@ -52,7 +54,7 @@ export async function tagsPage(view) {
       .map(([id, state]) => ({ id, concepts: idsIn(state, words) }))
       .filter((change) => shown.has(change.id) && (quiz || change.concepts.length > 0));
     if (!tagged.length) throw new Error("nothing has been changed yet; tick a concept, or type one");
-    await call("PATCH", base, { body: { exercises: tagged } });
+    await call("POST", `${base}/tags`, { body: { exercises: tagged } });
     draft.clear();
     announceChange(view, `The tags of ${count(tagged.length, "exercise")} are saved.`);
     if (quiz || tagged.length === exercises.length) location.assign(view.link("class"));
@@ -86,6 +88,12 @@ export async function tagsPage(view) {
       ),
     ),
   );
+}
+
+/** Leads to each quiz's tags, for a teacher, who has no page of quizzes. */
+function quizLinks(view, quizzes) {
+  const row = ({ id, name }) => h("li", null, h("a", { href: view.link("tags", { of: id }), dir: "auto" }, name));
+  return quizzes.length > 0 && card("Change the tags of a quiz", h("ul", { class: "items" }, quizzes.map(row)));
 }
 
 /** Names each exercise that is in a quiz as the teacher knows it. */

@@ -1,0 +1,68 @@
+package service
+
+import (
+	"context"
+	"fmt"
+
+	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/store"
+)
+
+// Tagging says what some exercises test.
+type Tagging struct {
+	Exercises []ExerciseTags `json:"exercises"`
+}
+
+// ExerciseTags is the concepts of one exercise.
+type ExerciseTags struct {
+	ID       string   `json:"id" minLength:"1"`
+	Concepts []string `json:"concepts" doc:"All its tags. A concept that is new is added."`
+}
+
+// Tag replaces the tags of stored exercises, whole or not at all. It is the one change that a teacher may make, and
+// only to the quizzes that their students have sat.
+func (s *Service) Tag(ctx context.Context, who auth.Identity, name string, tagging Tagging) error {
+	edit := store.Edit{Dataset: name, Action: "edit-dataset"}
+	return s.edit(ctx, who, edit, func(e store.Editor) error {
+		taggable, err := taggableBy(e, who)
+		if err != nil {
+			return err
+		}
+		var changes Changes
+		for _, exercise := range tagging.Exercises {
+			if !taggable.has(exercise.ID) {
+				return message.NotFound("exercise_not_taggable",
+					"{id:q} is not among the exercises that you can tag; check the id", exercise.ID)
+			}
+			// An empty list takes the tags off, where nil would keep them.
+			concepts := append([]string{}, exercise.Concepts...)
+			changes.Exercises = append(changes.Exercises, ExerciseChange{ID: exercise.ID, Concepts: concepts})
+		}
+		h := editHistories(e)
+		h.SetDetail(fmt.Sprintf("the tags of %d exercises", len(changes.Exercises)))
+		if err := changes.apply(h); err != nil {
+			return err
+		}
+		_, err = h.keepChange(who, edit)
+		return err
+	})
+}
+
+// taggableBy returns every exercise, or for a teacher those of the quizzes that their students have sat.
+func taggableBy(r store.Reader, who auth.Identity) (nameSet, error) {
+	taggable := nameSet{}
+	if !who.Teacher() {
+		for _, exercise := range r.Bank().Exercises {
+			taggable[exercise.ID] = true
+		}
+		return taggable, nil
+	}
+	quizzes, err := listQuizzes(r, who, r.Bank().Quizzes)
+	for _, quiz := range quizzes {
+		for _, question := range quiz.Questions {
+			taggable[question.Exercise] = true
+		}
+	}
+	return taggable, err
+}
