@@ -264,17 +264,16 @@ func TestAnInstructorTagsTheQuizzesOfTheirClassAndNoOther(t *testing.T) {
 	own := s.enter(teacher)
 	learner := s.enter(pupil)
 	outsider := s.enter(visit{User: "p9", Role: "Learner", Course: "S7"})
-	for quiz, key := range map[string]string{"ours": learner, "theirs": outsider} {
-		s.uploadSheet(quiz+".csv", "student,Q1,Q2\n"+s.grantOf(key).Student+",1,0\n")
-	}
+	s.uploadSheet("ours.csv", "student,Q1,Q2\n"+s.grantOf(learner).Student+",1,0\n")
+	s.uploadSheet("theirs.csv", "student,Q1,Q2\n"+s.grantOf(outsider).Student+",1,0\n")
 	tag := func(key, exercise string, want int) {
 		tags := object{"exercises": []object{{"id": exercise, "concepts": []string{"halves"}}}}
 		s.call(key, http.MethodPost, "/v1/datasets/maths/tags", tags, want)
 	}
-	tag(own, "ours:Q1", http.StatusNoContent)
+	tag(own, "Q1", http.StatusNoContent)
 	tag(own, "theirs:Q1", http.StatusNotFound)
 	tag(own, "made up", http.StatusNotFound)
-	tag(learner, "ours:Q2", http.StatusForbidden)
+	tag(learner, "Q2", http.StatusForbidden)
 	if got := s.get(adminKey, "/v1/datasets/maths/exercises", http.StatusOK); strings.Count(got, "halves") != 1 {
 		t.Errorf("the exercises are %s", got)
 	}
