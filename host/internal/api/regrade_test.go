@@ -17,7 +17,8 @@ func TestARegradeThatCouldBeOutOfOneOrOutOfFourIsRefused(t *testing.T) {
 		return fmt.Sprintf(`{"student": "kim", "exercise": "Q1", "event": %q, %s}`, event, mark)
 	}
 	const twoOfFour, bareOne = `"score": 2, "max_score": 4`, `"score": 1`
-	id := ask[service.Receipt](c.client, post, maths+"/responses", batch(graded("e1", twoOfFour)), http.StatusOK).FirstID
+	first := batch(graded("e1", twoOfFour))
+	id := ask[service.Receipt](c.client, post, maths+"/responses", first, http.StatusOK).FirstID
 	expectScore := func(want float64) {
 		t.Helper()
 		listed := ask[api.ResponsePage](c.client, get, student("kim")+"/responses", "", http.StatusOK).Responses

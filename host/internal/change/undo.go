@@ -6,6 +6,7 @@ import (
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/set"
 )
 
 // Left is something that undoing a change leaves as it is.
@@ -222,7 +223,7 @@ func (u *studentUndoer) revertDescription() {
 
 // revertSet takes out of a set what a change put in, and puts back what it took out.
 func revertSet[T comparable](now, before, after []T) (reverted []T) {
-	wasBefore, wasAfter, has := setOf(before), setOf(after), map[T]bool{}
+	wasBefore, wasAfter, has := set.Of(before), set.Of(after), map[T]bool{}
 	for _, item := range now {
 		if wasBefore[item] || !wasAfter[item] {
 			reverted, has[item] = append(reverted, item), true
@@ -234,14 +235,6 @@ func revertSet[T comparable](now, before, after []T) (reverted []T) {
 		}
 	}
 	return reverted
-}
-
-func setOf[T comparable](items []T) map[T]bool {
-	set := make(map[T]bool, len(items))
-	for _, item := range items {
-		set[item] = true
-	}
-	return set
 }
 
 // Unmerge returns the responses that go back to a student who was merged, as they are now. The rest of them have been

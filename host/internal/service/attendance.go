@@ -6,6 +6,7 @@ import (
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/set"
 	"cogdiag/host/internal/store"
 )
 
@@ -40,7 +41,7 @@ func attendanceAt(r store.Reader, quizzes []dataset.Quiz, students []string) (ma
 
 // attendees returns the ids of the students who were in any of the sittings, in order.
 func attendees(bySitting map[string]*attendance) []string {
-	ids := nameSet{}
+	ids := set.Set[string]{}
 	for _, a := range bySitting {
 		for _, id := range a.students {
 			ids[id] = true
@@ -61,7 +62,7 @@ func groupsAt(r store.Reader, who auth.Identity, bySitting map[string]*attendanc
 	}
 	groups := map[string][]string{}
 	for sitting, a := range bySitting {
-		present := nameSet{}
+		present := set.Set[string]{}
 		for _, id := range a.students {
 			for _, group := range groupsOf[id] {
 				present[group] = true
@@ -94,12 +95,12 @@ func marksIn(r store.Reader, quiz dataset.Quiz) (marks []dataset.Response, err e
 }
 
 // answeredAmong returns those of some exercises that have a response.
-func answeredAmong(r store.Reader, exercises nameSet) (nameSet, error) {
+func answeredAmong(r store.Reader, exercises set.Set[string]) (set.Set[string], error) {
 	everyone, err := r.Roster(store.Roster{})
 	if err != nil {
 		return nil, err
 	}
-	counts, err := r.CountResponses(everyone, exercises.has)
+	counts, err := r.CountResponses(everyone, exercises.Has)
 	if err != nil {
 		return nil, err
 	}
@@ -109,10 +110,10 @@ func answeredAmong(r store.Reader, exercises nameSet) (nameSet, error) {
 			respondents = append(respondents, everyone[student])
 		}
 	}
-	answered := nameSet{}
+	answered := set.Set[string]{}
 	err = r.Histories(respondents, func(_ int, history []dataset.Response) error {
 		for i := range history {
-			if exercises.has(history[i].Exercise) {
+			if exercises.Has(history[i].Exercise) {
 				answered[history[i].Exercise] = true
 			}
 		}

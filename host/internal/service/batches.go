@@ -15,6 +15,7 @@ import (
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/set"
 	"cogdiag/host/internal/store"
 )
 
@@ -198,9 +199,9 @@ func (b *Batch) check(r store.Reader) (map[int]message.Faults, error) {
 func listFaults(byPlace map[int]message.Faults) error {
 	var all message.Faults
 	for _, place := range slices.Sorted(maps.Keys(byPlace)) {
-		blamed := nameSet{}
+		blamed := set.Set[string]{}
 		for _, fault := range byPlace[place] {
-			if field := message.Of(fault).Field; blamed.lacks(field) {
+			if field := message.Of(fault).Field; blamed.Lacks(field) {
 				blamed[field] = true
 				all = append(all, Within("responses", place, "", fault))
 			}
@@ -215,14 +216,14 @@ const leftOut = -1
 // foldEvents numbers the responses from firstID, and lets each that repeats an event correct the first that has it.
 // places says which of the folded ones stands for each. An event on two different answers is added to faults.
 func foldEvents(
-	responses []dataset.Response, erased nameSet, firstID int64, faults map[int]message.Faults,
+	responses []dataset.Response, erased set.Set[string], firstID int64, faults map[int]message.Faults,
 ) (folded []dataset.Response, places []int) {
 	folded, places = make([]dataset.Response, 0, len(responses)), make([]int, len(responses))
 	byEvent := map[string]int{}
 	for i, response := range responses {
 		place, seen := byEvent[response.Event]
 		switch {
-		case erased.has(response.Student):
+		case erased.Has(response.Student):
 			place = leftOut
 		case !seen:
 			place, response.ID = len(folded), firstID+int64(i)

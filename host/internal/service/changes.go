@@ -12,6 +12,7 @@ import (
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/ingest"
 	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/set"
 	"cogdiag/host/internal/store"
 )
 
@@ -74,7 +75,7 @@ func (c Changes) apply(e store.Editor) error {
 	if err := e.PutStudents(changed.Students); err != nil {
 		return err
 	}
-	bank, listed := e.Bank(), nameSet{}
+	bank, listed := e.Bank(), set.Set[string]{}
 	for _, concept := range c.Concepts {
 		listed[concept.ID] = true
 	}
@@ -88,7 +89,7 @@ func (c Changes) apply(e store.Editor) error {
 	for _, concept := range changed.Concepts {
 		// A concept that is only named comes bare, and must not replace the stored one.
 		index, stored := bank.ConceptIndex(concept.ID)
-		if !stored || listed.has(concept.ID) && bank.Concepts[index] != concept {
+		if !stored || listed.Has(concept.ID) && bank.Concepts[index] != concept {
 			change.Concepts = append(change.Concepts, concept)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"cogdiag/host/internal/change"
 	"cogdiag/host/internal/connect"
 	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/set"
 	"cogdiag/host/internal/store"
 )
 
@@ -91,7 +92,7 @@ func (s *Service) DropTeacher(ctx context.Context, who auth.Identity, name, sour
 		return err
 	}
 	s.dropViews(name)
-	return s.endStudentsAccess(context.WithoutCancel(ctx), who, name, setOf([]string{id}).has)
+	return s.endStudentsAccess(context.WithoutCancel(ctx), who, name, set.Of([]string{id}).Has)
 }
 
 // idleStudent returns a member's student if they have no marks and no group outside a course's, or else "".

@@ -15,6 +15,7 @@ import (
 	"cogdiag/host/internal/connect/xapi"
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/set"
 	"cogdiag/host/internal/store"
 )
 
@@ -73,7 +74,7 @@ func (s *Service) lastingRecords(
 }
 
 // absentErased returns the ids of the students who are not stored, and have an id or a name of one who was erased.
-func absentErased(r store.Reader, count int, studentAt func(int) dataset.Student) (nameSet, error) {
+func absentErased(r store.Reader, count int, studentAt func(int) dataset.Student) (set.Set[string], error) {
 	secret, err := r.Record(erasedKind, secretKey)
 	if err != nil || secret == nil {
 		return nil, err
@@ -83,7 +84,7 @@ func absentErased(r store.Reader, count int, studentAt func(int) dataset.Student
 		return nil, err
 	}
 	stored, err := r.Students(suspects)
-	return setOf(slices.DeleteFunc(suspects, setOf(idsOf(stored)).has)), err
+	return set.Of(slices.DeleteFunc(suspects, set.Of(idsOf(stored)).Has)), err
 }
 
 // admission says which of an edit's students may be stored.
@@ -120,10 +121,10 @@ func admit(e store.Editor, students []StudentChange) (a admission, err error) {
 		switch id := student.ID; {
 		case student.Readmit:
 			readmitted = append(readmitted, id)
-		case sameID.has(id):
+		case sameID.Has(id):
 			a.leftOut++
 			continue
-		case alike.has(id):
+		case alike.Has(id):
 			returns = append(returns, store.Record{Kind: returnedKind, Key: id, Student: id, Value: []byte{1}})
 		}
 		a.admitted = append(a.admitted, student)
@@ -156,10 +157,10 @@ func (a admission) warnings() (warnings []message.Message) {
 // likeTheErased returns the ids, each once, of the students who have an id or a name of one who was erased.
 func likeTheErased(r store.Reader, secret []byte, count int, studentAt func(int) dataset.Student) ([]string, error) {
 	var keys, owners []string
-	checked := nameSet{}
+	checked := set.Set[string]{}
 	for i := range count {
 		student := studentAt(i)
-		if checked.has(student.ID) {
+		if checked.Has(student.ID) {
 			continue
 		}
 		checked[student.ID] = true

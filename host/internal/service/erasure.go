@@ -8,6 +8,7 @@ import (
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/jobs"
 	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/set"
 	"cogdiag/host/internal/store"
 )
 
@@ -50,7 +51,7 @@ func (s *Service) Erase(ctx context.Context, who auth.Identity, name, id string)
 	s.dropViews(name)
 	s.reads.forget(name, id)
 	s.interruptOwnKeeper(name) // An automatic training starts again, without the student.
-	if err := s.endStudentsAccess(context.WithoutCancel(ctx), who, name, setOf(ids).has); err != nil {
+	if err := s.endStudentsAccess(context.WithoutCancel(ctx), who, name, set.Of(ids).Has); err != nil {
 		return Erasure{}, err
 	}
 	erasure, err := s.erasure(ctx, who, name)

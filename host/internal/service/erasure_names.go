@@ -11,6 +11,7 @@ import (
 
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/set"
 	"cogdiag/host/internal/store"
 )
 
@@ -36,7 +37,7 @@ func mentionOf(student dataset.Student) func(name string) bool {
 	for _, alias := range student.Aliases {
 		labels = append(labels, alias.ID)
 	}
-	own := nameSet{}
+	own := set.Set[string]{}
 	var runs []string
 	for _, label := range labels {
 		person, _, _ := strings.Cut(label, "@")
@@ -51,7 +52,7 @@ func mentionOf(student dataset.Student) func(name string) bool {
 	return func(name string) bool {
 		words := wordsIn(name)
 		joined := strings.Join(words, "")
-		return slices.ContainsFunc(words, own.has) ||
+		return slices.ContainsFunc(words, own.Has) ||
 			slices.ContainsFunc(runs, func(run string) bool { return strings.Contains(joined, run) })
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"cogdiag/host/internal/ingest"
 	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/set"
 	"cogdiag/host/internal/store"
 )
 
@@ -52,9 +53,9 @@ func otherSpellings(id string) []string {
 // It gives that first spelling for each.
 func respeltStudents(r store.Reader, ids []string) (map[string]string, error) {
 	var accented, spellings []string
-	checked := nameSet{}
+	checked := set.Set[string]{}
 	for _, id := range ids {
-		if others := otherSpellings(id); len(others) > 0 && checked.lacks(id) {
+		if others := otherSpellings(id); len(others) > 0 && checked.Lacks(id) {
 			checked[id] = true
 			accented = append(accented, id)
 			spellings = append(spellings, id)
@@ -65,13 +66,13 @@ func respeltStudents(r store.Reader, ids []string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	stored := setOf(idsOf(found))
+	stored := set.Of(idsOf(found))
 	respelt := map[string]string{}
 	firstOf := map[string]string{} // The spelling that counts, by the composed form.
 	for _, id := range accented {
 		composed := norm.NFC.String(id)
 		own := append([]string{id}, otherSpellings(id)...)
-		if place := slices.IndexFunc(own, stored.has); place >= 0 {
+		if place := slices.IndexFunc(own, stored.Has); place >= 0 {
 			firstOf[composed] = own[place]
 		} else if firstOf[composed] == "" {
 			firstOf[composed] = id

@@ -14,6 +14,7 @@ import (
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/lock"
 	"cogdiag/host/internal/model"
+	"cogdiag/host/internal/set"
 	"cogdiag/host/internal/store"
 )
 
@@ -66,14 +67,14 @@ func (r *resultsByScope) forgetErased(ctx context.Context, from store.Store, nam
 	if len(r.whole.students) == 0 {
 		return
 	}
-	var present nameSet
+	var present set.Set[string]
 	// If the dataset cannot be read, nobody is present and all is forgotten.
 	_ = from.Read(ctx, name, func(reader store.Reader) error {
 		ids, err := reader.Roster(store.Roster{})
-		present = setOf(ids)
+		present = set.Of(ids)
 		return err
 	})
-	maps.DeleteFunc(r.whole.students, func(id string, _ keptEntry) bool { return present.lacks(id) })
+	maps.DeleteFunc(r.whole.students, func(id string, _ keptEntry) bool { return present.Lacks(id) })
 }
 
 // keptResults has students' results in one scope, by id. Whoever uses it holds busy.

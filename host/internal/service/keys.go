@@ -10,6 +10,7 @@ import (
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/jobs"
 	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/set"
 	"cogdiag/host/internal/store"
 )
 
@@ -102,8 +103,8 @@ func (s *Service) checkGrant(ctx context.Context, grant, earlier auth.Grant) err
 		return message.Invalid("expires", "expires_in_the_past",
 			"that time has passed; give a later one, or revoke the key")
 	}
-	groups, earlierDatasets := setOf(earlier.Groups), setOf(earlier.Datasets)
-	for name := range setOf(grant.Datasets) {
+	groups, earlierDatasets := set.Of(earlier.Groups), set.Of(earlier.Datasets)
+	for name := range set.Of(grant.Datasets) {
 		err := s.store.Read(ctx, name, func(r store.Reader) error {
 			stored, err := r.Groups()
 			for _, group := range stored {
@@ -113,7 +114,7 @@ func (s *Service) checkGrant(ctx context.Context, grant, earlier auth.Grant) err
 		})
 		switch {
 		case !errors.Is(err, message.ErrNotFound):
-		case earlierDatasets.has(name):
+		case earlierDatasets.Has(name):
 			err = nil
 		default:
 			err = message.Invalid("datasets", "grant_of_no_dataset",
@@ -123,7 +124,7 @@ func (s *Service) checkGrant(ctx context.Context, grant, earlier auth.Grant) err
 			return err
 		}
 	}
-	if i := slices.IndexFunc(grant.Groups, groups.lacks); i >= 0 {
+	if i := slices.IndexFunc(grant.Groups, groups.Lacks); i >= 0 {
 		return message.Invalid("groups", "grant_of_no_group",
 			"no student of these datasets is in {group:q}; check the name, or add the group's students first",
 			grant.Groups[i])
@@ -152,10 +153,10 @@ func (s *Service) endGrantsToDeletedDatasets(ctx context.Context, who auth.Ident
 	if err != nil {
 		return err
 	}
-	stored := setOf(names)
+	stored := set.Of(names)
 	for _, key := range keys {
 		for _, name := range key.Datasets {
-			if stored.has(name) {
+			if stored.Has(name) {
 				continue
 			}
 			deleted, err := s.store.DeletedAt(ctx, name)

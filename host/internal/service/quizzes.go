@@ -10,6 +10,7 @@ import (
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/ingest"
 	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/set"
 	"cogdiag/host/internal/store"
 )
 
@@ -96,9 +97,7 @@ func listQuizzes(r store.Reader, who auth.Identity, quizzes []dataset.Quiz) (lis
 
 // seenQuizzes leaves a teacher only the sittings that their students were in, and the quizzes that have one.
 func seenQuizzes(
-	quizzes []dataset.Quiz,
-	who auth.Identity,
-	wasAttended func(sitting string) bool,
+	quizzes []dataset.Quiz, who auth.Identity, wasAttended func(sitting string) bool,
 ) (seen []dataset.Quiz) {
 	if !who.Teacher() {
 		return quizzes
@@ -141,10 +140,7 @@ func findSitting(quiz dataset.Quiz, id string) (int, error) {
 
 // EditQuiz applies an edit whole or not at all. The ids of the quiz and of its exercises stay.
 func (s *Service) EditQuiz(
-	ctx context.Context,
-	who auth.Identity,
-	name, id string,
-	edit QuizEdit,
+	ctx context.Context, who auth.Identity, name, id string, edit QuizEdit,
 ) (listed ListedQuiz, err error) {
 	_, err = s.editUndoably(ctx, who, store.Edit{Dataset: name, Action: "edit-quiz"}, func(h *historyEditor) error {
 		quiz, err := findQuiz(h, id)
@@ -152,8 +148,9 @@ func (s *Service) EditQuiz(
 			return err
 		}
 		if edit.Name != nil {
-			if quiz.Name = ingest.CleanCell(*edit.Name); change.CheckQuizName("name", quiz.Name) != nil {
-				return change.CheckQuizName("name", quiz.Name)
+			quiz.Name = ingest.CleanCell(*edit.Name)
+			if err := change.CheckQuizName("name", quiz.Name); err != nil {
+				return err
 			}
 		}
 		redatings, err := redate(&quiz, edit.Sittings)
@@ -230,9 +227,7 @@ type QuizDeletion struct {
 // DeleteQuiz removes a quiz with its marks. With a sitting it removes only that, unless it is the quiz's last.
 // The students stay.
 func (s *Service) DeleteQuiz(
-	ctx context.Context,
-	who auth.Identity,
-	name, id, sitting string,
+	ctx context.Context, who auth.Identity, name, id, sitting string,
 ) (deletion QuizDeletion, err error) {
 	edit := store.Edit{Dataset: name, Action: "delete-quiz"}
 	if sitting != "" {
@@ -287,8 +282,8 @@ func ownExercises(r store.Reader, quiz dataset.Quiz) (own []string, err error) {
 			own = append(own, question.Exercise)
 		}
 	}
-	answered, err := answeredAmong(r, setOf(own))
-	return slices.DeleteFunc(own, answered.has), err
+	answered, err := answeredAmong(r, set.Of(own))
+	return slices.DeleteFunc(own, answered.Has), err
 }
 
 // withoutExercise returns the quizzes that have an exercise, as they are once it is deleted.

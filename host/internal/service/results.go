@@ -11,6 +11,7 @@ import (
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/model"
+	"cogdiag/host/internal/set"
 	"cogdiag/host/internal/store"
 )
 
@@ -152,9 +153,9 @@ func (u *resultsUpdate) unchecked(r store.Reader) ([]dataset.Student, error) {
 		return unchecked, nil
 	}
 	unchecked, err := enough.keep(r, unchecked)
-	matters := setOf(idsOf(unchecked))
+	matters := set.Of(idsOf(unchecked))
 	u.students = slices.DeleteFunc(u.students, func(student dataset.Student) bool {
-		return !u.isCurrent(student) && matters.lacks(student.ID)
+		return !u.isCurrent(student) && matters.Lacks(student.ID)
 	})
 	return unchecked, err
 }

@@ -6,6 +6,7 @@ import (
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/set"
 	"cogdiag/host/internal/store"
 )
 
@@ -30,20 +31,6 @@ type Page struct {
 	Next  string `json:"next,omitempty" doc:"Send this as after to get the next page. The last page has none."`
 }
 
-// nameSet holds ids or names, so that a long list of them costs no more to test than a short one.
-type nameSet map[string]bool
-
-func setOf(names []string) nameSet {
-	set := make(nameSet, len(names))
-	for _, name := range names {
-		set[name] = true
-	}
-	return set
-}
-
-func (s nameSet) has(name string) bool   { return s[name] }
-func (s nameSet) lacks(name string) bool { return !s[name] }
-
 // findStudents returns students as who sees them: a teacher sees only their own groups, and nobody outside them.
 // A student sees only themselves.
 func findStudents(r store.Reader, who auth.Identity, ids []string) ([]dataset.Student, error) {
@@ -51,7 +38,7 @@ func findStudents(r store.Reader, who auth.Identity, ids []string) ([]dataset.St
 	if err != nil {
 		return nil, err
 	}
-	taught := setOf(who.Groups)
+	taught := set.Of(who.Groups)
 	for i, id := range ids {
 		isMissing := i == len(students) || students[i].ID != id
 		isClassmate := who.Role == auth.Student && id != who.Student
@@ -62,7 +49,7 @@ func findStudents(r store.Reader, who auth.Identity, ids []string) ([]dataset.St
 			continue
 		}
 		students[i].Aliases = nil // They may be the ids and names of a student in another class.
-		students[i].Groups = slices.DeleteFunc(students[i].Groups, taught.lacks)
+		students[i].Groups = slices.DeleteFunc(students[i].Groups, taught.Lacks)
 		if len(students[i].Groups) == 0 {
 			return nil, notFound("student", id)
 		}
@@ -76,19 +63,19 @@ func visibleGroups(r store.Reader, who auth.Identity) ([]store.Group, error) {
 	if !who.Teacher() {
 		return groups, err
 	}
-	taught := setOf(who.Groups)
-	return slices.DeleteFunc(groups, func(group store.Group) bool { return taught.lacks(group.Name) }), err
+	taught := set.Of(who.Groups)
+	return slices.DeleteFunc(groups, func(group store.Group) bool { return taught.Lacks(group.Name) }), err
 }
 
 // checkGroups refuses a group that who does not see, or that has no student.
 func (sel Selection) checkGroups(r store.Reader, who auth.Identity) error {
-	taught := setOf(who.Groups)
+	taught := set.Of(who.Groups)
 	for _, group := range sel.Groups {
 		members, err := r.Roster(store.Roster{Groups: []string{group}, Limit: 1})
 		if err != nil {
 			return err
 		}
-		if len(members) == 0 || who.Teacher() && taught.lacks(group) {
+		if len(members) == 0 || who.Teacher() && taught.Lacks(group) {
 			return message.Invalid("group", "group_not_in_dataset",
 				"no student of {dataset} is in {group:q}; check the name", sel.Dataset, group)
 		}
@@ -119,11 +106,11 @@ func (sel Selection) students(r store.Reader, who auth.Identity) ([]dataset.Stud
 // listed returns the students that are named and are in the groups, each once.
 func (sel Selection) listed(r store.Reader, who auth.Identity) ([]dataset.Student, error) {
 	students, err := findStudents(r, who, sel.Students)
-	groups, seen := setOf(sel.Groups), nameSet{}
+	groups, seen := set.Of(sel.Groups), set.Set[string]{}
 	return slices.DeleteFunc(students, func(student dataset.Student) bool {
-		isRepeat := seen.has(student.ID)
+		isRepeat := seen.Has(student.ID)
 		seen[student.ID] = true
-		return isRepeat || len(groups) > 0 && !slices.ContainsFunc(student.Groups, groups.has)
+		return isRepeat || len(groups) > 0 && !slices.ContainsFunc(student.Groups, groups.Has)
 	}), err
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/set"
 	"cogdiag/host/internal/store"
 )
 
@@ -31,7 +32,7 @@ func (s *Service) Tag(ctx context.Context, who auth.Identity, name string, taggi
 		}
 		var changes Changes
 		for _, exercise := range tagging.Exercises {
-			if !taggable.has(exercise.ID) {
+			if !taggable.Has(exercise.ID) {
 				return message.NotFound("exercise_not_taggable",
 					"{id:q} is not among the exercises that you can tag; check the id", exercise.ID)
 			}
@@ -50,8 +51,8 @@ func (s *Service) Tag(ctx context.Context, who auth.Identity, name string, taggi
 }
 
 // taggableBy returns every exercise, or for a teacher those of the quizzes that their students have sat.
-func taggableBy(r store.Reader, who auth.Identity) (nameSet, error) {
-	taggable := nameSet{}
+func taggableBy(r store.Reader, who auth.Identity) (set.Set[string], error) {
+	taggable := set.Set[string]{}
 	if !who.Teacher() {
 		for _, exercise := range r.Bank().Exercises {
 			taggable[exercise.ID] = true

@@ -10,6 +10,7 @@ import (
 	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/ingest"
 	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/set"
 	"cogdiag/host/internal/store"
 )
 
@@ -139,7 +140,7 @@ func (s *Service) Deliver(ctx context.Context, who auth.Identity, delivery Deliv
 }
 
 func readingOf(decided *change.Change, bank *dataset.Dataset) Reading {
-	concepts := nameSet{}
+	concepts := set.Set[string]{}
 	for _, concept := range decided.Concepts {
 		concepts[concept.ID] = true
 	}

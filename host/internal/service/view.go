@@ -9,6 +9,7 @@ import (
 	"cogdiag/host/internal/listing"
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/model"
+	"cogdiag/host/internal/set"
 	"cogdiag/host/internal/store"
 )
 
@@ -63,8 +64,8 @@ func (c *viewCache) readViewData(
 		if data.isOwn && !c.asTrained && trained.TakesExercises() {
 			data.retagged = c.served.Model.EditsIn(data.bank).Retagged
 		}
-		retagged := setOf(data.retagged)
-		isNewcomer := func(exercise string) bool { return !trained.Fitted(exercise) || retagged.has(exercise) }
+		retagged := set.Of(data.retagged)
+		isNewcomer := func(exercise string) bool { return !trained.Fitted(exercise) || retagged.Has(exercise) }
 		data.respondents, err = readRespondents(r, c.teacherGroups, isNewcomer)
 		return err
 	})
