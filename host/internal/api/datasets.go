@@ -44,6 +44,7 @@ type exercisesInput struct {
 	IDs      []string `query:"exercise,explode" doc:"Only these exercises."`
 	Concept  string   `query:"concept" doc:"Only those that are tagged with this concept."`
 	Untagged bool     `query:"untagged" doc:"Only those that have no concept."`
+	Taggable bool     `query:"taggable" doc:"For a teacher, only those that their students have been set."`
 }
 
 type conceptsInput struct {
@@ -163,6 +164,14 @@ func (s *server) listExercises(ctx context.Context, in *exercisesInput, _ *none)
 	if in.Untagged || in.Concept != "" || in.IDs != nil {
 		slices.Sort(in.IDs)
 		exercises = slices.DeleteFunc(slices.Clone(exercises), in.leavesOut)
+	}
+	if in.Taggable {
+		isTaggable, err := s.service.Taggable(ctx, identityOf(ctx), in.Dataset)
+		if err != nil {
+			return page, err
+		}
+		isOthers := func(e dataset.Exercise) bool { return !isTaggable(e.ID) }
+		exercises = slices.DeleteFunc(slices.Clone(exercises), isOthers)
 	}
 	exercises, page.Page = pageByID(exercises, in.PageQuery, func(e dataset.Exercise) string { return e.ID })
 	for _, e := range exercises {

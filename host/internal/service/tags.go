@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/set"
 	"cogdiag/host/internal/store"
@@ -22,7 +23,7 @@ type ExerciseTags struct {
 }
 
 // Tag replaces the tags of stored exercises, whole or not at all. It is the one change that a teacher may make, and
-// only to the quizzes that their students have sat.
+// only to what their students have been set.
 func (s *Service) Tag(ctx context.Context, who auth.Identity, name string, tagging Tagging) error {
 	edit := store.Edit{Dataset: name, Action: "edit-dataset"}
 	return s.edit(ctx, who, edit, func(e store.Editor) error {
@@ -50,7 +51,18 @@ func (s *Service) Tag(ctx context.Context, who auth.Identity, name string, taggi
 	})
 }
 
-// taggableBy returns every exercise, or for a teacher those of the quizzes that their students have sat.
+// Taggable returns a test of whether [Service.Tag] takes an exercise from somebody.
+func (s *Service) Taggable(ctx context.Context, who auth.Identity, name string) (func(exercise string) bool, error) {
+	var taggable set.Set[string]
+	err := s.read(ctx, who, name, func(r store.Reader) (err error) {
+		taggable, err = taggableBy(r, who)
+		return err
+	})
+	return taggable.Has, err
+}
+
+// taggableBy returns every exercise or, for a teacher, those that their students have answered and the others of the
+// same quizzes.
 func taggableBy(r store.Reader, who auth.Identity) (set.Set[string], error) {
 	taggable := set.Set[string]{}
 	if !who.Teacher() {
@@ -59,8 +71,18 @@ func taggableBy(r store.Reader, who auth.Identity) (set.Set[string], error) {
 		}
 		return taggable, nil
 	}
-	quizzes, err := listQuizzes(r, who, r.Bank().Quizzes)
-	for _, quiz := range quizzes {
+	students, _, err := Selection{}.students(r, who)
+	if err != nil {
+		return nil, err
+	}
+	sittings := set.Set[string]{}
+	err = r.Histories(idsOf(students), func(_ int, history []dataset.Response) error {
+		for i := range history {
+			taggable[history[i].Exercise], sittings[history[i].Sitting] = true, true
+		}
+		return nil
+	})
+	for _, quiz := range seenQuizzes(r.Bank().Quizzes, who, sittings.Has) {
 		for _, question := range quiz.Questions {
 			taggable[question.Exercise] = true
 		}

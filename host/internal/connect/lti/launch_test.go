@@ -277,6 +277,16 @@ func TestAnInstructorTagsTheQuizzesOfTheirClassAndNoOther(t *testing.T) {
 	if got := s.get(adminKey, "/v1/datasets/maths/exercises", http.StatusOK); strings.Count(got, "halves") != 1 {
 		t.Errorf("the exercises are %s", got)
 	}
+	// An exercise that came in a batch is in no quiz.
+	loose := object{"exercises": []object{{"id": "loose"}}}
+	s.call(adminKey, http.MethodPatch, "/v1/datasets/maths", loose, http.StatusOK)
+	answer := object{"student": s.grantOf(learner).Student, "exercise": "loose", "score": 1}
+	s.call(adminKey, http.MethodPost, "/v1/datasets/maths/responses", object{"responses": []object{answer}}, 200)
+	left := s.get(own, "/v1/datasets/maths/exercises?untagged=true&taggable=true", http.StatusOK)
+	if !strings.Contains(left, `"total":2`) || strings.Contains(left, "theirs") {
+		t.Errorf("the teacher is asked to tag %s", left)
+	}
+	tag(own, "loose", http.StatusNoContent)
 	if got := s.get(adminKey, "/v1/datasets/maths/changes", http.StatusOK); !strings.Contains(got, "user t1 of") {
 		t.Errorf("the changes are %s", got)
 	}

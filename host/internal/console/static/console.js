@@ -155,6 +155,7 @@ watchConnection();
 takeLaunch();
 if (!isFramed) {
   await returnFromProvider().catch((error) => (signInFault = error));
-  if (!storedKey()) await askOtherTabs(() => shown?.reload({}));
+  // A tab whose launch has ended must not go on as whoever is signed in beside it.
+  if (!storedKey() && !comesFromCourse()) await askOtherTabs(() => shown?.reload({}));
 }
 route(pages, prepare, keepToken);

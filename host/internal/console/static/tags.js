@@ -14,15 +14,14 @@ const mostOffered = 8;
 export async function tagsPage(view) {
   const { base, signal, query } = view;
   const [listed, concepts, { quizzes }] = await Promise.all([
-    listAll(`${base}/exercises`, "exercises", { query: { untagged: !query.of }, signal }),
+    listAll(`${base}/exercises`, "exercises", { query: { untagged: !query.of, taggable: true }, signal }),
     listAll(`${base}/concepts`, "concepts", { signal }),
     call("GET", `${base}/quizzes`, { signal }),
   ]);
   const quiz = quizzes.find(({ id }) => id === query.of);
   if (query.of && !quiz) throw new Error("that quiz has been deleted");
   const exercises = named(listed, quiz ? [quiz] : quizzes)
-    // A teacher is given only the quizzes that their students have sat, and can tag no other.
-    .filter((exercise) => exercise.isInQuiz || (!quiz && view.canWrite))
+    .filter((exercise) => !quiz || exercise.isInQuiz)
     .sort(byName);
   const page = (...content) => h("div", { class: "narrow" }, content);
   if (!exercises.length) {
