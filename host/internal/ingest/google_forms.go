@@ -198,7 +198,9 @@ func (r *reader) responseSheetGrid(s *sheet) (*grid, error) {
 	if hasKey {
 		// In any language, it is headed as a total.
 		b.columns = append(b.columns, newColumn("Score", totalAt))
-		r.findTotals(s, b.grid, b.shape.body)
+		if err := r.findTotals(s, b.grid, b.shape.body); err != nil {
+			return nil, err
+		}
 	}
 	return b.grid, nil
 }
