@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -17,10 +18,13 @@ type AuditRequest struct {
 	Text text.Request
 	// Compare names two groups to look for bias between, or none.
 	Compare []string
-	// MostComparisons, unless it is 0, bounds the pairs of exercises whose wording is compared. Those grow with the
-	// square of the bank. The tags of the exercises that this leaves out are checked by their scores alone.
-	MostComparisons int
+	// mostComparisons takes the place of [usualComparisons], unless it is 0.
+	mostComparisons int
 }
+
+// usualComparisons bounds the pairs of exercises whose wording is compared, which grow with the square of the bank. It
+// covers 10,000 exercises. The tags of those that it leaves out are checked by their scores alone.
+const usualComparisons = 100_000_000
 
 // Audit checks a bank's questions.
 func Audit(
@@ -81,8 +85,8 @@ func (e *tagEvidence) chances(ctx context.Context, exercises []int32, visit func
 // answered come first, since a wrong tag on one of them misleads most.
 func (e *tagEvidence) divide(bank *tagBank, exercises []int32) (compared, rest []int32) {
 	places := kernel.Count(len(exercises))
-	room := e.request.MostComparisons / len(e.data.Exercises)
-	if e.request.MostComparisons == 0 || room >= len(exercises) {
+	room := cmp.Or(e.request.mostComparisons, usualComparisons) / len(e.data.Exercises)
+	if room >= len(exercises) {
 		return places, nil
 	}
 	answers := func(place int32) int { return len(bank.byExercise.Row(int(exercises[place]))) }

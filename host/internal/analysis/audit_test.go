@@ -22,7 +22,7 @@ func TestABoundedAuditReadsTheMostAnsweredExercisesAndSaysSo(t *testing.T) {
 
 	for comparisons, firstRead := range map[int]int{0: 0, exercises * exercises: 0, 20 * exercises: firstPopular} {
 		evidence := &tagEvidence{source: text.NewSource(plugins), data: data}
-		evidence.request.MostComparisons = comparisons
+		evidence.request.mostComparisons = comparisons
 		visits, isRead := make([]int, exercises), make([]bool, exercises)
 		err := evidence.chances(t.Context(), kernel.Count(exercises), func(i int, chances []float32) {
 			visits[i]++

@@ -20,8 +20,5 @@ func (s *Service) AuditQuestions(
 	if err := memory.Reserve(ctx, audit.BytesNeeded(data)); err != nil {
 		return nil, err
 	}
-	// This keeps a request well within its deadline, and covers the whole of a bank of 10,000 exercises.
-	const mostComparisons = 100_000_000
-	request := analysis.AuditRequest{Compare: compare, MostComparisons: mostComparisons}
-	return analysis.Audit(ctx, s.rt.Text, data, request)
+	return analysis.Audit(ctx, s.rt.Text, data, analysis.AuditRequest{Compare: compare})
 }
