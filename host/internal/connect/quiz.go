@@ -22,6 +22,9 @@ type Quiz struct {
 	Attempts []Attempt
 	// Deleted has the ids of the attempts that the platform no longer has, by member.
 	Deleted map[string][]string
+	// WithheldUntil is when the platform lets students know their marks, in milliseconds since 1970 UTC. It is nil if
+	// the platform did not say, and its last word then stands.
+	WithheldUntil *int64
 	// IsPartial says that the platform failed before all that is new had been read.
 	IsPartial bool
 }

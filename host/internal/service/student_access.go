@@ -25,6 +25,7 @@ func (s *Service) OwnProgress(
 	var student dataset.Student
 	var title string
 	var answers []int
+	var withheld map[string]bool
 	err := s.read(ctx, who, name, func(r store.Reader) error {
 		if isOwn { // Their access may be older than a merge that gave them another id.
 			current, _, err := currentStudent(r, id)
@@ -39,6 +40,9 @@ func (s *Service) OwnProgress(
 			return err
 		}
 		student, title = found[0], cmp.Or(r.Bank().Settings.Title, name)
+		if withheld, err = withheldSittings(r); err != nil {
+			return err
+		}
 		answers, err = r.CountResponses([]string{id}, nil)
 		return err
 	})
@@ -47,6 +51,8 @@ func (s *Service) OwnProgress(
 	}
 	q := Question{Selection: Selection{Dataset: name, Students: []string{id}}, namesNobody: isOwn}
 	answer, err := ask(ctx, s, who, q, func(class analysis.Class) (*analysis.OwnProgress, error) {
+		all := class.Data
+		class.Data = all.Where(func(i int) bool { return !withheld[all.Response(i).Sitting] })
 		return analysis.OwnProgressOf(ctx, class, id)
 	})
 	if errors.Is(err, message.ErrNotFound) { // There is no model yet, which is nothing that a student could mend.

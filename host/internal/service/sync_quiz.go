@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	json "github.com/go-json-experiment/json/v1"
 
@@ -64,6 +65,29 @@ func readPast(r store.Reader, key string) (change.Past, error) {
 		past.Attempts[strings.TrimPrefix(record.Key, prefix)] = attempts
 	}
 	return past, err
+}
+
+// withheldSittings returns the sittings of the quizzes whose marks their platform still keeps from students.
+func withheldSittings(r store.Reader) (map[string]bool, error) {
+	links, err := r.Records(linkKind, store.Span{})
+	if err != nil {
+		return nil, err
+	}
+	bank, withheld := r.Bank(), map[string]bool{}
+	for _, record := range links {
+		var link change.Link
+		if err := json.Unmarshal(record.Value, &link); err != nil {
+			return nil, err
+		}
+		place, isStored := bank.QuizIndex(link.Quiz)
+		if !isStored || link.WithheldUntil <= time.Now().UnixMilli() {
+			continue
+		}
+		for _, sitting := range bank.Quizzes[place].Sittings {
+			withheld[sitting.ID] = true
+		}
+	}
+	return withheld, nil
 }
 
 func seenKey(quizKey, member string) string { return quizKey + " " + member }

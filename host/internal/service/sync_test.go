@@ -177,6 +177,32 @@ func TestAQuizThatWasUndoneOrDeletedComesBackOnlyWithNews(t *testing.T) {
 	}
 }
 
+func TestMarksThatMoodleWithholdsAreKeptFromAStudentsPage(t *testing.T) {
+	s := newConnectedSchool(t, pupilNames...)
+	s.sit(s.quiz, s.course.Students...)
+	review := func(stages int, closes time.Duration) map[string]any {
+		return map[string]any{"reviewcorrectness": stages, "reviewmarks": 0, "timeclose": time.Now().Add(closes).Unix()}
+	}
+	for i, step := range []struct {
+		options    map[string]any
+		isWithheld bool
+	}{
+		{review(0x10, time.Hour), true}, {nil, true}, {review(0x10, -time.Hour), false},
+		{review(0, -time.Hour), true}, {review(0x1110, time.Hour), false}, {nil, false},
+	} {
+		s.quiz.Options = step.options
+		_, err := s.trySync()
+		s.must(err)
+		s.must(s.store.Read(t.Context(), maths, func(r store.Reader) error {
+			withheld, err := withheldSittings(r)
+			if withheld[r.Bank().Quizzes[0].Sittings[0].ID] != step.isWithheld {
+				t.Errorf("step %d: these are withheld: %v", i, withheld)
+			}
+			return err
+		}))
+	}
+}
+
 func TestNamesAndGroupsFollowMoodle(t *testing.T) {
 	s := newConnectedSchool(t, pupilNames[:3]...)
 	science := s.site.AddCourse("SCI & lab")

@@ -3,6 +3,7 @@ package moodle
 import (
 	"context"
 	"fmt"
+	"math"
 	"net/url"
 	"strconv"
 
@@ -111,6 +112,28 @@ type Quiz struct {
 	// Marks is the sum of its questions' full marks, which Moodle scales to Grade.
 	Marks float64 `json:"sumgrades"`
 	Grade float64 `json:"grade"`
+	// Closes is in seconds since 1970, or 0 for never.
+	Closes int64 `json:"timeclose"`
+	// These have a bit for each stage at which students may see whether they were right, and their marks. Moodle leaves
+	// them out while the quiz cannot be entered.
+	ReviewCorrectness *int `json:"reviewcorrectness"`
+	ReviewMarks       *int `json:"reviewmarks"`
+}
+
+// withheldUntil is [connect.Quiz.WithheldUntil], by the quiz's review options.
+func (q Quiz) withheldUntil() *int64 {
+	const laterWhileOpen, afterClose = 0x100, 0x10
+	if q.ReviewCorrectness == nil || q.ReviewMarks == nil {
+		return nil
+	}
+	switch stages := *q.ReviewCorrectness | *q.ReviewMarks; {
+	case stages&laterWhileOpen != 0:
+		return new(int64(0))
+	case stages&afterClose != 0 && q.Closes > 0:
+		return new(1000 * q.Closes)
+	default:
+		return new(int64(math.MaxInt64))
+	}
 }
 
 // Quizzes returns a course's quizzes.

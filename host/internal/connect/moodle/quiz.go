@@ -49,7 +49,7 @@ func (s *Site) ReadQuiz(ctx context.Context, request Request) (connect.Quiz, Cur
 	quiz := request.Quiz
 	r := &quizReader{Site: s, Request: request, news: connect.Quiz{
 		Source: s.Source, ID: decimal(quiz.ID), Name: quiz.Name, ReportScale: 1,
-		Texts: map[string]string{}, Deleted: map[string][]string{},
+		Texts: map[string]string{}, Deleted: map[string][]string{}, WithheldUntil: quiz.withheldUntil(),
 	}}
 	if quiz.Marks > 0 {
 		r.news.ReportScale = quiz.Grade / quiz.Marks

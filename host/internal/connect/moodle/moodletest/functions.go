@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -139,6 +140,7 @@ func (s *Site) quizzes(course *Course) object {
 			"id": q.ID, "coursemodule": q.ID, "course": course.ID, "name": html.EscapeString(q.Name),
 			"sumgrades": q.maxMarks(), "grade": grade, "password": "open-sesame",
 		})
+		maps.Copy(quizzes[len(quizzes)-1], q.Options)
 	}
 	return object{"quizzes": quizzes, "warnings": []object{}}
 }

@@ -53,6 +53,8 @@ type Quiz struct {
 	Name     string
 	Slots    []Slot
 	Attempts []*Attempt
+	// Options has further fields for its description, such as reviewmarks.
+	Options map[string]any
 }
 
 // Slot asks one of its questions.
