@@ -381,13 +381,16 @@ func TestAMoodleThatFailsLosesNothing(t *testing.T) {
 	for name, fault := range faults {
 		for _, failing := range s.site.Functions {
 			before := s.data()
-			s.sit(s.quiz, s.course.Students[s.random.IntN(4)])
-			s.site.Intercept = func(w http.ResponseWriter, function string, _ int) bool {
+			intercept := func(w http.ResponseWriter, function string, _ int) bool {
 				if function == failing {
 					fault(w)
 				}
 				return function == failing
 			}
+			s.site.Change(func() {
+				s.sit(s.quiz, s.course.Students[s.random.IntN(4)])
+				s.site.Intercept = intercept
+			})
 			_, err := s.trySync()
 			after, connection := s.data(), s.connection()
 			if err == nil || !connection.LastFailure.Ended.After(connection.LastGood.Ended) {
@@ -401,7 +404,7 @@ func TestAMoodleThatFailsLosesNothing(t *testing.T) {
 			}
 		}
 	}
-	s.site.Intercept = nil
+	s.site.Change(func() { s.site.Intercept = nil })
 	s.sync("")
 	s.expectMoodlesMarks()
 	var backup bytes.Buffer

@@ -28,6 +28,8 @@ func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	form, _ := url.ParseQuery(string(body))
 	function := form.Get("wsfunction")
+	s.serving.RLock()
+	defer s.serving.RUnlock()
 	s.mu.Lock()
 	s.calls[function]++
 	count := s.calls[function]

@@ -15,7 +15,7 @@ import (
 // Token is the only one that a site accepts.
 const Token = "5f0c2b7e91d84a63b2c4e7a1d9086f3c"
 
-// Site is a running Moodle. Change it only while nothing reads it.
+// Site is a running Moodle. Change it only while nothing reads it, or within [Site.Change].
 type Site struct {
 	URL     string
 	Courses []*Course
@@ -25,10 +25,12 @@ type Site struct {
 	// it has answered.
 	Intercept func(w http.ResponseWriter, function string, count int) bool
 
-	mu     sync.Mutex
-	calls  map[string]int
-	now    time.Time
-	lastID int64
+	// serving is held for reading by each call.
+	serving sync.RWMutex
+	mu      sync.Mutex
+	calls   map[string]int
+	now     time.Time
+	lastID  int64
 }
 
 // Course has students and quizzes.
@@ -101,6 +103,13 @@ func (s *Site) TakeCalls() map[string]int {
 	calls := s.calls
 	s.calls = map[string]int{}
 	return calls
+}
+
+// Change runs change while no call is being answered. A sync that has failed may leave some behind.
+func (s *Site) Change(change func()) {
+	s.serving.Lock()
+	defer s.serving.Unlock()
+	change()
 }
 
 // Wait moves the site's clock on, and returns the time.
