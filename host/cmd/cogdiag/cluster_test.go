@@ -63,9 +63,10 @@ func TestAClusterLosesNothing(t *testing.T) {
 	load.checkWrites()
 	load.checkJobs()
 
+	// Each running server rightly keeps the shared lock that says the store is in use.
 	sh.eventually("the queue is empty, and no lock is left", func() bool {
 		const left = `SELECT (SELECT count(*) FROM cogdiag.river_job WHERE state <> 'completed') +
-			(SELECT count(*) FROM pg_locks WHERE locktype = 'advisory')`
+			(SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND mode = 'ExclusiveLock')`
 		return database.query(database.standbyPort, left) == "0"
 	})
 	logs := c.logs()
