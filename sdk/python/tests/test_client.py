@@ -121,7 +121,8 @@ def test_a_plugin_whose_code_changes_behind_its_launcher_is_named(client, plugin
     before = client.diagnose("school", model="edited", students="s001")
 
     code = site / "our_model_plugin.py"
-    code.write_text(code.read_text().replace("0.99", "0.49"))
+    # Python keeps its compiled copy of a file that has the same size, and was changed within the same second.
+    code.write_text(code.read_text().replace("0.99", "0.49") + "\n")
     client.train("school", "our-model", name="edited", promote=True)
     assert client.diagnose("school", model="edited").expected_score.max() < 0.491 < before.expected_score.max()
     with pytest.raises(APIError, match=r"cogdiag-plugin-our-model no longer scores .* became 0.49.*\(HTTP 409\)"):
