@@ -28,27 +28,24 @@ func (s *Service) admit(ctx context.Context, person auth.Person) (auth.Identity,
 		return auth.Identity{}, err
 	}
 	key, isStored := s.keys.Account(person.Account)
-	if (!isStored || key.ByRule) && person.Ruled != nil && person.Ruled.Role == auth.Student {
-		if isStored { // They were a teacher by an earlier rule.
-			if err := s.RevokeKey(ctx, auth.Identity{ID: signInActor}, key.ID); err != nil {
-				return auth.Identity{}, err
-			}
-		}
-		return s.admitStudent(ctx, person)
-	}
+	followsRules := !isStored || key.ByRule
+	isRuledStudent := followsRules && person.Ruled != nil && person.Ruled.Role == auth.Student
 	var err error
 	switch {
-	case isStored && !key.ByRule:
-	case isStored && person.Ruled == nil:
+	case !followsRules:
+	case isStored && (person.Ruled == nil || isRuledStudent):
 		err = s.RevokeKey(ctx, auth.Identity{ID: signInActor}, key.ID)
 	case isStored && !reflect.DeepEqual(key.Grant, *person.Ruled):
 		asRuled := func(auth.Grant) (auth.Grant, error) { return *person.Ruled, nil }
 		_, err = s.keys.Edit(ctx, signInActor, key.ID, asRuled)
-	case !isStored && person.Ruled != nil:
+	case !isStored && person.Ruled != nil && !isRuledStudent:
 		key, _, err = s.keys.Issue(ctx, signInActor, *person.Ruled)
 	}
 	if err != nil {
 		return auth.Identity{}, err
+	}
+	if isRuledStudent {
+		return s.admitStudent(ctx, person)
 	}
 	who, hasAccess := s.keys.Identify(key.ID)
 	if !hasAccess {

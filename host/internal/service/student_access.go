@@ -51,8 +51,9 @@ func (s *Service) OwnProgress(
 	}
 	q := Question{Selection: Selection{Dataset: name, Students: []string{id}}, namesNobody: isOwn}
 	answer, err := ask(ctx, s, who, q, func(class analysis.Class) (*analysis.OwnProgress, error) {
-		all := class.Data
-		class.Data = all.Where(func(i int) bool { return !withheld[all.Response(i).Sitting] })
+		if all := class.Data; len(withheld) > 0 {
+			class.Data = all.Where(func(i int) bool { return !withheld[all.Response(i).Sitting] })
+		}
 		return analysis.OwnProgressOf(ctx, class, id)
 	})
 	if errors.Is(err, message.ErrNotFound) { // There is no model yet, which is nothing that a student could mend.
