@@ -1,5 +1,5 @@
-// Package plugintest gives tests real executables: the bundled plugins, and the host beside them.
-// Each call returns a new folder, which the test may change and which is removed after it.
+// Package plugintest gives tests real executables, the bundled plugins and the host beside them, and freezes processes.
+// Dir and Host return a new folder on each call, which the test may change and which is removed after it.
 package plugintest
 
 import (

@@ -226,7 +226,7 @@ func (c *cluster) freezeDuringATraining(load *clusterLoad) time.Duration {
 		return runner
 	}
 	frozen := awaitAttempt(1)
-	c.check(frozen.Process.Signal(syscall.SIGSTOP))
+	plugintest.Freeze(c.t, frozen.Process.Pid)
 	began := time.Now()
 	awaitAttempt(2)
 	took := time.Since(began)

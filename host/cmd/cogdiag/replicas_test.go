@@ -38,7 +38,7 @@ func TestReplicasLoseNoRequest(t *testing.T) {
 	pool.await("b")
 
 	// Frozen, it takes requests and answers none, so some are sure to be under way when it dies.
-	sh.check(a.Process.Signal(syscall.SIGSTOP))
+	plugintest.Freeze(t, a.Process.Pid)
 	if served := pool.burst(a.kill); served["b"] != burstSize {
 		t.Errorf("while a was killed, the answers came from %v", served)
 	}

@@ -8,6 +8,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"cogdiag/internal/plugintest"
 )
 
 // serveSchool serves 45 students in two classes, with a model that is pinned.
@@ -143,7 +145,7 @@ func TestAnOpenPageKeepsItsPlaceThroughTrouble(t *testing.T) {
 	b.see("The server is back")
 
 	// A server that hangs: the last page's rows do not stay.
-	s.signal(syscall.SIGSTOP)
+	plugintest.Freeze(t, s.running.Process.Pid)
 	b.click("Students")
 	b.until(`document.querySelector("main").innerText === "Loading…"`)
 	b.see("The server is not answering")

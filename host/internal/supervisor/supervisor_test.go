@@ -18,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	"cogdiag/internal/plugintest"
 	"cogdiag/sdk"
 	"cogdiag/sdk/client"
 	"cogdiag/sdk/server"
@@ -396,7 +397,7 @@ func TestCloseEndsEvenAFrozenPlugin(t *testing.T) {
 	s := f.supervise()
 	scorer := load(s, "alpha")
 	child, pid := must(order(scorer, "spawn")), must(order(scorer, "pid"))
-	must(0, syscall.Kill(must(strconv.Atoi(pid)), syscall.SIGSTOP))
+	plugintest.Freeze(t, must(strconv.Atoi(pid)))
 	s.Close()
 	wantGone(t, pid, child)
 	_, err := order(scorer, "pid")
