@@ -10,6 +10,9 @@ import (
 
 // timeStatements leaves the dataset's students and answers as they were.
 func (t *tour) timeStatements() {
+	if _, exists := t.routes["post-statements"]; !exists {
+		return // The program may be another release.
+	}
 	const actor = "visitor@example.org"
 	statements := make([]object, batchSize)
 	for i := range statements {

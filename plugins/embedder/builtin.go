@@ -112,17 +112,15 @@ func (c *gramCounter) drainInto(vector []float32) {
 	// Only the entries in use are visited. Emptying each sum keeps one that is shared from being counted twice.
 	var squares float64
 	for _, slot := range c.used {
-		sum := c.sums[slot%builtinWidth]
-		vector[slot%builtinWidth] += sum
-		squares += float64(sum) * float64(sum)
-		c.sums[slot%builtinWidth] = 0
+		entry := slot % builtinWidth
+		if sum := c.sums[entry]; sum != 0 {
+			vector[entry] = sum
+			squares += float64(sum) * float64(sum)
+			c.sums[entry] = 0
+		}
 	}
 	c.used = c.used[:0]
-	if squares == 0 {
-		return
-	}
-	scale := float32(1 / math.Sqrt(squares))
-	for i := range vector {
-		vector[i] *= scale
+	if squares > 0 {
+		tensor.Linear(vector, vector, float32(1/math.Sqrt(squares)), 0)
 	}
 }

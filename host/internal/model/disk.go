@@ -36,7 +36,7 @@ func readModelFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	start, err := io.ReadAll(io.LimitReader(file, int64(len(magic))))
+	start, err := readStart(file)
 	if err != nil || !startsLikeModel(start) {
 		return start, err
 	}
@@ -47,6 +47,11 @@ func readModelFile(path string) ([]byte, error) {
 	whole := bytes.NewBuffer(slices.Grow(start, int(info.Size())+bytes.MinRead))
 	_, err = whole.ReadFrom(file)
 	return whole.Bytes(), err
+}
+
+// readStart returns as much of a file as tells a model from anything else.
+func readStart(file io.Reader) ([]byte, error) {
+	return io.ReadAll(io.LimitReader(file, int64(len(magic))))
 }
 
 // Save writes the model to path, whole or not at all. It replaces only what [CheckDestination] allows.
@@ -79,8 +84,13 @@ func CheckDestination(path string) error {
 	case !info.Mode().IsRegular():
 		return message.Invalid("", "destination_not_a_file", "{path} is not a file; name the model file to write", path)
 	}
-	existing, err := readModelFile(path)
-	if err == nil && !startsLikeModel(existing) {
+	existing, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer existing.Close()
+	start, err := readStart(existing)
+	if err == nil && !startsLikeModel(start) {
 		return message.Invalid("", "destination_not_a_model",
 			"{path} exists and is not a model; choose another name, or remove it", path)
 	}

@@ -33,11 +33,8 @@ func DecodeEmbeddings(m *pb.Matrix, texts, width int) (tensor.Matrix, error) {
 	d := new(decoder)
 	embeddings := d.shaped("the matrix of embeddings", m, texts, cmp.Or(width, int(m.GetCols())), finite)
 	for row := 0; d.err == nil && row < texts; row++ {
-		var squares float64
-		for _, value := range embeddings.Row(row) {
-			squares += float64(value) * float64(value)
-		}
-		if length := math.Sqrt(squares); length != 0 && math.Abs(length-1) > lengthTolerance {
+		squares := tensor.Dot(embeddings.Row(row), embeddings.Row(row))
+		if length := math.Sqrt(float64(squares)); length != 0 && math.Abs(length-1) > lengthTolerance {
 			d.failf("embedding %d has length %.3g, not 1", row, length)
 		}
 	}
