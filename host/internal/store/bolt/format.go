@@ -12,7 +12,8 @@ import (
 	"cogdiag/host/internal/store"
 )
 
-const formatVersion = 2
+// formatVersion rises whenever a bucket is added, so that [migrate] runs. Format 2 lacks the items, for one.
+const formatVersion = 3
 
 var (
 	metaBucket       = []byte("meta")
@@ -76,7 +77,7 @@ func prepare(db *bbolt.DB) error {
 	return nil
 }
 
-// migrate lays out an unused file, and adds what one of format 1 lacks. It is one transaction, so a kill leaves the
+// migrate lays out an unused file, and adds what an older one lacks. It is one transaction, so a kill leaves the
 // file either as it was or migrated. No response is rewritten: see [packed.Response].
 func migrate(tx *bbolt.Tx) error {
 	err := createBuckets(tx, metaBucket, auditBucket, keysBucket, jobsBucket, modelsBucket, promotionsBucket,

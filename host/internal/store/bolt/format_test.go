@@ -60,6 +60,24 @@ func TestAMigrationSurvivesAKillHalfway(t *testing.T) {
 	}
 }
 
+func TestAStoreOfFormatTwoGainsTheBucketsThatItLacks(t *testing.T) {
+	dir := t.TempDir()
+	db := must(openFile(filepath.Join(dir, fileName)))
+	must(0, db.Update(func(tx *bbolt.Tx) error {
+		must(0, migrate(tx))
+		must(0, tx.DeleteBucket(itemsBucket))
+		return tx.Bucket(metaBucket).Put(formatKey, []byte("2"))
+	}))
+	must(0, db.Close())
+
+	must(0, open(t, dir).db.View(func(tx *bbolt.Tx) error {
+		if tx.Bucket(itemsBucket) == nil || must(formatOf(tx)) != formatVersion {
+			t.Error("the store was opened as it was")
+		}
+		return nil
+	}))
+}
+
 func TestABackupLeavesAnOlderStoreInItsFormatAndHasThatFormat(t *testing.T) {
 	original, restored := t.TempDir(), t.TempDir()
 	must(0, Restore(original, bytes.NewReader(must(os.ReadFile(formatOne)))))
