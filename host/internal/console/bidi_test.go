@@ -54,15 +54,18 @@ func startSession(t testing.TB) *session {
 	t.Helper()
 	var command *exec.Cmd
 	var announcement string
-	capabilities, home := object{"unhandledPromptBehavior": object{"default": "accept"}}, t.TempDir()
+	capabilities, home := object{"unhandledPromptBehavior": object{"default": "accept"}}, browserFolder(t)
 	switch name := cmp.Or(os.Getenv("BROWSER"), "chromium"); name {
 	case "chromium":
 		command, announcement = exec.Command("chromedriver", "--port=0"), `started successfully on port (\d+)`
+		args := []string{
+			"--headless", "--disable-gpu", "--disable-dev-shm-usage", "--disable-component-update", "--lang=en-US",
+		}
+		if os.Geteuid() == 0 {
+			args = append(args, "--no-sandbox") // Chromium will not start as root with its sandbox.
+		}
 		capabilities["goog:chromeOptions"] = object{
-			"args": []string{
-				"--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
-				"--disable-component-update", "--lang=en-US",
-			},
+			"args": args,
 			// In a frame on a page of localhost, the server gets no cookies and no storage.
 			"prefs": object{"profile.content_settings.exceptions.cookies": object{
 				"127.0.0.1,localhost": object{"setting": 2},
@@ -74,7 +77,7 @@ func startSession(t testing.TB) *session {
 	default:
 		t.Fatalf("BROWSER is %q, but must be chromium or firefox", name)
 	}
-	command.Env = append(os.Environ(), "HOME="+home)
+	command.Env = append(os.Environ(), "HOME="+home, "TMPDIR="+home)
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	port := startAndRead(t, command, announcement)
 	t.Cleanup(func() {
@@ -92,6 +95,16 @@ func startSession(t testing.TB) *session {
 	t.Cleanup(func() { _ = s.send("browser.close", object{}, nil) })
 	check(t, s.send("session.subscribe", object{"events": []string{"log.entryAdded", "network.responseStarted"}}, nil))
 	return s
+}
+
+// browserFolder returns a folder for all that a browser writes. A test's own will not do: its name is too long for
+// Chromium's sockets, and the test would fail if a dying helper of the browser wrote there while it was being removed.
+func browserFolder(t testing.TB) string {
+	t.Helper()
+	folder, err := os.MkdirTemp("", "browser") //nolint:usetesting // See above.
+	check(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(folder) })
+	return folder
 }
 
 func (s *session) listen() {
