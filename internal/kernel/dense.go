@@ -121,6 +121,11 @@ func multiplyColumn(dst, start *Matrix, a, b *operand) {
 	}
 	dots := sized(&s.floats, dst.Rows)
 	pairDots(dots, &Matrix{Cols: a.cols, Stride: a.stride, Data: a.data}, nil, &Matrix{Cols: a.cols, Data: column}, nil)
+	if dst.Stride == 1 && start.Stride == 0 {
+		// This is a network's last layer, which ends every prediction.
+		Linear(dst.Data[:dst.Rows], dots, 1, start.Data[0])
+		return
+	}
 	for i, dot := range dots {
 		dst.Data[i*dst.Stride] = start.Data[i*start.Stride] + dot
 	}

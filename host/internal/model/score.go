@@ -16,6 +16,8 @@ const (
 	batchCells = 1 << 19
 	// studentCells is what a student counts for by being there: the model's own state for them.
 	studentCells = 128
+	// vectorStudents are scored at once, and fewer cost as much. A batch of more is filled up to a multiple of them.
+	vectorStudents = 16
 	// overheadRatio is how many times a scorer's overhead a batch grows by, so that little is spent on that.
 	overheadRatio = 16
 )
@@ -42,7 +44,9 @@ func (s *Snapshot) batches(histories []history, figures func(student int) int) i
 		lo, cells := 0, 0
 		for i, h := range histories {
 			cells += studentCells + int(h.hi-h.lo) + figures(i)
-			if cells < limit && i < len(histories)-1 {
+			size := i + 1 - lo
+			isFull := cells >= limit && (size < vectorStudents || size%vectorStudents == 0)
+			if !isFull && i < len(histories)-1 {
 				continue
 			}
 			if !yield(lo, i+1) {
