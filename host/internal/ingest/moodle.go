@@ -52,6 +52,36 @@ func isMoodleHeader(cells []string) bool {
 
 func isMoodle(_ *reader, s *sheet) bool { return s.hasRow(isMoodleHeader) }
 
+// isMoodleResponses recognises a quiz's Responses report. It starts as the Grades report does, but then has what the
+// students wrote, where True or 1 would pass for a mark.
+func isMoodleResponses(found shape) bool {
+	grade := slices.IndexFunc(found.cells, moodleTotal.MatchString)
+	if grade < 0 {
+		return false
+	}
+	heading, questions := found.cells[grade], found.cells[grade+1:]
+	if strings.HasPrefix(bare(heading), "grade/") && indexOf(questions, "response1") >= 0 {
+		return true
+	}
+	// In any language, the times of the start and the end come before a grade that is headed with decimals.
+	times := 0
+	for position := range grade {
+		if withClock, _ := found.count(position, hasClock.MatchString); withClock > 0 {
+			times++
+		}
+	}
+	isFirst := func(question string) bool { return strings.HasSuffix(question, " 1") }
+	return times >= 2 && strings.ContainsAny(heading, ".,") && slices.ContainsFunc(questions, isFirst)
+}
+
+var hasClock = regexp.MustCompile(`\d:\d\d`)
+
+var errMoodleResponses = doubt(
+	invalid("moodle_responses",
+		"this is Moodle's Responses report, which has the answers and no mark for each; download the quiz's Grades "+
+			"report, or if you have put marks in their place, read them with {option}", option("layout", wideLayout)),
+	chooseCellsAreMarks())
+
 // moodleGrid reads the header of a quiz's grades report. A site chooses which columns identify students. An
 // email address is preferred, as every account has one and an ID number is often blank.
 func (r *reader) moodleGrid(s *sheet) (*grid, error) {

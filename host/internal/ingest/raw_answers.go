@@ -7,6 +7,10 @@ import (
 
 // checkNotAnswers refuses a sheet of what the students chose, in which No and 1/4 would pass for marks.
 func (b *gradebook) checkNotAnswers() error {
+	hasKey := slices.ContainsFunc(b.columns, func(column gridColumn) bool { return column.key != nil })
+	if b.Layout == "" && !hasKey && isMoodleResponses(b.shape) {
+		return errMoodleResponses
+	}
 	patterns := map[string]bool{}
 	// wordy holds the columns that would be marks, but have no plain number.
 	var wordy []gridColumn
@@ -82,5 +86,9 @@ func errAnswersOrMarks(heading string) error {
 				"add a row labelled KEY with the right answers under the header or give them with {key}, "+
 				"or if the cells say who was right, read them with {layout}",
 			heading, give, wide),
-		chooseKey(), choose(wide, "choice_cells_are_marks", "The cells say who was right"))
+		chooseKey(), chooseCellsAreMarks())
+}
+
+func chooseCellsAreMarks() Choice {
+	return choose(option("layout", wideLayout), "choice_cells_are_marks", "The cells say who was right")
 }
