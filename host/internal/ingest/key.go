@@ -57,6 +57,8 @@ func asAnswer(cell string) string {
 	return strings.Join(letters, "")
 }
 
+func isNoAnswer(cell string) bool { return isMissing(cell) && !strings.EqualFold(cell, "none") }
+
 // markAnswer marks what a student chose. "None" and "AB" are answers here, where among marks they would be no mark.
 func (r *reader) markAnswer(cell string, key []string, outOf float64) (cellMark, error) {
 	switch {
@@ -66,7 +68,7 @@ func (r *reader) markAnswer(cell string, key []string, outOf float64) (cellMark,
 		return cellMark{points: outOf, outOf: outOf, marks: outOf}, nil
 	case len(cell) > len("ab") && isAbsence(cell):
 		return cellMark{isAbsent: true}, nil
-	case isMissing(cell) && !strings.EqualFold(cell, "none") || r.isMissingCode(cell, -1):
+	case isNoAnswer(cell) || r.isMissingCode(cell, -1):
 		return cellMark{}, nil
 	default:
 		return cellMark{outOf: outOf}, nil

@@ -16,6 +16,8 @@ var (
 		`.*(max|possible)(points|marks|score)|pointspossible|outof)([(/\[].*)?$|` +
 		`\[feedback\]$|\[totalpts:0text\]`)
 	rowCounter = named("id", "no nr # row")
+	// remarksColumn may have a remark on the key too, which is no answer.
+	remarksColumn = named("remarks", "remark notes comment comments feedback")
 )
 
 var errNoScores = invalid("no_marks_columns",
@@ -278,6 +280,31 @@ func (b *gradebook) isUncalculated(position int) bool {
 
 // keyFor returns the right answers to a column, from the sheet's own key or else from a file's.
 func (b *gradebook) keyFor(position int, heading string) answerKey {
+	key := b.statedKey(position, heading)
+	isRemark := remarksColumn.goesBy(heading) && !b.isDescribed(heading)
+	if isRemark || len(key.answers) == 1 && b.isPlaceholder(position, key.answers[0]) {
+		return answerKey{}
+	}
+	return key
+}
+
+// isPlaceholder reports whether a key's - or n/a only stands for a question that has none, such as an essay. It is
+// an answer where students chose between it and other words, as between + and -, or Na and K.
+func (b *gradebook) isPlaceholder(position int, answer string) bool {
+	if !isNoAnswer(answer) {
+		return false
+	}
+	_, words := b.shape.count(position, b.isMark)
+	choseIt := func(row topRow) bool { return asAnswer(at(row.cells, position)) == answer }
+	return words == 0 || !slices.ContainsFunc(b.shape.body, choseIt)
+}
+
+func (b *gradebook) isMark(cell string) bool {
+	return isPoints(cell) || isAbsence(cell) || isUnmarked(cell) || b.isMissingCode(cell, 0)
+}
+
+// statedKey returns what the row or the file of right answers has for a column.
+func (b *gradebook) statedKey(position int, heading string) answerKey {
 	if b.keyRow.line > 0 {
 		if hint := hintOf(heading); hint == isTotal || hint == isResult || isKeyLabel(at(b.keyRow.cells, position)) {
 			return answerKey{}
@@ -300,10 +327,7 @@ func (b *gradebook) keyFor(position int, heading string) answerKey {
 // isExercise goes by the Q-matrix or the key, or else by a column's name and its first cells.
 func (b *gradebook) isExercise(given gridColumn) bool {
 	name := given.Heading
-	isMark := func(cell string) bool {
-		return isPoints(cell) || isAbsence(cell) || isUnmarked(cell) || b.isMissingCode(cell, 0)
-	}
-	scores, others := b.shape.count(given.position, isMark)
+	scores, others := b.shape.count(given.position, b.isMark)
 	isOfStudents := isAboutStudent(name)
 	switch {
 	case name == "":
