@@ -55,6 +55,8 @@ var teacherTexts = map[string]string{
 		"choose whose to keep",
 	"mistagged_by_scores": "at the same overall level, " +
 		"those who are strong on {better:q} get it right more than those who are strong on {wrong:q}",
+	"moodle_responses": "this is Moodle's Responses report, which has the answers and no mark for each. " +
+		"Download the quiz's Grades report, and choose that",
 	"no_earlier_version": "there is no earlier version to go back to; " +
 		"open one in the list, and put it in use",
 	"no_times":          "these answers have no dates; show all the answers, or give the quizzes their dates",
