@@ -148,7 +148,14 @@ func (b *blackboardReader) readAnswer(row *table, places answerPlaces, attempt *
 	// A question that is only a picture has nothing but its markup to be known by.
 	written := row.at(places.question)
 	wording := cmp.Or(withoutMarkup(written), written, row.at(places.number))
-	outOf, _ := asNumber(row.at(places.possible))
+	manual, status := row.at(places.manual), row.at(places.status)
+	cell := cmp.Or(manual, row.at(places.auto))
+	possible := row.at(places.possible)
+	outOf, isStated := asNumber(possible)
+	if !isStated && (isPositive(cell) || !isMissing(possible)) {
+		return invalid("possible_points_unreadable",
+			"the possible points are {cell:q}, which is no number; write the question's full marks there", possible)
+	}
 	if wording == "" || !isFullMarks(outOf) {
 		return nil
 	}
@@ -168,8 +175,6 @@ func (b *blackboardReader) readAnswer(row *table, places answerPlaces, attempt *
 		b.columnOf[question.Heading] = index
 		b.result.Columns = append(b.result.Columns, question.Column)
 	}
-	manual, status := row.at(places.manual), row.at(places.status)
-	cell := cmp.Or(manual, row.at(places.auto))
 	// An answer that waits for the teacher has no score, or 0.
 	isWaiting := manual == "" && isUnmarked(status) && !isPositive(cell)
 	if isWaiting || isUnfinishedStatus(status) || !hasDigit(cell) {

@@ -112,15 +112,18 @@ func (r *reader) dataShopModel(s *sheet, headings []string) (places []int) {
 
 // dataShopScore counts a hint as a wrong answer where it is the first thing done on a step, as DataShop does.
 func dataShopScore(row *table) (earned score, isAttempt bool) {
-	switch strings.ToLower(row.cells[shopOutcome]) {
-	case "1", "1.0", "1,0", "correct", "ok":
+	outcome := row.cells[shopOutcome]
+	switch strings.ToLower(outcome) {
+	case "1", "correct", "ok":
 		return score{share: 1}, true
-	case "0", "0.0", "0,0", "incorrect", "error", "bug":
+	case "0", "incorrect", "error", "bug":
 		return score{}, true
 	case "hint", "initial_hint":
 		return score{}, cmp.Or(row.cells[shopAttempt], "1") == "1"
 	default:
-		return score{}, false
+		// A spreadsheet may have given them decimals.
+		number, ok := asNumber(outcome)
+		return score{share: float32(number)}, ok && (number == 0 || number == 1)
 	}
 }
 
