@@ -130,6 +130,9 @@ func (g *grid) checkHeadings() error {
 	if len(g.columns) == 0 {
 		return errNoScores
 	}
+	if !utf8.ValidString(g.group) {
+		return errNotUTF8
+	}
 	seen := map[string]bool{}
 	for _, column := range g.columns {
 		if !utf8.ValidString(column.Heading + column.Text + strings.Join(column.Concepts, "")) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -64,6 +65,8 @@ func (r *reader) markAnswer(cell string, key []string, outOf float64) (cellMark,
 	switch {
 	case cell == uncalculated:
 		return cellMark{}, errUncalculated
+	case !utf8.ValidString(cell): // Its letters would all compare as equal.
+		return cellMark{}, errNotUTF8
 	case slices.Contains(key, asAnswer(cell)):
 		return cellMark{points: outOf, outOf: outOf, marks: outOf}, nil
 	case len(cell) > len("ab") && isAbsence(cell):
@@ -86,6 +89,9 @@ func (r *reader) readKey(s *sheet) error {
 			"this is not a key; give it the columns exercise,key and a row for each question")
 	}
 	headings, answers := rows[len(rows)-2].cells, rows[len(rows)-1]
+	if !utf8.ValidString(strings.Join(answers.cells, ",")) {
+		return atRow(s.path, answers.line, errNotUTF8)
+	}
 	for position, heading := range headings {
 		if heading == "" || position == 0 && r.wideKey().goesBy(heading) {
 			continue

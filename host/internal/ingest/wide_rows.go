@@ -304,7 +304,7 @@ func (b *gradebook) readTitles() {
 		for position, cell := range row.cells {
 			parts := labelledTitle.FindStringSubmatch(cell)
 			if parts != nil && strings.EqualFold(parts[1], "class") && !b.has(gridGroups) {
-				b.group = strings.ToValidUTF8(cmp.Or(parts[2], at(row.cells, position+1)), "")
+				b.group = cmp.Or(parts[2], at(row.cells, position+1))
 			}
 		}
 	}
