@@ -78,6 +78,8 @@ func (r *reader) addFolder(files fs.FS, dir string) error {
 		case role == answersRole && whole != "" && name != whole && !r.isQuizFile(f):
 			if r.mayHoldAnswers(f) {
 				r.note(f.path, "other_answers_unread", "not read, as the {name} file has the answers", whole)
+			} else if fault := r.quizFileFault(f); fault != nil {
+				r.noteNotRead(fault)
 			}
 		case role == tagsRole && name != "exercises" && named["exercises"]:
 			if r.QMatrix == "" {

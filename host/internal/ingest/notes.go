@@ -12,11 +12,13 @@ func (r *reader) note(path, code, text string, values ...any) {
 	r.notes = append(r.notes, message.New(code, text, values...).About(path))
 }
 
-// skip notes why a file or a sheet is not read.
+// skip notes why a file or a sheet that might have held answers is not read.
 func (r *reader) skip(reason error) {
 	r.skipped = append(r.skipped, reason)
-	r.note("", "not_read", "not read: {reason}", reason)
+	r.noteNotRead(reason)
 }
+
+func (r *reader) noteNotRead(reason error) { r.note("", "not_read", "not read: {reason}", reason) }
 
 // Each of the next few notes how often something happened, unless it never did.
 

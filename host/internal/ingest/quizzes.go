@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"time"
 
 	"cogdiag/host/internal/change"
 	"cogdiag/host/internal/dataset"
@@ -35,11 +36,21 @@ func (r *reader) isQuizTable(s *sheet) bool {
 }
 
 func (r *reader) isQuizFile(f file) bool {
-	if _, ok := quizSchemas[bare(f.stem())]; !ok {
-		return false
+	_, isNamedSo := quizSchemas[bare(f.stem())]
+	return isNamedSo && r.quizFileFault(f) == nil
+}
+
+// quizFileFault says why a file with the name of one of the three cannot be read as that. It is nil for any other name.
+func (r *reader) quizFileFault(f file) error {
+	want, isNamedSo := quizSchemas[bare(f.stem())]
+	if !isNamedSo {
+		return nil
 	}
 	sheets, err := r.sheetsOf(f)
-	return err == nil && r.isQuizTable(sheets[0])
+	if err == nil {
+		_, err = r.findHeader(sheets[0], want)
+	}
+	return err
 }
 
 // readQuizzes adds the quizzes and the aliases to a dataset. A row about an exercise or a student that is no longer in
@@ -49,18 +60,24 @@ func (r *reader) readQuizzes(data *dataset.Dataset) error {
 	sittings := map[string]bool{}
 	questions := map[[2]string]bool{}
 	for _, table := range []struct {
-		name  string
-		visit func(row *table) error
+		name string
+		read func(s *sheet) error
 	}{
-		{"quizzes", func(row *table) error { return r.readQuestion(row, data, quizzes, questions) }},
-		{"sittings", func(row *table) error { return r.readSitting(row, quizzes, sittings) }},
-		{"aliases", func(row *table) error { return r.readAlias(row, data) }},
+		{"quizzes", func(s *sheet) error {
+			return r.readTable(s, quizzesSchema, func(row *table) error {
+				return r.readQuestion(row, data, quizzes, questions)
+			})
+		}},
+		{"sittings", func(s *sheet) error { return r.readSittings(s, quizzes, sittings) }},
+		{"aliases", func(s *sheet) error {
+			return r.readTable(s, aliasesSchema, func(row *table) error { return r.readAlias(row, data) })
+		}},
 	} {
 		for _, s := range r.withRole(quizzesRole) {
 			if s.name != table.name {
 				continue
 			}
-			if err := r.readTable(s, quizSchemas[s.name], table.visit); err != nil {
+			if err := table.read(s); err != nil {
 				return err
 			}
 		}
@@ -107,7 +124,23 @@ func (r *reader) readQuestion(
 	return nil
 }
 
-func (r *reader) readSitting(row *table, quizzes map[string]*dataset.Quiz, seen map[string]bool) error {
+func (r *reader) readSittings(s *sheet, quizzes map[string]*dataset.Quiz, seen map[string]bool) error {
+	h, err := r.findHeader(s, sittingsSchema)
+	if err != nil {
+		return err
+	}
+	const dateColumn = 2
+	dates := r.newTimeParser(s, &h, dateColumn)
+	dates.zone = time.UTC // A sitting stays on the day that is written, in any zone.
+	return r.readRows(s, h, func(row *table) error { return r.readSitting(row, dates, quizzes, seen) })
+}
+
+func (r *reader) readSitting(
+	row *table,
+	dates *timeParser,
+	quizzes map[string]*dataset.Quiz,
+	seen map[string]bool,
+) error {
 	sitting := dataset.Sitting{ID: r.shared(row.cells[0]), Source: r.shared(row.cells[4])}
 	quiz := quizzes[row.cells[1]]
 	switch err := dataset.CheckID("sitting", sitting.ID); {
@@ -123,13 +156,11 @@ func (r *reader) readSitting(row *table, quizzes map[string]*dataset.Quiz, seen 
 	if attempt, ok := asNumber(row.cells[3]); ok && attempt > 0 && attempt < 1e6 {
 		sitting.Attempt = int(attempt)
 	}
-	if date := row.cells[2]; date != "" {
-		when, _, err := ParseTime(date)
-		if err != nil {
-			return err
-		}
-		sitting.Date = change.DateOf(when)
+	when, err := dates.parse(row)
+	if err != nil {
+		return err
 	}
+	sitting.Date = change.DateOf(when.Time)
 	quiz.Sittings = append(quiz.Sittings, sitting)
 	return nil
 }
