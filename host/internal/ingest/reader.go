@@ -145,6 +145,7 @@ func (r *reader) readOnce() (*Reading, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.noteLookalikes(data)
 	// What is kept for later messages must not keep the files' cells in memory.
 	from := &reader{Options: r.Options, place: r.place, concepts: r.concepts}
 	if r.qMatrix != nil {
@@ -223,15 +224,22 @@ func (r *reader) listedLoosely(id string) string {
 	return r.listedAs[looseID(id)]
 }
 
+// respelled returns the ref of an exercise that the Q-matrix writes in another way.
+func (r *reader) respelled(id string) (ref dataset.ExerciseRef, isListed bool) {
+	listed := r.listedLoosely(id)
+	// Case tells ids apart, except in headings.
+	return r.listed[listed], listed != "" && !strings.EqualFold(listed, id)
+}
+
 // answered returns the ref of an exercise that a sheet of answers names.
 func (r *reader) answered(id string) (dataset.ExerciseRef, error) {
 	if ref, isListed := r.listed[id]; isListed {
 		return ref, nil
 	}
-	// Case tells ids apart, except in headings.
-	if listed := r.listedLoosely(id); listed != "" && !strings.EqualFold(listed, id) {
-		return r.listed[listed], nil
+	if ref, isListed := r.respelled(id); isListed {
+		return ref, nil
 	}
+	id = r.accents.of(id)
 	ref, isNew, err := r.exerciseRef(id)
 	if !isNew || r.Known != nil && r.Known(id) {
 		return ref, err
@@ -282,6 +290,7 @@ func (r *reader) unknownExercise(id string) error {
 
 // tag adds concepts that a row of answers gives its exercise, and returns the exercise's ref.
 func (r *reader) tag(id string, concepts []string) (dataset.ExerciseRef, error) {
+	id = r.accents.of(id)
 	ref, _, err := r.exerciseRef(id)
 	if err != nil {
 		return 0, err

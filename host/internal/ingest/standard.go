@@ -89,6 +89,9 @@ func (r *reader) readStrategies(s *sheet) error {
 	err := r.readTable(s, strategiesSchema, func(row *table) error {
 		strategy := dataset.Strategy{Name: row.cells[1], Concepts: lists.split(row.cells[2], row.line)}
 		ref, listed := r.listed[row.cells[0]]
+		if !listed {
+			ref, listed = r.respelled(row.cells[0])
+		}
 		switch {
 		case len(strategy.Concepts) == 0:
 			empty++

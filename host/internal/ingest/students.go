@@ -155,7 +155,7 @@ func (m *rowMaker) identify(made *dataset.Row, cells []string) error {
 			return err
 		}
 	}
-	made.ID, made.Email, made.Name = strings.Clone(id), strings.Clone(email), strings.Clone(name)
+	made.ID, made.Email, made.Name = strings.Clone(m.accents.of(id)), strings.Clone(email), strings.Clone(name)
 	return nil
 }
 
