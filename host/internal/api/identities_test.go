@@ -98,7 +98,7 @@ func everyKindOfIdentity(e entrance, student string) []identity {
 	const inMaths = `"datasets": ["maths"]`
 	return []identity{
 		{"nobody", client{tb: e.tb, url: e.url}, "", ""},
-		{"a made-up key", client{tb: e.tb, url: e.url, key: "cogdiag_session_0123456789abcdefGUESS"}, "", ""},
+		{"a made-up key", client{tb: e.tb, url: e.url, key: "cogdiag_session_" + strings.Repeat("0f", 29)}, "", ""},
 		{"a revoked key", revoked, "", ""},
 		{"a session that has ended", signedOut, "", ""},
 		{"a student's key", key(`"role": "student", "student": "` + student + `", ` + inMaths), auth.Student, "maths"},

@@ -61,7 +61,7 @@ func (s *server) finishSignIn(
 	}
 	s.logger.Info("signed in", keyField, who.ID)
 	if who.IsUnlistedStudent() {
-		session.Secret, session.Ends, err = s.sessions.BeginAlone(ctx, who, "sign-in")
+		session.Secret, session.Ends, err = s.sessions.BeginAlone(ctx, who, auth.Origin{VouchedBy: "sign-in"})
 	} else {
 		session.Secret, session.Ends, err = s.sessions.Begin(ctx, who)
 	}

@@ -10,19 +10,17 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-
 	"cogdiag/host/internal/items"
 )
 
 const (
-	// maxSessions is how many one person may have. The oldest gives way to a new one.
+	// maxSessions is how many one person may have from one course, or from none. The oldest gives way to a new one.
 	maxSessions = 20
 
 	sessionKind   = "session"
 	sessionPrefix = "cogdiag_session_"
-	// holderTagLength is the characters after the prefix that all the secrets of one person share.
-	holderTagLength = 16
+	// A secret goes on with a tag for its course and one for its holder, each of tagLength characters.
+	tagLength = 16
 )
 
 // Sessions is the people who have signed in. A session's secret is sent like a key, so no other site can make a browser
@@ -38,8 +36,17 @@ type session struct {
 	// Holder is the id of the identity.
 	Holder string `json:"holder"`
 	// Grant is nil if the session acts under the keyring's grant with the holder's id, as that is at each request.
-	Grant     *Grant `json:"grant,omitzero"`
+	Grant *Grant `json:"grant,omitzero"`
+	Origin
+}
+
+// Origin is where the holder of a session came from.
+type Origin struct {
+	// VouchedBy names whoever said who they are, for [Sessions.EndAll].
 	VouchedBy string `json:"vouched_by,omitzero"`
+	// Course is the one that they launched from, if any, and Member is who they are there.
+	Course string `json:"course,omitzero"`
+	Member string `json:"member,omitzero"`
 }
 
 // NewSessions returns sessions that are kept in store and last for lifetime, under the grants in keys.
@@ -53,9 +60,8 @@ func (s *Sessions) Begin(ctx context.Context, who Identity) (secret string, ends
 }
 
 // BeginAlone is [Sessions.Begin] for an identity whose grant is on no keyring, and goes with the session.
-// vouchedBy names whoever said who they are, for [Sessions.EndAll].
-func (s *Sessions) BeginAlone(ctx context.Context, who Identity, vouchedBy string) (string, time.Time, error) {
-	return s.begin(ctx, session{Holder: who.ID, Grant: &who.Grant, VouchedBy: vouchedBy})
+func (s *Sessions) BeginAlone(ctx context.Context, who Identity, from Origin) (string, time.Time, error) {
+	return s.begin(ctx, session{Holder: who.ID, Grant: &who.Grant, Origin: from})
 }
 
 func (s *Sessions) begin(ctx context.Context, begun session) (secret string, ends time.Time, err error) {
@@ -63,12 +69,11 @@ func (s *Sessions) begin(ctx context.Context, begun session) (secret string, end
 	if begun.Grant != nil {
 		holder += "\n" + begun.Grant.Student // Students may share an id, so that the audit trail names none.
 	}
-	holderHash := hash(holder)
-	holderTag := hex.EncodeToString(holderHash[:])[:holderTagLength]
-	if err := s.makeRoom(ctx, holderTag); err != nil {
+	tags := tagOf(begun.Course) + tagOf(holder)
+	if err := s.makeRoom(ctx, tags); err != nil {
 		return "", ends, err
 	}
-	secret = sessionPrefix + holderTag + rand.Text()
+	secret = sessionPrefix + tags + rand.Text()
 	key, _ := sessionKey(secret)
 	ends = time.Now().Add(s.lifetime)
 	if err := items.Put(ctx, s.store, sessionKind, key, begun, ends); err != nil {
@@ -77,30 +82,38 @@ func (s *Sessions) begin(ctx context.Context, begun session) (secret string, end
 	return secret, ends, nil
 }
 
+func tagOf(name string) string {
+	sum := hash(name)
+	return hex.EncodeToString(sum[:])[:tagLength]
+}
+
 // HolderOf returns what the secrets of one person's sessions have in common, and those of nobody else.
 func HolderOf(secret string) string {
-	key, _ := sessionKey(secret)
-	return key[:min(len(key), holderTagLength)]
+	key, isSession := sessionKey(secret)
+	if !isSession {
+		return ""
+	}
+	return key[tagLength : 2*tagLength]
 }
 
 // sessionKey returns what a session is stored under, and false if the secret is not a session's.
-// It starts with the holder's tag, so one person's sessions can be listed.
+// It starts with the secret's tags, so the sessions of one course, or of one person in it, can be listed.
 func sessionKey(secret string) (key string, isSession bool) {
 	rest, hasPrefix := strings.CutPrefix(secret, sessionPrefix)
-	if !hasPrefix || len(rest) < holderTagLength {
+	if !hasPrefix || len(rest) < 2*tagLength {
 		return "", false
 	}
-	holderTag := rest[:holderTagLength]
-	if _, err := hex.DecodeString(holderTag); err != nil {
+	tags := rest[:2*tagLength]
+	if _, err := hex.DecodeString(tags); err != nil {
 		return "", false
 	}
 	sum := hash(secret)
-	return holderTag + hex.EncodeToString(sum[:]), true
+	return tags + hex.EncodeToString(sum[:]), true
 }
 
 // makeRoom ends a person's oldest sessions until they may have one more.
-func (s *Sessions) makeRoom(ctx context.Context, holderTag string) error {
-	open, err := s.store.Items(ctx, sessionKind, holderTag)
+func (s *Sessions) makeRoom(ctx context.Context, tags string) error {
+	open, err := s.store.Items(ctx, sessionKind, tags)
 	if err != nil {
 		return err
 	}
@@ -121,37 +134,6 @@ func (s *Sessions) End(ctx context.Context, secret string) error {
 	}
 	_, err := s.store.TakeItem(ctx, sessionKind, key)
 	return err
-}
-
-// EndAll ends the sessions that were begun on the word of vouchedBy.
-func (s *Sessions) EndAll(ctx context.Context, vouchedBy string) error {
-	return endSessions(ctx, s.store, func(open session) bool { return open.VouchedBy == vouchedBy })
-}
-
-// EndSessionsWhose ends each session that carries its own grant, if that is picked. It is for when what a grant names
-// is deleted, since something else may take the name.
-func EndSessionsWhose(ctx context.Context, store items.Store, picks func(Grant) bool) error {
-	return endSessions(ctx, store, func(open session) bool { return picks(*open.Grant) })
-}
-
-func endSessions(ctx context.Context, store items.Store, picks func(session) bool) error {
-	stored, err := store.Items(ctx, sessionKind, "")
-	if err != nil {
-		return err
-	}
-	for _, item := range stored {
-		var open session
-		if err := json.Unmarshal(item.Value, &open); err != nil {
-			return err
-		}
-		if open.Grant == nil || !picks(open) {
-			continue
-		}
-		if _, err := store.TakeItem(ctx, sessionKind, item.Key); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // Authenticate finds the session, or else the key, that a request sends as its bearer token.

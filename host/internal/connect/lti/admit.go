@@ -24,8 +24,10 @@ type visit struct {
 	isSynced bool
 }
 
-// key is what the items about the visit's course are stored under.
-func (v visit) key() string { return v.platform.ID + " " + v.said.courseID() }
+// courseKey is what the items and sessions of a launch's course are stored under.
+func courseKey(platform Platform, said *claims) string { return platform.ID + " " + said.courseID() }
+
+func (v visit) key() string { return courseKey(v.platform, v.said) }
 
 func (v visit) enrolment(members ...connect.Member) connect.Enrolment {
 	return connect.Enrolment{
@@ -39,6 +41,9 @@ func (v visit) enrolment(members ...connect.Member) connect.Enrolment {
 // admit says what someone who has launched may see.
 func (t *Tool) admit(ctx context.Context, platform Platform, said *claims) (auth.Identity, Arrival, error) {
 	role := roleOf(said.Roles)
+	if err := t.followLaunch(ctx, courseKey(platform, said), memberKey(said.User), role); err != nil {
+		return auth.Identity{}, Arrival{}, err
+	}
 	if role == otherRole {
 		return auth.Identity{}, Arrival{}, message.Forbidden("lti_role_without_page",
 			"there is a page here for a course's teachers, and one for each of its students; "+
@@ -46,9 +51,6 @@ func (t *Tool) admit(ctx context.Context, platform Platform, said *claims) (auth
 	}
 	v, err := t.place(ctx, platform, said)
 	if err != nil {
-		return auth.Identity{}, Arrival{}, err
-	}
-	if err := t.noteRole(ctx, v, role); err != nil {
 		return auth.Identity{}, Arrival{}, err
 	}
 	if role == instructorRole {

@@ -84,7 +84,7 @@ func (c *claims) courseID() string {
 	return digest(c.Deployment, c.Context.ID)
 }
 
-// role is what someone is in a course.
+// role is what someone is in a course. A greater one sees more. Its numbers are stored.
 type role int
 
 const (

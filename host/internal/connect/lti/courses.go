@@ -12,12 +12,12 @@ import (
 	"cogdiag/host/internal/message"
 )
 
-// The items about a course. Each key starts with [visit.key].
+// The items about a course. Each key starts with a [courseKey].
 const (
 	courseKind = "lti-course"
 	// rosterKind is apart from the course, so that a launch never writes over the outcome of a roster.
 	rosterKind = "lti-roster"
-	// instructorKind has those whose last launch was as an instructor.
+	// instructorKind has those whose last launch was as an instructor, each with the role that they were last given.
 	instructorKind = "lti-instructor"
 	// readingKind is there while a server reads the course's roster.
 	readingKind = "lti-reading"
@@ -89,27 +89,10 @@ func (t *Tool) forgetCourses(ctx context.Context, platformID string) error {
 	return nil
 }
 
-func (v visit) instructorKey(user string) string { return v.key() + " " + digest(user) }
-
-// noteRole remembers who instructs a course, because Moodle's roster lists a teacher who may not edit as a student.
-func (t *Tool) noteRole(ctx context.Context, v visit, role role) error {
-	key := v.instructorKey(v.said.User)
-	_, wasInstructor, err := items.Get[bool](ctx, t.store, instructorKind, key)
-	switch {
-	case err != nil || wasInstructor == (role == instructorRole):
-		return err
-	case wasInstructor:
-		_, err = t.store.TakeItem(ctx, instructorKind, key)
-		return err
-	default:
-		return items.Put(ctx, t.store, instructorKind, key, true, items.Never)
-	}
-}
-
 // refreshRoster brings a course's group up to date, and returns what its instructor should know of that. Whatever
 // happens the launch goes on, with the group as it was.
 func (t *Tool) refreshRoster(ctx context.Context, v visit) []message.Message {
-	if v.isSynced || v.said.Roster.URL == "" || v.platform.TokenURL == "" {
+	if v.said.Roster.URL == "" || v.platform.TokenURL == "" {
 		return nil
 	}
 	outcome := make(chan error, 1)
@@ -120,6 +103,9 @@ func (t *Tool) refreshRoster(ctx context.Context, v visit) []message.Message {
 		}
 		outcome <- err
 	}()
+	if v.isSynced { // Its roster only says whose sessions must end, so nobody need wait for it.
+		return nil
+	}
 	select {
 	case <-time.After(t.rosterWait):
 		return []message.Message{message.New("lti_roster_slow",
@@ -150,7 +136,7 @@ func (t *Tool) syncRoster(ctx context.Context, v visit) (err error) {
 	}
 	limited, cancel := context.WithDeadline(ctx, turn.Expires)
 	defer cancel()
-	students, failure := t.enrolRoster(limited, v)
+	students, failure := t.takeRoster(limited, v)
 	if failure == nil {
 		status = RosterStatus{Read: time.Now().UTC(), Students: students}
 	} else {
@@ -159,7 +145,13 @@ func (t *Tool) syncRoster(ctx context.Context, v visit) (err error) {
 	return errors.Join(failure, items.Put(ctx, t.store, rosterKind, v.key(), status, items.Never))
 }
 
-func (t *Tool) enrolRoster(ctx context.Context, v visit) (students int, err error) {
+// takeRoster reads a roster, ends the sessions of those who have left, and brings the course's group up to date.
+func (t *Tool) takeRoster(ctx context.Context, v visit) (students int, err error) {
+	// Whoever launches from now on may have joined the course after the platform made its list.
+	open, err := t.sessions.FromCourse(ctx, v.key())
+	if err != nil {
+		return 0, err
+	}
 	members, err := t.readRoster(ctx, v.platform, v.said.Roster.URL, v.said.Context.ID)
 	if err != nil {
 		return 0, err
@@ -167,24 +159,35 @@ func (t *Tool) enrolRoster(ctx context.Context, v visit) (students int, err erro
 	if _, err := t.platform(ctx, v.platform.ID); err != nil { // It may have been removed meanwhile.
 		return 0, err
 	}
-	instructors, err := t.store.Items(ctx, instructorKind, v.key()+" ")
+	if len(members) == 0 { // That is more likely a fault than a course that even its instructors have left.
+		return 0, nil
+	}
+	instructors, err := t.instructorsOf(ctx, v.key())
 	if err != nil {
 		return 0, err
 	}
-	isPassedOver := map[string]bool{}
-	for _, item := range instructors {
-		isPassedOver[item.Key] = true
+	if err := t.followRoster(ctx, v, open, instructors, rolesOf(members)); err != nil {
+		return 0, err
 	}
-	enrolment := v.enrolment()
-	for _, m := range members {
-		key := v.instructorKey(m.User)
-		if m.isActive() && roleOf(m.Roles) == studentRole && !isPassedOver[key] {
-			enrolment.Members = append(enrolment.Members, m.asMember(m.User, m.Number))
-			isPassedOver[key] = true // Someone may be on two pages.
-		}
+	enrolment := v.enrolment(studentsAmong(members, instructors)...)
+	if v.isSynced {
+		return len(enrolment.Members), nil
 	}
-	// A list that lacks even the instructors is more likely a fault than a course that everyone has left.
-	enrolment.IsWhole = len(members) > 0
+	enrolment.IsWhole = true
 	enrolled, err := t.enrol(ctx, v.dataset, enrolment)
 	return len(enrolled.Students), err
+}
+
+// studentsAmong leaves out a learner who has launched as an instructor, since that is what Moodle's roster calls a
+// teacher who may not edit.
+func studentsAmong(members []member, instructors roles) (students []connect.Member) {
+	isListed := map[string]bool{} // Someone may be on two pages.
+	for _, m := range members {
+		_, isInstructor := instructors[memberKey(m.User)]
+		if m.role() == studentRole && !isInstructor && !isListed[m.User] {
+			students = append(students, m.asMember(m.User, m.Number))
+			isListed[m.User] = true
+		}
+	}
+	return students
 }

@@ -64,7 +64,7 @@ func (t *Tool) Launch(request *http.Request) (Arrival, error) {
 	if err != nil {
 		return Arrival{}, err
 	}
-	if arrival.Secret, err = t.beginSession(ctx, platform, who); err != nil {
+	if arrival.Secret, err = t.beginSession(ctx, platform, said, who); err != nil {
 		return Arrival{}, err
 	}
 	arrival.FrameOrigins = platform.origins()
@@ -115,8 +115,11 @@ func (t *Tool) useUp(ctx context.Context, begun login) error {
 }
 
 // beginSession looks at the platform again afterwards, since its removal or an edit meanwhile would miss this session.
-func (t *Tool) beginSession(ctx context.Context, platform Platform, who auth.Identity) (secret string, err error) {
-	secret, _, err = t.sessions.BeginAlone(ctx, who, voucher(platform.ID))
+func (t *Tool) beginSession(
+	ctx context.Context, platform Platform, said *claims, who auth.Identity,
+) (secret string, err error) {
+	from := auth.Origin{VouchedBy: voucher(platform.ID), Course: courseKey(platform, said), Member: memberKey(said.User)}
+	secret, _, err = t.sessions.BeginAlone(ctx, who, from)
 	if err != nil {
 		return "", err
 	}

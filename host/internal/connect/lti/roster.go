@@ -41,7 +41,13 @@ type member struct {
 	Status string   `json:"status"`
 }
 
-func (m member) isActive() bool { return m.Status == "" || strings.EqualFold(m.Status, "Active") }
+// role gives none to a member who is suspended or has left.
+func (m member) role() role {
+	if m.Status != "" && !strings.EqualFold(m.Status, "Active") {
+		return otherRole
+	}
+	return roleOf(m.Roles)
+}
 
 // readRoster returns all the members of a course, or else an error. Part of a roster would look as if the rest
 // had left.

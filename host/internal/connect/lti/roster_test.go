@@ -47,19 +47,23 @@ func TestAStoredStudentIsKnownByTheirEmailAddress(t *testing.T) {
 func TestACourseThatIsSyncedOpensWhereItsMarksAre(t *testing.T) {
 	s := connectedSchool(t)
 	s.call(adminKey, http.MethodPut, "/v1/datasets/synced", nil, http.StatusOK)
+	s.SetRoster("12", ltitest.Member("3", "Instructor"))
 	s.configure("[[moodle]]\nurl = '" + s.URL + "/'\nkey_file = 'token'\n" +
 		"dataset = 'synced'\ncourses = [12]\nevery_minutes = 0\n")
 	product := object{ltitest.Claim + "tool_platform": object{"product_family_code": "moodle"}}
 	grant := s.grantOf(s.enter(visit{User: "3", Role: "Instructor", Course: "12", Claims: product}))
-	if grant.Datasets[0] != "synced" || s.Calls("/members") > 0 {
-		t.Errorf("the grant is %+v, after %d pages of a roster", grant, s.Calls("/members"))
+	if grant.Datasets[0] != "synced" {
+		t.Errorf("the grant is %+v", grant)
 	}
+	s.awaitRosterAfter(time.Time{})
 }
 
 func TestARosterThatIsNotWholeChangesNothing(t *testing.T) {
 	s := connectedSchool(t)
 	unregistered := ltitest.Start(t, s.url)
-	s.enter(teacher)
+	s.SetRoster("M7", ltitest.Member("t2", "Instructor"),
+		ltitest.Member("p1", "Learner"), ltitest.Member("p2", "Learner"), ltitest.Member("p3", "Learner"))
+	leavers := []string{s.enter(instructor("t2")), s.enter(learner("p2"))}
 	good := s.rosterStatus()
 	s.SetRoster("M7",
 		ltitest.Member("t1", "Instructor"), ltitest.Member("p9", "Learner"), ltitest.Member("p1", "Learner"))
@@ -102,6 +106,7 @@ func TestARosterThatIsNotWholeChangesNothing(t *testing.T) {
 		page := s.Launch(teacher)
 		restore()
 		s.sees(s.accepted(page), "p1", "p2", "p3")
+		s.areOpen(leavers...)
 		status := s.rosterStatus()
 		if status.Failure == "" || !status.Read.Equal(good.Read) || !strings.Contains(page.Body, "could not be read") {
 			t.Errorf("after %s the status is %+v, and the page %s", name, status, page.Body)
@@ -113,6 +118,7 @@ func TestARosterThatIsNotWholeChangesNothing(t *testing.T) {
 	}
 
 	s.sees(s.enter(teacher), "p1", "p9")
+	s.haveEnded(leavers...)
 	if status := s.rosterStatus(); status.Failure != "" || !status.Read.After(good.Read) {
 		t.Errorf("after a whole roster the status is %+v", status)
 	}
@@ -133,16 +139,14 @@ func TestASlowRosterArrivesAfterTheLaunch(t *testing.T) {
 	if !strings.Contains(page.Body, "still on its way") {
 		t.Errorf("the page is %s", page.Body)
 	}
-	for deadline := time.Now().Add(time.Minute); s.rosterStatus().Read.IsZero() && time.Now().Before(deadline); {
-		time.Sleep(10 * time.Millisecond)
-	}
+	s.awaitRosterAfter(time.Time{})
 	s.sees(s.accepted(page), "p1", "p2", "p3")
 }
 
 func TestATeacherWhomTheRosterCallsALearnerIsNoStudentOnceTheyLaunch(t *testing.T) {
 	s := connectedSchool(t)
-	learner := func(id string) object { return ltitest.Member(id, "Learner") }
-	s.SetRoster("M7", learner("p1"), learner("aide"), learner("tutor"))
+	listed := func(id string) object { return ltitest.Member(id, "Learner") }
+	s.SetRoster("M7", listed("p1"), listed("aide"), listed("tutor"))
 	s.enter(teacher)
 	s.enter(visit{User: "tutor", Role: "Learner", Course: "S7"})
 	for _, user := range []string{"aide", "tutor"} {
