@@ -57,4 +57,5 @@ func (t *tour) timePlatforms() {
 	t.once(request{operation: "edit-platform", body: registration})
 	t.each("list-platforms")
 	t.once(request{operation: "remove-platform"})
+	t.once(request{operation: "replace-tool-key"})
 }

@@ -62,6 +62,10 @@ func (s *server) addPlatforms() {
 		withTool(s, func(ctx context.Context, in *invitationPath, _ *none) (none, error) {
 			return none{}, s.tool.Withdraw(ctx, identityOf(ctx), in.Invitation)
 		}))
+	add(r, auth.Admin, "POST /v1/lti/key", "replace-tool-key", "Replace the key that the tool signs with",
+		withTool(s, func(ctx context.Context, _, _ *none) (lti.NewKey, error) {
+			return s.tool.ReplaceKey(ctx, identityOf(ctx))
+		}))
 }
 
 // withTool refuses a request while LTI is off.

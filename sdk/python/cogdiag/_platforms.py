@@ -33,6 +33,10 @@ class Platforms(Connection):
         """End an invitation that has not been used, given its id."""
         self._call("DELETE /v1/lti/invitations/{invitation}", invitation)
 
+    def replace_tool_key(self) -> Document:
+        """Replace the key with which the server asks platforms for their rosters."""
+        return self._document("POST /v1/lti/key")
+
     def connections(self) -> Document:
         """Return the Moodle sites that fill datasets, with the last good sync and the last failure of each."""
         return self._document("GET /v1/connections")

@@ -38,13 +38,17 @@ func (t *Tool) ownKey(
 	return key, err
 }
 
+const signingKeyName = "signing"
+
 // signingKey proves to platforms that a request is the tool's.
 func (t *Tool) signingKey(ctx context.Context) (jose.JSONWebKey, error) {
-	return t.ownKey(ctx, "signing", func() (jose.JSONWebKey, error) {
-		const bits = 2048
-		private, err := rsa.GenerateKey(rand.Reader, bits)
-		return jose.JSONWebKey{Key: private, KeyID: rand.Text(), Algorithm: string(jose.RS256), Use: "sig"}, err
-	})
+	return t.ownKey(ctx, signingKeyName, newSigningKey)
+}
+
+func newSigningKey() (jose.JSONWebKey, error) {
+	const bits = 2048
+	private, err := rsa.GenerateKey(rand.Reader, bits)
+	return jose.JSONWebKey{Key: private, KeyID: rand.Text(), Algorithm: string(jose.RS256), Use: "sig"}, err
 }
 
 // stateKey proves to the tool that a state is its own.

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-jose/go-jose/v4"
 	"github.com/go-jose/go-jose/v4/jwt"
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
@@ -128,13 +129,28 @@ func nextPage(header http.Header, page *url.URL) (string, error) {
 	return "", nil
 }
 
-// rosterToken asks for the right to read rosters, with a signed assertion in place of a secret (RFC 7523).
+// rosterToken asks for the right to read rosters. It asks again if the tool's key was replaced while it was refused.
 func (t *Tool) rosterToken(ctx context.Context, client *http.Client, platform Platform) (*oauth2.Token, error) {
-	const lifetime, clockError = 5 * time.Minute, 10 * time.Second
 	key, err := t.signingKey(ctx)
 	if err != nil {
 		return nil, err
 	}
+	token, refusal := askForToken(ctx, client, platform, key)
+	if refusal == nil {
+		return token, nil
+	}
+	latest, err := t.signingKey(ctx)
+	if err != nil || latest.KeyID == key.KeyID {
+		return nil, refusal
+	}
+	return askForToken(ctx, client, platform, latest)
+}
+
+// askForToken sends a signed assertion in place of a secret (RFC 7523).
+func askForToken(
+	ctx context.Context, client *http.Client, platform Platform, key jose.JSONWebKey,
+) (*oauth2.Token, error) {
+	const lifetime, clockError = 5 * time.Minute, 10 * time.Second
 	assertion, err := sign(key, jwt.Claims{
 		Issuer:   platform.ClientID,
 		Subject:  platform.ClientID,

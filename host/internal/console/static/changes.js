@@ -45,6 +45,7 @@ const actions = {
   "remove-platform": "Removed a platform",
   "remove-response": "Removed a mark",
   "replace-dataset": "Replaced all the marks",
+  "replace-tool-key": "Replaced the key that platforms know cogdiag by",
   "revoke-key": "Took access away",
   "roll-back": "Went back to the earlier model",
   "set-model-aside": "Set a model aside",

@@ -63,6 +63,8 @@ type Platform struct {
 	calls    map[string]int
 	// tool is what the tool said of itself in a dynamic registration.
 	tool Object
+	// toolKeys is the tool's key set, as it was last read.
+	toolKeys jose.JSONWebKeySet
 }
 
 // Start returns a platform that launches the tool at an address, and stops with the test.

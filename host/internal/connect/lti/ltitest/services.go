@@ -44,8 +44,14 @@ func (p *Platform) serveToken(w http.ResponseWriter, r *http.Request) {
 	p.answer(w, Object{"access_token": accessToken, "token_type": "Bearer", "expires_in": 3600})
 }
 
-// checkAssertion fetches the tool's keys each time.
-func (p *Platform) checkAssertion(assertion string) error {
+// ToolKeys returns the keys by which the platform knows the tool.
+func (p *Platform) ToolKeys() jose.JSONWebKeySet {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.toolKeys
+}
+
+func (p *Platform) fetchToolKeys() error {
 	response, err := http.Get(p.toolURL + "/lti/keys")
 	if err != nil {
 		return err
@@ -55,12 +61,25 @@ func (p *Platform) checkAssertion(assertion string) error {
 	if err := json.UnmarshalRead(response.Body, &keys); err != nil {
 		return err
 	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.toolKeys = keys
+	return nil
+}
+
+// checkAssertion reads the tool's keys again only for one that it does not know, as Moodle does.
+func (p *Platform) checkAssertion(assertion string) error {
 	token, err := jwt.ParseSigned(assertion, []jose.SignatureAlgorithm{jose.RS256})
 	if err != nil {
 		return err
 	}
+	if known := p.ToolKeys(); len(known.Key(token.Headers[0].KeyID)) == 0 {
+		if err := p.fetchToolKeys(); err != nil {
+			return err
+		}
+	}
 	var claims jwt.Claims
-	if err := token.Claims(keys, &claims); err != nil {
+	if err := token.Claims(p.ToolKeys(), &claims); err != nil {
 		return err
 	}
 	audience := jwt.Audience{p.URL + "/token"}
