@@ -272,6 +272,31 @@ func TestEqualIDsFromTwoSitesAreNeverOne(t *testing.T) {
 	}
 }
 
+func TestATeacherIsNotInTheClass(t *testing.T) {
+	s := newConnectedSchool(t, pupilNames[:3]...)
+	aide, withBothRoles := s.course.Students[1], s.course.Students[2]
+	s.course.Students = slices.Delete(s.course.Students, 1, 2)
+	s.course.Teachers = []*moodletest.User{aide, withBothRoles}
+	// An LTI roster calls a teacher who may not edit a learner.
+	roster := connect.Enrolment{
+		Source:  connect.Source(s.site.URL),
+		Course:  connect.Course{ID: fmt.Sprint(s.course.ID)},
+		Members: []connect.Member{{ID: fmt.Sprint(aide.ID)}},
+	}
+	_, err := s.Enrol(t.Context(), auth.Operator, maths, roster)
+	s.must(err)
+	s.sync("")
+	var class []string
+	for _, student := range s.data().Students {
+		if len(student.Groups) > 0 {
+			class = append(class, student.ID)
+		}
+	}
+	if !slices.Equal(class, []string{ann}) {
+		t.Errorf("the class is %q", class)
+	}
+}
+
 func TestALaunchASyncAndAReportMeetOnePersonInAnyOrder(t *testing.T) {
 	for _, order := range []string{"lsr", "lrs", "slr", "srl", "rls", "rsl"} {
 		s := newConnectedSchool(t, pupilNames...)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"net/url"
+	"slices"
 	"strconv"
 
 	"cogdiag/host/internal/connect"
@@ -12,7 +13,8 @@ import (
 	"cogdiag/host/internal/message"
 )
 
-// Enrolment returns a course with its students: those who are actively enrolled, and may attempt its quizzes.
+// Enrolment returns a course with its students: those who are actively enrolled, may attempt its quizzes, and do not
+// teach it.
 func (s *Site) Enrolment(ctx context.Context, course int) (connect.Enrolment, error) {
 	enrolment := connect.Enrolment{Source: s.Source, HasGroups: true}
 	var found struct {
@@ -52,16 +54,36 @@ type user struct {
 	} `json:"groups"`
 }
 
-// students reads on until a page has nobody new, so a page that is shorter than was asked for loses nobody. Each page
-// starts with the end of the one before, so neither does a student who leaves meanwhile.
+// students leaves out a teacher who has a student's role as well. Whoever may preview a quiz makes only previews of it.
+// Capabilities decide, since a site may name its roles as it likes.
 func (s *Site) students(ctx context.Context, course string) ([]connect.Member, error) {
+	students, err := s.membersWho(ctx, course, "mod/quiz:attempt")
+	if err != nil {
+		return nil, err
+	}
+	teachers, err := s.membersWho(ctx, course, "mod/quiz:preview")
+	if err != nil {
+		return nil, err
+	}
+	teaches := map[string]bool{}
+	for _, teacher := range teachers {
+		teaches[teacher.ID] = true
+	}
+	return slices.DeleteFunc(students, func(m connect.Member) bool { return teaches[m.ID] }), nil
+}
+
+// membersWho returns a course's active members who have a capability.
+//
+// It reads on until a page has nobody new, so a page that is shorter than was asked for loses nobody. Each page
+// starts with the end of the one before, so neither does a member who leaves meanwhile.
+func (s *Site) membersWho(ctx context.Context, course, capability string) ([]connect.Member, error) {
 	const pageSize, overlap = 500, 5
 	var members []connect.Member
 	isListed := map[int64]bool{}
 	from := 0
 	for {
 		var page []user
-		if err := s.call(ctx, usersFunction, studentsQuery(course, from, pageSize), &page); err != nil {
+		if err := s.call(ctx, usersFunction, membersQuery(course, capability, from, pageSize), &page); err != nil {
 			return nil, err
 		}
 		before := len(members)
@@ -78,10 +100,10 @@ func (s *Site) students(ctx context.Context, course string) ([]connect.Member, e
 	}
 }
 
-func studentsQuery(course string, from, count int) url.Values {
+func membersQuery(course, capability string, from, count int) url.Values {
 	query := url.Values{"courseid": {course}}
 	for i, option := range [][2]string{
-		{"withcapability", "mod/quiz:attempt"},
+		{"withcapability", capability},
 		{"onlyactive", "1"},
 		{"userfields", "id,fullname,email,idnumber,username,groups"},
 		{"limitfrom", strconv.Itoa(from)},

@@ -120,10 +120,12 @@ func (s *Site) quiz(id int64) *Quiz {
 // users gives shorter pages than it is asked for.
 func (s *Site) users(form url.Values) []object {
 	const longestPage = 200
-	students := s.course(form.Get("courseid")).Students
-	students = students[min(int(number(option(form, "options", "limitfrom"))), len(students)):]
+	course := s.course(form.Get("courseid"))
+	holders := map[string][]*User{"mod/quiz:attempt": course.Students, "mod/quiz:preview": course.Teachers}
+	members := holders[option(form, "options", "withcapability")]
+	members = members[min(int(number(option(form, "options", "limitfrom"))), len(members)):]
 	users := []object{}
-	for _, u := range students[:min(len(students), longestPage)] {
+	for _, u := range members[:min(len(members), longestPage)] {
 		groups := []object{}
 		for i, name := range u.Groups {
 			groups = append(groups, object{"id": i + 1, "name": html.EscapeString(name), "description": ""})

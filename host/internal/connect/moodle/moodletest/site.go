@@ -33,15 +33,16 @@ type Site struct {
 	lastID  int64
 }
 
-// Course has students and quizzes.
+// Course has members and quizzes. A user may be both a student and a teacher.
 type Course struct {
 	ID        int64
 	ShortName string
 	Students  []*User
+	Teachers  []*User
 	Quizzes   []*Quiz
 }
 
-// User is a student.
+// User is a student or a teacher.
 type User struct {
 	ID                           int64
 	First, Last, Email, IDNumber string
