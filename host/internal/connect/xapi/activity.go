@@ -20,11 +20,16 @@ import (
 // maxTextBytes bounds an exercise's text, since the bank is held in memory.
 const maxTextBytes = 8 << 10
 
-// definition describes an activity. It comes with every answer, so its texts are decoded only for a new exercise.
+// definition describes an activity. It comes with every answer, so its texts are decoded only when they are needed.
 type definition struct {
 	Name            jsontext.Value `json:"name"`
 	Description     jsontext.Value `json:"description"`
 	InteractionType string         `json:"interactionType"`
+	// These list the options of a question. Which it has depends on its type.
+	Choices jsontext.Value `json:"choices"`
+	Scale   jsontext.Value `json:"scale"`
+	Source  jsontext.Value `json:"source"`
+	Target  jsontext.Value `json:"target"`
 }
 
 // isSetOfQuestions reports whether the activity is one of H5P's, whose mark is the sum of its questions' marks. Each of

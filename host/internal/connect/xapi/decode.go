@@ -74,6 +74,7 @@ func Decode(body []byte) ([]Statement, error) {
 		sent       sentStatement
 		sources    = sourceNames{}
 		ids        = newIDs{}
+		known      = wordings{}
 		isSeen     = make(map[string]bool, cap(statements))
 	)
 	for in.PeekKind() != ']' {
@@ -81,7 +82,7 @@ func Decode(body []byte) ([]Statement, error) {
 		if err := json.UnmarshalDecode(in, &sent); err != nil {
 			return nil, err
 		}
-		statement, err := sent.read(sources, ids)
+		statement, err := sent.read(sources, ids, known)
 		if err == nil && isSeen[statement.ID] {
 			err = message.Invalid("id", "statement_listed_twice", "{id} is listed twice; send it once", statement.ID)
 		}
@@ -124,7 +125,7 @@ func decodeOnly(in *jsontext.Decoder, id string) (Statement, error) {
 		return Statement{}, message.Invalid("id", "statement_id_differs",
 			"{id:q} is not the id that the statement was sent under, {other}; make them the same", sent.ID, id)
 	}
-	return sent.read(sourceNames{}, newIDs{})
+	return sent.read(sourceNames{}, newIDs{}, wordings{})
 }
 
 // newDecoder reads body in place. It does not look for repeated names, whose meaning the specification leaves open.

@@ -32,8 +32,9 @@ type newIDs map[uuid.UUID]int
 
 // next makes the id of an answer with a time of day from what it says, so that sending it again stores nothing. Moodle
 // gives no statement an id, and sends a batch again when the reply was lost. Without such a time, the same answer may
-// well be a further attempt, as it is when it comes twice in one request.
-func (seen newIDs) next(statement *Statement) string {
+// well be a further attempt, as it is when it comes twice in one request. The response counts as it was sent, so
+// rewording an option changes no id.
+func (seen newIDs) next(statement *Statement, sentResponse string) string {
 	actor, response := statement.Actor, &statement.Response
 	if statement.Kind != Answer || response.Time == 0 || response.DateOnly {
 		return uuid.NewString()
@@ -42,7 +43,7 @@ func (seen newIDs) next(statement *Statement) string {
 		actor.Name = ""
 	}
 	id := uuid.NewSHA1(answerSpace, fmt.Appendf(nil, "%q %q %q %q %d %v %v %q", actor.Source, actor.ID, actor.Name,
-		response.Exercise, response.Time, response.Score, response.MaxScore, response.Choice))
+		response.Exercise, response.Time, response.Score, response.MaxScore, sentResponse))
 	seen[id]++
 	if count := seen[id]; count > 1 {
 		id = uuid.NewSHA1(id, fmt.Append(nil, count))

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"cogdiag/host/internal/dataset"
-	"cogdiag/host/internal/ingest"
 	"cogdiag/host/internal/message"
 )
 
@@ -22,7 +21,7 @@ type score struct {
 	Max    *float64 `json:"max"`
 }
 
-// readInto gives a response its mark and its choice. It reports false for an answer that is unmarked or unfinished.
+// readInto gives a response its mark. It reports false for an answer that is unmarked or unfinished.
 func (r *result) readInto(response *dataset.Response) (isMarked bool, err error) {
 	if err := r.Score.check(); err != nil {
 		return false, err
@@ -31,7 +30,6 @@ func (r *result) readInto(response *dataset.Response) (isMarked bool, err error)
 	if r.Completion != nil && !*r.Completion && r.Response == "" {
 		return false, nil
 	}
-	response.Choice, _ = ingest.AsChoice(r.Response)
 	switch {
 	case r.Score.isWorthNothing():
 		return false, nil

@@ -65,7 +65,7 @@ const (
 	voided   = "adlnet.gov/expapi/verbs/voided"
 )
 
-func (s *sentStatement) read(sources sourceNames, ids newIDs) (statement Statement, err error) {
+func (s *sentStatement) read(sources sourceNames, ids newIDs, known wordings) (statement Statement, err error) {
 	if s.ID != "" {
 		if statement.ID, err = ReadID("id", s.ID); err != nil {
 			return statement, err
@@ -88,9 +88,12 @@ func (s *sentStatement) read(sources sourceNames, ids newIDs) (statement Stateme
 		err = s.readVoiding(&statement)
 	}
 	if statement.ID == "" {
-		statement.ID = ids.next(&statement)
+		statement.ID = ids.next(&statement, s.Result.Response)
 	}
 	statement.Response.Event = statement.ID
+	if statement.Kind == Answer {
+		statement.Response.Choice, _ = ingest.AsChoice(statement.definition.inWords(s.Result.Response, known))
+	}
 	return statement, err
 }
 
