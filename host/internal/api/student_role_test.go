@@ -112,3 +112,39 @@ func TestAStudentsAccessFollowsAMergeAndEndsWithAnErasure(t *testing.T) {
 	e.raw(remove, maths, "", http.StatusAccepted)
 	bo.raw(get, "/v1/me", "", http.StatusUnauthorized)
 }
+
+func TestAStudentSignsInByTheAddressThatTheyHaveNow(t *testing.T) {
+	c := newTestServer(t)
+	c.raw(put, maths, "", http.StatusOK)
+	e := newEntrance(t, c, signInRules)
+	give := func(student, address string) {
+		const body = `{"students": [{"id": %q, "aliases": [{"source": "email", "id": %q}]}]}`
+		e.raw(patch, maths, fmt.Sprintf(body, student, address), http.StatusOK)
+	}
+	isKnownAs := func(address, student string) {
+		t.Helper()
+		e.enter(pupil(address, nil)).raw(get, progressOf(student), "", http.StatusOK)
+	}
+	isTurnedAway := func(address, code string) {
+		t.Helper()
+		e.turnAway(e.visit(pupil(address, nil)), http.StatusForbidden, code)
+	}
+	give("s1", "ada@school.example")
+	isKnownAs("Ada@school.example", "s1")
+	isTurnedAway("bo@school.example", "student_not_listed")
+
+	give("s1", "bo@school.example")
+	isKnownAs("bo@school.example", "s1")
+	isTurnedAway("ada@school.example", "student_not_listed")
+
+	give("s2", "bo@school.example")
+	isTurnedAway("bo@school.example", "student_ambiguous")
+	e.raw(remove, maths+"/students/s1", "", http.StatusAccepted)
+	isKnownAs("bo@school.example", "s2")
+
+	e.raw(remove, maths, "", http.StatusAccepted)
+	e.raw(put, maths, "", http.StatusOK)
+	give("s3", "cy@school.example")
+	isKnownAs("cy@school.example", "s3")
+	isTurnedAway("bo@school.example", "student_not_listed")
+}

@@ -46,15 +46,16 @@ func listSessions(ctx context.Context, store items.Store, prefix string) (OpenSe
 
 // End ends the sessions that are picked, on every server.
 func (o OpenSessions) End(ctx context.Context, picks func(OpenSession) bool) error {
+	var keys []string
 	for _, one := range o.all {
-		if !picks(one) {
-			continue
-		}
-		if _, err := o.store.TakeItem(ctx, sessionKind, one.key); err != nil {
-			return err
+		if picks(one) {
+			keys = append(keys, one.key)
 		}
 	}
-	return nil
+	if len(keys) == 0 {
+		return nil
+	}
+	return o.store.RemoveItems(ctx, sessionKind, keys)
 }
 
 // EndAll ends the sessions that were begun on the word of vouchedBy.

@@ -32,4 +32,6 @@ type Store interface {
 	Items(ctx context.Context, kind, prefix string) ([]Item, error)
 	// TakeItem removes an item and returns its value, or nil if there is none. Of several callers at once, one gets it.
 	TakeItem(ctx context.Context, kind, key string) ([]byte, error)
+	// RemoveItems removes those of the keys' items that are there, in one commit.
+	RemoveItems(ctx context.Context, kind string, keys []string) error
 }

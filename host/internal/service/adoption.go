@@ -91,6 +91,7 @@ func (s *Service) abandon(name string) {
 // forgetDataset drops what this server has in memory of a dataset. The caller holds adopting.
 func (s *Service) forgetDataset(name string) {
 	s.adopted.Delete(name)
+	s.emails.Delete(name)
 	s.stopKeeper(name)
 	s.reads.forget(name, everyone)
 	s.closeViews(name, func(*viewCache) bool { return true })

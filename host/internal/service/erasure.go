@@ -89,7 +89,7 @@ func (s *Service) DeleteDataset(ctx context.Context, who auth.Identity, name str
 // endAccessToDataset follows a deletion, so that no key or session reaches a later dataset of the same name.
 func (s *Service) endAccessToDataset(ctx context.Context, who auth.Identity, name string) error {
 	return errors.Join(
-		s.endStudentsAccess(ctx, who, name, func(string) bool { return true }),
+		s.revokeKeysWhose(ctx, who, func(grant auth.Grant) bool { return isStudentsGrant(grant, name) }),
 		s.endGrantsToDeletedDatasets(ctx, who),
 		auth.EndSessionsWhose(ctx, s.store, func(grant auth.Grant) bool {
 			return slices.Contains(grant.Datasets, name)

@@ -65,6 +65,9 @@ type Service struct {
 	settings *config.Config
 	patience moodle.Patience
 
+	// emails maps the name of each dataset whose students sign in by their addresses to its *emailIndex.
+	emails sync.Map
+
 	reads        readLog
 	preparations preparations
 }

@@ -74,11 +74,12 @@ func (s *Service) admitStudent(ctx context.Context, person auth.Person) (auth.Id
 		student, isStored, err := currentStudent(r, claimed)
 		if isStored {
 			ids = []string{student.ID}
-		} else if err == nil && strings.Contains(claimed, "@") {
-			ids, err = studentsWithEmail(r, claimed)
 		}
 		return err
 	})
+	if err == nil && ids == nil && strings.Contains(claimed, "@") {
+		ids, err = s.studentsWithEmail(ctx, name, claimed)
+	}
 	switch {
 	case err != nil && !errors.Is(err, message.ErrNotFound):
 		return auth.Identity{}, err
@@ -91,27 +92,6 @@ func (s *Service) admitStudent(ctx context.Context, person auth.Person) (auth.Id
 	default:
 		return auth.StudentIdentity(name, ids[0]), nil
 	}
-}
-
-func studentsWithEmail(r store.Reader, email string) (ids []string, err error) {
-	const batch = 1000
-	wanted := dataset.Alias{Source: dataset.EmailSource, ID: auth.CanonicalAccount(email)}
-	roster, err := r.Roster(store.Roster{})
-	if err != nil {
-		return nil, err
-	}
-	for some := range slices.Chunk(roster, batch) {
-		students, err := r.Students(some)
-		if err != nil {
-			return nil, err
-		}
-		for _, student := range students {
-			if slices.Contains(student.Aliases, wanted) || auth.CanonicalAccount(student.ID) == wanted.ID {
-				ids = append(ids, student.ID)
-			}
-		}
-	}
-	return ids, nil
 }
 
 // checkStudentGrant refuses access for a student who is not there.
@@ -134,20 +114,30 @@ func (s *Service) checkStudentGrant(ctx context.Context, grant auth.Grant) error
 func (s *Service) endStudentsAccess(
 	ctx context.Context, who auth.Identity, name string, picks func(id string) bool,
 ) error {
-	isPicked := func(grant auth.Grant) bool {
-		return grant.Role == auth.Student && slices.Contains(grant.Datasets, name) && picks(grant.Student)
+	isPicked := func(grant auth.Grant) bool { return isStudentsGrant(grant, name) && picks(grant.Student) }
+	if err := s.revokeKeysWhose(ctx, who, isPicked); err != nil {
+		return err
 	}
+	return auth.EndSessionsWhose(ctx, s.store, isPicked)
+}
+
+func isStudentsGrant(grant auth.Grant, name string) bool {
+	return grant.Role == auth.Student && slices.Contains(grant.Datasets, name)
+}
+
+// revokeKeysWhose revokes each key whose grant is picked.
+func (s *Service) revokeKeysWhose(ctx context.Context, who auth.Identity, picks func(auth.Grant) bool) error {
 	keys, err := s.Keys(ctx)
 	if err != nil {
 		return err
 	}
 	for _, key := range keys {
-		if !isPicked(key.Grant) {
+		if !picks(key.Grant) {
 			continue
 		}
 		if err := s.keys.Revoke(ctx, who.ID, key.ID); err != nil && !errors.Is(err, message.ErrNotFound) {
 			return err
 		}
 	}
-	return auth.EndSessionsWhose(ctx, s.store, isPicked)
+	return nil
 }

@@ -175,6 +175,7 @@ func (s *Service) renewInBackground(c *viewCache) {
 // dropViews follows an erasure. A view may hold students' answers to new exercises, and rests on them in any case.
 // A refresh that is under way may have read them too, so this waits for it.
 func (s *Service) dropViews(name string) {
+	s.emails.Delete(name) // It has the student's address.
 	for _, c := range s.closeViews(name, isOnDemand) {
 		c.drop()
 	}

@@ -144,3 +144,15 @@ func (s *Store) TakeItem(ctx context.Context, kind, key string) ([]byte, error) 
 	}
 	return item.Value, nil
 }
+
+// RemoveItems implements [items.Store].
+func (s *Store) RemoveItems(ctx context.Context, kind string, keys []string) error {
+	return s.update(ctx, func(tx *bbolt.Tx) error {
+		for _, key := range keys {
+			if err := removeItem(tx, itemKey(kind, key)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -102,3 +102,11 @@ func (s *Store) TakeItem(ctx context.Context, kind, key string) ([]byte, error) 
 	}
 	return value, nil
 }
+
+// RemoveItems implements [items.Store].
+func (s *Store) RemoveItems(ctx context.Context, kind string, keys []string) error {
+	return s.write(ctx, func(tx *session) error {
+		tx.queue(`DELETE FROM items WHERE kind = $1 AND key = ANY ($2)`, kind, keys)
+		return nil
+	})
+}

@@ -50,4 +50,7 @@ func testItems(s *subject) {
 	added := count(func() bool { return must(s.store.AddItem(ctx, once)) })
 	taken := count(func() bool { return string(must(s.store.TakeItem(ctx, "note", "once"))) == "new" })
 	s.want("1 1 []", added, taken, list("once"))
+
+	check(s.store.RemoveItems(ctx, "note", []string{"B%", "a/2", "a/3", "never there"}))
+	s.want("[a/1=one] another kind", list(""), string(must(s.store.Item(ctx, "notes", "a/3"))))
 }
