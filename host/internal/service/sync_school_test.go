@@ -23,8 +23,9 @@ import (
 )
 
 const (
-	maths       = "maths"
-	reviewCalls = "mod_quiz_get_attempt_review"
+	maths        = "maths"
+	reviewCalls  = "mod_quiz_get_attempt_review"
+	optionsCalls = "mod_quiz_get_combined_review_options"
 )
 
 var pupilNames = []string{

@@ -25,7 +25,7 @@ func TestASyncFollowsMoodleThroughATerm(t *testing.T) {
 	services := map[string]func(functions []string) []string{
 		"5.0": func(functions []string) []string { return functions },
 		"4.5, with no optional function": func(functions []string) []string {
-			return append(functions[:4:4], "mod_quiz_get_user_attempts", reviewCalls)
+			return append(functions[:4:4], "mod_quiz_get_user_attempts", reviewCalls, optionsCalls)
 		},
 	}
 	for name, functions := range services {
@@ -187,19 +187,47 @@ func TestMarksThatMoodleWithholdsAreKeptFromAStudentsPage(t *testing.T) {
 		options    map[string]any
 		isWithheld bool
 	}{
-		{review(0x10, time.Hour), true}, {nil, true}, {review(0x10, -time.Hour), false},
-		{review(0, -time.Hour), true}, {review(0x1110, time.Hour), false}, {nil, false},
+		{review(0x10, time.Hour), true}, {review(0x10, -time.Hour), false},
+		{review(0, -time.Hour), true}, {review(0x1110, time.Hour), false},
 	} {
 		s.quiz.Options = step.options
-		_, err := s.trySync()
-		s.must(err)
-		s.must(s.store.Read(t.Context(), maths, func(r store.Reader) error {
-			withheld, err := withheldSittings(r)
-			if withheld[r.Bank().Quizzes[0].Sittings[0].ID] != step.isWithheld {
-				t.Errorf("step %d: these are withheld: %v", i, withheld)
-			}
-			return err
-		}))
+		s.sync("")
+		if s.isWithheld() != step.isWithheld {
+			t.Errorf("step %d: withheld is not %t", i, step.isWithheld)
+		}
+	}
+}
+
+// isWithheld reports whether the first quiz is kept from students.
+func (s *connectedSchool) isWithheld() (is bool) {
+	s.must(s.store.Read(s.t.Context(), maths, func(r store.Reader) error {
+		withheld, err := withheldSittings(r)
+		is = withheld[r.Bank().Quizzes[0].Sittings[0].ID]
+		return err
+	}))
+	return is
+}
+
+func TestAClosedQuizIsKeptFromStudentsUntilMoodleShowsItsMarks(t *testing.T) {
+	s := newConnectedSchool(t, pupilNames[:3]...)
+	s.sit(s.quiz, s.course.Students[1:]...)
+	s.site.Intercept = func(w http.ResponseWriter, function string, count int) bool {
+		isCutShort := function == optionsCalls && count == 1
+		if isCutShort {
+			fmt.Fprint(w, "{}")
+		}
+		return isCutShort
+	}
+	if _, err := s.trySync(); err == nil || !s.isWithheld() {
+		t.Errorf("the marks are shown though Moodle has not said that they may be: %v", err)
+	}
+	s.course.Students[1].IsSuspended = true
+	for _, hides := range []bool{true, false, true} {
+		s.quiz.HidesMarks = hides
+		s.sync("read 0 +0 ~0 -0")
+		if s.isWithheld() != hides {
+			t.Errorf("withheld is not %t", hides)
+		}
 	}
 }
 
@@ -400,7 +428,7 @@ func TestAMoodleThatFailsLosesNothing(t *testing.T) {
 		},
 	}
 	s := newConnectedSchool(t, pupilNames[:4]...)
-	s.site.Functions = s.site.Functions[:6]
+	s.site.Functions = s.site.Functions[:7]
 	s.sit(s.quiz, s.course.Students...)
 	s.sync("")
 	for name, fault := range faults {
@@ -472,7 +500,7 @@ func TestASyncGoesOnFromWhereMoodleBecameTooSlow(t *testing.T) {
 
 func TestAListThatLacksAnAttemptDeletesNothing(t *testing.T) {
 	s := newConnectedSchool(t, pupilNames[:2]...)
-	s.site.Functions = s.site.Functions[:6]
+	s.site.Functions = s.site.Functions[:7]
 	s.sit(s.quiz, s.course.Students...)
 	s.sync("")
 	s.site.Intercept = func(w http.ResponseWriter, function string, _ int) bool {

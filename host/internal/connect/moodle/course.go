@@ -3,7 +3,6 @@ package moodle
 import (
 	"context"
 	"fmt"
-	"math"
 	"net/url"
 	"slices"
 	"strconv"
@@ -140,22 +139,6 @@ type Quiz struct {
 	// them out while the quiz cannot be entered.
 	ReviewCorrectness *int `json:"reviewcorrectness"`
 	ReviewMarks       *int `json:"reviewmarks"`
-}
-
-// withheldUntil is [connect.Quiz.WithheldUntil], by the quiz's review options.
-func (q Quiz) withheldUntil() *int64 {
-	const laterWhileOpen, afterClose = 0x100, 0x10
-	if q.ReviewCorrectness == nil || q.ReviewMarks == nil {
-		return nil
-	}
-	switch stages := *q.ReviewCorrectness | *q.ReviewMarks; {
-	case stages&laterWhileOpen != 0:
-		return new(int64(0))
-	case stages&afterClose != 0 && q.Closes > 0:
-		return new(1000 * q.Closes)
-	default:
-		return new(int64(math.MaxInt64))
-	}
 }
 
 // Quizzes returns a course's quizzes.

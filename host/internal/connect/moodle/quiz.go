@@ -61,6 +61,12 @@ func (s *Site) ReadQuiz(ctx context.Context, request Request) (connect.Quiz, Cur
 	if err != nil {
 		r.news.IsPartial, next = !IsRefusal(err), request.Cursor
 	}
+	if r.news.WithheldUntil == nil && !r.news.IsPartial {
+		err = cmp.Or(r.askWhetherWithheld(ctx), err)
+	}
+	if r.news.WithheldUntil == nil && len(r.news.Attempts) > 0 { // New marks wait until Moodle has said.
+		r.news.WithheldUntil = new(hiddenForNow)
+	}
 	return r.news, next, err
 }
 

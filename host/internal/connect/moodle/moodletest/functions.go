@@ -90,6 +90,8 @@ func (s *Site) answer(function string, form url.Values) any {
 		return s.updates(s.quiz(number(form.Get("tocheck[0][id]"))), number(form.Get("tocheck[0][since]")))
 	case "mod_quiz_get_attempt_review":
 		return s.review(number(form.Get("attemptid")))
+	case "mod_quiz_get_combined_review_options":
+		return reviewOptions(s.quiz(number(form.Get("quizid"))), number(form.Get("userid")))
 	case "core_get_fragment":
 		return object{"html": questionList(s.quiz(number(option(form, "args", "cmid")))), "javascript": ""}
 	default:
@@ -147,6 +149,22 @@ func (s *Site) quizzes(course *Course) object {
 		maps.Copy(quizzes[len(quizzes)-1], q.Options)
 	}
 	return object{"quizzes": quizzes, "warnings": []object{}}
+}
+
+// reviewOptions shows nothing to a user who has made no attempt.
+func reviewOptions(quiz *Quiz, userID int64) object {
+	const hidden, onlyMaximum, markAndMaximum = 0, 1, 2
+	marks := markAndMaximum
+	switch own := slices.IndexFunc(quiz.Attempts, func(a *Attempt) bool { return a.User.ID == userID }); {
+	case own < 0:
+		marks = hidden
+	case quiz.Attempts[own].User.IsSuspended:
+		return exception("suspended", "Suspended account")
+	case quiz.HidesMarks:
+		marks = onlyMaximum
+	}
+	options := []object{{"name": "feedback", "value": 0}, {"name": "marks", "value": marks}}
+	return object{"someoptions": options, "alloptions": options, "warnings": []object{}}
 }
 
 // updates fails for a quiz with random questions, as Moodle does on PostgreSQL.

@@ -58,6 +58,8 @@ type Quiz struct {
 	Attempts []*Attempt
 	// Options has further fields for its description, such as reviewmarks.
 	Options map[string]any
+	// HidesMarks is what it says when it is asked what a student may see now.
+	HidesMarks bool
 }
 
 // Slot asks one of its questions.
@@ -90,7 +92,8 @@ func Start(tb testing.TB) *Site {
 	s := &Site{calls: map[string]int{}, now: time.Date(2026, 9, 14, 9, 0, 17, 0, time.UTC), lastID: 1}
 	s.Functions = strings.Fields(`core_webservice_get_site_info core_course_get_courses_by_field
 		core_enrol_get_enrolled_users mod_quiz_get_quizzes_by_courses mod_quiz_get_user_quiz_attempts
-		mod_quiz_get_attempt_review core_course_check_updates tool_mobile_call_external_functions core_get_fragment`)
+		mod_quiz_get_attempt_review mod_quiz_get_combined_review_options
+		core_course_check_updates tool_mobile_call_external_functions core_get_fragment`)
 	server := httptest.NewServer(s)
 	tb.Cleanup(server.Close)
 	s.URL = server.URL
