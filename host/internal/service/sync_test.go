@@ -25,7 +25,7 @@ func TestASyncFollowsMoodleThroughATerm(t *testing.T) {
 	services := map[string]func(functions []string) []string{
 		"5.0": func(functions []string) []string { return functions },
 		"4.5, with no optional function": func(functions []string) []string {
-			return append(functions[:4:4], "mod_quiz_get_user_attempts", reviewCalls, optionsCalls)
+			return append(functions[:4:4], "mod_quiz_get_user_attempts", reviewCalls)
 		},
 	}
 	for name, functions := range services {
@@ -206,6 +206,16 @@ func (s *connectedSchool) isWithheld() (is bool) {
 		return err
 	}))
 	return is
+}
+
+func TestAClosedQuizIsKeptFromStudentsIfMoodleCannotBeAsked(t *testing.T) {
+	s := newConnectedSchool(t, pupilNames[:2]...)
+	s.site.Functions = slices.DeleteFunc(s.site.Functions, func(name string) bool { return name == optionsCalls })
+	s.sit(s.quiz, s.course.Students...)
+	s.sync("")
+	if !s.isWithheld() {
+		t.Error("the marks are shown though Moodle has not said that they may be")
+	}
 }
 
 func TestAClosedQuizIsKeptFromStudentsUntilMoodleShowsItsMarks(t *testing.T) {

@@ -27,7 +27,6 @@ const (
 	usersFunction   = "core_enrol_get_enrolled_users"
 	quizzesFunction = "mod_quiz_get_quizzes_by_courses"
 	reviewFunction  = "mod_quiz_get_attempt_review"
-	optionsFunction = "mod_quiz_get_combined_review_options"
 )
 
 // callsAtOnce leaves the site's other workers to its users.
@@ -94,8 +93,7 @@ func Open(ctx context.Context, address, token string, patience Patience) (*Site,
 	for _, function := range info.Functions {
 		s.functions[function.Name] = true
 	}
-	return s, s.checkFunctions(
-		courseFunction, usersFunction, quizzesFunction, s.attemptsFunction(), reviewFunction, optionsFunction)
+	return s, s.checkFunctions(courseFunction, usersFunction, quizzesFunction, s.attemptsFunction(), reviewFunction)
 }
 
 func (s *Site) checkFunctions(needed ...string) error {

@@ -6,6 +6,9 @@ import (
 	"net/url"
 )
 
+// optionsFunction is optional. Without it, teachers still get a closed quiz's marks, and students do not.
+const optionsFunction = "mod_quiz_get_combined_review_options"
+
 // The values of [connect.Quiz.WithheldUntil] that are no date.
 const shownNow, hiddenForNow int64 = 0, math.MaxInt64
 
@@ -28,6 +31,9 @@ func (q Quiz) withheldUntil() *int64 {
 // askWhetherWithheld is for a quiz that came without its review options, such as an exam that has closed. Moodle still
 // says what a student who has sat it may see, so this asks about the first whose account is active.
 func (r *quizReader) askWhetherWithheld(ctx context.Context) error {
+	if !r.functions[optionsFunction] {
+		return nil
+	}
 	hasSat := map[string]bool{}
 	for _, attempt := range r.news.Attempts {
 		hasSat[attempt.Member] = true
