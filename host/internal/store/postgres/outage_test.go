@@ -1,10 +1,13 @@
 package postgres
 
 import (
+	"context"
 	"errors"
+	"log/slog"
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"cogdiag/host/internal/store"
 	"cogdiag/host/internal/store/postgres/pgtest"
@@ -37,18 +40,43 @@ func TestCallsFailWhileTheDatabaseIsAwayAndWorkAfterwards(t *testing.T) {
 
 func TestConnectionsThatEndedWhileIdleFailNoCall(t *testing.T) {
 	t.Parallel()
-	proxy, ctx := pgtest.NewProxy(t, pgtest.URL(t)), t.Context()
-	s := openAt(t, proxy.URL)
-	for _, call := range []func() error{
-		func() error { return answer(ctx, s, 1) },
-		func() error { return s.AddEvent(ctx, store.Event{}) },
-		func() error { return s.Check(ctx) },
+	direct, ctx := pgtest.URL(t), t.Context()
+	for _, call := range []func(*Store) error{
+		func(s *Store) error { return answer(ctx, s, 1) },
+		func(s *Store) error { return s.AddEvent(ctx, store.Event{}) },
+		func(s *Store) error { return s.Check(ctx) },
 	} {
+		// Each has a store of its own. A second cut could meet one that is connecting again, which is a real outage.
+		proxy := pgtest.NewProxy(t, direct)
+		s := openAt(t, proxy.URL)
 		must(0, s.Check(ctx))
 		proxy.Set(pgtest.Working)
-		if err := call(); err != nil {
+		if err := call(s); err != nil {
 			t.Error(err)
 		}
+	}
+}
+
+func TestAServerThatFreezesWhileItOffersAJobDoesNotKeepItFromOthers(t *testing.T) {
+	t.Parallel()
+	url := pgtest.URL(t)
+	frozen, other := openAt(t, url), openAt(t, url)
+	must(0, frozen.Dispatcher().Offer(t.Context(), "lane", 7))
+	offering := must(frozen.link.Load().sidePool.Begin(t.Context()))
+	defer func() { _ = offering.Rollback(t.Context()) }()                // The database has ended it.
+	must(offering.Exec(t.Context(), `UPDATE river_job SET kind = kind`)) // This is what a second offer does.
+
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	defer cancel()
+	var ran int
+	run := func(_ context.Context, id int) error {
+		ran = id
+		cancel()
+		return nil
+	}
+	must(0, other.Dispatcher().Work(ctx, []string{"lane"}, run, slog.New(slog.DiscardHandler)))
+	if ran != 7 {
+		t.Error("the job is never run")
 	}
 }
 
@@ -117,10 +145,16 @@ func TestTheDatabasesOwnTimeoutsAreLifted(t *testing.T) {
 	conn := locked.Conn()
 	l.unlock(locked) // Nothing else uses its pool.
 	for _, timeout := range timeouts {
-		var setting string
-		must(0, conn.QueryRow(t.Context(), `SHOW `+timeout).Scan(&setting))
-		if setting != "0" {
-			t.Errorf("%s is %s", timeout, setting)
+		show := `SHOW ` + timeout
+		var forRequests, forLocks string
+		must(0, l.pool.QueryRow(t.Context(), show).Scan(&forRequests))
+		must(0, conn.QueryRow(t.Context(), show).Scan(&forLocks))
+		wantForLocks := "0"
+		if timeout == "idle_in_transaction_session_timeout" {
+			wantForLocks = databasesPatience
+		}
+		if forRequests != "0" || forLocks != wantForLocks {
+			t.Errorf("%s is %s for requests, and %s for locks", timeout, forRequests, forLocks)
 		}
 	}
 }

@@ -160,7 +160,15 @@ func migrateQueue(ctx context.Context, conn *pgx.Conn, host *pgxpool.Config) err
 func newSidePool(ctx context.Context, host *pgxpool.Config) *pgxpool.Pool {
 	const connections = 20
 	config := host.Copy()
-	config.AfterConnect = configure
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		if err := configure(ctx, conn); err != nil {
+			return err
+		}
+		// River locks a ticket's row whenever its job is offered again. A server that freezes just then must not keep
+		// the job from the others for ever.
+		_, err := conn.Exec(ctx, `SET idle_in_transaction_session_timeout = '`+databasesPatience+`'`)
+		return err
+	}
 	config.MinConns, config.MinIdleConns = 0, 0
 	config.MaxConns = connections
 	config.MaxConnIdleTime = time.Minute
