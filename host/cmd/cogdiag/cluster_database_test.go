@@ -41,7 +41,7 @@ func startDatabase(sh shell, primaryPort, standbyPort int) *database {
 		d.owner = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
 	}
 
-	d.do("initdb --no-sync --auth=trust --username=cogdiag primary")
+	d.do("initdb --no-sync --no-locale --encoding=UTF8 --auth=trust --username=cogdiag primary")
 	d.primary = d.serve("primary", primaryPort, "-c synchronous_standby_names=*")
 	d.do(fmt.Sprint("pg_basebackup -R --no-sync --checkpoint=fast -h 127.0.0.1 -U cogdiag -D standby -p ", primaryPort))
 	d.serve("standby", standbyPort, "")
@@ -51,8 +51,10 @@ func startDatabase(sh shell, primaryPort, standbyPort int) *database {
 	return d
 }
 
+// url has a long timeout, so that a busy machine is not taken for a lost database. One that has crashed refuses at once.
 func (d *database) url() string {
-	return fmt.Sprintf("postgres://cogdiag@127.0.0.1:%d,127.0.0.1:%d/postgres", d.primaryPort, d.standbyPort)
+	const format = "postgres://cogdiag@127.0.0.1:%d,127.0.0.1:%d/postgres?connect_timeout=60"
+	return fmt.Sprintf(format, d.primaryPort, d.standbyPort)
 }
 
 func (d *database) program(line string, more ...string) *exec.Cmd {

@@ -79,6 +79,7 @@ func (l *clusterLoad) try(route, body string, answer any, header ...string) (suc
 	if len(header) > 0 {
 		request.Header.Set(header[0], header[1])
 	}
+	mustNotFail := l.mustNotFail.Load() // A request from before may still be on its way to failing.
 	var content []byte
 	response, err := oneTry.Do(request)
 	if err == nil {
@@ -99,7 +100,7 @@ func (l *clusterLoad) try(route, body string, answer any, header ...string) (suc
 		return true
 	}
 	l.failures.Add(1)
-	if l.mustNotFail.Load() {
+	if mustNotFail {
 		l.t.Errorf("%s failed although no server was killed: %v %s", route, err, content)
 	}
 	return false

@@ -59,7 +59,11 @@ func TestAClusterLosesNothing(t *testing.T) {
 		c.restartInTurn(load)
 	}
 	load.finish()
-	takeover := c.freezeDuringATraining(load)
+	load.mustNotFail.Store(false)
+	endless := c.startEndlessTraining(load)
+	afterKill := c.killDuring(endless, 1)
+	afterFreeze := c.freezeDuring(endless, 2)
+	c.cancel(endless, 3)
 	load.checkWrites()
 	load.checkJobs()
 
@@ -71,12 +75,10 @@ func TestAClusterLosesNothing(t *testing.T) {
 	})
 	logs := c.logs()
 	restarted := regexp.MustCompile(`"job started" job=\d+ kind=\w+ attempt=[2-9]`).FindAllString(logs, -1)
-	if len(restarted) == 0 {
-		t.Error("no job was interrupted, so the test has not shown that one is taken over")
-	}
 	t.Logf("%d kills in %s; jobs were started again %d times, and %d automatic trainings ended",
 		*clusterKills, time.Since(began).Round(time.Second), len(restarted), strings.Count(logs, "msg=trained"))
-	t.Logf("the job of a frozen server was taken over after %s", takeover.Round(time.Second))
+	t.Logf("a job was taken over %s after its server was killed, and %s after the next one froze",
+		afterKill.Round(100*time.Millisecond), afterFreeze.Round(time.Second))
 	t.Logf("every server was ready %s after the standby had been promoted", recovery.Round(10*time.Millisecond))
 }
 
@@ -114,7 +116,7 @@ func startCluster(sh shell, store string) *cluster {
 		sh.t.Fatalf("the servers made %d first keys", len(shown))
 	}
 	c.key = shown[0][1]
-	sh.check(proxy.Start())
+	c.startWithLog(proxy, "proxy")
 	sh.t.Cleanup(func() { _ = proxy.Wait() }) // It reports the signal that ends it with the test.
 	for _, m := range c.members {
 		c.awaitInProxy(m)
@@ -125,16 +127,21 @@ func startCluster(sh shell, store string) *cluster {
 func (c *cluster) start(members ...*member) {
 	c.t.Helper()
 	for _, m := range members {
-		log, err := os.OpenFile(filepath.Join(c.dir, m.name+".log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-		c.check(err)
 		m.Cmd = c.command("", "serve --dataset maths=school --addr "+m.address+" --store "+c.store)
-		m.Stderr = log
-		c.check(m.Start())
-		c.check(log.Close())
+		c.startWithLog(m.Cmd, m.name)
 	}
 	for _, m := range members {
 		c.eventually("server "+m.name+" is ready", m.isReady)
 	}
+}
+
+func (c *cluster) startWithLog(command *exec.Cmd, name string) {
+	c.t.Helper()
+	log, err := os.OpenFile(filepath.Join(c.dir, name+".log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	c.check(err)
+	command.Stderr = log
+	c.check(command.Start())
+	c.check(log.Close())
 }
 
 func (m *member) isReady() bool {
@@ -150,9 +157,12 @@ func (c *cluster) awaitInProxy(m *member) {
 	})
 }
 
+// logs returns those of the servers and of the proxy.
 func (c *cluster) logs() (all string) {
-	for _, m := range c.members {
-		all += string(c.read(m.name + ".log"))
+	paths, err := filepath.Glob(filepath.Join(c.dir, "*.log"))
+	c.check(err)
+	for _, path := range paths {
+		all += string(c.read(filepath.Base(path)))
 	}
 	return all
 }
@@ -206,40 +216,84 @@ func (c *cluster) restartInTurn(load *clusterLoad) {
 	}
 }
 
-// freezeDuringATraining returns how long another server took to start the job. To the database, a frozen server is like
-// one that has dropped off the network. When it thaws, it must not disturb the job.
-func (c *cluster) freezeDuringATraining(load *clusterLoad) time.Duration {
+// startEndlessTraining returns the id of a job that runs until it is cancelled.
+func (c *cluster) startEndlessTraining(load *clusterLoad) int {
 	c.t.Helper()
 	var job jobs.Job
 	const endless = `{"name": "endless", "settings": {"steps": 1000000}}`
-	load.insist("POST /v1/datasets/maths/trainings", endless, &job)
-	awaitAttempt := func(attempt int) (runner *member) {
-		started := fmt.Appendf(nil, `"job started" job=%d kind=training attempt=%d`, job.ID, attempt)
-		c.eventually(string(started), func() bool {
-			for _, runner = range c.members {
-				if bytes.Contains(c.read(runner.name+".log"), started) {
-					return true
-				}
-			}
-			return false
-		})
-		return runner
+	if !load.insist("POST /v1/datasets/maths/trainings", endless, &job) {
+		c.t.Fatal("the training is not accepted")
 	}
-	frozen := awaitAttempt(1)
+	return job.ID
+}
+
+// runnerOf returns the server that has begun an attempt at a job, or nil.
+func (c *cluster) runnerOf(job, attempt int) *member {
+	for _, m := range c.members {
+		if m.hasLogged(`"job started" job=%d kind=training attempt=%d`, job, attempt) {
+			return m
+		}
+	}
+	return nil
+}
+
+func (m *member) hasLogged(format string, args ...any) bool {
+	return bytes.Contains(m.read(m.name+".log"), fmt.Appendf(nil, format, args...))
+}
+
+func (c *cluster) awaitAttempt(job, attempt int) *member {
+	c.t.Helper()
+	c.eventually(fmt.Sprint("the job has attempt ", attempt), func() bool { return c.runnerOf(job, attempt) != nil })
+	return c.runnerOf(job, attempt)
+}
+
+// killDuring kills the server that has an attempt at a job, and returns how long another took to begin the next.
+// The killed one stays away until then.
+func (c *cluster) killDuring(job, attempt int) time.Duration {
+	c.t.Helper()
+	killed := c.awaitAttempt(job, attempt)
+	killed.kill()
+	began := time.Now()
+	c.awaitAttempt(job, attempt+1)
+	took := time.Since(began)
+	c.start(killed)
+	return took
+}
+
+// freezeDuring is [cluster.killDuring] for a server that freezes, which to the database is like one that has dropped
+// off the network. It returns once that server has thawed and let go of the job.
+func (c *cluster) freezeDuring(job, attempt int) time.Duration {
+	c.t.Helper()
+	frozen := c.awaitAttempt(job, attempt)
 	plugintest.Freeze(c.t, frozen.Process.Pid)
 	began := time.Now()
-	awaitAttempt(2)
+	c.awaitAttempt(job, attempt+1)
 	took := time.Since(began)
 
 	c.check(frozen.Process.Signal(syscall.SIGCONT))
 	c.eventually("the thawed server lets go of the job", func() bool {
-		return bytes.Contains(c.read(frozen.name+".log"), fmt.Appendf(nil, `"job handed on" job=%d `, job.ID))
+		// It cannot store anything if the freeze has also cost it its link to the database.
+		return frozen.hasLogged(`"job handed on" job=%d `, job) ||
+			frozen.hasLogged(`"a job's end could not be stored" job=%d `, job)
 	})
 	c.eventually("the thawed server is ready", frozen.isReady)
-	route := fmt.Sprintf("POST /v1/jobs/%d/cancel", job.ID)
-	c.check(json.Unmarshal(frozen.ask(c.key, route, ""), &job))
+	return took
+}
+
+// cancel ends a job, whose attempt must have gone on undisturbed.
+func (c *cluster) cancel(id, attempt int) {
+	c.t.Helper()
+	runner, path := c.awaitAttempt(id, attempt), fmt.Sprint("/v1/jobs/", id)
+	var job jobs.Job
+	c.check(json.Unmarshal(runner.ask(c.key, "GET "+path, ""), &job))
 	if job.State != jobs.Running {
 		c.t.Errorf("after the thaw the job is %+v", job)
 	}
-	return took
+	runner.ask(c.key, "POST "+path+"/cancel", "")
+	c.eventually("the job is cancelled", func() bool {
+		return runner.hasLogged(`"job ended" job=%d kind=training state=cancelled`, id)
+	})
+	if c.runnerOf(id, attempt+1) != nil {
+		c.t.Error("the job was started once more")
+	}
 }
