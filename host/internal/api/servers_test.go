@@ -141,6 +141,39 @@ func TestADeletedDatasetsModelAndKeysDoNotReachOneMadeOnAnotherServer(t *testing
 	a.raw(get, maths+"/diagnoses", "", http.StatusNotFound)
 }
 
+func TestAServerDropsWhatItKeepsWhenTheDatabaseGoesBack(t *testing.T) {
+	needPostgres(t)
+	c, data := trainedServer(t)
+	answerAll := func(score float64) string {
+		var answers []string
+		for _, exercise := range data.Exercises {
+			answers = append(answers, answer(data.Students[0].ID, exercise.ID, score))
+		}
+		c.raw(post, maths+"/responses", batch(answers...), http.StatusOK)
+		return c.raw(get, maths+"/summary", "", http.StatusOK)
+	}
+	start := pgtest.Save(t, c.store)
+	want := answerAll(1)
+	allRight := pgtest.Save(t, c.store)
+
+	// Other answers get the same revision.
+	start.PutBack(pgtest.Truncating)
+	c.restart()
+	if answerAll(0) == want {
+		t.Fatal("the answers make no difference")
+	}
+	c.train(`{"model": "factors", "name": "lost", "settings": {"text_components": 0}}`)
+	lost := c.issue(`{"name": "lost", "role": "read"}`)
+
+	allRight.PutBack(pgtest.Truncating)
+	aSecondPasses()
+	if got := c.raw(get, maths+"/summary", "", http.StatusOK); got != want {
+		t.Errorf("the summary is %s, want %s", got, want)
+	}
+	c.raw(get, maths+"/summary?model=lost", "", http.StatusNotFound)
+	lost.raw(get, "/v1/me", "", http.StatusUnauthorized)
+}
+
 func TestServersThatRaceGiveAnAccountOneGrant(t *testing.T) {
 	needPostgres(t)
 	a := newTestServer(t)

@@ -26,6 +26,9 @@ const (
 	Edits    Topic = "edits"
 	// Erasures changes when a student is erased from a dataset.
 	Erasures Topic = "erasures"
+	// Eras has one subject, with an empty name. It changes when the database may have lost what it had committed, as
+	// in a failover or a restore, so that revisions may be used again. Every other stamp changes with it.
+	Eras Topic = "eras"
 )
 
 const (

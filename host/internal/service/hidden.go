@@ -74,15 +74,19 @@ func (m *Served) exposedTo(ctx context.Context, groups []string, trained *model.
 	}
 	defer m.counting.Unlock()
 	var own map[string]int
+	respondents := m.respondents.Load()
 	err := m.store.Read(ctx, m.dataset, func(r store.Reader) (err error) {
 		last := m.seen.LastResponse
 		if !m.seen.Created.Equal(r.Info().Created) { // Which answers it had is not known, so it is taken to be all.
 			last = math.MaxInt64
 		}
-		if m.respondents == nil {
-			if m.respondents, err = countRespondents(r, nil, last); err != nil {
+		if respondents == nil {
+			counted, err := countRespondents(r, nil, last)
+			if err != nil {
 				return err
 			}
+			respondents = &counted
+			m.respondents.Store(respondents)
 		}
 		own, err = countRespondents(r, groups, last)
 		return err
@@ -95,7 +99,7 @@ func (m *Served) exposedTo(ctx context.Context, groups []string, trained *model.
 	}
 	var exposed []string
 	for _, exercise := range m.Model.Exercises() {
-		all := m.respondents[exercise.ID]
+		all := (*respondents)[exercise.ID]
 		hidden := all - own[exercise.ID]
 		// With no respondent at all, it was fitted to students who have since been erased.
 		if trained.Fitted(exercise.ID) && (all == 0 || 0 < hidden && hidden < crowd) {

@@ -28,6 +28,7 @@ func (s *Service) followPeers(ctx context.Context) error {
 		peers.Banks:    s.bankChangedElsewhere,
 		peers.Edits:    s.answersChanged,
 		peers.Erasures: s.erasedElsewhere,
+		peers.Eras:     func(string) { s.eraChanged() },
 		interruptions:  s.interruptOwnKeeper,
 		readsWanted:    func(string) { signal(s.reads.wanted) },
 	} {
@@ -92,6 +93,22 @@ func (s *Service) erasedElsewhere(name string) {
 	s.interruptOwnKeeper(name)
 	signal(s.reads.wanted) // That drops the reads of the student before somebody else can get their id.
 	s.inGoroutine(func() { s.dropViews(name) })
+}
+
+// eraChanged drops all that was worked out from the store, which may have gone back in time. It goes by what this
+// server has in memory, since what it stored just before the loss may be gone before any stamp has told of it.
+func (s *Service) eraChanged() {
+	s.preparations.renewed.Clear()
+	for _, served := range s.opened() {
+		served.viewCaches.Clear()
+		served.forTeachers.Clear()
+		served.respondents.Store(nil)
+		s.modelChangedElsewhere(served.Name)
+	}
+	for name := range s.adopted.Range {
+		s.interruptOwnKeeper(name.(string))
+		s.datasetChangedElsewhere(name.(string))
+	}
 }
 
 // inGoroutine starts work that [Service.Close] waits for, unless that has been called.

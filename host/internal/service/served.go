@@ -37,9 +37,9 @@ type Served struct {
 	isTried atomic.Bool
 	// viewCaches maps a viewKey to its *viewCache, and forTeachers maps a groupsKey to its teachersSnapshot.
 	viewCaches, forTeachers sync.Map
-	// counting guards respondents, which says how many students each exercise was fitted to.
+	// respondents says how many students each exercise was fitted to. Whoever may have to count them holds counting.
 	counting    lock.Mutex
-	respondents map[string]int
+	respondents atomic.Pointer[map[string]int]
 }
 
 func (s *Service) newServed(version store.Version, m *model.Model) *Served {

@@ -35,6 +35,7 @@ type reader struct {
 	id     int64
 	header header
 
+	era     *era
 	shared  *packed.Shared
 	journal journal
 	records recordCache
@@ -46,16 +47,16 @@ func openDataset(db *session, name string) (*reader, error) {
 	r := &reader{db: db, records: recordCache{}}
 	r.Load = r.load
 	scanInto(db.queue(`SELECT id, header FROM datasets WHERE name = $1`, name), &r.id, &r.header)
-	if err := db.send(); err != nil {
+	var err error
+	if r.era, err = db.sendInEra(); err != nil {
 		return nil, err
 	}
 	if r.id == 0 {
 		db.link.forget(name)
 		return r, nil
 	}
-	r.shared = db.link.sharedBy(name)
+	r.shared = r.era.sharedBy(name)
 	r.journal.committedEntries = r.header.Journalled
-	var err error
 	r.Numbered, err = r.shared.BankAt(r.header.BankRevision, r.readBank)
 	return r, err
 }

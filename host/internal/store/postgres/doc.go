@@ -5,7 +5,7 @@
 //
 // Round trips are what a request costs here. A [session] therefore holds statements back until an answer is needed, and
 // sends them together. A dataset's bank and journal are kept in memory by revision, and each transaction starts by
-// reading which revisions are current, so nothing stale is ever used.
+// reading which revisions are current, and of which [era], so nothing stale is ever used.
 //
 // A reader is one transaction with one snapshot. The editors of a dataset take turns under an advisory lock, and those
 // who wait in one process share a transaction.

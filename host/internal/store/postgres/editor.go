@@ -67,7 +67,7 @@ func (s *Store) commitEdits(group []waitingEdit) error {
 		return nil
 	})
 	if err == nil {
-		e.db.link.sharedBy(e.name).Share(e.Numbered)
+		e.era.sharedBy(e.name).Share(e.Numbered)
 		e.putBackPresent()
 	}
 	return err

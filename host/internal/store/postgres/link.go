@@ -12,7 +12,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"cogdiag/host/internal/store/packed"
 	"cogdiag/host/internal/wait"
 )
 
@@ -29,11 +28,8 @@ type link struct {
 	end context.CancelCauseFunc
 	// refusal is why the latest search for the next host failed, once there has been one.
 	refusal atomic.Pointer[error]
-	// shared maps the name of a dataset to its *packed.Shared. It goes with the link, since the next host may be a
-	// standby that lacks the last revisions, and will give their numbers out again.
-	shared sync.Map
-	// present maps it to its presentStudents.
-	present sync.Map
+	// era is nil until a transaction has begun one.
+	era atomic.Pointer[era]
 }
 
 func newLink(lifetime context.Context, host *pgxpool.Config) *link {
@@ -65,20 +61,6 @@ func (l *link) within(caller context.Context) (context.Context, context.CancelCa
 		stop()
 		cancel(cause)
 	}
-}
-
-func (l *link) sharedBy(name string) *packed.Shared {
-	found, ok := l.shared.Load(name)
-	if !ok {
-		found, _ = l.shared.LoadOrStore(name, new(packed.Shared))
-	}
-	return found.(*packed.Shared)
-}
-
-// forget drops what is kept in memory of a dataset that is gone.
-func (l *link) forget(name string) {
-	l.shared.Delete(name)
-	l.present.Delete(name)
 }
 
 // connect makes a connection outside the pool. The caller must [hangUp].
@@ -212,8 +194,7 @@ func watchLink(l *link, conn *pgx.Conn) error {
 			conn = again
 			l.pool.Reset()
 			l.sidePool.Reset()
-			l.shared.Clear()
-			l.present.Clear()
+			l.era.Store(nil)
 		}
 	}
 	return context.Cause(l.ctx)

@@ -15,8 +15,10 @@ func (s *Store) Peers() *peers.Group { return s.peers }
 type sharing struct{ *Store }
 
 // Stamps takes one statement, and so sees one moment. A row's xmin changes whenever the row does.
+// Every stamp starts with the era, since the same xmin or revision may mean something else in the next.
 func (s sharing) Stamps(ctx context.Context) (map[peers.Topic]map[string]string, error) {
-	stamps := map[peers.Topic]map[string]string{}
+	// Keys has a stamp even before a key has been stored.
+	stamps := map[peers.Topic]map[string]string{peers.Eras: {"": ""}, peers.Keys: {"": ""}}
 	err := s.use(ctx, func(db *session) error {
 		query := db.queue(`
 			SELECT topic, name, stamp::text FROM signals
@@ -38,7 +40,16 @@ func (s sharing) Stamps(ctx context.Context) (map[peers.Topic]map[string]string,
 			stamps[topic][string(values[1])] = string(values[2])
 			return nil
 		})
-		return db.send()
+		era, err := db.sendInEra()
+		if err != nil {
+			return err
+		}
+		for _, ofTopic := range stamps {
+			for name, stamp := range ofTopic {
+				ofTopic[name] = era.id + stamp
+			}
+		}
+		return nil
 	})
 	return stamps, err
 }

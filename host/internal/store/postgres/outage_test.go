@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"cogdiag/host/internal/dataset"
 	"cogdiag/host/internal/store"
 	"cogdiag/host/internal/store/postgres/pgtest"
 )
@@ -176,4 +177,63 @@ func TestCallsNameWhatKeepsTheDatabaseAwayNow(t *testing.T) {
 	waitUntil(t, "the new cause is named", func() bool {
 		return strings.Contains(s.Check(t.Context()).Error(), "not permitted to log in")
 	})
+}
+
+// twoFutures returns a server that has read Ben's answer, and the store as it would be with Ada's in its place, under
+// the same revision and id.
+func twoFutures(t *testing.T, direct, url string) (*Store, pgtest.Saved) {
+	t.Helper()
+	ctx := t.Context()
+	answerBy := func(s *Store, student string) {
+		must(0, s.Edit(ctx, store.Edit{Dataset: "maths"}, func(e store.Editor) error {
+			must(0, e.ChangeBank(store.BankChange{Exercises: []dataset.Exercise{{ID: "for " + student}}}))
+			must(0, e.AddMissingStudents([]string{student}))
+			response := dataset.Response{ID: e.NewResponseIDs(1), Student: student, Exercise: "for " + student}
+			return e.AddResponses([]dataset.Response{response})
+		}))
+	}
+	first := openAt(t, direct)
+	must(0, answer(ctx, first, 0))
+	start := pgtest.Save(t, direct)
+	answerBy(first, "Ada")
+	withAda := pgtest.Save(t, direct)
+	start.PutBack(pgtest.Truncating)
+
+	s := openAt(t, url)
+	answerBy(s, "Ben")
+	must(responsesIn(ctx, s))
+	return s, withAda
+}
+
+func hasOnlyAdasAnswer(ctx context.Context, s *Store) bool {
+	stored, _ := responsesIn(ctx, s) // There are none while the database is away.
+	return len(stored) == 1 && stored[0].Student == "Ada" && stored[0].Exercise == "for Ada"
+}
+
+func TestARestoreUnderARunningServerShowsInItsNextRead(t *testing.T) {
+	t.Parallel()
+	url := pgtest.URL(t)
+	s, withAda := twoFutures(t, url, url)
+	withAda.PutBack(pgtest.Truncating)
+	if !hasOnlyAdasAnswer(t.Context(), s) {
+		t.Errorf("the server reads %+v", must(responsesIn(t.Context(), s)))
+	}
+}
+
+func TestAServerThatHasLostItsConnectionsTrustsNoRevisionOrStamp(t *testing.T) {
+	t.Parallel()
+	direct, ctx := pgtest.URL(t), t.Context()
+	proxy := pgtest.NewProxy(t, direct)
+	s, withAda := twoFutures(t, direct, proxy.URL)
+	before := must(sharing{s}.Stamps(ctx))
+	withAda.PutBack(pgtest.Deleting)
+	proxy.Set(pgtest.Working)
+	waitUntil(t, "the server reads what is there", func() bool { return hasOnlyAdasAnswer(ctx, s) })
+	for topic, after := range must(sharing{s}.Stamps(ctx)) {
+		for name, stamp := range after {
+			if stamp == before[topic][name] {
+				t.Errorf("the stamp of %s %q is the same", topic, name)
+			}
+		}
+	}
 }

@@ -8,7 +8,7 @@ const mostPresent = 1 << 17
 // presentStudents is some of the students who are known to be in a dataset. Nearly every batch is by students who are
 // there already, and asking the database about each would be most of its cost.
 //
-// An editor takes it from the link, and puts it back only after a commit. It holds until somebody is erased.
+// An editor takes it from the era, and puts it back only after a commit. It holds until somebody is erased.
 type presentStudents struct {
 	dataset int64
 	erasure uint64
@@ -16,7 +16,7 @@ type presentStudents struct {
 }
 
 func (e *editor) takePresent() {
-	found, _ := e.db.link.present.LoadAndDelete(e.name)
+	found, _ := e.era.present.LoadAndDelete(e.name)
 	e.present = map[string]bool{}
 	if known, ok := found.(presentStudents); ok && known.dataset == e.id && known.erasure == e.header.ErasureRevision {
 		e.present = known.ids
@@ -24,7 +24,7 @@ func (e *editor) takePresent() {
 }
 
 func (e *editor) putBackPresent() {
-	e.db.link.present.Store(e.name, presentStudents{e.id, e.header.ErasureRevision, e.present})
+	e.era.present.Store(e.name, presentStudents{e.id, e.header.ErasureRevision, e.present})
 }
 
 func (e *editor) notePresent(ids []string) {

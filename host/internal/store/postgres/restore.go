@@ -55,7 +55,6 @@ func Restore(ctx context.Context, url string, backup io.Reader) error {
 }
 
 // checkVacant refuses, before anything is migrated or unpacked, a schema that has a store or a running server.
-// A server that outlived a dropped store remembers it by revision, and would take the restored one for the same.
 func checkVacant(ctx context.Context, url string) error {
 	conn, err := connectTo(ctx, url)
 	if err != nil {
