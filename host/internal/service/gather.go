@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"slices"
 
 	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/dataset"
@@ -116,16 +115,8 @@ func (s *Service) readSelected(
 	return selected, err
 }
 
-// readRespondents returns the bank with those students of some groups, or of any, who have answered a newcomer.
-func readRespondents(r store.Reader, groups []string, isNewcomer func(exercise string) bool) (*dataset.Dataset, error) {
-	isNew := func(exercise dataset.Exercise) bool { return isNewcomer(exercise.ID) }
-	if !slices.ContainsFunc(r.Bank().Exercises, isNew) {
-		return r.Bank(), nil
-	}
-	ids, err := r.Roster(store.Roster{Groups: groups})
-	if err != nil {
-		return nil, err
-	}
+// readRespondents returns the bank with those of some students, whose ids are in order, who have answered a newcomer.
+func readRespondents(r store.Reader, ids []string, isNewcomer func(exercise string) bool) (*dataset.Dataset, error) {
 	students := make([]dataset.Student, len(ids))
 	for i, id := range ids {
 		students[i].ID = id

@@ -274,15 +274,14 @@ func (c *viewCache) compute(ctx context.Context) (_ *view, err error) {
 		return nil, err
 	}
 	before := c.view.Load()
-	var since uint64 // The revision up to which the last view holds, or 0 if it must be made again.
-	if before != nil && !before.TextHasArrived() {
-		since = before.revision
+	if before != nil && before.TextHasArrived() { // It must be made again, even if the dataset is the same.
+		before = nil
 	}
-	data, err := c.readViewData(ctx, trained.Snapshot, since)
+	data, err := c.readViewData(ctx, trained.Snapshot, before)
 	if err != nil {
 		return nil, err
 	}
-	if data.revision == since {
+	if before != nil && data.revision == before.revision {
 		return before, nil
 	}
 	v, err := newView(ctx, trained.Snapshot, data)
@@ -297,7 +296,7 @@ func (c *viewCache) compute(ctx context.Context) (_ *view, err error) {
 	v.made, v.took = time.Now(), time.Since(began)
 	v.basis = basisOf(trained.Snapshot, data.bank, data.respondents)
 	v.results = newResultsByScope()
-	if since != 0 && v.basis == before.basis {
+	if before != nil && v.basis == before.basis {
 		v.results = before.results
 	}
 	return v, nil
