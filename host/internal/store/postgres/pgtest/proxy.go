@@ -57,9 +57,10 @@ func NewProxy(tb testing.TB, location string) *Proxy {
 		_ = listener.Close()
 		p.Set(Refusing)
 	})
+	network, address := pgconn.NetworkAddress(config.Host, config.Port)
 	go func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			server, err := net.Dial(pgconn.NetworkAddress(config.Host, config.Port))
+			server, err := net.Dial(network, address)
 			if err != nil {
 				_ = client.Close()
 				continue
