@@ -41,7 +41,7 @@ type Job struct {
 	Done    int              `json:"done" doc:"How much of the stage is done, out of total."`
 	Total   int              `json:"total"`
 	Error   *message.Message `json:"error,omitempty" doc:"Why the job failed, and the remedy."`
-	Result  json.RawMessage  `json:"result,omitempty" doc:"For a training, its version and warnings. For an evaluation, its figures."`
+	Result  json.RawMessage  `json:"result,omitempty" doc:"For a training, its version and warnings. For an evaluation, its figures. For a compaction, any warnings."`
 	Created time.Time        `json:"created"`
 	Ended   time.Time        `json:"ended,omitzero" required:"false"`
 }

@@ -10,11 +10,12 @@ import (
 	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/set"
 	"cogdiag/host/internal/store"
+	"cogdiag/sdk"
 )
 
 // Erasure says what is left to do after data has been hidden.
 type Erasure struct {
-	Job      int               `json:"job,omitzero" required:"false" doc:"The compaction after which the data is gone from the store's file."`
+	Job      int               `json:"job,omitzero" required:"false" doc:"The compaction after which the data is gone from the store's file, unless that job's result has a warning."`
 	Warnings []message.Message `json:"warnings,omitempty"`
 }
 
@@ -135,6 +136,22 @@ func (s *Service) erasure(ctx context.Context, who auth.Identity, name string) (
 // Compact queues a compaction, unless one has yet to start.
 func (s *Service) Compact(ctx context.Context, who auth.Identity) (jobs.Job, error) {
 	return s.jobs.AddOnce(ctx, jobs.Record{Job: jobs.Job{Kind: compaction}, By: who.ID})
+}
+
+// Compacted is the result of a compaction that could not remove everything. One that could has none.
+type Compacted struct {
+	Warnings []message.Message `json:"warnings"`
+}
+
+func (s *Service) runCompaction(ctx context.Context, job jobs.Record, _ func(sdk.Progress)) (any, error) {
+	warnings, err := s.store.Compact(ctx)
+	if err != nil || len(warnings) == 0 {
+		return nil, err
+	}
+	for _, warning := range warnings { // Whoever can act on it reads the log, and may not be whoever erased.
+		s.logger.Warn("a compaction may have left erased data on disk", "job", job.ID, "warning", warning.String())
+	}
+	return Compacted{warnings}, nil
 }
 
 // compactLater follows a deletion, which stands even if this fails: the next start then tries again.

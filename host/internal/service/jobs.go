@@ -22,9 +22,7 @@ func (s *Service) runners() map[string]jobs.Runner {
 		training:   {Lane: models, Run: withRequest(s, s.train)},
 		evaluation: {Lane: models, Run: withRequest(s, s.evaluate)},
 		syncing:    {Lane: platforms, Run: s.runSync},
-		compaction: {Lane: disk, Run: func(ctx context.Context, _ jobs.Record, _ func(sdk.Progress)) (any, error) {
-			return nil, s.store.Compact(ctx)
-		}},
+		compaction: {Lane: disk, Run: s.runCompaction},
 	}
 }
 

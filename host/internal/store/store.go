@@ -28,7 +28,8 @@ type Store interface {
 	// HasResidue reports whether anything that has been erased or deleted may still be on disk.
 	HasResidue(ctx context.Context) (bool, error)
 	// Compact removes such data from the disk. If it fails, the store is as it was.
-	Compact(ctx context.Context) error
+	// The warnings say where some may remain.
+	Compact(ctx context.Context) (warnings []message.Message, err error)
 	// Close waits for what is under way.
 	Close() error
 }

@@ -145,6 +145,6 @@ func TestOneProcessOwnsAStoreEvenThroughACompaction(t *testing.T) {
 		second <- err
 	}()
 	time.Sleep(lockTimeout / 5) // The second has opened the file by now, and waits for its lock.
-	must(0, s.Compact(t.Context()))
+	must(s.Compact(t.Context()))
 	wantError(t, <-second, "in use")
 }

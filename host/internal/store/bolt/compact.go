@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 
 	"go.etcd.io/bbolt"
+
+	"cogdiag/host/internal/message"
 )
 
 const (
@@ -73,24 +75,24 @@ func discard(draft *bbolt.DB) error {
 
 // Compact replaces the file by a copy of what has not been deleted. Reads go on meanwhile, and writes wait.
 // If it fails, the store is as it was.
-func (s *Store) Compact(context.Context) error {
+func (s *Store) Compact(context.Context) (warnings []message.Message, err error) {
 	s.copying.Lock()
 	defer s.copying.Unlock()
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	fresh, err := s.copyLive()
 	if err != nil {
-		return fmt.Errorf("compacting the store: %w", err)
+		return nil, fmt.Errorf("compacting the store: %w", err)
 	}
 	// The copy stays open, so the store is never without its lock.
 	if err := os.Rename(fresh.Path(), filepath.Join(s.dir, fileName)); err != nil {
-		return fmt.Errorf("compacting the store: %w", errors.Join(err, discard(fresh)))
+		return nil, fmt.Errorf("compacting the store: %w", errors.Join(err, discard(fresh)))
 	}
 	s.swapping.Lock()
 	old := s.db
 	s.db = fresh
 	s.swapping.Unlock()
-	return errors.Join(syncFolder(s.dir), old.Close())
+	return nil, errors.Join(syncFolder(s.dir), old.Close())
 }
 
 func syncFolder(dir string) error {

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/wait"
 )
 
@@ -14,7 +16,8 @@ const (
 	// largestRewrite is the size in bytes up to which a compaction writes a table anew, which stops its readers for a
 	// second or two. A larger one is vacuumed where it lies.
 	largestRewrite = 128 << 20
-	// longestStep bounds a compaction's wait for other transactions, at each step.
+	// longestStep bounds a compaction's wait for other transactions, at each step. It does not bound the vacuuming of a
+	// large table, which takes as long as it takes.
 	longestStep = 10 * time.Minute
 )
 
@@ -34,28 +37,58 @@ func (s *Store) HasResidue(ctx context.Context) (has bool, err error) {
 }
 
 // Compact removes the dead rows of every table that may tell of a student.
-func (s *Store) Compact(ctx context.Context) error {
+func (s *Store) Compact(ctx context.Context) (warnings []message.Message, err error) {
+	return s.compact(ctx, largestRewrite)
+}
+
+// compact rewrites the tables of up to largest bytes, and only vacuums the others.
+func (s *Store) compact(ctx context.Context, largest int64) (warnings []message.Message, err error) {
 	var deletions []int64
-	err := s.use(ctx, func(db *session) (err error) {
+	err = s.use(ctx, func(db *session) (err error) {
 		deletions, err = one[[]int64](db, `SELECT array(SELECT id FROM residue)`)
 		return err
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err := withStepLimit(ctx, s.outlastTransactions); err != nil {
-		return err
+		return nil, err
 	}
+	var large []string
 	for _, table := range slices.Concat(tablesOfADataset, []string{"files", "items", "keys", "jobs"}) {
-		err := withStepLimit(ctx, func(ctx context.Context) error {
-			return s.useInGaps(ctx, func(db *session) error { return db.vacuum(table) })
-		})
+		isRewritten, err := s.compactTable(ctx, table, largest)
 		if err != nil {
-			return fmt.Errorf("compacting the table %s: %w", table, err)
+			return nil, fmt.Errorf("compacting the table %s: %w", table, err)
+		}
+		if !isRewritten {
+			large = append(large, table)
 		}
 	}
-	return s.write(ctx, func(tx *session) error {
+	if len(large) > 0 {
+		warnings = append(warnings, message.New("tables_not_rewritten",
+			"these tables are too large to rewrite while they are in use, so their files may still hold bytes of what "+
+				"was erased, which no query can reach: {tables}; run VACUUM FULL on them in a quiet hour",
+			strings.Join(large, ", ")))
+	}
+	return warnings, s.write(ctx, func(tx *session) error {
 		return tx.exec(`DELETE FROM residue WHERE id = ANY ($1)`, deletions)
+	})
+}
+
+func (s *Store) compactTable(ctx context.Context, table string, largest int64) (isRewritten bool, err error) {
+	var size int64
+	err = s.use(ctx, func(db *session) (err error) {
+		size, err = one[int64](db, `SELECT pg_total_relation_size($1::text::regclass)`, table)
+		return err
+	})
+	if err != nil {
+		return false, err
+	}
+	if size > largest {
+		return false, s.use(ctx, func(db *session) error { return db.exec(`VACUUM (INDEX_CLEANUP ON) ` + table) })
+	}
+	return true, withStepLimit(ctx, func(ctx context.Context) error {
+		return s.useInGaps(ctx, func(db *session) error { return db.rewrite(table) })
 	})
 }
 
@@ -97,15 +130,8 @@ func (s *Store) outlastTransactions(ctx context.Context) error {
 	return err
 }
 
-func (db *session) vacuum(table string) error {
-	size, err := one[int64](db, `SELECT pg_total_relation_size($1::text::regclass)`, table)
-	if err != nil {
-		return err
-	}
-	// Neither can be in a transaction, so each statement is a round trip.
-	if size > largestRewrite {
-		return db.exec(`VACUUM (INDEX_CLEANUP ON) ` + table)
-	}
+// rewrite takes a round trip for each statement, since a VACUUM cannot be in a transaction.
+func (db *session) rewrite(table string) error {
 	defer func() { _, _ = db.conn.Exec(db.link.ctx, `SET lock_timeout = 0`) }() // It fails only if the connection has.
 	if err := db.exec(`SELECT set_config('lock_timeout', $1, false)`, briefWait.String()); err != nil {
 		return err

@@ -67,7 +67,7 @@ func TestAWrongURLOrAMissingRightIsOneLineWithTheRemedy(t *testing.T) {
 
 	s := must(Open(t.Context(), as(user)))
 	must(0, answer(t.Context(), s, 1))
-	must(0, s.Compact(t.Context()))
+	must(s.Compact(t.Context()))
 	must(0, s.Close())
 	pgtest.Exec(t, admin, `ALTER TABLE students OWNER TO CURRENT_USER`)
 	wantRefusal(t, as(user), "name that user")

@@ -3,12 +3,14 @@ package postgres
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"cogdiag/host/internal/dataset"
+	"cogdiag/host/internal/message"
 	"cogdiag/host/internal/peers"
 	"cogdiag/host/internal/store"
 	"cogdiag/host/internal/store/postgres/pgtest"
@@ -184,27 +186,55 @@ func TestWhoeverPagesThroughTheAuditTrailMissesNoSlowEvent(t *testing.T) {
 	}
 }
 
+// addStudent stores a student with an answer, beside another.
+func addStudent(ctx context.Context, s *Store, id string) {
+	must(0, answer(ctx, s, 1))
+	must(0, s.Edit(ctx, store.Edit{Dataset: "maths"}, func(e store.Editor) error {
+		must(0, e.PutStudents([]dataset.Student{{ID: id}}))
+		return e.AddResponses([]dataset.Response{{ID: e.NewResponseIDs(1), Student: id, Exercise: "e", Event: id}})
+	}))
+}
+
+func TestACompactionNamesTheTablesWhoseFilesMayStillHoldTheErased(t *testing.T) {
+	const id = "erase-me-4711"
+	url, ctx := pgtest.URL(t), t.Context()
+	s := openAt(t, url)
+	addStudent(ctx, s, id)
+	must(0, s.Edit(ctx, store.Edit{Dataset: "maths"}, func(e store.Editor) error { return e.Erase(id) }))
+
+	warnings := must(s.compact(ctx, 0)) // Every table is then too large.
+	named := regexp.MustCompile(`: ([a-z, ]+); run VACUUM FULL`).FindStringSubmatch(fmt.Sprint(warnings))
+	if named == nil {
+		t.Fatalf("the warnings are %v", warnings)
+	}
+	if !strings.Contains(string(pgtest.OnDisk(t, url)), id) {
+		t.Error("a plain VACUUM has left nothing, so there is no need to warn")
+	}
+	pgtest.Exec(t, url, `VACUUM FULL `+named[1])
+	if strings.Contains(string(pgtest.OnDisk(t, url)), id) {
+		t.Error("the student is still in the files after the remedy")
+	}
+}
+
 func TestACompactionWaitsForAReaderWhoStillSeesTheErased(t *testing.T) {
 	const id = "erase-me-4711"
 	url, ctx := pgtest.URL(t), t.Context()
 	s, edit := openAt(t, url), store.Edit{Dataset: "maths"}
-	must(0, answer(ctx, s, 1))
-	must(0, s.Edit(ctx, edit, func(e store.Editor) error {
-		must(0, e.PutStudents([]dataset.Student{{ID: id}}))
-		return e.AddResponses([]dataset.Response{{ID: e.NewResponseIDs(1), Student: id, Exercise: "e", Event: id}})
-	}))
+	addStudent(ctx, s, id)
 	pgtest.Exec(t, url, `ANALYZE students, runs, journal, events`)
 
-	compacted := make(chan error)
+	warned := make(chan []message.Message)
 	must(0, s.use(ctx, func(reading *session) error {
 		reading.beginSnapshot()
 		must(0, reading.exec(`SELECT 1`))
 		must(0, s.Edit(ctx, edit, func(e store.Editor) error { return e.Erase(id) }))
-		go func() { compacted <- s.Compact(ctx) }()
+		go func() { warned <- must(s.Compact(ctx)) }()
 		time.Sleep(time.Second)
 		return nil
 	}))
-	must(0, <-compacted)
+	if warnings := <-warned; warnings != nil {
+		t.Errorf("the warnings are %v", warnings)
+	}
 	samples := pgtest.Value[string](t, url, `
 		SELECT coalesce(string_agg(pg_stats::text, ''), '') FROM pg_stats WHERE schemaname = current_schema()`)
 	if strings.Contains(string(pgtest.OnDisk(t, url)), id) || strings.Contains(samples, fmt.Sprintf("%x", id)) {

@@ -146,7 +146,7 @@ func testDeletion(s *subject) {
 		return nil
 	}))
 	s.want("true true", must(s.store.HasResidue(ctx)), must(s.store.DeletedAt(ctx, maths)).IsZero())
-	check(s.store.Compact(ctx))
+	must(s.store.Compact(ctx))
 	s.want("false", must(s.store.HasResidue(ctx)))
 
 	check(s.store.DeleteDataset(ctx, "key", maths))

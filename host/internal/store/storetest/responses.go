@@ -95,7 +95,7 @@ func (t *term) step() {
 	history := t.want[student]
 	switch choice := t.random.IntN(16); {
 	case choice == 0:
-		check(t.store.Compact(t.Context()))
+		must(t.store.Compact(t.Context()))
 		t.restart()
 	case choice == 1:
 		t.edit(func(e store.Editor) { check(e.Erase(student)) })
@@ -216,7 +216,7 @@ func testConcurrentEdits(s *subject) {
 					}
 				})
 				if writer == 1 && batch%10 == 0 {
-					check(s.store.Compact(s.Context()))
+					must(s.store.Compact(s.Context()))
 				}
 			}
 		})
