@@ -51,7 +51,7 @@ func startDatabase(sh shell, primaryPort, standbyPort int) *database {
 	return d
 }
 
-// url has a long timeout, so that a busy machine is not taken for a lost database. One that has crashed refuses at once.
+// url has a long timeout, so that a busy machine is not taken for a lost database. A crashed one refuses at once.
 func (d *database) url() string {
 	const format = "postgres://cogdiag@127.0.0.1:%d,127.0.0.1:%d/postgres?connect_timeout=60"
 	return fmt.Sprintf(format, d.primaryPort, d.standbyPort)

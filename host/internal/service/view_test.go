@@ -81,7 +81,7 @@ func TestARefreshReadsOnlyRespondentsAndChangedStudentsAndGivesTheSameView(t *te
 		counts.searched = 0
 		got, want := refresh(kept), refresh(cacheOn(s.store))
 		if !slices.Equal(got.respondents, want.respondents) || got.basis.respondents != want.basis.respondents {
-			t.Errorf("after %s, the view rests on %v, and a new one on %v", step.name, got.respondents, want.respondents)
+			t.Errorf("after %s, the view rests on %v, want %v", step.name, got.respondents, want.respondents)
 		}
 		if counts.searched != step.searched {
 			t.Errorf("after %s, %d students are searched, want %d", step.name, counts.searched, step.searched)
