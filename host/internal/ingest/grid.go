@@ -128,7 +128,7 @@ func (r *reader) readGrid(s *sheet, l layout) error {
 
 func (g *grid) checkHeadings() error {
 	if len(g.columns) == 0 {
-		return errNoScores
+		return errNoScores(g.header.cells)
 	}
 	if !utf8.ValidString(g.group) {
 		return errNotUTF8

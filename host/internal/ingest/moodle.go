@@ -80,7 +80,17 @@ var errMoodleResponses = doubt(
 	invalid("moodle_responses",
 		"this is Moodle's Responses report, which has the answers and no mark for each; download the quiz's Grades "+
 			"report, or if you have put marks in their place, read them with {option}", option("layout", wideLayout)),
-	chooseCellsAreMarks())
+	choose(option("layout", wideLayout), "choice_answers_are_replaced", "I have put marks in place of the answers"))
+
+// isMoodleTotals recognises a Grades report that was downloaded without its questions, and so ends with the grade.
+func isMoodleTotals(header []string) bool {
+	last := len(header) - 1
+	return last > 0 && moodleTotal.MatchString(header[last]) && indexOf(header, "started", "startedon") >= 0
+}
+
+var errMoodleTotals = invalid("moodle_totals",
+	`this Grades report has only each attempt's total; in Moodle, set "Marks for each question" to Yes above the `+
+		"report, and download it again")
 
 // moodleGrid reads the header of a quiz's grades report. A site chooses which columns identify students. An
 // email address is preferred, as every account has one and an ID number is often blank.

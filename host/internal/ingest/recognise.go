@@ -161,7 +161,7 @@ func (r *reader) recogniseByHeader(s *sheet, shape shape, long header, whyNotLon
 		case namesStudents && r.hasQuestions(shape):
 			return wideLayout, nil
 		case namesStudents && len(shape.body) > 0:
-			return "", notAnswers{atRow(s.path, shape.line, errNoScores)}
+			return "", notAnswers{atRow(s.path, shape.line, errNoScores(shape.cells))}
 		case studentAt < 0:
 			return "", notAnswers{whyNotLong}
 		}

@@ -20,9 +20,13 @@ var (
 	remarksColumn = named("remarks", "remark notes comment comments feedback")
 )
 
-var errNoScores = invalid("no_marks_columns",
-	"no column holds an exercise's scores; "+
+func errNoScores(header []string) error {
+	if isMoodleTotals(header) {
+		return errMoodleTotals
+	}
+	return invalid("no_marks_columns", "no column holds an exercise's scores; "+
 		"give the marks for each question as numbers, not the totals or the answers chosen")
+}
 
 // gradebook is a sheet that is kept by hand, while its columns are worked out.
 type gradebook struct {
