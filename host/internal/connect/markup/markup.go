@@ -101,6 +101,8 @@ func writeText(text *strings.Builder, node *html.Node) {
 		text.WriteString(" " + Attribute(node, "alt") + " ")
 	case tag == "sup":
 		text.WriteString("^")
+	case tag == "sub":
+		text.WriteString("_")
 	case slices.Contains(blockTags, tag):
 		text.WriteString(" ")
 		defer text.WriteString(" ")

@@ -101,6 +101,7 @@ func TestAnActivityIsAnExerciseThatADatasetCanHold(t *testing.T) {
 func TestAnExercisesTextIsPlain(t *testing.T) {
 	for description, want := range map[string]string{
 		"<p>What is <b>4</b>&nbsp;&times; 3<sup>2</sup>?</p>\n<p>Say why.</p>": "What is 4 × 3^2? Say why.",
+		"<p>Find x<sub>2</sub>.</p>": "Find x_2.",
 
 		"Is x<y and y>z, if a&b &copy c?":    "Is x<y and y>z, if a&b &copy c?",
 		"Is 1 &lt; 2, Tom &amp; Jo&#039;s?":  "Is 1 < 2, Tom & Jo's?",
