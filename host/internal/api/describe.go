@@ -37,6 +37,7 @@ func (r route) describeBody(op *huma.Operation, body any) {
 		op.RequestBody = describedBody(r.takes, maxFileBytes)
 	default:
 		op.RequestBody = describedBody(r.content(jsonType, reflect.TypeOf(body).Elem()), maxBodyBytes)
+		op.RequestBody.Required = !mayBeLeftOut(body)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"cogdiag/host/internal/memory"
 	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/service"
 
 	"github.com/labstack/echo/v4"
 )
@@ -31,7 +32,16 @@ func readBody(ctx context.Context, c echo.Context, into any) error {
 	if err := memory.Reserve(ctx, decodedBytes(body.content.Bytes())); err != nil {
 		return err
 	}
+	if body.content.Len() == 0 && mayBeLeftOut(into) {
+		return nil
+	}
 	return decode(body.content.Bytes(), into)
+}
+
+// mayBeLeftOut reports whether a request is whole without this body, as when it only says to go ahead.
+func mayBeLeftOut(body any) bool {
+	_, isSync := body.(*service.SyncRequest)
+	return isSync
 }
 
 // decodedBytes estimates what a JSON body takes once it is decoded and made into a dataset. That goes by its values

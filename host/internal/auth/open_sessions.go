@@ -2,6 +2,7 @@ package auth
 
 import (
 	"context"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -21,9 +22,15 @@ type OpenSessions struct {
 	all   []OpenSession
 }
 
-// FromCourse returns the sessions that have a course as their origin. It reads no others.
-func (s *Sessions) FromCourse(ctx context.Context, course string) (OpenSessions, error) {
-	return listSessions(ctx, s.store, tagOf(course))
+// CourseKey is an [Origin]'s name for a platform's course.
+func CourseKey(source, course string) string { return source + " " + course }
+
+// MemberKey stands for a platform's user in an [Origin], and wherever else they need only be recognised.
+func MemberKey(user string) string { return tagOf(user) }
+
+// SessionsFrom returns the sessions that have a course as their origin. It reads no others.
+func SessionsFrom(ctx context.Context, store items.Store, course string) (OpenSessions, error) {
+	return listSessions(ctx, store, tagOf(course))
 }
 
 func listSessions(ctx context.Context, store items.Store, prefix string) (OpenSessions, error) {
@@ -42,6 +49,11 @@ func listSessions(ctx context.Context, store items.Store, prefix string) (OpenSe
 		}
 	}
 	return open, nil
+}
+
+// Has reports whether one of the sessions is a member's.
+func (o OpenSessions) Has(member string) bool {
+	return slices.ContainsFunc(o.all, func(one OpenSession) bool { return one.Member == member })
 }
 
 // End ends the sessions that are picked, on every server.

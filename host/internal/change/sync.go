@@ -26,6 +26,8 @@ type SeenAttempt struct {
 	Sitting string     `json:"sitting,omitempty"`
 	Time    int64      `json:"time"`
 	Marks   []SeenMark `json:"marks"`
+	// IsShown says that the platform lets its student see the marks.
+	IsShown bool `json:"shown,omitzero"`
 }
 
 // SeenMark is one mark of a [SeenAttempt]. Its score is below 0 if the answer was unmarked.
@@ -108,7 +110,9 @@ func DecideSync(known Known, sync Sync) (Synced, error) {
 		target = reports[0].quiz
 	}
 	if target == nil && (len(s.takers) == 0 || s.IsPartial && s.hasReports()) {
-		return s.synced, s.err // The attempts that were not read may be those that show which report it is.
+		// The attempts that were not read may be those that show which report it is.
+		s.noteWhoSeesMarks()
+		return s.synced, s.err
 	}
 	s.linker = s.newLinker(target)
 	s.linker.linkQuestions()
@@ -117,21 +121,27 @@ func DecideSync(known Known, sync Sync) (Synced, error) {
 	for _, t := range s.takers {
 		s.take(t)
 	}
+	s.noteWhoSeesMarks()
 	s.synced.Link, s.synced.QuizName = s.linker.finish(), s.linker.quiz.Name
 	s.finish(s.synced.Change)
 	return s.synced, s.err
 }
 
-// gatherTakers leaves out a member whose student was erased while the platform was being read.
+// studentOf finds none for a member whose student was erased while the platform was being read.
+func (s *syncer) studentOf(member string) (dataset.Student, bool) {
+	if s.Students[member] == "" {
+		return dataset.Student{}, false
+	}
+	stored, found, err := s.known.Student(s.Students[member])
+	s.fail(err)
+	return stored, found && slices.Contains(stored.Aliases, dataset.Alias{Source: s.Source, ID: member})
+}
+
 func (s *syncer) gatherTakers() {
 	byStudent := map[string]*taker{}
 	takerOf := func(member string) *taker {
-		if s.Students[member] == "" {
-			return nil
-		}
-		stored, found, err := s.known.Student(s.Students[member])
-		s.fail(err)
-		if !found || !slices.Contains(stored.Aliases, dataset.Alias{Source: s.Source, ID: member}) {
+		stored, found := s.studentOf(member)
+		if !found {
 			return nil
 		}
 		t := byStudent[stored.ID]

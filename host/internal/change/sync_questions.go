@@ -17,8 +17,6 @@ type Link struct {
 	// Name is the platform's last name for it. The dataset's follows only when that changes.
 	Name      string           `json:"name,omitempty"`
 	Questions []LinkedQuestion `json:"questions,omitempty"`
-	// WithheldUntil is the platform's last word on when students may know their marks, in milliseconds since 1970 UTC.
-	WithheldUntil int64 `json:"withheld_until,omitzero"`
 }
 
 // LinkedQuestion ties a platform's question to an exercise.
@@ -263,10 +261,7 @@ func (l *linker) isDrawn(exercise string) bool {
 
 // finish brings the quiz's questions up to date, and returns the link.
 func (l *linker) finish() Link {
-	link := Link{Quiz: l.quiz.ID, Name: l.Name, WithheldUntil: l.Past.Link.WithheldUntil}
-	if l.WithheldUntil != nil {
-		link.WithheldUntil = *l.WithheldUntil
-	}
+	link := Link{Quiz: l.quiz.ID, Name: l.Name}
 	if len(l.quiz.Sittings) == 0 {
 		// No mark has come, so there is no quiz yet.
 		l.quiz.isAltered, l.quiz.Questions = false, nil

@@ -71,11 +71,18 @@ func (s *syncer) findReports() (reports []report) {
 		candidates = filter(candidates, func(other *candidate) bool { return other != c })
 	}
 	if c, best := bestComparison(candidates, unclear); best != nil && len(reports) == 0 && s.linkedQuiz() == nil {
-		s.synced.Notes = append(s.synced.Notes, message.New("sync_may_repeat_upload",
+		s.synced.Notes = append(s.synced.Notes, message.New(mayRepeatCode,
 			"{quiz:q} has marks like those of {other:q}, which was uploaded; if they are one quiz, delete the upload",
 			s.Name, c.quiz.Name))
 	}
 	return reports
+}
+
+const mayRepeatCode = "sync_may_repeat_upload"
+
+// UploadToDelete returns the name of the uploaded quiz that a sync's note suggests deleting, if it does.
+func UploadToDelete(note message.Message) (name string, isSuggested bool) {
+	return note.Arguments["other"].Text, note.Code == mayRepeatCode
 }
 
 // isNamedIn reports whether a quiz's name has the platform's in it, as the name of a downloaded report does.

@@ -22,9 +22,8 @@ type Quiz struct {
 	Attempts []Attempt
 	// Deleted has the ids of the attempts that the platform no longer has, by member.
 	Deleted map[string][]string
-	// WithheldUntil is when the platform lets students know their marks, in milliseconds since 1970 UTC. It is nil if
-	// the platform did not say, and its last word then stands.
-	WithheldUntil *int64
+	// SeesMarks says, of the members that the platform was asked about, whether it shows them their marks.
+	SeesMarks map[string]bool
 	// IsPartial says that the platform failed before all that is new had been read.
 	IsPartial bool
 }

@@ -109,6 +109,8 @@ type syncState struct {
 	// Tried has the courses that the last sync set out to read, and Refused the followed ones that Moodle withheld.
 	Tried   []int `json:"tried,omitempty"`
 	Refused []int `json:"refused,omitempty"`
+	// Teachers has each course's at its last sync, by [auth.MemberKey].
+	Teachers map[string][]string `json:"teachers,omitempty"`
 }
 
 // quizCursor holds only while the dataset has seen so many attempts: it may have been replaced or restored since.
@@ -120,7 +122,7 @@ type quizCursor struct {
 func syncKey(connection config.Moodle) string { return connection.Dataset + " " + connection.Source() }
 
 func (s *Service) syncState(ctx context.Context, connection config.Moodle) (syncState, error) {
-	state := syncState{Cursors: map[string]quizCursor{}}
+	state := syncState{Cursors: map[string]quizCursor{}, Teachers: map[string][]string{}}
 	encoded, err := s.store.Item(ctx, syncKind, syncKey(connection))
 	if err == nil && encoded != nil {
 		err = json.Unmarshal(encoded, &state)

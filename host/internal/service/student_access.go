@@ -24,7 +24,7 @@ func (s *Service) OwnProgress(
 	}
 	var student dataset.Student
 	var title string
-	var answers []int
+	var answers int
 	var withheld map[string]bool
 	err := s.read(ctx, who, name, func(r store.Reader) error {
 		if isOwn { // Their access may be older than a merge that gave them another id.
@@ -40,11 +40,14 @@ func (s *Service) OwnProgress(
 			return err
 		}
 		student, title = found[0], cmp.Or(r.Bank().Settings.Title, name)
-		if withheld, err = withheldSittings(r); err != nil {
+		if withheld, err = withheldSittings(r, student); err != nil {
 			return err
 		}
-		answers, err = r.CountResponses([]string{id}, nil)
-		return err
+		return r.CountInSittings([]string{id}, func(_ int, sitting string, responses int) {
+			if !withheld[sitting] {
+				answers += responses
+			}
+		})
 	})
 	if err != nil {
 		return nil, err
@@ -57,7 +60,7 @@ func (s *Service) OwnProgress(
 		return analysis.OwnProgressOf(ctx, class, id)
 	})
 	if errors.Is(err, message.ErrNotFound) { // There is no model yet, which is nothing that a student could mend.
-		answer.Value, err = &analysis.OwnProgress{Answers: answers[0]}, nil
+		answer.Value, err = &analysis.OwnProgress{Answers: answers}, nil
 	}
 	if err != nil {
 		return nil, err

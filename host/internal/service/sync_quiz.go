@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	json "github.com/go-json-experiment/json/v1"
 
@@ -35,25 +34,32 @@ func (s *Service) pastOfQuiz(
 	return past, err
 }
 
-func readPast(r store.Reader, key string) (change.Past, error) {
+// readLinks returns a past without its attempts.
+func readLinks(r store.Reader, key string) (change.Past, error) {
 	past := change.Past{Attempts: map[string][]change.SeenAttempt{}, OtherQuizzes: map[string]bool{}}
 	links, err := r.Records(linkKind, store.Span{})
 	if err != nil {
 		return past, err
 	}
 	for _, record := range links {
-		var other struct {
-			Quiz string `json:"quiz"`
-		}
 		if record.Key == key {
 			err = json.Unmarshal(record.Value, &past.Link)
 		} else {
-			err = json.Unmarshal(record.Value, &other)
-			past.OtherQuizzes[other.Quiz] = true
+			var other string
+			other, err = linkedQuizID(record)
+			past.OtherQuizzes[other] = true
 		}
 		if err != nil {
 			return past, err
 		}
+	}
+	return past, nil
+}
+
+func readPast(r store.Reader, key string) (change.Past, error) {
+	past, err := readLinks(r, key)
+	if err != nil {
+		return past, err
 	}
 	prefix := seenKey(key, "")
 	records, err := r.Records(seenKind, store.Span{Prefix: prefix})
@@ -67,27 +73,25 @@ func readPast(r store.Reader, key string) (change.Past, error) {
 	return past, err
 }
 
-// withheldSittings returns the sittings of the quizzes whose marks their platform still keeps from students.
-func withheldSittings(r store.Reader) (map[string]bool, error) {
-	links, err := r.Records(linkKind, store.Span{})
-	if err != nil {
-		return nil, err
+// linkedQuizID returns the dataset's id for the quiz of a link's record.
+func linkedQuizID(record store.Record) (string, error) {
+	var link struct {
+		Quiz string `json:"quiz"`
 	}
-	bank, withheld := r.Bank(), map[string]bool{}
-	for _, record := range links {
-		var link change.Link
-		if err := json.Unmarshal(record.Value, &link); err != nil {
-			return nil, err
-		}
-		place, isStored := bank.QuizIndex(link.Quiz)
-		if !isStored || link.WithheldUntil <= time.Now().UnixMilli() {
-			continue
-		}
-		for _, sitting := range bank.Quizzes[place].Sittings {
-			withheld[sitting.ID] = true
+	err := json.Unmarshal(record.Value, &link)
+	return link.Quiz, err
+}
+
+// unlinkedQuizNames returns the names of the quizzes that no sync fills.
+func unlinkedQuizNames(r store.Reader) (map[string]bool, error) {
+	past, err := readLinks(r, "")
+	names := map[string]bool{}
+	for _, quiz := range r.Bank().Quizzes {
+		if !past.OtherQuizzes[quiz.ID] {
+			names[quiz.Name] = true
 		}
 	}
-	return withheld, nil
+	return names, err
 }
 
 func seenKey(quizKey, member string) string { return quizKey + " " + member }
@@ -114,10 +118,10 @@ func (s *Service) storeSync(
 	stored.attempts = countSeen(sync.Past.Attempts)
 	hasNews := len(sync.Attempts)+len(sync.Deleted) > 0
 	if !hasNews {
-		// The quiz may still have been renamed, or its questions tagged.
+		// The quiz may still have been renamed, its questions tagged, or its marks released.
 		err = s.read(ctx, who, name, func(r store.Reader) error {
 			synced, err := decideSync(r, sync)
-			hasNews = !reflect.DeepEqual(synced.Link, sync.Past.Link)
+			hasNews = len(synced.Members) > 0 || !reflect.DeepEqual(synced.Link, sync.Past.Link)
 			return err
 		})
 	}

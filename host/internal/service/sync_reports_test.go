@@ -209,3 +209,32 @@ func TestANameAloneGivesAMemberNobodysMarks(t *testing.T) {
 		t.Errorf("there are %d students; notes: %v", len(students), notes)
 	}
 }
+
+func TestNoNoteAdvisesDeletingAnUploadThatASyncHasTakenOver(t *testing.T) {
+	for _, isSynced := range []bool{false, true} {
+		s := newConnectedSchool(t, pupilNames...)
+		twin := s.site.AddQuiz(s.course, "Week two", 1, 1, 2, 5, 1, 2)
+		var reported []*moodletest.Attempt
+		for i, attempt := range s.sit(s.quiz, s.course.Students[:3]...) {
+			s.site.Wait(time.Duration(i+1) * 53 * time.Minute)
+			shares := slices.Clone(attempt.Shares)
+			shares[0] = 0.25
+			reported = append(reported, s.site.Sit(twin, attempt.User, shares...))
+		}
+		_, err := s.upload("MATH7-Week two-grades.csv", twin.Report(reported, 0))
+		s.must(err)
+		if !isSynced {
+			s.course.Quizzes = s.course.Quizzes[:1]
+		}
+		s.sync("")
+		if notes := s.connection().Notes; len(notes) > 0 == isSynced {
+			t.Errorf("with the upload's quiz synced = %t, the notes are %v", isSynced, notes)
+		}
+		s.course.Quizzes = []*moodletest.Quiz{s.quiz, twin}
+		s.sync("")
+		if notes := s.connection().Notes; len(notes) > 0 {
+			t.Errorf("the notes are still %v", notes)
+		}
+		s.expectMoodlesMarks()
+	}
+}

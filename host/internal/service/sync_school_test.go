@@ -25,6 +25,7 @@ import (
 const (
 	maths        = "maths"
 	reviewCalls  = "mod_quiz_get_attempt_review"
+	batchCalls   = "tool_mobile_call_external_functions"
 	optionsCalls = "mod_quiz_get_combined_review_options"
 )
 

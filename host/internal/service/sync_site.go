@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"cogdiag/host/internal/connect"
 	"cogdiag/host/internal/connect/moodle"
 	"cogdiag/host/internal/message"
+	"cogdiag/host/internal/store"
 	"cogdiag/sdk"
 )
 
@@ -56,12 +58,35 @@ func (r *siteSync) runAndRecord(ctx context.Context) (err error) {
 		// A sync that somebody has stopped must not start again within the minute.
 		r.failures = message.Faults{message.Unavailable("sync_stopped", "the sync was stopped before its end")}
 	}
+	if err := r.dropOutdatedNotes(context.WithoutCancel(ctx)); err != nil {
+		return err
+	}
 	r.outcome.Ended = time.Now().UTC()
 	for _, failure := range r.failures {
 		r.outcome.Errors = append(r.outcome.Errors, message.Of(failure))
 	}
 	r.state.record(r.outcome)
 	return cmp.Or(r.putSyncState(context.WithoutCancel(ctx), r.connection, r.state), ctx.Err())
+}
+
+// dropOutdatedNotes takes back the advice to delete an upload that has gone, or that a quiz has since taken over.
+// Following it would delete that quiz's marks.
+func (r *siteSync) dropOutdatedNotes(ctx context.Context) error {
+	var uploads map[string]bool
+	err := r.store.Read(ctx, r.connection.Dataset, func(reader store.Reader) (err error) {
+		uploads, err = unlinkedQuizNames(reader)
+		return err
+	})
+	if err != nil && !errors.Is(err, message.ErrNotFound) {
+		return err
+	}
+	isOutdated := func(note message.Message) bool {
+		upload, isSuggested := change.UploadToDelete(note)
+		return isSuggested && !uploads[upload]
+	}
+	r.outcome.Notes = slices.DeleteFunc(r.outcome.Notes, isOutdated)
+	r.state.Notes = slices.DeleteFunc(r.state.Notes, func(note SyncNote) bool { return isOutdated(note.Text) })
+	return nil
 }
 
 func (r *siteSync) run(ctx context.Context) error {
@@ -103,7 +128,12 @@ func (r *siteSync) goOnAfter(place string, err error) error {
 }
 
 func (r *siteSync) syncCourse(ctx context.Context, id int) error {
-	enrolment, err := r.site.Enrolment(ctx, id)
+	// Whoever launches from now on may have joined the course after Moodle made its list.
+	open, err := auth.SessionsFrom(ctx, r.store, auth.CourseKey(r.site.Source, strconv.Itoa(id)))
+	if err != nil {
+		return err
+	}
+	course, err := r.site.Course(ctx, id)
 	if moodle.IsRefusal(err) && r.connection.FollowsLaunches() {
 		// Any teacher can add the link, and the course may have been deleted since, so this is no failure.
 		r.state.Refused = append(r.state.Refused, id)
@@ -115,6 +145,10 @@ func (r *siteSync) syncCourse(ctx context.Context, id int) error {
 	if err != nil {
 		return err
 	}
+	if err := r.goOnAfter("course "+strconv.Itoa(id), r.endLeaversSessions(ctx, open, course)); err != nil {
+		return err
+	}
+	enrolment := course.Enrolment
 	enrolment.LinkBy = r.connection.LinkBy
 	var enrolled Enrolled
 	err = r.inBackground(ctx, func(ctx context.Context) (err error) {
@@ -169,7 +203,8 @@ func (r *siteSync) syncQuiz(ctx context.Context, quiz moodle.Quiz, enrolled *Enr
 		return err
 	}
 	request := moodle.Request{
-		Quiz: quiz, Members: slices.Sorted(maps.Keys(enrolled.Students)), Seen: stampsOf(past), Again: r.Overwrite,
+		Quiz: quiz, Members: slices.Sorted(maps.Keys(enrolled.Students)),
+		Seen: stampsOf(past), SawMarks: whoSawMarks(past), Again: r.Overwrite,
 		Progress: func(done, total int) { r.progress(sdk.Progress{Stage: quiz.Name, Done: done, Total: total}) },
 	}
 	if cursor := r.state.Cursors[id]; cursor.Attempts == countSeen(past.Attempts) {
@@ -211,4 +246,12 @@ func stampsOf(past change.Past) map[string]map[string]string {
 		}
 	}
 	return stamps
+}
+
+func whoSawMarks(past change.Past) map[string]bool {
+	saw := map[string]bool{}
+	for member, attempts := range past.Attempts {
+		saw[member] = change.AreShown(attempts)
+	}
+	return saw
 }

@@ -25,7 +25,7 @@ func TestASyncFollowsMoodleThroughATerm(t *testing.T) {
 	services := map[string]func(functions []string) []string{
 		"5.0": func(functions []string) []string { return functions },
 		"4.5, with no optional function": func(functions []string) []string {
-			return append(functions[:4:4], "mod_quiz_get_user_attempts", reviewCalls)
+			return append(functions[:4:4], "mod_quiz_get_user_attempts", reviewCalls, optionsCalls)
 		},
 	}
 	for name, functions := range services {
@@ -53,11 +53,11 @@ func TestASyncFollowsMoodleThroughATerm(t *testing.T) {
 					s.sit(s.quiz, students[5])
 				}},
 				{"read 1 +6 ~0 -0", func() {
-					students[3].IsSuspended = true
+					students[3].IsUnconfirmed = true
 					s.sit(s.quiz, students[0])
 				}},
 				{"read 14 +0 ~0 -0", func() {
-					students[3].IsSuspended, s.quiz.Slots[0].MaxMark = false, 3
+					students[3].IsUnconfirmed, s.quiz.Slots[0].MaxMark = false, 3
 					s.site.Regrade(s.quiz)
 				}},
 			}
@@ -87,7 +87,8 @@ func TestASyncWithNothingNewReadsNoAttemptAndWritesNothing(t *testing.T) {
 	s.site.TakeCalls()
 	s.sync("read 0 +0 ~0 -0")
 	calls := s.site.TakeCalls()
-	if calls[reviewCalls]+calls["tool_mobile_call_external_functions"] > 0 || revision() != before {
+	// The one batch asks whether a few students still see their marks.
+	if calls[reviewCalls] > 0 || calls[batchCalls] > 1 || revision() != before {
 		t.Errorf("it called %v, and the dataset went from %v to %v", calls, before, revision())
 	}
 }
@@ -174,70 +175,6 @@ func TestAQuizThatWasUndoneOrDeletedComesBackOnlyWithNews(t *testing.T) {
 		_, err = s.Sync(t.Context(), auth.Operator, maths, SyncRequest{Overwrite: true}, nil)
 		s.must(err)
 		s.expectMoodlesMarks()
-	}
-}
-
-func TestMarksThatMoodleWithholdsAreKeptFromAStudentsPage(t *testing.T) {
-	s := newConnectedSchool(t, pupilNames...)
-	s.sit(s.quiz, s.course.Students...)
-	review := func(stages int, closes time.Duration) map[string]any {
-		return map[string]any{"reviewcorrectness": stages, "reviewmarks": 0, "timeclose": time.Now().Add(closes).Unix()}
-	}
-	for i, step := range []struct {
-		options    map[string]any
-		isWithheld bool
-	}{
-		{review(0x10, time.Hour), true}, {review(0x10, -time.Hour), false},
-		{review(0, -time.Hour), true}, {review(0x1110, time.Hour), false},
-	} {
-		s.quiz.Options = step.options
-		s.sync("")
-		if s.isWithheld() != step.isWithheld {
-			t.Errorf("step %d: withheld is not %t", i, step.isWithheld)
-		}
-	}
-}
-
-// isWithheld reports whether the first quiz is kept from students.
-func (s *connectedSchool) isWithheld() (is bool) {
-	s.must(s.store.Read(s.t.Context(), maths, func(r store.Reader) error {
-		withheld, err := withheldSittings(r)
-		is = withheld[r.Bank().Quizzes[0].Sittings[0].ID]
-		return err
-	}))
-	return is
-}
-
-func TestAClosedQuizIsKeptFromStudentsIfMoodleCannotBeAsked(t *testing.T) {
-	s := newConnectedSchool(t, pupilNames[:2]...)
-	s.site.Functions = slices.DeleteFunc(s.site.Functions, func(name string) bool { return name == optionsCalls })
-	s.sit(s.quiz, s.course.Students...)
-	s.sync("")
-	if !s.isWithheld() {
-		t.Error("the marks are shown though Moodle has not said that they may be")
-	}
-}
-
-func TestAClosedQuizIsKeptFromStudentsUntilMoodleShowsItsMarks(t *testing.T) {
-	s := newConnectedSchool(t, pupilNames[:3]...)
-	s.sit(s.quiz, s.course.Students[1:]...)
-	s.site.Intercept = func(w http.ResponseWriter, function string, count int) bool {
-		isCutShort := function == optionsCalls && count == 1
-		if isCutShort {
-			fmt.Fprint(w, "{}")
-		}
-		return isCutShort
-	}
-	if _, err := s.trySync(); err == nil || !s.isWithheld() {
-		t.Errorf("the marks are shown though Moodle has not said that they may be: %v", err)
-	}
-	s.course.Students[1].IsSuspended = true
-	for _, hides := range []bool{true, false, true} {
-		s.quiz.HidesMarks = hides
-		s.sync("read 0 +0 ~0 -0")
-		if s.isWithheld() != hides {
-			t.Errorf("withheld is not %t", hides)
-		}
 	}
 }
 

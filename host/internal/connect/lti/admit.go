@@ -24,7 +24,7 @@ type visit struct {
 	isSynced bool
 }
 
-// courseKey is what the items and sessions of a launch's course are stored under.
+// courseKey is what the items of a launch's course are stored under.
 func courseKey(platform Platform, said *claims) string { return platform.ID + " " + said.courseID() }
 
 func (v visit) key() string { return courseKey(v.platform, v.said) }
@@ -41,7 +41,7 @@ func (v visit) enrolment(members ...connect.Member) connect.Enrolment {
 // admit says what someone who has launched may see.
 func (t *Tool) admit(ctx context.Context, platform Platform, said *claims) (auth.Identity, Arrival, error) {
 	role := roleOf(said.Roles)
-	if err := t.followLaunch(ctx, courseKey(platform, said), memberKey(said.User), role); err != nil {
+	if err := t.followLaunch(ctx, platform, said); err != nil {
 		return auth.Identity{}, Arrival{}, err
 	}
 	if role == otherRole {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"cogdiag/host/internal/auth"
 	"cogdiag/host/internal/connect"
 	"cogdiag/host/internal/items"
 	"cogdiag/host/internal/message"
@@ -148,7 +149,7 @@ func (t *Tool) syncRoster(ctx context.Context, v visit) (err error) {
 // takeRoster reads a roster, ends the sessions of those who have left, and brings the course's group up to date.
 func (t *Tool) takeRoster(ctx context.Context, v visit) (students int, err error) {
 	// Whoever launches from now on may have joined the course after the platform made its list.
-	open, err := t.sessions.FromCourse(ctx, v.key())
+	open, err := auth.SessionsFrom(ctx, t.store, originOfLaunch(v.platform, v.said).Course)
 	if err != nil {
 		return 0, err
 	}
@@ -183,7 +184,7 @@ func (t *Tool) takeRoster(ctx context.Context, v visit) (students int, err error
 func studentsAmong(members []member, instructors roles) (students []connect.Member) {
 	isListed := map[string]bool{} // Someone may be on two pages.
 	for _, m := range members {
-		_, isInstructor := instructors[memberKey(m.User)]
+		_, isInstructor := instructors[auth.MemberKey(m.User)]
 		if m.role() == studentRole && !isInstructor && !isListed[m.User] {
 			students = append(students, m.asMember(m.User, m.Number))
 			isListed[m.User] = true

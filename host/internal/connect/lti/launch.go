@@ -118,9 +118,7 @@ func (t *Tool) useUp(ctx context.Context, begun login) error {
 func (t *Tool) beginSession(
 	ctx context.Context, platform Platform, said *claims, who auth.Identity,
 ) (secret string, err error) {
-	from := auth.Origin{
-		VouchedBy: voucher(platform.ID), Course: courseKey(platform, said), Member: memberKey(said.User),
-	}
+	from := originOfLaunch(platform, said)
 	secret, _, err = t.sessions.BeginAlone(ctx, who, from)
 	if err != nil {
 		return "", err

@@ -7,21 +7,27 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"cogdiag/host/internal/auth"
+	"cogdiag/host/internal/connect"
 	"cogdiag/host/internal/items"
 )
 
 // This file ends the sessions of those who have left a course, or have a lesser role in it than they had.
 
-// memberKey stands for a platform's user in items and sessions.
-func memberKey(user string) string { return digest(user) }
+func originOfLaunch(platform Platform, said *claims) auth.Origin {
+	return auth.Origin{
+		VouchedBy: voucher(platform.ID),
+		Course:    auth.CourseKey(connect.Source(platform.Issuer), said.courseID()),
+		Member:    auth.MemberKey(said.User),
+	}
+}
 
-// roles has what people are in a course, by [memberKey].
+// roles has what people are in a course, by [auth.MemberKey].
 type roles map[string]role
 
 func rolesOf(members []member) roles {
 	listed := roles{}
 	for _, m := range members {
-		key := memberKey(m.User)
+		key := auth.MemberKey(m.User)
 		listed[key] = max(listed[key], m.role())
 	}
 	return listed
@@ -56,8 +62,9 @@ func (t *Tool) instructorsOf(ctx context.Context, course string) (roles, error) 
 }
 
 // followLaunch remembers who instructs a course, and ends any session that shows a member more than their role does.
-func (t *Tool) followLaunch(ctx context.Context, course, member string, now role) error {
-	key := instructorKey(course, member)
+func (t *Tool) followLaunch(ctx context.Context, platform Platform, said *claims) error {
+	member, now := auth.MemberKey(said.User), roleOf(said.Roles)
+	key := instructorKey(courseKey(platform, said), member)
 	if now == instructorRole {
 		return items.Put(ctx, t.store, instructorKind, key, now, items.Never)
 	}
@@ -65,7 +72,7 @@ func (t *Tool) followLaunch(ctx context.Context, course, member string, now role
 	if err != nil || now == studentRole && !wasInstructor { // Most launches are these, and list no sessions.
 		return err
 	}
-	open, err := t.sessions.FromCourse(ctx, course)
+	open, err := auth.SessionsFrom(ctx, t.store, originOfLaunch(platform, said).Course)
 	if err != nil {
 		return err
 	}
@@ -84,7 +91,7 @@ func (t *Tool) followLaunch(ctx context.Context, course, member string, now role
 // An instructor is compared with the roster before, since not all are listed as what they launch as. Moodle lists a
 // teacher who may not edit as a learner, and a manager who is not enrolled not at all.
 func (t *Tool) followRoster(ctx context.Context, v visit, open auth.OpenSessions, instructors, listed roles) error {
-	launcher := memberKey(v.said.User) // The platform has vouched for them this moment.
+	launcher := auth.MemberKey(v.said.User) // The platform has vouched for them this moment.
 	hasLessThanBefore := func(session auth.OpenSession) bool {
 		before, isInstructor := instructors[session.Member]
 		if !isInstructor {

@@ -1,16 +1,27 @@
 package lti_test
 
 import (
+	"fmt"
+	"maps"
 	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 	"time"
 
 	"cogdiag/host/internal/connect/lti/ltitest"
+	"cogdiag/host/internal/connect/moodle/moodletest"
+	"cogdiag/host/internal/jobs"
 )
 
 func instructor(user string) visit { return visit{User: user, Role: "Instructor", Course: "M7"} }
 func learner(user string) visit    { return visit{User: user, Role: "Learner", Course: "M7"} }
+
+func fromMoodle(v visit) visit {
+	return claiming(v, ltitest.Claim+"tool_platform", object{"product_family_code": "moodle"})
+}
 
 // areOpen and haveEnded ask twice, so that each of the two servers answers.
 func (s *school) areOpen(secrets ...string) {
@@ -123,7 +134,7 @@ func TestTheRosterOfASyncedCourseEndsSessionsAndEnrolsNobody(t *testing.T) {
 	s := connectedSchool(t)
 	inSynced := func(v visit) visit {
 		v.Course = "12"
-		return claiming(v, ltitest.Claim+"tool_platform", object{"product_family_code": "moodle"})
+		return fromMoodle(v)
 	}
 	s.SetRoster("12", ltitest.Member("leaver", "Instructor"))
 	leaver := s.enter(inSynced(instructor("leaver")))
@@ -137,4 +148,59 @@ func TestTheRosterOfASyncedCourseEndsSessionsAndEnrolsNobody(t *testing.T) {
 	s.haveEnded(leaver)
 	s.areOpen(successor)
 	s.sees(adminKey)
+}
+
+// withWebServices makes the platform a Moodle site too, which has one course and fills the dataset.
+func (s *school) withWebServices() (*moodletest.Site, *moodletest.Course) {
+	site := moodletest.Start(s.t)
+	site.URL = s.URL
+	s.Replace("/webservice/rest/server.php", func(w http.ResponseWriter, r *http.Request, _ http.HandlerFunc) {
+		site.ServeHTTP(w, r)
+	})
+	must(0, os.WriteFile(filepath.Join(filepath.Dir(s.settings), "token"), []byte(moodletest.Token), 0o600))
+	s.configure("[[moodle]]\nurl = '" + s.URL + "'\nkey_file = 'token'\n" +
+		"dataset = 'maths'\ncourses = [2]\nevery_minutes = 0\n")
+	return site, site.AddCourse("MATH7")
+}
+
+// sync asks for one with no body, and waits until it has gone well.
+func (s *school) sync() {
+	s.t.Helper()
+	job := decode[jobs.Job](s.call(adminKey, http.MethodPost, "/v1/datasets/maths/syncs", nil, http.StatusAccepted))
+	for deadline := time.Now().Add(time.Minute); job.State != jobs.Succeeded; time.Sleep(10 * time.Millisecond) {
+		job = decode[jobs.Job](s.get(adminKey, fmt.Sprint("/v1/jobs/", job.ID), http.StatusOK))
+		if job.State == jobs.Failed || time.Now().After(deadline) {
+			s.t.Fatalf("the sync is %+v", job)
+		}
+	}
+}
+
+func TestASyncEndsTheSessionsOfThoseWhoHaveLeft(t *testing.T) {
+	s := connectedSchool(t)
+	s.edit(object{"token_url": ""})
+	site, course := s.withWebServices()
+	users, sessions := map[string]*moodletest.User{}, map[string]string{}
+	for role, names := range map[string][]string{
+		"Instructor": {"teacher", "leaver", "demoted", "suspended", "manager"}, "Learner": {"pupil", "moved"},
+	} {
+		for _, name := range names {
+			users[name] = site.AddStudent(course, name+" Roe")
+			sessions[name] = s.enter(fromMoodle(visit{User: fmt.Sprint(users[name].ID), Role: role, Course: "2"}))
+		}
+	}
+	site.Change(func() {
+		course.Teachers = []*moodletest.User{users["teacher"], users["leaver"], users["demoted"], users["suspended"]}
+		course.Students = []*moodletest.User{users["pupil"], users["moved"]}
+	})
+	s.sync()
+	s.areOpen(slices.Collect(maps.Values(sessions))...)
+
+	site.Change(func() {
+		course.Teachers = []*moodletest.User{users["teacher"], users["suspended"]}
+		course.Students = []*moodletest.User{users["pupil"], users["demoted"]}
+		users["suspended"].IsSuspended = true
+	})
+	s.sync()
+	s.haveEnded(sessions["leaver"], sessions["demoted"], sessions["suspended"], sessions["moved"])
+	s.areOpen(sessions["teacher"], sessions["manager"], sessions["pupil"])
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/go-jose/go-jose/v4/jwt"
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
+
+	"cogdiag/host/internal/connect"
 )
 
 // The names that Names and Role Provisioning Services 2.0 gives to its scope and its format.
@@ -171,5 +173,11 @@ func askForToken(
 			"client_assertion":      {assertion},
 		},
 	}
-	return credentials.Token(context.WithValue(ctx, oauth2.HTTPClient, client))
+	token, err := credentials.Token(context.WithValue(ctx, oauth2.HTTPClient, client))
+	// Moodle answers with a whole page of HTML when it cannot fetch the keys.
+	if refusal, isRefused := errors.AsType[*oauth2.RetrieveError](err); isRefused {
+		answer := strings.TrimSpace(refusal.Response.Status + " " + connect.PlainName(refusal.ErrorCode))
+		return nil, fmt.Errorf("the platform answered %s; check that it can fetch the tool's %s", answer, KeysPath)
+	}
+	return token, err
 }

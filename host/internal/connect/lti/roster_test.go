@@ -155,3 +155,16 @@ func TestATeacherWhomTheRosterCallsALearnerIsNoStudentOnceTheyLaunch(t *testing.
 	s.sees(s.enter(teacher), "p1")
 	s.sees(adminKey, "p1", "tutor")
 }
+
+func TestAPageInPlaceOfAnAccessTokenIsToldInOneLine(t *testing.T) {
+	s := connectedSchool(t)
+	s.Replace("/token", func(w http.ResponseWriter, _ *http.Request, _ http.HandlerFunc) {
+		http.Error(w, strings.Repeat("<p>Exception</p>", 1000), http.StatusNotFound)
+	})
+	s.enter(teacher)
+	want := "asking for an access token: " +
+		"the platform answered 404 Not Found; check that it can fetch the tool's /lti/keys"
+	if got := s.rosterStatus().Failure; got != want {
+		t.Errorf("got %q", got)
+	}
+}

@@ -12,31 +12,37 @@ import (
 	"cogdiag/host/internal/message"
 )
 
-// Enrolment returns a course with its students: those who are actively enrolled, may attempt its quizzes, and do not
-// teach it.
-func (s *Site) Enrolment(ctx context.Context, course int) (connect.Enrolment, error) {
-	enrolment := connect.Enrolment{Source: s.Source, HasGroups: true}
+// Course is one with its actively enrolled members.
+type Course struct {
+	// Enrolment has its students: those who may attempt its quizzes, and do not teach it.
+	connect.Enrolment
+	// Teachers has the ids of those who may preview its quizzes.
+	Teachers []string
+}
+
+// Course reads one by its id.
+func (s *Site) Course(ctx context.Context, id int) (Course, error) {
 	var found struct {
 		Courses []struct {
 			ShortName string `json:"shortname"`
 			FullName  string `json:"fullname"`
 		} `json:"courses"`
 	}
-	id := strconv.Itoa(course)
-	if err := s.call(ctx, courseFunction, url.Values{"field": {"id"}, "value": {id}}, &found); err != nil {
-		return enrolment, err
+	named := connect.Course{ID: strconv.Itoa(id)}
+	if err := s.call(ctx, courseFunction, url.Values{"field": {"id"}, "value": {named.ID}}, &found); err != nil {
+		return Course{}, err
 	}
 	if len(found.Courses) == 0 {
-		return enrolment, errNoCourse
+		return Course{}, errNoCourse
 	}
-	enrolment.Course = connect.Course{
-		ID: id, Label: markup.PlainText(found.Courses[0].ShortName), Title: markup.PlainText(found.Courses[0].FullName),
-	}
-	var err error
-	enrolment.Members, err = s.students(ctx, id)
-	// A course with nobody in it is more likely a fault, or a year that is over, than a class that has left.
-	enrolment.IsWhole = len(enrolment.Members) > 0
-	return enrolment, err
+	named.Label = markup.PlainText(found.Courses[0].ShortName)
+	named.Title = markup.PlainText(found.Courses[0].FullName)
+	students, teachers, err := s.members(ctx, named.ID)
+	return Course{Teachers: teachers, Enrolment: connect.Enrolment{
+		Source: s.Source, Course: named, Members: students, HasGroups: true,
+		// A course with nobody in it is more likely a fault, or a year that is over, than a class that has left.
+		IsWhole: len(students) > 0,
+	}}, err
 }
 
 var errNoCourse error = refusal{code: "nocourse", error: message.Invalid("", "moodle_no_course",
@@ -53,22 +59,46 @@ type user struct {
 	} `json:"groups"`
 }
 
-// students leaves out a teacher who has a student's role as well. Whoever may preview a quiz makes only previews of it.
-// Capabilities decide, since a site may name its roles as it likes.
-func (s *Site) students(ctx context.Context, course string) ([]connect.Member, error) {
-	students, err := s.membersWho(ctx, course, "mod/quiz:attempt")
+// members counts a teacher who has a student's role as well as a teacher alone. Whoever may preview a quiz makes only
+// previews of it. Capabilities decide, since a site may name its roles as it likes.
+func (s *Site) members(ctx context.Context, course string) (students []connect.Member, teachers []string, err error) {
+	if students, err = s.membersWho(ctx, course, "mod/quiz:attempt"); err != nil {
+		return nil, nil, err
+	}
+	previewers, err := s.membersWho(ctx, course, "mod/quiz:preview")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	teachers, err := s.membersWho(ctx, course, "mod/quiz:preview")
-	if err != nil {
-		return nil, err
+	for _, teacher := range previewers {
+		teachers = append(teachers, teacher.ID)
 	}
-	teaches := map[string]bool{}
-	for _, teacher := range teachers {
-		teaches[teacher.ID] = true
+	teaches := func(member connect.Member) bool { return slices.Contains(teachers, member.ID) }
+	return slices.DeleteFunc(students, teaches), teachers, nil
+}
+
+// accountsFunction is optional. Nothing else says that an account is suspended: it stays in its courses.
+const accountsFunction = "core_user_get_users_by_field"
+
+// Suspended returns those of a few users whose accounts are known to be suspended.
+func (s *Site) Suspended(ctx context.Context, users []string) (suspended []string, err error) {
+	if len(users) == 0 || !s.functions[accountsFunction] {
+		return nil, nil
 	}
-	return slices.DeleteFunc(students, func(m connect.Member) bool { return teaches[m.ID] }), nil
+	query := url.Values{"field": {"id"}}
+	for i, id := range users {
+		query.Set(fmt.Sprintf("values[%d]", i), id)
+	}
+	var accounts []struct {
+		ID          int64 `json:"id"`
+		IsSuspended bool  `json:"suspended"`
+	}
+	err = s.call(ctx, accountsFunction, query, &accounts)
+	for _, account := range accounts {
+		if account.IsSuspended {
+			suspended = append(suspended, decimal(account.ID))
+		}
+	}
+	return suspended, err
 }
 
 // membersWho returns a course's active members who have a capability.
@@ -133,12 +163,9 @@ type Quiz struct {
 	// Marks is the sum of its questions' full marks, which Moodle scales to Grade.
 	Marks float64 `json:"sumgrades"`
 	Grade float64 `json:"grade"`
-	// Closes is in seconds since 1970, or 0 for never.
-	Closes int64 `json:"timeclose"`
-	// These have a bit for each stage at which students may see whether they were right, and their marks. Moodle leaves
-	// them out while the quiz cannot be entered.
-	ReviewCorrectness *int `json:"reviewcorrectness"`
-	ReviewMarks       *int `json:"reviewmarks"`
+	// ReviewAttempt has a bit for each stage at which students may open their attempts. Moodle leaves it out while the
+	// quiz cannot be entered.
+	ReviewAttempt *int `json:"reviewattempt"`
 }
 
 // Quizzes returns a course's quizzes.

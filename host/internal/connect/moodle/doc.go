@@ -7,6 +7,7 @@
 //  1. Has any attempt at the quiz come, gone or changed? (changes.go)
 //  2. If so, which attempts has each student, and when was each last marked? (attempts.go)
 //  3. What are the marks of those that are new or were marked again? (review.go, with wording.go)
+//  4. Which students may see their marks? (shown.go)
 //
 // Nothing is taken from an answer that is not whole, and an attempt counts as deleted only once Moodle has said twice,
 // in two ways, that it has none such.

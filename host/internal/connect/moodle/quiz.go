@@ -18,8 +18,10 @@ type Request struct {
 	// Members has the ids of the students whose attempts are wanted.
 	Members []string
 	// Seen has the stamp of each attempt that has been read before, by member and by the attempt's id.
-	Seen   map[string]map[string]string
-	Cursor Cursor
+	Seen map[string]map[string]string
+	// SawMarks has the members whom Moodle showed their marks when it was last asked.
+	SawMarks map[string]bool
+	Cursor   Cursor
 	// Again reads every attempt, whether or not it has been seen.
 	Again bool
 	// Progress is told how many of the attempts that must be read have been.
@@ -49,7 +51,7 @@ func (s *Site) ReadQuiz(ctx context.Context, request Request) (connect.Quiz, Cur
 	quiz := request.Quiz
 	r := &quizReader{Site: s, Request: request, news: connect.Quiz{
 		Source: s.Source, ID: decimal(quiz.ID), Name: quiz.Name, ReportScale: 1,
-		Texts: map[string]string{}, Deleted: map[string][]string{}, WithheldUntil: quiz.withheldUntil(),
+		Texts: map[string]string{}, Deleted: map[string][]string{}, SeesMarks: map[string]bool{},
 	}}
 	if quiz.Marks > 0 {
 		r.news.ReportScale = quiz.Grade / quiz.Marks
@@ -61,11 +63,8 @@ func (s *Site) ReadQuiz(ctx context.Context, request Request) (connect.Quiz, Cur
 	if err != nil {
 		r.news.IsPartial, next = !IsRefusal(err), request.Cursor
 	}
-	if r.news.WithheldUntil == nil && !r.news.IsPartial {
-		err = cmp.Or(r.askWhetherWithheld(ctx), err)
-	}
-	if r.news.WithheldUntil == nil && len(r.news.Attempts) > 0 { // New marks wait until Moodle has said.
-		r.news.WithheldUntil = new(hiddenForNow)
+	if !r.news.IsPartial {
+		err = cmp.Or(r.askWhoSeesMarks(ctx), err)
 	}
 	return r.news, next, err
 }

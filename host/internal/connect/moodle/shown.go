@@ -2,79 +2,88 @@ package moodle
 
 import (
 	"context"
-	"math"
-	"net/url"
+	"maps"
+	"math/rand/v2"
+	"slices"
 )
 
-// optionsFunction is optional. Without it, teachers still get a closed quiz's marks, and students do not.
-const optionsFunction = "mod_quiz_get_combined_review_options"
+// This file finds out which students Moodle shows their marks. A quiz's settings do not say: an override gives a
+// student or a group another closing time, and a quiz that has closed comes without its review options.
 
-// The values of [connect.Quiz.WithheldUntil] that are no date.
-const shownNow, hiddenForNow int64 = 0, math.MaxInt64
-
-// withheldUntil is [connect.Quiz.WithheldUntil], by the quiz's review options.
-func (q Quiz) withheldUntil() *int64 {
-	const laterWhileOpen, afterClose = 0x100, 0x10
-	if q.ReviewCorrectness == nil || q.ReviewMarks == nil {
-		return nil
-	}
-	switch stages := *q.ReviewCorrectness | *q.ReviewMarks; {
-	case stages&laterWhileOpen != 0:
-		return new(shownNow)
-	case stages&afterClose != 0 && q.Closes > 0:
-		return new(1000 * q.Closes)
-	default:
-		return new(hiddenForNow)
-	}
-}
-
-// askWhetherWithheld is for a quiz that came without its review options, such as an exam that has closed. Moodle still
-// says what a student who has sat it may see, so this asks about the first whose account is active.
-func (r *quizReader) askWhetherWithheld(ctx context.Context) error {
-	if !r.functions[optionsFunction] {
-		return nil
-	}
-	hasSat := map[string]bool{}
+// askWhoSeesMarks asks about those who have news, and about a few others. If the answer has changed for one of those,
+// as it does when a quiz closes, it asks about everybody.
+func (r *quizReader) askWhoSeesMarks(ctx context.Context) error {
+	hasNews := map[string]bool{}
 	for _, attempt := range r.news.Attempts {
-		hasSat[attempt.Member] = true
+		hasNews[attempt.Member] = true
 	}
+	var others []string
 	for _, member := range r.Members {
-		if !hasSat[member] && len(r.Seen[member]) <= len(r.news.Deleted[member]) {
-			continue
+		if !hasNews[member] && len(r.Seen[member]) > len(r.news.Deleted[member]) {
+			others = append(others, member)
 		}
-		seesMarks, err := r.seesMarks(ctx, r.Quiz, member)
-		switch {
-		case isInactiveUser(refusalCode(err)):
-			continue
-		case err != nil:
-			return err
-		case seesMarks:
-			r.news.WithheldUntil = new(shownNow)
-		default:
-			r.news.WithheldUntil = new(hiddenForNow)
-		}
-		break
+	}
+	sample, rest := r.sample(others)
+	if err := r.askAbout(ctx, slices.AppendSeq(slices.Clone(sample), maps.Keys(hasNews))); err != nil {
+		return err
+	}
+	hasChanged := func(member string) bool { return r.news.SeesMarks[member] != r.SawMarks[member] }
+	if slices.ContainsFunc(sample, hasChanged) {
+		return r.askAbout(ctx, rest)
 	}
 	return nil
 }
 
-// seesMarks reports whether Moodle now shows a member the marks of any of their attempts at a quiz.
-func (s *Site) seesMarks(ctx context.Context, quiz Quiz, member string) (bool, error) {
-	const markAndMaximum = 2
-	var found struct {
-		Options []struct {
-			Name  string `json:"name"`
-			Value int    `json:"value"`
-		} `json:"someoptions"`
-	}
-	query := url.Values{"quizid": {decimal(quiz.ID)}, "userid": {member}}
-	if err := s.call(ctx, optionsFunction, query, &found); err != nil {
-		return false, err
-	}
-	for _, option := range found.Options {
-		if option.Name == "marks" {
-			return option.Value >= markAndMaximum, nil
+// sample picks as many of those who saw their marks as of those who did not. So the few who have an extension are all
+// asked about, however large the class.
+func (r *quizReader) sample(members []string) (sample, rest []string) {
+	const ofEachKind = 5
+	picked := map[bool]int{}
+	for _, i := range rand.Perm(len(members)) {
+		member := members[i]
+		if saw := r.SawMarks[member]; picked[saw] < ofEachKind {
+			picked[saw]++
+			sample = append(sample, member)
+		} else {
+			rest = append(rest, member)
 		}
 	}
-	return false, errNotWhole(optionsFunction)
+	return sample, rest
+}
+
+func (r *quizReader) askAbout(ctx context.Context, members []string) error {
+	answers, err := memberCall[reviewOptions]{
+		site: r.Site, function: optionsFunction, arguments: map[string]string{"quizid": decimal(r.Quiz.ID)},
+		isWhole: func(answer reviewOptions, _ string) bool { return len(answer.Options) > 0 },
+	}.forEach(ctx, members)
+	if err != nil {
+		return err
+	}
+	for i, member := range members {
+		r.news.SeesMarks[member] = answers[i].showEachMarkOf(r.Quiz)
+	}
+	return nil
+}
+
+// reviewOptions is what a student may see now of every one of their attempts at a quiz.
+type reviewOptions struct {
+	Options []struct {
+		Name  string `json:"name"`
+		Value int    `json:"value"`
+	} `json:"alloptions"`
+}
+
+// showEachMarkOf reports whether the student sees the mark of each question, and not just a total.
+func (o reviewOptions) showEachMarkOf(quiz Quiz) bool {
+	const markAndMaximum, laterWhileOpen = 2, 0x100
+	value := map[string]int{}
+	for _, option := range o.Options {
+		value[option.Name] = option.Value
+	}
+	// Moodle does not say whether they may open the attempt, but it shows these three nowhere else.
+	mayOpenAttempt := value["feedback"]+value["generalfeedback"]+value["rightanswer"] > 0
+	if quiz.ReviewAttempt != nil {
+		mayOpenAttempt = *quiz.ReviewAttempt&laterWhileOpen != 0
+	}
+	return mayOpenAttempt && value["marks"] >= markAndMaximum
 }

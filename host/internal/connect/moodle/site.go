@@ -27,6 +27,7 @@ const (
 	usersFunction   = "core_enrol_get_enrolled_users"
 	quizzesFunction = "mod_quiz_get_quizzes_by_courses"
 	reviewFunction  = "mod_quiz_get_attempt_review"
+	optionsFunction = "mod_quiz_get_combined_review_options"
 )
 
 // callsAtOnce leaves the site's other workers to its users.
@@ -93,7 +94,8 @@ func Open(ctx context.Context, address, token string, patience Patience) (*Site,
 	for _, function := range info.Functions {
 		s.functions[function.Name] = true
 	}
-	return s, s.checkFunctions(courseFunction, usersFunction, quizzesFunction, s.attemptsFunction(), reviewFunction)
+	return s, s.checkFunctions(
+		courseFunction, usersFunction, quizzesFunction, s.attemptsFunction(), reviewFunction, optionsFunction)
 }
 
 func (s *Site) checkFunctions(needed ...string) error {

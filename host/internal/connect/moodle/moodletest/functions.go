@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"html"
 	"io"
-	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -45,7 +44,7 @@ func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case !slices.Contains(s.Functions, function):
 		answer = exception("accessexception", "Access control exception")
 	case function == "tool_mobile_call_external_functions":
-		answer = s.batch(string(body))
+		answer = s.batch(string(body), form.Get("requests[000][function]"))
 	default:
 		answer = s.answer(function, form)
 	}
@@ -92,6 +91,8 @@ func (s *Site) answer(function string, form url.Values) any {
 		return s.review(number(form.Get("attemptid")))
 	case "mod_quiz_get_combined_review_options":
 		return reviewOptions(s.quiz(number(form.Get("quizid"))), number(form.Get("userid")))
+	case "core_user_get_users_by_field":
+		return s.accounts(form)
 	case "core_get_fragment":
 		return object{"html": questionList(s.quiz(number(option(form, "args", "cmid")))), "javascript": ""}
 	default:
@@ -146,25 +147,65 @@ func (s *Site) quizzes(course *Course) object {
 			"id": q.ID, "coursemodule": q.ID, "course": course.ID, "name": html.EscapeString(q.Name),
 			"sumgrades": q.maxMarks(), "grade": grade, "password": "open-sesame",
 		})
-		maps.Copy(quizzes[len(quizzes)-1], q.Options)
+		if !q.IsClosed {
+			quizzes[len(quizzes)-1]["reviewattempt"] = q.reviewAttempt()
+		}
 	}
 	return object{"quizzes": quizzes, "warnings": []object{}}
 }
 
+func (q *Quiz) reviewAttempt() (stages int) {
+	const laterWhileOpen, afterClose = 0x100, 0x10
+	if q.WhileOpen == Everything {
+		stages |= laterWhileOpen
+	}
+	if q.AfterClose == Everything {
+		stages |= afterClose
+	}
+	return stages
+}
+
 // reviewOptions shows nothing to a user who has made no attempt.
 func reviewOptions(quiz *Quiz, userID int64) object {
-	const hidden, onlyMaximum, markAndMaximum = 0, 1, 2
-	marks := markAndMaximum
-	switch own := slices.IndexFunc(quiz.Attempts, func(a *Attempt) bool { return a.User.ID == userID }); {
-	case own < 0:
-		marks = hidden
-	case quiz.Attempts[own].User.IsSuspended:
-		return exception("suspended", "Suspended account")
-	case quiz.HidesMarks:
-		marks = onlyMaximum
+	const onlyMaximum, markAndMaximum = 1, 2
+	review := Nothing
+	if own := slices.IndexFunc(quiz.Attempts, func(a *Attempt) bool { return a.User.ID == userID }); own >= 0 {
+		switch user := quiz.Attempts[own].User; {
+		case user.IsUnconfirmed:
+			return unconfirmed
+		case quiz.IsClosed && !slices.Contains(quiz.Extensions, user):
+			review = quiz.AfterClose
+		default:
+			review = quiz.WhileOpen
+		}
 	}
-	options := []object{{"name": "feedback", "value": 0}, {"name": "marks", "value": marks}}
+	marks, feedback := markAndMaximum, 0
+	switch review {
+	case Everything:
+		feedback = 1
+	case Nothing:
+		marks = onlyMaximum
+	case TotalOnly:
+	}
+	options := []object{{"name": "feedback", "value": feedback}, {"name": "marks", "value": marks}}
 	return object{"someoptions": options, "alloptions": options, "warnings": []object{}}
+}
+
+var unconfirmed = exception("usernotconfirmed", "Could not confirm the account")
+
+// accounts knows only teachers.
+func (s *Site) accounts(form url.Values) []object {
+	accounts := []object{}
+	for i := range len(form) {
+		for _, course := range s.Courses {
+			for _, u := range course.Teachers {
+				if u.ID == number(form.Get(fmt.Sprintf("values[%d]", i))) {
+					accounts = append(accounts, object{"id": u.ID, "suspended": u.IsSuspended})
+				}
+			}
+		}
+	}
+	return accounts
 }
 
 // updates fails for a quiz with random questions, as Moodle does on PostgreSQL.
@@ -187,17 +228,17 @@ func (s *Site) updates(quiz *Quiz, since int64) object {
 }
 
 // batch goes by the order of the form's fields, as PHP does, and ends at the first refusal.
-func (s *Site) batch(body string) object {
+func (s *Site) batch(body, function string) object {
 	var responses []object
 	for field := range strings.SplitSeq(body, "&") {
 		name, value, _ := strings.Cut(field, "=")
 		if !strings.Contains(name, "arguments") {
 			continue
 		}
-		var arguments struct{ QuizID, UserID int64 }
+		var arguments struct{ QuizID, UserID string }
 		value, _ = url.QueryUnescape(value)
 		_ = json.Unmarshal([]byte(value), &arguments) // Ids of 0 then make the test fail.
-		answer := s.attempts(arguments.QuizID, arguments.UserID)
+		answer, _ := s.answer(function, url.Values{"quizid": {arguments.QuizID}, "userid": {arguments.UserID}}).(object)
 		encoded, _ := json.Marshal(answer)
 		if answer["errorcode"] != nil {
 			return object{"responses": append(responses, object{"error": true, "exception": string(encoded)})}
@@ -213,8 +254,8 @@ func (s *Site) attempts(quizID, userID int64) object {
 		if a.User.ID != userID {
 			continue
 		}
-		if a.User.IsSuspended {
-			return exception("suspended", "Suspended account")
+		if a.User.IsUnconfirmed {
+			return unconfirmed
 		}
 		attempts = append(attempts, describeAttempt(quiz, a))
 	}

@@ -47,7 +47,8 @@ type User struct {
 	ID                           int64
 	First, Last, Email, IDNumber string
 	Groups                       []string
-	IsSuspended                  bool
+	// Both stay in their courses, but Moodle tells nothing of the attempts of an account that is not confirmed.
+	IsSuspended, IsUnconfirmed bool
 }
 
 // Quiz is marked out of 10, whatever its slots add up to.
@@ -56,11 +57,22 @@ type Quiz struct {
 	Name     string
 	Slots    []Slot
 	Attempts []*Attempt
-	// Options has further fields for its description, such as reviewmarks.
-	Options map[string]any
-	// HidesMarks is what it says when it is asked what a student may see now.
-	HidesMarks bool
+	// IsClosed leaves its review options out of its description. It is closed for all but those with an extension.
+	IsClosed   bool
+	Extensions []*User
+	// WhileOpen and AfterClose are its review options.
+	WhileOpen, AfterClose Review
 }
+
+// Review is what a student may see of an attempt.
+type Review int
+
+// The reviews. A new quiz shows everything.
+const (
+	Everything Review = iota
+	TotalOnly
+	Nothing
+)
 
 // Slot asks one of its questions.
 type Slot struct {
@@ -93,7 +105,8 @@ func Start(tb testing.TB) *Site {
 	s.Functions = strings.Fields(`core_webservice_get_site_info core_course_get_courses_by_field
 		core_enrol_get_enrolled_users mod_quiz_get_quizzes_by_courses mod_quiz_get_user_quiz_attempts
 		mod_quiz_get_attempt_review mod_quiz_get_combined_review_options
-		core_course_check_updates tool_mobile_call_external_functions core_get_fragment`)
+		core_course_check_updates tool_mobile_call_external_functions core_get_fragment
+		core_user_get_users_by_field`)
 	server := httptest.NewServer(s)
 	tb.Cleanup(server.Close)
 	s.URL = server.URL
