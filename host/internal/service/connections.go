@@ -109,8 +109,6 @@ type syncState struct {
 	// Tried has the courses that the last sync set out to read, and Refused the followed ones that Moodle withheld.
 	Tried   []int `json:"tried,omitempty"`
 	Refused []int `json:"refused,omitempty"`
-	// Teachers has each course's at its last sync, by [auth.MemberKey].
-	Teachers map[string][]string `json:"teachers,omitempty"`
 }
 
 // quizCursor holds only while the dataset has seen so many attempts: it may have been replaced or restored since.
@@ -122,7 +120,7 @@ type quizCursor struct {
 func syncKey(connection config.Moodle) string { return connection.Dataset + " " + connection.Source() }
 
 func (s *Service) syncState(ctx context.Context, connection config.Moodle) (syncState, error) {
-	state := syncState{Cursors: map[string]quizCursor{}, Teachers: map[string][]string{}}
+	state := syncState{Cursors: map[string]quizCursor{}}
 	encoded, err := s.store.Item(ctx, syncKind, syncKey(connection))
 	if err == nil && encoded != nil {
 		err = json.Unmarshal(encoded, &state)

@@ -128,8 +128,7 @@ func (r *siteSync) goOnAfter(place string, err error) error {
 }
 
 func (r *siteSync) syncCourse(ctx context.Context, id int) error {
-	// Whoever launches from now on may have joined the course after Moodle made its list.
-	open, err := auth.SessionsFrom(ctx, r.store, auth.CourseKey(r.site.Source, strconv.Itoa(id)))
+	access, err := r.accessTo(ctx, auth.CourseKey(r.site.Source, strconv.Itoa(id)))
 	if err != nil {
 		return err
 	}
@@ -145,7 +144,7 @@ func (r *siteSync) syncCourse(ctx context.Context, id int) error {
 	if err != nil {
 		return err
 	}
-	if err := r.goOnAfter("course "+strconv.Itoa(id), r.endLeaversSessions(ctx, open, course)); err != nil {
+	if err := r.goOnAfter("course "+strconv.Itoa(id), r.endLeaversSessions(ctx, access, course)); err != nil {
 		return err
 	}
 	enrolment := course.Enrolment

@@ -16,15 +16,12 @@ func withheldSittings(r store.Reader, student dataset.Student) (map[string]bool,
 	if err != nil {
 		return nil, err
 	}
-	shown, err := quizzesShownTo(r, student, links)
+	shown, err := sittingsShownTo(r, student, links)
 	if err != nil {
 		return nil, err
 	}
 	bank, withheld := r.Bank(), map[string]bool{}
 	for _, record := range links {
-		if shown[record.Key] {
-			continue
-		}
 		quiz, err := linkedQuizID(record)
 		if err != nil {
 			return nil, err
@@ -34,7 +31,7 @@ func withheldSittings(r store.Reader, student dataset.Student) (map[string]bool,
 			continue
 		}
 		for _, sitting := range bank.Quizzes[place].Sittings {
-			if change.IsFromMoodle(sitting) {
+			if change.IsFromMoodle(sitting) && !shown[sitting.ID] {
 				withheld[sitting.ID] = true
 			}
 		}
@@ -42,13 +39,12 @@ func withheldSittings(r store.Reader, student dataset.Student) (map[string]bool,
 	return withheld, nil
 }
 
-// quizzesShownTo returns the keys of the links whose marks a student sees. After a merge they may be several members.
-func quizzesShownTo(r store.Reader, student dataset.Student, links []store.Record) (map[string]bool, error) {
-	var quizKeys, seenKeys []string
+// sittingsShownTo returns those of the attempts whose marks a student sees. After a merge they may be several members.
+func sittingsShownTo(r store.Reader, student dataset.Student, links []store.Record) (map[string]bool, error) {
+	var seenKeys []string
 	for _, link := range links {
 		for _, alias := range student.Aliases {
 			if strings.HasPrefix(link.Key, platformKey(alias.Source, "")) {
-				quizKeys = append(quizKeys, link.Key)
 				seenKeys = append(seenKeys, seenKey(link.Key, alias.ID))
 			}
 		}
@@ -57,20 +53,20 @@ func quizzesShownTo(r store.Reader, student dataset.Student, links []store.Recor
 	if err != nil {
 		return nil, err
 	}
-	attempts := map[string][]change.SeenAttempt{}
-	for i, value := range values {
+	shown := map[string]bool{}
+	for _, value := range values {
 		if value == nil {
 			continue
 		}
-		var own []change.SeenAttempt
-		if err := json.Unmarshal(value, &own); err != nil {
+		var attempts []change.SeenAttempt
+		if err := json.Unmarshal(value, &attempts); err != nil {
 			return nil, err
 		}
-		attempts[quizKeys[i]] = append(attempts[quizKeys[i]], own...)
-	}
-	shown := map[string]bool{}
-	for key, all := range attempts {
-		shown[key] = change.AreShown(all)
+		for _, attempt := range attempts {
+			if attempt.IsShown {
+				shown[attempt.Sitting] = true
+			}
+		}
 	}
 	return shown, nil
 }

@@ -149,7 +149,8 @@ func (t *Tool) syncRoster(ctx context.Context, v visit) (err error) {
 // takeRoster reads a roster, ends the sessions of those who have left, and brings the course's group up to date.
 func (t *Tool) takeRoster(ctx context.Context, v visit) (students int, err error) {
 	// Whoever launches from now on may have joined the course after the platform made its list.
-	open, err := auth.SessionsFrom(ctx, t.store, originOfLaunch(v.platform, v.said).Course)
+	launcher := originOfLaunch(v.platform, v.said)
+	open, err := auth.SessionsFrom(ctx, t.store, launcher.Course)
 	if err != nil {
 		return 0, err
 	}
@@ -167,12 +168,16 @@ func (t *Tool) takeRoster(ctx context.Context, v visit) (students int, err error
 	if err != nil {
 		return 0, err
 	}
-	if err := t.followRoster(ctx, v, open, instructors, rolesOf(members)); err != nil {
+	listed := rolesOf(members)
+	if err := t.followRoster(ctx, v, open, instructors, listed); err != nil {
 		return 0, err
 	}
 	enrolment := v.enrolment(studentsAmong(members, instructors)...)
 	if v.isSynced {
-		return len(enrolment.Members), nil
+		if listed[launcher.Member] != otherRole { // They may have left again before a sync lists them.
+			err = t.service.NoteTeacher(ctx, launcher.Course, launcher.Member)
+		}
+		return len(enrolment.Members), err
 	}
 	enrolment.IsWhole = true
 	enrolled, err := t.enrol(ctx, v.dataset, enrolment)

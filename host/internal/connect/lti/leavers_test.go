@@ -204,3 +204,14 @@ func TestASyncEndsTheSessionsOfThoseWhoHaveLeft(t *testing.T) {
 	s.haveEnded(sessions["leaver"], sessions["demoted"], sessions["suspended"], sessions["moved"])
 	s.areOpen(sessions["teacher"], sessions["manager"], sessions["pupil"])
 }
+
+func TestASyncEndsTheSessionOfATeacherWhomOnlyARosterHasListed(t *testing.T) {
+	s := connectedSchool(t)
+	site, course := s.withWebServices()
+	site.Change(func() { site.AddStudent(course, "Ann Lee") })
+	s.SetRoster("2", ltitest.Member("77", "Instructor"))
+	passing := s.enter(fromMoodle(visit{User: "77", Role: "Instructor", Course: "2"}))
+	s.awaitRosterAfter(time.Time{})
+	s.sync()
+	s.haveEnded(passing)
+}

@@ -163,9 +163,12 @@ type Quiz struct {
 	// Marks is the sum of its questions' full marks, which Moodle scales to Grade.
 	Marks float64 `json:"sumgrades"`
 	Grade float64 `json:"grade"`
-	// ReviewAttempt has a bit for each stage at which students may open their attempts. Moodle leaves it out while the
-	// quiz cannot be entered.
+	// IsVisible is false if the quiz is hidden on the course's page.
+	IsVisible *bool `json:"visible"`
+	// These have a bit for each stage at which students may open their attempts, and may see marks. Moodle leaves them
+	// out while the quiz cannot be entered.
 	ReviewAttempt *int `json:"reviewattempt"`
+	ReviewMarks   *int `json:"reviewmarks"`
 }
 
 // Quizzes returns a course's quizzes.

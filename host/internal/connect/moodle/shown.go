@@ -75,15 +75,22 @@ type reviewOptions struct {
 
 // showEachMarkOf reports whether the student sees the mark of each question, and not just a total.
 func (o reviewOptions) showEachMarkOf(quiz Quiz) bool {
-	const markAndMaximum, laterWhileOpen = 2, 0x100
+	const markAndMaximum = 2
 	value := map[string]int{}
 	for _, option := range o.Options {
 		value[option.Name] = option.Value
 	}
-	// Moodle does not say whether they may open the attempt, but it shows these three nowhere else.
-	mayOpenAttempt := value["feedback"]+value["generalfeedback"]+value["rightanswer"] > 0
-	if quiz.ReviewAttempt != nil {
-		mayOpenAttempt = *quiz.ReviewAttempt&laterWhileOpen != 0
+	if quiz.isHidden() || value["marks"] < markAndMaximum {
+		return false
 	}
-	return mayOpenAttempt && value["marks"] >= markAndMaximum
+	// Moodle does not say whether they may open the attempt, but it shows these three nowhere else.
+	hasFeedback := value["feedback"]+value["generalfeedback"]+value["rightanswer"] > 0
+	return hasFeedback || quiz.neverShowsOnlyTotal()
+}
+
+func (q Quiz) isHidden() bool { return q.IsVisible != nil && !*q.IsVisible }
+
+// neverShowsOnlyTotal reports whether an attempt is known to be open to review at every stage that shows marks.
+func (q Quiz) neverShowsOnlyTotal() bool {
+	return q.ReviewAttempt != nil && q.ReviewMarks != nil && *q.ReviewMarks&^*q.ReviewAttempt == 0
 }

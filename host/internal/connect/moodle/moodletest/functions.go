@@ -145,21 +145,22 @@ func (s *Site) quizzes(course *Course) object {
 	for _, q := range course.Quizzes {
 		quizzes = append(quizzes, object{
 			"id": q.ID, "coursemodule": q.ID, "course": course.ID, "name": html.EscapeString(q.Name),
-			"sumgrades": q.maxMarks(), "grade": grade, "password": "open-sesame",
+			"sumgrades": q.maxMarks(), "grade": grade, "password": "open-sesame", "visible": !q.IsHidden,
 		})
 		if !q.IsClosed {
-			quizzes[len(quizzes)-1]["reviewattempt"] = q.reviewAttempt()
+			quizzes[len(quizzes)-1]["reviewattempt"] = q.stagesShowing(MarksWithoutFeedback)
+			quizzes[len(quizzes)-1]["reviewmarks"] = q.stagesShowing(TotalOnly)
 		}
 	}
 	return object{"quizzes": quizzes, "warnings": []object{}}
 }
 
-func (q *Quiz) reviewAttempt() (stages int) {
+func (q *Quiz) stagesShowing(atLeast Review) (stages int) {
 	const laterWhileOpen, afterClose = 0x100, 0x10
-	if q.WhileOpen == Everything {
+	if q.WhileOpen <= atLeast {
 		stages |= laterWhileOpen
 	}
-	if q.AfterClose == Everything {
+	if q.AfterClose <= atLeast {
 		stages |= afterClose
 	}
 	return stages
@@ -173,7 +174,7 @@ func reviewOptions(quiz *Quiz, userID int64) object {
 		switch user := quiz.Attempts[own].User; {
 		case user.IsUnconfirmed:
 			return unconfirmed
-		case quiz.IsClosed && !slices.Contains(quiz.Extensions, user):
+		case quiz.IsClosed != slices.Contains(quiz.Overrides, user):
 			review = quiz.AfterClose
 		default:
 			review = quiz.WhileOpen
@@ -185,7 +186,7 @@ func reviewOptions(quiz *Quiz, userID int64) object {
 		feedback = 1
 	case Nothing:
 		marks = onlyMaximum
-	case TotalOnly:
+	case MarksWithoutFeedback, TotalOnly:
 	}
 	options := []object{{"name": "feedback", "value": feedback}, {"name": "marks", "value": marks}}
 	return object{"someoptions": options, "alloptions": options, "warnings": []object{}}

@@ -57,9 +57,9 @@ type Quiz struct {
 	Name     string
 	Slots    []Slot
 	Attempts []*Attempt
-	// IsClosed leaves its review options out of its description. It is closed for all but those with an extension.
-	IsClosed   bool
-	Extensions []*User
+	// IsClosed leaves its review options out of its description. An override makes it the other way round for a user.
+	IsClosed, IsHidden bool
+	Overrides          []*User
 	// WhileOpen and AfterClose are its review options.
 	WhileOpen, AfterClose Review
 }
@@ -70,6 +70,7 @@ type Review int
 // The reviews. A new quiz shows everything.
 const (
 	Everything Review = iota
+	MarksWithoutFeedback
 	TotalOnly
 	Nothing
 )
