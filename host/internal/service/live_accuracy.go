@@ -12,8 +12,9 @@ import (
 	"cogdiag/host/internal/store"
 )
 
-// mostTallied is about how many answers one tally predicts. Of more, it takes those of every so many students.
-const mostTallied = 100_000
+// One tally predicts about mostTallied answers at most, and holds about mostTalliedHistory to predict them from. Of
+// more, it takes those of every so many students.
+const mostTallied, mostTalliedHistory = 100_000, 400_000
 
 // tally adds the answers that have arrived since the last one to a version's live accuracy.
 func (s *Service) tally(ctx context.Context, version store.Version) error {
@@ -32,12 +33,17 @@ func (s *Service) tally(ctx context.Context, version store.Version) error {
 		if !through.Created.Equal(version.Tallied.Created) {
 			return store.NoDataset(version.Name) // It has been replaced this moment.
 		}
-		ids, err := candidatesToTally(r, trained, version.Tallied)
+		changed, err := r.ChangedSince(version.Tallied.Revision)
 		if err != nil {
 			return err
 		}
+		ids, err := candidatesToTally(r, trained, changed)
+		if err != nil {
+			return err
+		}
+		stride := tallyStride(version.Tallied.Info, through.Info, len(changed))
 		// Few of the histories are kept, so memory is reserved for those alone.
-		isTallied := studentsToTally(trained, version.Tallied, through)
+		isTallied := studentsToTally(trained, version.Tallied, stride)
 		var noRoom error
 		data, err = readSplit(r, ids, version.Tallied.LastResponse, func(history []dataset.Response) bool {
 			if noRoom != nil || !isTallied(history) {
@@ -76,17 +82,25 @@ func (s *Service) tally(ctx context.Context, version store.Version) error {
 
 // candidatesToTally returns the students whom [studentsToTally] may pick. Unless the bank has a newcomer, those are
 // only the ones who have changed, so a tally does not read the whole dataset.
-func candidatesToTally(r store.Reader, trained *model.Snapshot, from store.Checkpoint) ([]string, error) {
+func candidatesToTally(r store.Reader, trained *model.Snapshot, changed []string) ([]string, error) {
 	isNewcomer := func(exercise dataset.Exercise) bool { return !trained.Fitted(exercise.ID) }
 	if slices.ContainsFunc(r.Bank().Exercises, isNewcomer) {
 		return r.Roster(store.Roster{})
 	}
-	return r.ChangedSince(from.Revision)
+	return changed, nil
+}
+
+// tallyStride says of how many students with new answers a tally takes one. A few answers from everyone, late in a
+// term, would otherwise bring the whole dataset into memory.
+func tallyStride(from, through store.Info, changedStudents int) int {
+	arrived := int(through.LastResponse - from.LastResponse)
+	answering := min(changedStudents, arrived) // A change of class or name counts as a change too.
+	history := answering * through.Responses / max(through.Students, 1)
+	return 1 + max(arrived/mostTallied, history/mostTalliedHistory)
 }
 
 // studentsToTally picks those who have new answers, and those who tell of an exercise that the model has not fitted.
-func studentsToTally(trained *model.Snapshot, from, through store.Checkpoint) func([]dataset.Response) bool {
-	stride := 1 + int(through.LastResponse-from.LastResponse)/mostTallied
+func studentsToTally(trained *model.Snapshot, from store.Checkpoint, stride int) func([]dataset.Response) bool {
 	met := 0
 	isNewcomer := func(response dataset.Response) bool { return !trained.Fitted(response.Exercise) }
 	return func(history []dataset.Response) bool {
