@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/go-json-experiment/json"
-
 	"cogdiag/host/internal/items"
 )
 
@@ -35,17 +33,13 @@ func SessionsFrom(ctx context.Context, store items.Store, course string) (OpenSe
 
 func listSessions(ctx context.Context, store items.Store, prefix string) (OpenSessions, error) {
 	open := OpenSessions{store: store}
-	stored, err := store.Items(ctx, sessionKind, prefix)
+	stored, err := readSessions(ctx, store, prefix)
 	if err != nil {
 		return open, err
 	}
-	for _, item := range stored {
-		var one session
-		if err := json.Unmarshal(item.Value, &one); err != nil {
-			return open, err
-		}
+	for _, one := range stored {
 		if one.Grant != nil {
-			open.all = append(open.all, OpenSession{Origin: one.Origin, Grant: *one.Grant, key: item.Key})
+			open.all = append(open.all, OpenSession{Origin: one.Origin, Grant: *one.Grant, key: one.key})
 		}
 	}
 	return open, nil

@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/hex"
@@ -9,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"cogdiag/host/internal/items"
 )
@@ -37,6 +40,9 @@ type session struct {
 	Holder string `json:"holder"`
 	// Grant is nil if the session acts under the keyring's grant with the holder's id, as that is at each request.
 	Grant *Grant `json:"grant,omitzero"`
+	// Number is higher than that of any earlier session with the same tags. Expiries cannot say which came first: two
+	// may fall in one millisecond, and the lifetime may have been shortened since.
+	Number int `json:"number"`
 	Origin
 }
 
@@ -70,7 +76,8 @@ func (s *Sessions) begin(ctx context.Context, begun session) (secret string, end
 		holder += "\n" + begun.Grant.Student // Students may share an id, so that the audit trail names none.
 	}
 	tags := tagOf(begun.Course) + tagOf(holder)
-	if err := s.makeRoom(ctx, tags); err != nil {
+	begun.Number, err = s.makeRoom(ctx, tags)
+	if err != nil {
 		return "", ends, err
 	}
 	secret = sessionPrefix + tags + rand.Text()
@@ -111,19 +118,42 @@ func sessionKey(secret string) (key string, isSession bool) {
 	return tags + hex.EncodeToString(sum[:]), true
 }
 
-// makeRoom ends a person's oldest sessions until they may have one more.
-func (s *Sessions) makeRoom(ctx context.Context, tags string) error {
-	open, err := s.store.Items(ctx, sessionKind, tags)
-	if err != nil {
-		return err
+// makeRoom ends a person's oldest sessions until they may have one more, and returns the number for that one.
+func (s *Sessions) makeRoom(ctx context.Context, tags string) (number int, err error) {
+	open, err := readSessions(ctx, s.store, tags)
+	if err != nil || len(open) == 0 {
+		return 1, err
 	}
-	slices.SortFunc(open, func(a, b items.Item) int { return a.Expires.Compare(b.Expires) })
+	slices.SortFunc(open, func(a, b storedSession) int { return cmp.Compare(a.Number, b.Number) })
+	newest := open[len(open)-1]
 	for ; len(open) >= maxSessions; open = open[1:] {
-		if _, err := s.store.TakeItem(ctx, sessionKind, open[0].Key); err != nil {
-			return err
+		if _, err := s.store.TakeItem(ctx, sessionKind, open[0].key); err != nil {
+			return 0, err
 		}
 	}
-	return nil
+	return newest.Number + 1, nil
+}
+
+// storedSession is a session with the key that it is stored under.
+type storedSession struct {
+	session
+	key string
+}
+
+// readSessions returns the open sessions whose keys start with prefix.
+func readSessions(ctx context.Context, store items.Store, prefix string) ([]storedSession, error) {
+	stored, err := store.Items(ctx, sessionKind, prefix)
+	if err != nil {
+		return nil, err
+	}
+	open := make([]storedSession, len(stored))
+	for i, item := range stored {
+		open[i].key = item.Key
+		if err := json.Unmarshal(item.Value, &open[i].session); err != nil {
+			return nil, err
+		}
+	}
+	return open, nil
 }
 
 // End ends the session that has this secret, if there is one.
