@@ -13,6 +13,7 @@ func TestTheAuditTrailNamesWhoeverHasLostAccess(t *testing.T) {
 	b.open(s.url)
 	b.write("[name=key]", secret+enter)
 	term{b, s}.uploadTheFirstQuiz()
+	b.see("8 exercises with no concept")
 	b.click("Sign out")
 	b.see("Sign in")
 	// These put the upload on an older page than the revocation.

@@ -212,6 +212,17 @@ const restingPoint = `(async (element) => {
 // pressMouse clicks the element that [seeking] gives, once it is at rest.
 func (b *browser) pressMouse(selector, test string) {
 	b.t.Helper()
+	b.perform("pointer", []object{b.moveTo(selector, test), mouseDown, mouseUp})
+}
+
+var (
+	mouseDown = object{"type": "pointerDown", "button": 0}
+	mouseUp   = object{"type": "pointerUp", "button": 0}
+)
+
+// moveTo waits for the element that [seeking] gives to be at rest, and returns the action that points at it.
+func (b *browser) moveTo(selector, test string) object {
+	b.t.Helper()
 	var x, y int
 	b.poll(func() error {
 		point, err := b.evaluate(b.tab, restingPoint+"("+seeking(selector, test)+")")
@@ -223,11 +234,7 @@ func (b *browser) pressMouse(selector, test string) {
 		}
 		return nil
 	})
-	b.perform("pointer", []object{
-		{"type": "pointerMove", "x": x, "y": y},
-		{"type": "pointerDown", "button": 0},
-		{"type": "pointerUp", "button": 0},
-	})
+	return object{"type": "pointerMove", "x": x, "y": y}
 }
 
 func (b *browser) perform(device string, actions []object) {

@@ -1,54 +1,55 @@
 // The bar at the top: the tabs, the sections of the present tab, the choice of dataset, and signing out.
 import { endSession } from "./api.js";
-import { fill, h } from "./dom.js";
+import { arrange, h } from "./dom.js";
 import { signOut } from "./session.js";
 import { button, switcher } from "./widgets.js";
 import { inNaturalOrder } from "./words.js";
+
+// The bar keeps its parts from page to page. A click is lost if a part is replaced while the mouse is down on it.
+const brand = h("span", { class: "brand" }, "cogdiag");
+const tabRow = h("nav", { "aria-label": "Pages" });
+const sectionRow = document.getElementById("sections");
+const end = h("div", { class: "end" });
+const signOutButton = button("Sign out", () => endSession().finally(signOut));
 
 /** Draws the bar, given the pages that the user may see. */
 export function showBar(view, pages) {
   const current = pages.find(({ name }) => name === view.page);
   const tabs = pages.filter((page) => page === pages.find(({ tab }) => tab === page.tab));
   const sections = pages.filter(({ tab, section }) => section && tab === current?.tab);
-  const link = (page, label) => h("a", { href: view.link(page.name) }, label);
   // A title goes into the browser's history, so it names no student.
   document.title = [current?.section ?? current?.tab, view.dataset?.title, "cogdiag"].filter(Boolean).join(" · ");
-  fill(
-    document.querySelector("header"),
-    h("span", { class: "brand" }, "cogdiag"),
-    tabs.length > 0 &&
-      h(
-        "nav",
-        { "aria-label": "Pages" },
-        tabs.map((page) => link(page, page.tab)),
-      ),
-    view.key &&
-      h(
-        "div",
-        { class: "end" },
-        datasetChooser(view, current),
-        view.dataset && modelChooser(view),
-        button("Sign out", () => endSession().finally(signOut), { title: `Signed in as ${view.key.name}` }),
-      ),
-  );
-  const row = fill(
-    document.getElementById("sections"),
-    sections.map((page) => link(page, page.section)),
-  );
-  row.hidden = sections.length < 2;
+  showLinks(tabRow, view, tabs, (page) => page.tab);
+  showLinks(sectionRow, view, sections, (page) => page.section);
+  sectionRow.hidden = sections.length < 2;
+  if (view.key) {
+    signOutButton.title = `Signed in as ${view.key.name}`;
+    arrange(end, datasetChooser(view, current), view.dataset && modelChooser(view), signOutButton);
+  }
+  arrange(document.querySelector("header"), brand, tabs.length > 0 && tabRow, view.key && end);
   markCurrent(current);
+}
+
+/** Gives a row a link to each page. It uses again the link that has the page's label, if there is one. */
+function showLinks(row, view, pages, labelOf) {
+  const links = pages.map((page) => {
+    const label = labelOf(page);
+    const link = [...row.children].find(({ textContent }) => textContent === label) ?? h("a", null, label);
+    link.href = view.link(page.name);
+    return link;
+  });
+  arrange(row, links);
 }
 
 /** Marks a page's tab and section. The sections of another tab are hidden. */
 export function markCurrent(page) {
-  const [tabs, sections] = [document.querySelector("header nav"), document.getElementById("sections")];
   for (const [row, label] of [
-    [tabs, page?.tab],
-    [sections, page?.section],
+    [tabRow, page?.tab],
+    [sectionRow, page?.section],
   ]) {
-    for (const link of row?.children ?? []) link.ariaCurrent = link.textContent === label ? "page" : null;
+    for (const link of row.children) link.ariaCurrent = link.textContent === label ? "page" : null;
   }
-  sections.hidden ||= !sections.querySelector("[aria-current]");
+  sectionRow.hidden ||= !sectionRow.querySelector("[aria-current]");
 }
 
 /** Lets the user choose, if there is a choice. */

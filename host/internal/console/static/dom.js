@@ -20,8 +20,23 @@ export const h = (tag, attributes, ...children) => build(document.createElement(
 export const svg = (tag, attributes, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+const flatten = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+
 /** Replaces an element's children. They may be nested in lists, and false, null and undefined are left out. */
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  element.replaceChildren(...flatten(children));
+  return element;
+}
+
+/** Is as fill, for children that are elements, but those that it has already never leave the page. */
+export function arrange(element, ...children) {
+  const wanted = flatten(children);
+  for (const child of [...element.children]) {
+    if (!wanted.includes(child)) child.remove();
+  }
+  for (const [i, child] of wanted.entries()) {
+    const present = element.children.item(i);
+    if (present !== child) element.insertBefore(child, present);
+  }
   return element;
 }
