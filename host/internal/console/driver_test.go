@@ -182,61 +182,6 @@ func (b *browser) find(selector, test string) (element object) {
 	return element
 }
 
-// click presses the mouse on the first link, button, label or summary whose text or label starts so.
-func (b *browser) click(text string) {
-	b.t.Helper()
-	test := fmt.Sprintf(`[e.innerText, e.ariaLabel].some((text) => text?.trim().startsWith(%q))`, text)
-	b.pressMouse("a, button, label, summary", test)
-}
-
-func (b *browser) clickOn(selector string) {
-	b.t.Helper()
-	b.pressMouse(selector, "true")
-}
-
-// restingPoint gives the middle of what is in view of an element, unless that moves or goes within two frames.
-// Firefox scrolls to the caret some time after a key, and a page may be drawn again.
-const restingPoint = `(async (element) => {
-	const frame = () => new Promise((drawn) => { requestAnimationFrame(drawn); setTimeout(drawn, 100); });
-	const middle = (start, end, limit) => Math.floor((Math.max(start, 0) + Math.min(end, limit)) / 2);
-	const point = () => {
-		const box = element?.isConnected && element.getClientRects()[0];
-		return box ? middle(box.left, box.right, innerWidth) + " " + middle(box.top, box.bottom, innerHeight) : "";
-	};
-	const first = point();
-	await frame();
-	await frame();
-	return point() === first ? first : "";
-})`
-
-// pressMouse clicks the element that [seeking] gives, once it is at rest.
-func (b *browser) pressMouse(selector, test string) {
-	b.t.Helper()
-	b.perform("pointer", []object{b.moveTo(selector, test), mouseDown, mouseUp})
-}
-
-var (
-	mouseDown = object{"type": "pointerDown", "button": 0}
-	mouseUp   = object{"type": "pointerUp", "button": 0}
-)
-
-// moveTo waits for the element that [seeking] gives to be at rest, and returns the action that points at it.
-func (b *browser) moveTo(selector, test string) object {
-	b.t.Helper()
-	var x, y int
-	b.poll(func() error {
-		point, err := b.evaluate(b.tab, restingPoint+"("+seeking(selector, test)+")")
-		if err != nil {
-			return err
-		}
-		if _, err := fmt.Sscan(fmt.Sprint(point.Value), &x, &y); err != nil {
-			return fmt.Errorf("found no %s at rest where %s", selector, test)
-		}
-		return nil
-	})
-	return object{"type": "pointerMove", "x": x, "y": y}
-}
-
 func (b *browser) perform(device string, actions []object) {
 	b.t.Helper()
 	source := object{"type": device, "id": device, "actions": actions}
